@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.20)
+project(gfxc VERSION 0.1.0 LANGUAGES C)
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wno-missing-field-initializers)
+include_directories(include src)
+
+foreach(part base isa ir)
+  file(GLOB sources CONFIGURE_DEPENDS src/${part}/*.c)
+  if(sources)
+    add_library(gfxc_${part} OBJECT ${sources})
+  endif()
+endforeach()

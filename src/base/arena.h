@@ -1,0 +1,80 @@
+// Bump allocation, and vectors that grow in an arena. Running out of memory is a diag_fail.
+#ifndef GFXC_BASE_ARENA_H
+#define GFXC_BASE_ARENA_H
+
+#include "base/diag.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+typedef struct ArenaChunk ArenaChunk;
+
+// An empty arena is `(Arena){.diag = diag}`.
+typedef struct Arena {
+    char *next, *end;
+    ArenaChunk *chunks; // in use, newest first
+    ArenaChunk *spare;  // emptied by arena_reset, and kept because touching new pages is slow
+    Diag *diag;
+} Arena;
+
+void *arena_allocate_slowly(Arena *arena, size_t size);
+void arena_reset(Arena *arena); // forgets every allocation
+void arena_free(Arena *arena);  // also returns the memory
+
+// Uninitialised, aligned to 8 bytes, never null.
+static inline void *arena_allocate(Arena *arena, size_t size) {
+    size = (size + 7) & ~(size_t)7;
+#ifndef __SANITIZE_ADDRESS__ // which wants a guarded block for each allocation
+    if (size < (size_t)(arena->end - arena->next)) {
+        void *memory = arena->next;
+        arena->next += size;
+        return memory;
+    }
+#endif
+    return arena_allocate_slowly(arena, size);
+}
+
+static inline void *arena_zeroed(Arena *arena, size_t size) {
+    return memset(arena_allocate(arena, size), 0, size);
+}
+
+void *arena_copy(Arena *arena, const void *data, size_t size);
+
+#define NEW(arena, Type) ((Type *)arena_zeroed(arena, sizeof(Type)))
+#define NEW_ARRAY(arena, Type, count) ((Type *)arena_zeroed(arena, sizeof(Type) * (size_t)(count)))
+#define NEW_UNSET(arena, Type, count)                                                              \
+    ((Type *)arena_allocate(arena, sizeof(Type) * (size_t)(count)))
+
+// A vector starts as all zeros. Growth moves the items, so hold indices across a push.
+#define VECTOR(Type)                                                                               \
+    struct {                                                                                       \
+        Type *items;                                                                               \
+        uint32_t count, capacity;                                                                  \
+    }
+
+typedef VECTOR(uint32_t) IndexVector;
+
+void *vector_grow(Arena *arena, const void *items, size_t item_size, uint32_t count, size_t wanted,
+                  uint32_t *capacity);
+
+// Makes room for `extra` more items.
+#define RESERVE(arena, vector, extra)                                                              \
+    ((size_t)(vector).count + (extra) > (vector).capacity                                          \
+         ? (void)((vector).items =                                                                 \
+                      vector_grow(arena, (vector).items, sizeof *(vector).items, (vector).count,   \
+                                  (size_t)(vector).count + (extra), &(vector).capacity))           \
+         : (void)0)
+// The item must not read the vector's count or push to the same vector.
+#define PUSH(arena, vector, ...)                                                                   \
+    (RESERVE(arena, vector, 1), (void)((vector).items[(vector).count++] = (__VA_ARGS__)))
+#define LAST(vector) ((vector).items[(vector).count - 1])
+// `item` points at each item in turn. The vector must not grow meanwhile.
+#define FOR_EACH(Type, item, vector)                                                               \
+    for (Type *item = (vector).items, *item##_end = (vector).count ? item + (vector).count : item; \
+         item != item##_end; item++)
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+#endif

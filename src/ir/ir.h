@@ -1,0 +1,339 @@
+// The SSA IR. A function's values are indices into one array of fixed-size instructions, and a
+// block is a list threaded through that array. There are no use lists: a pass that needs them
+// counts uses in a side table, and replaces a value by turning its instruction into a copy.
+#ifndef GFXC_IR_IR_H
+#define GFXC_IR_IR_H
+
+#include "ir/type.h"
+
+typedef uint32_t IrValue;   // 0 is no value
+typedef uint32_t IrBlockId; // 0 is the entry, which has no predecessors
+#define IR_NO_BLOCK UINT32_MAX
+
+typedef enum IrOp {
+#define IR_OP(name, ...) IR_##name,
+#include "ir/ops.def"
+#undef IR_OP
+    IR_OP_COUNT
+} IrOp;
+
+typedef enum IrProperty {
+    OP_FLOATING = 1 << 0, // in no block
+    OP_PINNED = 1 << 1,   // has no effect, but is neither moved nor merged with its like
+    OP_TERMINATOR = 1 << 2,
+    OP_READS = 1 << 3,
+    OP_WRITES = 1 << 4,      // or has another effect
+    OP_CONVERGENT = 1 << 5,  // depends on which lanes are active
+    OP_DIVERGENT = 1 << 6,   // may differ between lanes whatever its operands
+    OP_UNIFORM = 1 << 7,     // the same in all lanes whatever its operands
+    OP_COMMUTATIVE = 1 << 8, // in the first two operands
+    OP_ASSOCIATIVE = 1 << 9
+} IrProperty;
+
+extern const uint16_t ir_op_properties[IR_OP_COUNT];
+const char *ir_op_spelling(IrOp op);
+const char *ir_op_signature(IrOp op);
+
+typedef enum IrFlag {
+    IR_NUW = 1 << 0,
+    IR_NSW = 1 << 1,   // on a ptradd: nusw, which inbounds implies
+    IR_EXACT = 1 << 2, // also disjoint on or, nneg on zext and uitofp, samesign on icmp
+    IR_NNAN = 1 << 3,
+    IR_NINF = 1 << 4,
+    IR_NSZ = 1 << 5,
+    IR_ARCP = 1 << 6,
+    IR_CONTRACT = 1 << 7,
+    IR_AFN = 1 << 8,
+    IR_REASSOC = 1 << 9,
+    IR_DIVERGENT = 1 << 15 // set by the uniformity analysis
+} IrFlag;
+
+// A predicate is the set of outcomes for which it holds. fcmp's numbers are LLVM's.
+typedef enum IrPredicate {
+    CMP_EQ = 1,
+    CMP_GT = 2,
+    CMP_GE = 3,
+    CMP_LT = 4,
+    CMP_LE = 5,
+    CMP_NE = 6,
+    CMP_ORDERED = 7,
+    CMP_UNORDERED = 8, // added to fcmp's
+    CMP_SIGNED = 8     // added to icmp's gt, ge, lt and le
+} IrPredicate;
+
+typedef enum IrOrdering {
+    ORDER_NONE,
+    ORDER_RELAXED, // unordered and monotonic
+    ORDER_ACQUIRE,
+    ORDER_RELEASE,
+    ORDER_ACQ_REL,
+    ORDER_SEQ_CST
+} IrOrdering;
+
+typedef enum IrScope { SCOPE_THREAD, SCOPE_WAVE, SCOPE_WORKGROUP, SCOPE_AGENT, SCOPE_SYSTEM } IrScope;
+
+typedef enum IrAtomicOp {
+    ATOMIC_XCHG,
+    ATOMIC_ADD,
+    ATOMIC_SUB,
+    ATOMIC_AND,
+    ATOMIC_NAND,
+    ATOMIC_OR,
+    ATOMIC_XOR,
+    ATOMIC_MAX,
+    ATOMIC_MIN,
+    ATOMIC_UMAX,
+    ATOMIC_UMIN,
+    ATOMIC_FADD,
+    ATOMIC_FSUB,
+    ATOMIC_FMAX,
+    ATOMIC_FMIN,
+    ATOMIC_FMAXIMUM,
+    ATOMIC_FMINIMUM,
+    ATOMIC_UINC_WRAP,
+    ATOMIC_UDEC_WRAP,
+    ATOMIC_USUB_COND,
+    ATOMIC_USUB_SAT
+} IrAtomicOp;
+
+typedef struct IrAccess {
+    unsigned align_log2 : 5;
+    unsigned space : 4;    // AddressSpace of the (first) pointer
+    unsigned ordering : 3; // IrOrdering; for cmpxchg, success and failure together
+    unsigned scope : 3;    // IrScope
+    unsigned one_space : 1; // a "one-as" scope: orders only its own address space
+    unsigned atomic_op : 5; // IrAtomicOp
+    unsigned is_volatile : 1;
+    unsigned nontemporal : 1;
+    unsigned invariant : 1;       // !invariant.load or !amdgpu.noclobber
+    unsigned no_fine_grained : 1; // !amdgpu.no.fine.grained.memory
+    unsigned no_remote : 1;       // !amdgpu.no.remote.memory
+    unsigned ignore_denormals : 1; // !amdgpu.ignore.denormal.mode
+    unsigned not_private : 1;      // !noalias.addrspace excludes private memory
+    unsigned skip_global : 1;      // a fence that !mmra limits to LDS
+    unsigned skip_lds : 1;         // or to global memory
+} IrAccess;
+
+enum { IR_INLINE_OPERANDS = 3 };
+
+typedef struct IrInst {
+    uint16_t op;    // IrOp
+    uint16_t flags; // IrFlag
+    IrType type;
+    union {
+        uint32_t aux; // ops.def says what it means
+        IrAccess access;
+    };
+    uint32_t count; // of operands
+    // The operands, or for a phi or a longer list, its start in the function's pool. A constant
+    // keeps its bits in the first two.
+    uint32_t args[IR_INLINE_OPERANDS];
+    IrBlockId block; // IR_NO_BLOCK if it is floating
+    IrValue next;
+    Location location;
+} IrInst;
+
+typedef struct IrBlock {
+    IrValue first, last; // phis come first, and the last is the terminator
+    IndexVector succs;   // a switch may name a block many times
+    IndexVector preds;   // each once; as ir_compute_predecessors last left them
+} IrBlock;
+
+// What !range or a range attribute says of a value: low <= value < high, unsigned, not wrapping.
+typedef struct IrRange {
+    IrValue value;
+    uint64_t low, high;
+} IrRange;
+
+typedef enum IrParamFlag {
+    PARAM_ZEROEXT = 1 << 0,
+    PARAM_SIGNEXT = 1 << 1,
+    PARAM_INREG = 1 << 2,
+    PARAM_NOALIAS = 1 << 3,
+    PARAM_READONLY = 1 << 4, // readnone is both
+    PARAM_WRITEONLY = 1 << 5,
+    PARAM_BYVAL = 1 << 6,
+    PARAM_BYREF = 1 << 7,
+    PARAM_SRET = 1 << 8,
+    PARAM_NONNULL = 1 << 9
+} IrParamFlag;
+
+typedef struct IrParam {
+    IrType type;
+    IrType pointee;     // of byval, byref and sret
+    uint32_t alignment; // in bytes; 0 if not given
+    uint16_t flags;     // IrParamFlag
+    String name;        // empty if it is numbered
+    // From OpenCL's !kernel_arg_name, _type, _base_type, _access_qual and _type_qual.
+    String source_name, type_name, base_type_name, access, qualifiers;
+} IrParam;
+
+typedef enum IrConvention {
+    CONVENTION_C, // and fastcc and coldcc
+    CONVENTION_KERNEL,
+    CONVENTION_GFX,
+    CONVENTION_PIXEL_SHADER,
+    CONVENTION_COMPUTE_SHADER,
+    CONVENTION_OTHER_SHADER
+} IrConvention;
+
+typedef struct IrAttribute {
+    String key, value; // a keyword's value is what stands in its parentheses
+} IrAttribute;
+
+typedef struct IrAttributes {
+    const IrAttribute *items;
+    uint32_t count;
+} IrAttributes;
+
+// What a call or inline assembly has besides its operands.
+typedef struct IrCall {
+    IrParam result;
+    const IrParam *params; // one for each argument
+    IrAttributes attributes;
+    uint8_t convention; // IrConvention
+    bool tail, must_tail;
+    bool side_effects;
+    String text, constraints; // of inline assembly
+} IrCall;
+
+typedef struct IrModule IrModule;
+
+typedef struct IrFunction {
+    IrModule *module;
+    Arena *arena; // where its vectors grow
+    uint32_t symbol;
+    uint8_t convention; // IrConvention
+    IrParam result;
+    IrParam *params;
+    uint32_t param_count;
+    IrAttributes attributes;
+    uint32_t required_size[3]; // !reqd_work_group_size, or zeros
+    uint32_t size_hint[3];     // !work_group_size_hint
+    String vector_type_hint;   // !vec_type_hint, as OpenCL spells the type
+
+    VECTOR(IrInst) insts;   // value 0 is IR_NOTHING, and parameter i is value i + 1
+    VECTOR(IrBlock) blocks; // none in a declaration
+    IndexVector pool;
+    VECTOR(IrCall) calls;
+    VECTOR(IrRange) ranges;
+} IrFunction;
+
+typedef enum IrLinkage {
+    LINKAGE_EXTERNAL,
+    LINKAGE_WEAK,     // weak, weak_odr, extern_weak, common
+    LINKAGE_LINKONCE, // weak, and dropped if unused
+    LINKAGE_AVAILABLE_EXTERNALLY,
+    LINKAGE_APPENDING,
+    LINKAGE_INTERNAL,
+    LINKAGE_PRIVATE
+} IrLinkage;
+
+typedef enum IrVisibility { VISIBILITY_DEFAULT, VISIBILITY_HIDDEN, VISIBILITY_PROTECTED } IrVisibility;
+
+// A place in an initialiser that holds an address.
+typedef struct IrRelocation {
+    uint64_t offset;
+    int64_t addend;
+    uint32_t symbol;
+    uint8_t size; // 4 or 8
+} IrRelocation;
+
+typedef struct IrVariable {
+    IrType type;
+    bool is_constant;
+    bool is_undef;        // its initialiser is undef or poison
+    bool externally_initialized;
+    const uint8_t *bytes; // the initialiser in memory order; null if it is all zeros
+    VECTOR(IrRelocation) relocations;
+} IrVariable;
+
+typedef enum IrSymbolKind { SYMBOL_FUNCTION, SYMBOL_VARIABLE, SYMBOL_ALIAS } IrSymbolKind;
+
+typedef struct IrSymbol {
+    String name; // with its escapes undone; a numbered one is "__unnamed_N"
+    String section;
+    Location location;
+    uint8_t kind;       // IrSymbolKind
+    uint8_t linkage;    // IrLinkage
+    uint8_t visibility; // IrVisibility
+    uint8_t space;      // AddressSpace
+    bool is_defined;
+    bool dso_local;
+    uint32_t alignment; // in bytes; 0 if not given
+    union {
+        IrFunction *function;
+        IrVariable *variable;
+        uint32_t aliasee;
+    };
+} IrSymbol;
+
+struct IrModule {
+    Arena *arena;
+    IrTypes types;
+    VECTOR(IrSymbol) symbols; // intrinsics are not among them
+    String triple;
+    Location triple_location;
+    String source_name;
+    unsigned code_object_version; // from the module flags; 0 if they don't say
+    unsigned opencl_version[2];   // !opencl.ocl.version; zeros if absent
+    VECTOR(String) printf_formats; // !llvm.printf.fmts
+};
+
+static inline IrInst *ir_inst(const IrFunction *function, IrValue value) {
+    return &function->insts.items[value];
+}
+
+static inline IrBlock *ir_block(const IrFunction *function, IrBlockId block) {
+    return &function->blocks.items[block];
+}
+
+static inline const IrTypeInfo *ir_type(const IrFunction *function, IrType type) {
+    return &function->module->types.infos.items[type];
+}
+
+static inline bool ir_op_has(unsigned op, unsigned properties) {
+    return (ir_op_properties[op] & properties) != 0;
+}
+
+// Good until the function next grows.
+static inline IrValue *ir_operands(const IrFunction *function, const IrInst *inst) {
+    bool pooled = inst->count > IR_INLINE_OPERANDS || inst->op == IR_PHI;
+    return pooled ? function->pool.items + inst->args[0] : (IrValue *)inst->args;
+}
+
+// The block that each of a phi's operands comes from. Each predecessor is there exactly once.
+static inline IrBlockId *ir_phi_blocks(const IrFunction *function, const IrInst *phi) {
+    return function->pool.items + phi->args[0] + phi->count;
+}
+
+static inline uint64_t ir_const_bits(const IrInst *constant) {
+    return constant->args[0] | (uint64_t)constant->args[1] << 32;
+}
+
+#define IR_FOR_EACH_INST(value, function, block)                                                   \
+    for (IrValue value = ir_block(function, block)->first; value;                                  \
+         (value) = ir_inst(function, value)->next)
+
+// Makes an instruction that is in no block yet. A phi's operands are its values, then their blocks,
+// and `count` counts the values; null leaves them to be filled in.
+IrValue ir_create(IrFunction *function, IrOp op, IrType type, const IrValue *operands,
+                  uint32_t count);
+// A new constant each time; the bits are cut to the type's width.
+IrValue ir_create_const(IrFunction *function, IrType type, uint64_t bits);
+IrBlockId ir_create_block(IrFunction *function);
+// `after` is 0 for the start of the block.
+void ir_insert(IrFunction *function, IrBlockId block, IrValue after, IrValue value);
+void ir_append(IrFunction *function, IrBlockId block, IrValue value);
+// Turns an instruction into a copy of another value.
+void ir_replace(IrFunction *function, IrValue value, IrValue replacement);
+void ir_compute_predecessors(IrFunction *function);
+// Null if it is absent.
+const String *ir_attribute(IrAttributes attributes, const char *key);
+
+// Fails with a located error unless types agree, blocks are well formed and definitions dominate
+// their uses. `scratch` is for side tables.
+void ir_verify(const IrFunction *function, Arena *scratch);
+void ir_print_function(Buffer *out, const IrFunction *function);
+
+#endif

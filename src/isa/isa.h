@@ -1,0 +1,233 @@
+// Physical instructions: the table that describes them, and their binary and text forms.
+#ifndef GFXC_ISA_ISA_H
+#define GFXC_ISA_ISA_H
+
+#include "isa/processor.h"
+
+// One numbering for every register of every generation.
+enum {
+    REG_SGPR0 = 0,
+    REG_VCC = 106, // and 107
+    REG_TTMP0 = 108,
+    REG_M0 = 124,
+    REG_NULL = 125,
+    REG_EXEC = 126, // and 127
+    REG_FLAT_SCRATCH = 128, // and 129
+    REG_XNACK_MASK = 130, // and 131
+    REG_SHARED_BASE = 235,
+    REG_SHARED_LIMIT = 236,
+    REG_PRIVATE_BASE = 237,
+    REG_PRIVATE_LIMIT = 238,
+    REG_VCCZ = 251,
+    REG_EXECZ = 252,
+    REG_SCC = 253,
+    REG_VGPR0 = 256,
+    REG_AGPR0 = 1280,
+    REG_COUNT = 1536
+};
+
+// Named as LLVM names its pseudo instructions, without the suffix of the form: V_ADD_U32 is
+// v_add_nc_u32 on gfx11, GLOBAL_LOAD_DWORDX2 is global_load_b64, DS_READ_B32 is ds_load_b32.
+typedef enum IsaOpcode {
+#define ISA_INST(name, ...) name,
+#include "isa/instructions.def"
+#undef ISA_INST
+    ISA_OPCODE_COUNT
+} IsaOpcode;
+
+// An instruction's shortest format, and the places of its operands. What it lacks is ISA_NONE.
+//   SOP*     defs: sdst           srcs: in order; SOPK's and SOPP's simm16 is `immediate`; a SOPK
+//                                       that reads its sdst field has it in srcs[0]
+//   SMEM     defs: sdata          srcs: sbase, soffset
+//   VOP*     defs: result, carry  srcs: in order. A compare's mask and readlane's SGPR are defs[0].
+//                                       vcc is explicit in every form: the mask of cndmask and the
+//                                       carry in are srcs[2], as is the accumulator of fmac and the
+//                                       old value of writelane. fmaak's and fmamk's K is a source.
+//   DS       defs: vdst           srcs: address, data0, data1
+//   FLAT...  defs: vdst           srcs: vaddr, vdata, saddr; an atomic returns if it has a def
+//   MUBUF    defs: vdata          srcs: vaddr, vdata, soffset, resource
+typedef enum IsaFormat {
+    FORMAT_SOP1,
+    FORMAT_SOP2,
+    FORMAT_SOPK,
+    FORMAT_SOPC,
+    FORMAT_SOPP,
+    FORMAT_SMEM,
+    FORMAT_VOP1,
+    FORMAT_VOP2,
+    FORMAT_VOPC,
+    FORMAT_VOP3,
+    FORMAT_VOP3P,
+    FORMAT_DS,
+    FORMAT_FLAT,
+    FORMAT_GLOBAL,
+    FORMAT_SCRATCH,
+    FORMAT_MUBUF,
+    FORMAT_IMAGE,
+    FORMAT_PSEUDO // machine IR's own instructions
+} IsaFormat;
+
+typedef enum IsaForm {
+    FORM_PLAIN, // the row's own format
+    FORM_E64,   // a VOP1, VOP2 or VOPC row in the VOP3 encoding
+    FORM_SDWA,
+    FORM_DPP16,
+    FORM_DPP8,
+    FORM_E64_DPP16,
+    FORM_E64_DPP8,
+    FORM_DUAL_X, // the first of a VOPD pair: the next instruction is its FORM_DUAL_Y
+    FORM_DUAL_Y
+} IsaForm;
+
+// What an operand holds. It decides the size, the inline constants and the modifiers.
+typedef enum IsaType {
+    TYPE_NONE,
+    TYPE_I16,
+    TYPE_F16,
+    TYPE_BF16,
+    TYPE_V2I16,
+    TYPE_V2F16,
+    TYPE_V2BF16,
+    TYPE_I32,
+    TYPE_F32,
+    TYPE_I64,
+    TYPE_F64,
+    TYPE_V2F32,
+    TYPE_MASK,    // a lane mask: one or two SGPRs
+    TYPE_ADDRESS, // one or two VGPRs, by the addressing mode
+    TYPE_B96,
+    TYPE_B128,
+    TYPE_B256,
+    TYPE_B512,
+    TYPE_B1024
+} IsaType;
+
+typedef enum IsaFlag {
+    ISA_READS_SCC = 1 << 0,
+    ISA_WRITES_SCC = 1 << 1,
+    ISA_WRITES_EXEC = 1 << 2, // without naming it: saveexec, cmpx
+    ISA_READS_M0 = 1 << 3,
+    ISA_READS_VCC = 1 << 4, // without naming it: v_div_fmas, s_cbranch_vccz
+    ISA_LOADS = 1 << 5,
+    ISA_STORES = 1 << 6, // an atomic does both
+    ISA_BRANCH = 1 << 7, // `immediate` is a distance in dwords
+    ISA_SIDE_EFFECTS = 1 << 8, // neither moved nor removed
+    ISA_COMMUTATIVE = 1 << 9, // in srcs[0] and srcs[1]
+    ISA_TIED = 1 << 10, // defs[0] is also read: fmac, writelane, s_addk, d16 loads
+    ISA_TRANSCENDENTAL = 1 << 11,
+    ISA_HAS_CLAMP = 1 << 12,
+    ISA_HAS_OMOD = 1 << 13,
+    ISA_HAS_NEG_ABS = 1 << 14, // on float sources, and on cndmask's
+    ISA_CROSS_LANE = 1 << 15, // reads or writes other lanes than its own
+    ISA_SCALAR_RESULT = 1 << 16, // a vector instruction whose defs[0] is an SGPR
+    ISA_MATRIX = 1 << 17,
+    ISA_DOT = 1 << 18
+} IsaFlag;
+
+enum { ISA_MAX_DEFS = 2, ISA_MAX_SRCS = 4, ISA_MAX_WORDS = 5 };
+
+typedef struct IsaInfo {
+    uint32_t flags;             // IsaFlag
+    uint8_t format;             // IsaFormat
+    uint8_t defs[ISA_MAX_DEFS]; // IsaType
+    uint8_t srcs[ISA_MAX_SRCS];
+} IsaInfo;
+
+extern const IsaInfo isa_table[ISA_OPCODE_COUNT];
+
+typedef enum IsaOperandKind { ISA_NONE, ISA_REGISTER, ISA_CONSTANT } IsaOperandKind;
+
+typedef enum IsaOperandModifier {
+    MOD_NEG = 1 << 0, // for a packed operand, neg_lo
+    MOD_ABS = 1 << 1,
+    MOD_HIGH = 1 << 2, // op_sel: the high half of a 16-bit operand; for a packed one, the low lane
+                       // reads the high half
+    MOD_OP_SEL_HI = 1 << 3, // as encoded, so an ordinary packed operand has it
+    MOD_NEG_HI = 1 << 4,
+    MOD_SEXT = 1 << 5,    // SDWA
+    MOD_LITERAL = 1 << 6, // a constant that takes a literal dword even if it could be inline
+} IsaOperandModifier;
+
+typedef struct IsaOperand {
+    uint8_t kind;      // IsaOperandKind
+    uint8_t size;      // in dwords
+    uint8_t modifiers; // IsaOperandModifier
+    uint16_t reg;
+    // The bits that the instruction reads, at the operand's width, before modifiers: 1.0 is 0x3c00
+    // for an f16 and 0x3ff0000000000000 for an f64. The encoder picks inline or literal.
+    uint64_t constant;
+} IsaOperand;
+
+// Cache controls. gfx942 calls them sc0, nt and sc1. A returning atomic's bit is implied by its def.
+enum { CACHE_GLC = 1, CACHE_SLC = 2, CACHE_DLC = 4, CACHE_SCC = 16 };
+enum { CACHE_SC0 = CACHE_GLC, CACHE_NT = CACHE_SLC, CACHE_SC1 = CACHE_SCC };
+enum { OMOD_NONE, OMOD_MUL2, OMOD_MUL4, OMOD_DIV2 };
+enum { FIELD_OFFEN = 1, FIELD_IDXEN = 2, FIELD_GDS = 4, FIELD_LDS = 8, FIELD_TFE = 16 };
+
+// Everything in an instruction but its opcode and operands. All zeros is the plain case.
+typedef struct IsaFields {
+    int32_t immediate; // simm16, or a memory offset (offset0 of a DS pair)
+    uint32_t control;  // offset1 of a DS pair; the controls of DPP, SDWA or MFMA
+    uint8_t cache;
+    uint8_t omod;
+    bool clamp;
+    uint8_t flags; // FIELD_*
+} IsaFields;
+
+typedef struct IsaInst {
+    uint16_t opcode; // IsaOpcode
+    uint8_t form;    // IsaForm
+    IsaFields fields;
+    IsaOperand defs[ISA_MAX_DEFS];
+    IsaOperand srcs[ISA_MAX_SRCS];
+} IsaInst;
+
+bool isa_available(const Target *target, IsaOpcode opcode);
+// Whether it exists in this form: v_fmaak has no FORM_E64, and few rows have FORM_DUAL_X.
+bool isa_has_form(const Target *target, IsaOpcode opcode, IsaForm form);
+const char *isa_name(IsaOpcode opcode); // the enumerator's
+unsigned isa_type_dwords(const Target *target, IsaType type);
+bool isa_is_inline_constant(const Target *target, IsaType type, uint64_t bits);
+bool isa_fits_literal(const Target *target, IsaType type, uint64_t bits);
+// The row that gives the same result with srcs[0] and srcs[1] exchanged (itself, sub and subrev,
+// lt and gt), or ISA_OPCODE_COUNT.
+IsaOpcode isa_commuted(const Target *target, IsaOpcode opcode);
+// Whether a memory instruction can hold this offset in bytes, the processor's faults considered.
+bool isa_offset_fits(const Target *target, IsaFormat format, int64_t offset);
+
+// In all of these a FORM_DUAL_X instruction is followed by its partner in memory.
+
+// Null if it can be encoded, or else what is wrong: operand kinds and sizes, tuple alignment, the
+// constant bus, literals, modifiers, offsets, VOPD's banks.
+const char *isa_check(const Target *target, const IsaInst *inst);
+// Needs an instruction that isa_check accepts. Returns the number of dwords; a literal is the last.
+unsigned isa_encode(const Target *target, const IsaInst *inst, uint32_t words[ISA_MAX_WORDS]);
+
+// An index from opcode numbers and mnemonics to rows, for those who read instructions.
+typedef struct IsaIndex IsaIndex;
+IsaIndex *isa_index(Arena *arena, const Target *target);
+// Returns the number of dwords, or 0 if they are no instruction of this processor.
+unsigned isa_decode(const IsaIndex *index, const uint32_t *words, size_t count, IsaInst inst[2]);
+
+// One line as llvm-mc reads it, with no indent or newline. A `symbol` that isn't empty is written
+// for the branch distance, or for the operand that has MOD_LITERAL.
+void isa_print(Buffer *out, const Target *target, const IsaInst *inst, String symbol);
+
+typedef struct IsaParsed {
+    IsaInst inst[2];
+    String label;      // a branch's target, if it is a name
+    const char *error; // null on success
+    uint32_t error_column;
+} IsaParsed;
+// Reads one instruction, and picks the shortest form where the mnemonic names none.
+IsaParsed isa_parse(const IsaIndex *index, String line);
+
+// What s_waitcnt's immediate says. A counter at its maximum is not waited for.
+typedef struct IsaWaitCounts {
+    uint8_t vm, exp, lgkm;
+} IsaWaitCounts;
+IsaWaitCounts isa_wait_maximum(const Target *target);
+uint16_t isa_wait_encode(const Target *target, IsaWaitCounts counts);
+IsaWaitCounts isa_wait_decode(const Target *target, uint16_t immediate);
+
+#endif

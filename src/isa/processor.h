@@ -1,0 +1,99 @@
+// The processors, and what each can do. Passes ask about features, never about names.
+#ifndef GFXC_ISA_PROCESSOR_H
+#define GFXC_ISA_PROCESSOR_H
+
+#include "base/text.h"
+
+// Processors of one generation share encodings and opcode numbers.
+typedef enum Generation {
+    GEN_GFX9,
+    GEN_GFX90A,
+    GEN_GFX942,
+    GEN_GFX10,
+    GEN_GFX11,
+    GEN_GFX12,
+    GEN_GFX1250,
+    GENERATION_COUNT
+} Generation;
+
+// Whether an instruction exists is isa_available's question, and needs no feature of its own.
+typedef enum Feature {
+    FEATURE_WAVE64,
+    FEATURE_CU_MODE,
+    FEATURE_XNACK,   // code must be safe to replay: xnack is on or "any"
+    FEATURE_SRAMECC, // on or "any": a 16-bit load may zero the other half of its register
+    FEATURE_REAL_TRUE16,        // assembly spells halves as v0.l and v0.h
+    FEATURE_TRUE16_ENCODING,    // any 16-bit operand can name a half, however it is spelt
+    FEATURE_ALIGNED_TUPLES,     // VGPR and AGPR tuples start at even registers
+    FEATURE_AGPRS,              // accumulation registers
+    FEATURE_UNIFIED_AGPRS,      // which share the VGPRs' file, and which memory instructions take
+    FEATURE_PACKED_WORKITEM_ID, // v0 holds all three, in 10 bits each
+    FEATURE_ARCHITECTED_SCRATCH, // scratch_* instructions work with no set-up
+    FEATURE_ARCHITECTED_SGPRS,   // workgroup ids arrive in ttmp registers
+    FEATURE_KERNARG_PRELOAD,
+    FEATURE_VOP3_LITERAL,
+    FEATURE_NULL_REGISTER,
+    FEATURE_SDWA,
+    FEATURE_VOPD,
+    FEATURE_STORE_COUNTER, // stores count apart from loads
+    FEATURE_SPLIT_COUNTERS,
+    FEATURE_IEEE_MODE, // the mode register has the IEEE and DX10 clamp bits
+    FEATURE_USER_SGPR_INIT16_BUG,
+    FEATURE_MAD_U64_FORWARDING_BUG, // v_mad_u64_u32's result must not overlap its sources
+    FEATURE_COUNT
+} Feature;
+
+typedef struct FeatureSet {
+    uint64_t words[2];
+} FeatureSet;
+
+typedef struct Processor {
+    char name[20];
+    uint8_t elf_machine;        // EF_AMDGPU_MACH
+    uint8_t generation;         // Generation
+    uint8_t constant_bus_limit; // SGPRs and literals that one VALU instruction may read
+    uint8_t sgprs;              // addressable, without vcc
+    uint8_t max_waves;          // on one SIMD
+    uint8_t vgpr_step;          // allocation granule, at the default wave size
+    uint16_t vgpr_file;         // registers a lane has on one SIMD, at the default wave size
+    uint32_t lds_size;          // bytes a workgroup may have
+    FeatureSet features;        // the defaults
+} Processor;
+
+typedef enum TargetSetting {
+    SETTING_UNSUPPORTED,
+    SETTING_ANY,
+    SETTING_OFF,
+    SETTING_ON
+} TargetSetting;
+
+// A processor with its options chosen.
+typedef struct Target {
+    const Processor *processor;
+    FeatureSet features;
+    uint8_t generation;
+    uint8_t wave_size;
+    uint8_t xnack, sramecc; // TargetSetting
+} Target;
+
+static inline bool target_has(const Target *target, Feature feature) {
+    return target->features.words[feature / 64] >> (feature % 64) & 1;
+}
+
+const Processor *processor_at(unsigned index); // null past the last
+const Processor *processor_named(String name);
+const Processor *processor_with_elf_machine(unsigned machine);
+
+Target target_default(const Processor *processor);
+// Applies a list such as "+wavefrontsize64,-real-true16". Names that only restate what the
+// processor has, or that mean nothing to gfxc, are passed over. Returns null, or why it can't be.
+const char *target_apply_features(Target *target, String features);
+
+// Occupancy on one SIMD. On a unified file `vgprs` includes the AGPRs.
+unsigned target_waves_with_vgprs(const Target *target, unsigned vgprs);
+unsigned target_vgprs_for_waves(const Target *target, unsigned waves);
+// The waves that one SIMD must hold for a workgroup of this size to be resident.
+unsigned target_waves_for_workgroup(const Target *target, unsigned workgroup_size);
+unsigned target_waves_with_lds(const Target *target, unsigned lds_bytes, unsigned workgroup_size);
+
+#endif

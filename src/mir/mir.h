@@ -1,0 +1,272 @@
+// Machine IR: the processor's instructions on virtual registers, and later on physical ones.
+//
+// Virtual registers are counted in dwords, called units. A tuple is a run of consecutive units, and
+// an operand names any run within one tuple, so subregisters need no table and each dword has a
+// lifetime of its own.
+//
+// There are two control-flow graphs. Vector registers live along the lanes' edges, which are the
+// source program's. Scalar registers live along the wave's edges, which are the branches.
+#ifndef GFXC_MIR_MIR_H
+#define GFXC_MIR_MIR_H
+
+#include "isa/isa.h"
+
+// Opcodes of machine IR's own. None is left when waits are inserted, but for the last group.
+typedef enum MirPseudo {
+    MIR_COPY = ISA_OPCODE_COUNT, // of registers of any banks, or of a constant
+    MIR_PHI,                     // a source for each of the block's lane predecessors
+    MIR_REG_SEQUENCE,            // the sources, end to end
+    MIR_IMPLICIT_DEF,
+    MIR_LIVE_IN,     // defines the physical registers that hold the function's inputs
+    MIR_SPILL,       // srcs[0] goes to the slot in `immediate`
+    MIR_RELOAD,      // and comes back
+    MIR_FRAME_ADDRESS, // the private address of the stack object in `control`, plus `immediate`
+    MIR_SYMBOL_ADDRESS, // of the symbol in `control`, plus `immediate`
+    MIR_INLINE_ASM,  // `control` indexes the function's asms; operands are in constraint order
+    MIR_CALL,        // srcs[0] is the callee's address; the other operands are physical
+    MIR_RETURN,      // srcs[0] is the return address; the other operands are physical
+
+    // These emit nothing.
+    MIR_WAIT_FOR,      // a wait that the memory model asks for; `immediate` is a MirWaitKind set
+    MIR_SCHED_BARRIER, // nothing moves across it
+    MIR_OPCODE_END
+} MirPseudo;
+
+// Every earlier access of these kinds must be complete. Where none can be pending, no wait is made.
+typedef enum MirWaitKind {
+    WAIT_VMEM_LOADS = 1,
+    WAIT_VMEM_STORES = 2,
+    WAIT_LDS = 4,
+    WAIT_SMEM = 8
+} MirWaitKind;
+
+typedef enum MirBank { BANK_SGPR, BANK_VGPR, BANK_AGPR, BANK_COUNT } MirBank;
+
+typedef enum MirOperandKind {
+    MIR_NONE,
+    MIR_VIRTUAL,    // value: the first unit
+    MIR_PHYSICAL,   // value: the first register, in isa.h's numbering
+    MIR_CONST,      // value: the bits; a 64-bit operand reads them sign-extended
+    MIR_CONST_HIGH, // value: the high dword of a 64-bit operand whose low dword is zero
+    MIR_SYMBOL,     // value: index of a MirSymbolUse; it takes the literal dword
+    MIR_STACK       // value: a stack object, whose address is a memory instruction's saddr
+} MirOperandKind;
+
+typedef struct MirOperand {
+    uint32_t value;
+    uint8_t kind;      // MirOperandKind
+    uint8_t size;      // in dwords
+    uint8_t modifiers; // IsaOperandModifier
+    uint8_t bank;      // MirBank, of a register
+} MirOperand;
+
+typedef enum MirFlag {
+    MIR_EARLY_CLOBBER = 1 << 0, // no def may share a register with a source
+    MIR_VOLATILE = 1 << 1,      // keeps its order with every other memory access
+    MIR_INVARIANT = 1 << 2,     // a load of memory that nothing writes meanwhile
+    MIR_NO_NANS = 1 << 3,
+    MIR_NO_INFS = 1 << 4,
+    MIR_NO_SIGNED_ZEROS = 1 << 5,
+    MIR_MAY_RAISE = 1 << 6, // floating-point exceptions are observed
+    MIR_GLUED = 1 << 7,     // nothing may come between it and the instruction before
+    MIR_FROM_ASM = 1 << 8,  // a user wrote it, so it stays as it is
+    MIR_BLOCK_END = 1 << 9  // it and all after it hand exec and control to the next block
+} MirFlag;
+
+// Operands stand where isa.h puts them, defs first. Those past the counts are absent. An ISA_TIED
+// instruction's old value is its last source. A branch's target block is its `control`.
+typedef struct MirInst {
+    uint16_t opcode; // IsaOpcode or MirPseudo
+    uint16_t flags;  // MirFlag
+    uint32_t src_count;
+    uint8_t def_count;
+    uint8_t form; // IsaForm
+    Location location;
+    IsaFields fields;
+    MirOperand operands[];
+} MirInst;
+
+typedef VECTOR(MirInst *) MirInstVector;
+
+// Blocks are in layout order, and a loop's blocks are consecutive. A block that doesn't end in an
+// unconditional jump falls into the next.
+typedef struct MirBlock {
+    MirInstVector insts;
+    IndexVector wave_preds, wave_succs;
+    IndexVector lane_preds;
+    uint32_t loop_depth;
+    uint32_t loop_end; // for a loop's header, the block after its last; otherwise 0
+} MirBlock;
+
+typedef struct MirUnit {
+    uint8_t bank;   // MirBank
+    uint8_t offset; // within its tuple
+    uint8_t size;   // of its tuple
+    uint8_t flags;  // MirUnitFlag
+} MirUnit;
+
+typedef enum MirUnitFlag {
+    UNIT_LANE_MASK = 1, // best kept in vcc
+    UNIT_VARIABLE = 2,  // written more than once, so not in SSA form
+    UNIT_HALF = 4,      // a 16-bit value
+    UNIT_UNSPILLABLE = 8
+} MirUnitFlag;
+
+typedef enum MirRelocationKind {
+    RELOCATION_REL32_LO,
+    RELOCATION_REL32_HI,
+    RELOCATION_GOTPCREL32_LO,
+    RELOCATION_GOTPCREL32_HI,
+    RELOCATION_ABS32_LO,
+    RELOCATION_ABS32_HI
+} MirRelocationKind;
+
+typedef struct MirSymbolUse {
+    uint32_t symbol; // the module's index
+    uint8_t kind;    // MirRelocationKind
+    int64_t addend;  // as assembly writes it: sym@rel32@lo+addend
+} MirSymbolUse;
+
+typedef struct MirStackObject {
+    uint32_t size, alignment;
+    uint32_t offset; // from the frame's start, once it is laid out
+} MirStackObject;
+
+typedef struct MirAsm {
+    String text;
+    uint32_t output_count, input_count; // the other defs are clobbers
+} MirAsm;
+
+// What a function may find in registers when it starts.
+typedef enum MirInput {
+    INPUT_SEGMENT_BUFFER,
+    INPUT_DISPATCH_PTR,
+    INPUT_QUEUE_PTR,
+    INPUT_KERNARG_PTR,
+    INPUT_DISPATCH_ID,
+    INPUT_FLAT_SCRATCH_INIT,
+    INPUT_WORKGROUP_ID_X,
+    INPUT_WORKGROUP_ID_Y,
+    INPUT_WORKGROUP_ID_Z,
+    INPUT_WORKITEM_ID_X,
+    INPUT_WORKITEM_ID_Y,
+    INPUT_WORKITEM_ID_Z,
+    INPUT_IMPLICITARG_PTR,
+    INPUT_LDS_KERNEL_ID,
+    INPUT_COUNT
+} MirInput;
+
+// The denormal fields are the hardware's: bit 0 keeps inputs, and bit 1 keeps outputs.
+typedef struct MirMode {
+    uint8_t denormals_f32, denormals_f16_f64;
+    bool ieee, dx10_clamp;
+} MirMode;
+
+typedef struct MirResources {
+    uint32_t sgprs, vgprs, agprs; // the highest that is used, plus one; sgprs leaves out vcc
+    uint32_t scratch_size;        // bytes a lane
+    uint32_t lds_size;
+    uint32_t sgpr_spills, vgpr_spills;
+    bool uses_vcc;
+    bool dynamic_stack; // recursion, unknown callees or dynamic allocas
+} MirResources;
+
+typedef struct MirFunction {
+    Arena *arena;
+    const Target *target;
+    String name;
+    Location location;
+    bool is_entry; // a kernel or a shader: nothing calls it
+    bool has_calls;
+    MirMode mode;
+    uint32_t inputs;          // a kernel's enabled MirInputs, a bit each
+    uint32_t user_sgprs;      // with any padding and preloaded arguments
+    uint32_t preload_dwords;  // of the kernel's arguments
+    uint32_t limit[BANK_COUNT]; // the most registers that it may use
+    uint32_t vgpr_target;       // and the most that cost no occupancy
+    MirResources resources;     // its own, without its callees'
+
+    VECTOR(MirBlock) blocks;
+    VECTOR(MirUnit) units;
+    VECTOR(MirSymbolUse) symbol_uses;
+    VECTOR(MirStackObject) stack_objects;
+    VECTOR(MirAsm) asms;
+} MirFunction;
+
+static inline MirOperand *mir_defs(const MirInst *inst) {
+    return (MirOperand *)inst->operands;
+}
+
+static inline MirOperand *mir_srcs(const MirInst *inst) {
+    return (MirOperand *)inst->operands + inst->def_count;
+}
+
+static inline bool mir_is_pseudo(const MirInst *inst) {
+    return inst->opcode >= ISA_OPCODE_COUNT;
+}
+
+static inline IsaFormat mir_format(const MirInst *inst) {
+    return mir_is_pseudo(inst) ? FORMAT_PSEUDO : (IsaFormat)isa_table[inst->opcode].format;
+}
+
+// Whether its row has any of these IsaFlags.
+static inline bool mir_is(const MirInst *inst, uint32_t isa_flags) {
+    return !mir_is_pseudo(inst) && (isa_table[inst->opcode].flags & isa_flags);
+}
+
+static inline bool mir_is_salu(const MirInst *inst) {
+    return mir_format(inst) <= FORMAT_SOPP;
+}
+
+static inline bool mir_is_valu(const MirInst *inst) {
+    return mir_format(inst) >= FORMAT_VOP1 && mir_format(inst) <= FORMAT_VOP3P;
+}
+
+static inline bool mir_is_vmem(const MirInst *inst) {
+    return mir_format(inst) >= FORMAT_FLAT && mir_format(inst) <= FORMAT_IMAGE;
+}
+
+static inline bool mir_is_register(MirOperand operand) {
+    return operand.kind == MIR_VIRTUAL || operand.kind == MIR_PHYSICAL;
+}
+
+static inline bool mir_is_const(MirOperand operand) {
+    return operand.kind == MIR_CONST || operand.kind == MIR_CONST_HIGH;
+}
+
+static inline MirOperand mir_physical(unsigned reg, unsigned size) {
+    MirBank bank = reg >= REG_AGPR0 ? BANK_AGPR : reg >= REG_VGPR0 ? BANK_VGPR : BANK_SGPR;
+    return (MirOperand){reg, MIR_PHYSICAL, (uint8_t)size, 0, (uint8_t)bank};
+}
+
+static inline MirOperand mir_const(uint32_t bits) {
+    return (MirOperand){bits, MIR_CONST, 1, 0, 0};
+}
+
+// Dwords `offset` to `offset + size` of a register.
+static inline MirOperand mir_part(MirOperand reg, unsigned offset, unsigned size) {
+    return (MirOperand){reg.value + offset, reg.kind, (uint8_t)size, 0, reg.bank};
+}
+
+static inline bool mir_overlap(MirOperand a, MirOperand b) {
+    return mir_is_register(a) && a.kind == b.kind && a.value < b.value + b.size &&
+           b.value < a.value + a.size;
+}
+
+// The dwords of a lane mask.
+static inline unsigned mir_mask_size(const MirFunction *function) {
+    return function->target->wave_size / 32;
+}
+
+// All zeros but for the opcode and the counts.
+MirInst *mir_create(MirFunction *function, unsigned opcode, unsigned def_count, unsigned src_count);
+MirOperand mir_new_register(MirFunction *function, MirBank bank, unsigned size);
+// The physical form of an allocated instruction. Symbols become literals of 0, and a branch's
+// distance is left to the caller.
+void mir_to_isa(const MirInst *inst, IsaInst *out);
+MirInst *mir_from_isa(MirFunction *function, const IsaInst *inst);
+
+void mir_print(Buffer *out, const MirFunction *function);
+void mir_verify(const MirFunction *function, Arena *scratch);
+
+#endif
