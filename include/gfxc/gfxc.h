@@ -1,0 +1,132 @@
+// gfxc: compiles LLVM IR to AMD GPU code objects.
+//
+//     const char *flags[] = {"-mcpu=gfx1100", "-filetype=hsaco"};
+//     GfxcOptions *options = gfxc_options_create();
+//     if (gfxc_options_parse(options, 2, flags) != GFXC_OK)
+//         puts(gfxc_options_error(options));
+//     GfxcResult *result;
+//     if (gfxc_compile(options, "saxpy.ll", ir, ir_size, &result) == GFXC_OK) {
+//         size_t size;
+//         const void *code = gfxc_result_output(result, &size);
+//         ...
+//         gfxc_result_destroy(result);
+//     }
+//     gfxc_options_destroy(options);
+//
+// The library has no global state, opens no file, prints nothing, and never exits or aborts. Many
+// threads may compile at once, with the same options too, as long as none changes them meanwhile.
+//
+// Later releases only add: options by name, values to enumerations, and fields at the end of the
+// structures, which the library alone allocates.
+#ifndef GFXC_GFXC_H
+#define GFXC_GFXC_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define GFXC_API __attribute__((visibility("default")))
+
+typedef enum GfxcStatus {
+    GFXC_OK = 0,
+    GFXC_ERROR_INPUT = 1,  // the input is wrong or unsupported, or memory ran out
+    GFXC_ERROR_OPTIONS = 2 // an option or its value is unknown, or they don't go together
+} GfxcStatus;
+
+// Such as "0.1.0".
+GFXC_API const char *gfxc_version(void);
+
+// The processors that "mcpu" takes, from index 0. Null past the last.
+GFXC_API const char *gfxc_cpu_name(unsigned index);
+
+// Options
+
+typedef struct GfxcOptions GfxcOptions;
+
+// The defaults: assembly, -O2, and the triple and processor that the input names. Null if memory
+// ran out.
+GFXC_API GfxcOptions *gfxc_options_create(void);
+GFXC_API void gfxc_options_destroy(GfxcOptions *options);
+
+// Sets one option by the name of its flag, without dashes: ("mcpu", "gfx942"), ("O", "3"). The
+// value is copied. It is null for a flag that needs none, such as "verify-machineinstrs".
+GFXC_API GfxcStatus gfxc_options_set(GfxcOptions *options, const char *name, const char *value);
+
+// Sets options from flags as the command takes them: "-mcpu=gfx942", or "--mcpu" and "gfx942".
+// File names, -o, --report, --help and the like belong to the command, and are errors here.
+GFXC_API GfxcStatus gfxc_options_parse(GfxcOptions *options, size_t count,
+                                       const char *const *flags);
+
+// The same for just the first flag. `*used` is the number of words that it took: 1 or 2.
+GFXC_API GfxcStatus gfxc_options_parse_one(GfxcOptions *options, size_t count,
+                                           const char *const *flags, size_t *used);
+
+// Why the last of these three calls failed. Good until the next.
+GFXC_API const char *gfxc_options_error(const GfxcOptions *options);
+
+// Diagnostics
+
+typedef enum GfxcSeverity {
+    GFXC_SEVERITY_ERROR,
+    GFXC_SEVERITY_WARNING,
+    GFXC_SEVERITY_LOG // what -print-after-all and -time-passes write
+} GfxcSeverity;
+
+// Good until the handler returns.
+typedef struct GfxcDiagnostic {
+    GfxcSeverity severity;
+    const char *file;      // the name that gfxc_compile was given
+    uint32_t line, column; // from 1, the column in bytes; 0 if it concerns no one place
+    const char *message;
+    // Ready to show, with a last newline: `file:line:column: error: message`, the source line and
+    // a caret.
+    const char *rendered;
+} GfxcDiagnostic;
+
+typedef void GfxcDiagnosticHandler(void *context, const GfxcDiagnostic *diagnostic);
+
+// The handler runs on the thread that called gfxc_compile. With none, diagnostics are dropped.
+GFXC_API void gfxc_options_set_handler(GfxcOptions *options, GfxcDiagnosticHandler *handler,
+                                       void *context);
+
+// Compiling
+
+typedef struct GfxcResult GfxcResult;
+
+// Compiles `size` bytes of IR, which need no terminator. `name` is for diagnostics, and may be
+// null. On failure the handler gets one error, and `*result` is null.
+GFXC_API GfxcStatus gfxc_compile(const GfxcOptions *options, const char *name, const void *input,
+                                 size_t size, GfxcResult **result);
+
+// Frees the output and the kernels with it. Takes null too.
+GFXC_API void gfxc_result_destroy(GfxcResult *result);
+
+// What "filetype" asked for. A zero byte follows it, which `*size` doesn't count.
+GFXC_API const void *gfxc_result_output(const GfxcResult *result, size_t *size);
+
+// What a kernel needs, with all that it may call.
+typedef struct GfxcKernel {
+    const char *name;
+    uint32_t sgprs, vgprs, agprs;
+    uint32_t sgpr_spills, vgpr_spills; // in the kernel's own body
+    uint32_t lds_size;                 // bytes a workgroup, without dynamic LDS
+    uint32_t scratch_size;             // bytes a work-item
+    uint32_t uses_dynamic_stack;       // 1 if scratch_size is only a least size
+    uint32_t kernarg_size;             // with the hidden arguments
+    uint32_t wave_size;
+    uint32_t max_workgroup_size;
+    uint32_t occupancy; // the waves that one SIMD can hold
+    uint32_t code_size; // in bytes, of its own body
+} GfxcKernel;
+
+// In the module's order, from index 0. Null past the last.
+GFXC_API const GfxcKernel *gfxc_result_kernel(const GfxcResult *result, size_t index);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

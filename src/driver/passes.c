@@ -1,0 +1,54 @@
+// What happens between passes: timing, printing and verifying.
+#include "driver/pipeline.h"
+
+#include <time.h>
+
+static uint64_t now(void) {
+    struct timespec time;
+    (void)timespec_get(&time, TIME_UTC);
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+void after_pass(Compilation *compilation, const char *pass) {
+    if (!compilation->time_passes)
+        return;
+    uint64_t end = now(), start = compilation->pass_start;
+    compilation->pass_start = end;
+    if (!start)
+        return;
+    FOR_EACH (PassTimer, timer, compilation->timers) {
+        if (strcmp(timer->pass, pass) == 0) {
+            timer->nanoseconds += end - start;
+            return;
+        }
+    }
+    PUSH(compilation->arena, compilation->timers, (PassTimer){pass, end - start});
+}
+
+void after_ir_pass(Compilation *compilation, const char *pass, const IrFunction *function) {
+    after_pass(compilation, pass);
+    if (compilation->print_after_all) {
+        buffer_format(compilation->log, "; *** IR after %s ***\n", pass);
+        ir_print_function(compilation->log, function);
+        after_pass(compilation, "print");
+    }
+    if (compilation->verify) {
+        ir_verify(function, &compilation->scratch);
+        arena_reset(&compilation->scratch);
+        after_pass(compilation, "verify");
+    }
+}
+
+void after_mir_pass(Compilation *compilation, const char *pass, const MirFunction *function) {
+    after_pass(compilation, pass);
+    if (compilation->print_after_all) {
+        buffer_format(compilation->log, "# *** Machine IR after %s ***\n", pass);
+        mir_print(compilation->log, function);
+        after_pass(compilation, "print");
+    }
+    if (compilation->verify) {
+        mir_verify(function, &compilation->scratch);
+        arena_reset(&compilation->scratch);
+        after_pass(compilation, "verify");
+    }
+}

@@ -1,0 +1,49 @@
+// One module's way from IR to final machine code.
+#ifndef GFXC_DRIVER_PIPELINE_H
+#define GFXC_DRIVER_PIPELINE_H
+
+#include "gfxc/gfxc.h"
+#include "lower/module.h"
+#include "mir/mir.h"
+
+typedef enum FpContract {
+    CONTRACT_OFF, // not even llvm.fmuladd is fused
+    CONTRACT_ON,  // where the IR allows it
+    CONTRACT_FAST // everywhere
+} FpContract;
+
+typedef struct PassTimer {
+    const char *pass;
+    uint64_t nanoseconds;
+} PassTimer;
+
+typedef struct Compilation {
+    const GfxcOptions *options;
+    Arena *arena; // lasts as long as the compilation
+    IrModule *module;
+    const ModulePlan *plan;
+    unsigned optimization_level; // 0 to 3
+    FpContract fp_contract;
+    bool verify;
+    bool print_after_all;
+    bool time_passes;
+
+    Buffer *log; // what -print-after-all and -time-passes write
+    VECTOR(PassTimer) timers;
+    uint64_t pass_start; // when the last pass ended
+    Arena scratch;       // for the verifiers
+} Compilation;
+
+// Returns final code: allocated, with waits and no-ops, and with no pseudo instruction that emits
+// anything. It lives in `function_arena`, which the caller resets before the next function. The
+// function's `arena` is already `function_arena`, and its IR is not read again afterwards.
+MirFunction *compile_function(Compilation *compilation, IrFunction *function,
+                              Arena *function_arena);
+
+// Call one of these after each pass. They charge the time since the last call to `pass`, and print
+// and verify as the options ask.
+void after_pass(Compilation *compilation, const char *pass);
+void after_ir_pass(Compilation *compilation, const char *pass, const IrFunction *function);
+void after_mir_pass(Compilation *compilation, const char *pass, const MirFunction *function);
+
+#endif

@@ -1,0 +1,111 @@
+// What is known of a module before any function is compiled: which symbols it keeps, who calls
+// whom, where LDS variables and kernel arguments lie, and what each function's attributes ask for.
+// The plan does not change afterwards, so functions can be compiled in any order.
+#ifndef GFXC_LOWER_MODULE_H
+#define GFXC_LOWER_MODULE_H
+
+#include "ir/ir.h"
+#include "isa/processor.h"
+
+// What the hardware gives a kernel, and a kernel hands on to the functions that it calls.
+typedef enum PlanInput {
+    NEEDS_DISPATCH_PTR = 1 << 0,
+    NEEDS_QUEUE_PTR = 1 << 1,
+    NEEDS_IMPLICITARG_PTR = 1 << 2,
+    NEEDS_DISPATCH_ID = 1 << 3,
+    NEEDS_WORKGROUP_ID_X = 1 << 4,
+    NEEDS_WORKGROUP_ID_Y = 1 << 5,
+    NEEDS_WORKGROUP_ID_Z = 1 << 6,
+    NEEDS_WORKITEM_ID_X = 1 << 7,
+    NEEDS_WORKITEM_ID_Y = 1 << 8,
+    NEEDS_WORKITEM_ID_Z = 1 << 9,
+    NEEDS_ALL_INPUTS = (1 << 10) - 1
+} PlanInput;
+
+// As the hardware's mode register has them.
+enum { DENORMALS_FLUSH = 0, DENORMALS_KEEP_IN = 1, DENORMALS_KEEP_OUT = 2, DENORMALS_KEEP = 3 };
+
+typedef enum PlanSystem { SYSTEM_AMDHSA, SYSTEM_AMDPAL, SYSTEM_MESA, SYSTEM_NONE } PlanSystem;
+
+typedef struct PlanOptions {
+    String cpu, features; // either may be empty
+    uint8_t system;       // PlanSystem
+    // For functions with no attribute of their own: "ieee", "preserve-sign" and so on, or empty.
+    String denormals, denormals_f32;
+} PlanOptions;
+
+typedef struct PlanArgument {
+    uint32_t offset, size; // in the kernarg segment; a byref argument has its pointee's size
+} PlanArgument;
+
+typedef struct PlanLdsVariable {
+    uint32_t symbol, address;
+} PlanLdsVariable;
+
+typedef struct FunctionPlan {
+    IrFunction *function;
+    Target target;
+    bool is_kernel;
+    bool is_entry; // a kernel or a shader
+
+    uint8_t denormals_f32, denormals_f16_f64; // DENORMALS_*
+    bool dynamic_f32, dynamic_f16_f64;        // the caller's mode holds, whichever that is
+    bool ieee, dx10_clamp;
+
+    // For a function that isn't an entry, these suit every kernel that may call it.
+    uint32_t max_workgroup_size;
+    uint32_t max_workitem_id[3];
+    uint32_t min_waves, max_waves; // on one SIMD; min_waves allows for the workgroup's size
+    uint32_t max_vgprs, max_sgprs; // amdgpu-num-vgpr and amdgpu-num-sgpr, or 0
+
+    // A kernel's arguments.
+    PlanArgument *arguments;             // one for each parameter
+    uint32_t hidden_offset, hidden_size; // the size is 0 if it has no hidden arguments
+    uint32_t kernarg_size, kernarg_alignment;
+
+    // PlanInputs that it, or anything that it may call, needs. A declaration has them too.
+    uint32_t callee_inputs;
+    IndexVector callees; // the symbols of the functions that it calls by name, each once
+    bool calls_indirectly;
+    bool calls_unknown; // it, or something that it may call, calls a declaration or a pointer
+    bool is_recursive;  // it is on a cycle of calls
+    bool address_taken;
+
+    uint32_t lds_size; // a kernel's static LDS; its dynamic LDS starts here
+    bool uses_dynamic_lds;
+    VECTOR(PlanLdsVariable) lds; // of a kernel, by symbol, without the module-wide ones
+} FunctionPlan;
+
+#define NO_LDS_ADDRESS UINT32_MAX
+
+typedef struct SymbolPlan {
+    bool emitted; // defined, and visible outside or used by something that is; never set for LDS
+    bool used;    // by something that is emitted
+    bool via_got; // otherwise its address is relative to the pc
+    uint32_t lds_address;   // if it has one address in the whole module, or NO_LDS_ADDRESS
+    FunctionPlan *function; // of a function, or an alias of one, that is emitted or used
+} SymbolPlan;
+
+typedef struct ModulePlan {
+    IrModule *module;
+    Target target;  // of the code object as a whole
+    uint8_t system; // PlanSystem
+    SymbolPlan *symbols;
+    IndexVector order; // the symbols of the functions to emit, callees before their callers
+} ModulePlan;
+
+// Lives in the module's arena.
+ModulePlan *plan_module(IrModule *module, const PlanOptions *options);
+
+static inline FunctionPlan *plan_of(const ModulePlan *plan, const IrFunction *function) {
+    return plan->symbols[function->symbol].function;
+}
+
+// The address of an LDS variable that the function uses.
+uint32_t plan_lds_address(const ModulePlan *plan, const FunctionPlan *function, uint32_t symbol);
+// The PlanInputs that a call's or a declaration's "amdgpu-no-*" attributes don't rule out.
+uint32_t plan_inputs_allowed(IrAttributes attributes);
+// The function or variable at the end of a chain of aliases.
+uint32_t plan_resolve_alias(const IrModule *module, uint32_t symbol);
+
+#endif

@@ -1,0 +1,94 @@
+// Making machine instructions and registers, and going to and from physical instructions.
+#include "mir/mir.h"
+
+#include "base/bits.h"
+
+MirInst *mir_create(MirFunction *function, unsigned opcode, unsigned def_count,
+                    unsigned src_count) {
+    DIAG_CHECK(function->arena->diag, def_count <= UINT8_MAX);
+    size_t size = sizeof(MirInst) + sizeof(MirOperand) * ((size_t)def_count + src_count);
+    MirInst *inst = arena_zeroed(function->arena, size);
+    inst->opcode = (uint16_t)opcode;
+    inst->def_count = (uint8_t)def_count;
+    inst->src_count = src_count;
+    return inst;
+}
+
+MirOperand mir_new_register(MirFunction *function, MirBank bank, unsigned size) {
+    RESERVE(function->arena, function->units, size);
+    uint32_t first = function->units.count;
+    for (unsigned offset = 0; offset < size; offset++)
+        function->units.items[first + offset] =
+            (MirUnit){(uint8_t)bank, (uint8_t)offset, (uint8_t)size, 0};
+    function->units.count += size;
+    return (MirOperand){first, MIR_VIRTUAL, (uint8_t)size, 0, (uint8_t)bank};
+}
+
+// The bits of a constant at the width that the instruction reads.
+static uint64_t constant_bits(MirOperand operand, IsaType type) {
+    if (operand.kind == MIR_CONST_HIGH)
+        return (uint64_t)operand.value << 32;
+    if (type == TYPE_I16 || type == TYPE_F16 || type == TYPE_BF16)
+        return operand.value & UINT16_MAX;
+    bool wide = type == TYPE_I64 || type == TYPE_F64 || type == TYPE_V2F32 || operand.size == 2;
+    return wide ? (uint64_t)sign_extend(operand.value, 32) : operand.value;
+}
+
+static IsaOperand operand_to_isa(MirOperand operand, IsaType type) {
+    switch (operand.kind) {
+    case MIR_PHYSICAL:
+        return (IsaOperand){ISA_REGISTER, operand.size, operand.modifiers, (uint16_t)operand.value};
+    case MIR_CONST:
+    case MIR_CONST_HIGH:
+        return (IsaOperand){ISA_CONSTANT, operand.size, operand.modifiers, 0,
+                            constant_bits(operand, type)};
+    case MIR_SYMBOL: return (IsaOperand){ISA_CONSTANT, 1, MOD_LITERAL};
+    default: return (IsaOperand){ISA_NONE};
+    }
+}
+
+void mir_to_isa(const MirInst *inst, IsaInst *out) {
+    const IsaInfo *info = &isa_table[inst->opcode];
+    *out = (IsaInst){.opcode = inst->opcode, .form = inst->form, .fields = inst->fields};
+    if (info->flags & ISA_BRANCH)
+        out->fields.control = 0;
+    // What has no place in the row is a call's argument or result, or a tied operand.
+    for (unsigned i = 0; i < MIN(inst->def_count, (unsigned)ISA_MAX_DEFS); i++)
+        if (info->defs[i] != TYPE_NONE)
+            out->defs[i] = operand_to_isa(mir_defs(inst)[i], info->defs[i]);
+    for (unsigned i = 0; i < MIN(inst->src_count, (unsigned)ISA_MAX_SRCS); i++)
+        if (info->srcs[i] != TYPE_NONE)
+            out->srcs[i] = operand_to_isa(mir_srcs(inst)[i], info->srcs[i]);
+}
+
+static MirOperand operand_from_isa(IsaOperand operand) {
+    MirOperand result = {0};
+    if (operand.kind == ISA_REGISTER) {
+        result = mir_physical(operand.reg, operand.size);
+    } else if (operand.kind == ISA_CONSTANT) {
+        bool high = operand.constant && !(uint32_t)operand.constant;
+        result = (MirOperand){(uint32_t)(operand.constant >> (high ? 32 : 0)),
+                              high ? MIR_CONST_HIGH : MIR_CONST, MAX(operand.size, 1)};
+    }
+    result.modifiers = operand.modifiers;
+    return result;
+}
+
+static unsigned count_present(const IsaOperand *operands, unsigned count) {
+    while (count && operands[count - 1].kind == ISA_NONE)
+        count--;
+    return count;
+}
+
+MirInst *mir_from_isa(MirFunction *function, const IsaInst *inst) {
+    unsigned def_count = count_present(inst->defs, ISA_MAX_DEFS);
+    unsigned src_count = count_present(inst->srcs, ISA_MAX_SRCS);
+    MirInst *result = mir_create(function, inst->opcode, def_count, src_count);
+    result->form = inst->form;
+    result->fields = inst->fields;
+    for (unsigned i = 0; i < def_count; i++)
+        mir_defs(result)[i] = operand_from_isa(inst->defs[i]);
+    for (unsigned i = 0; i < src_count; i++)
+        mir_srcs(result)[i] = operand_from_isa(inst->srcs[i]);
+    return result;
+}
