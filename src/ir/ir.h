@@ -96,6 +96,8 @@ typedef enum IrAtomicOp {
     ATOMIC_USUB_SAT
 } IrAtomicOp;
 
+const char *ir_atomic_spelling(IrAtomicOp op);
+
 typedef struct IrAccess {
     unsigned align_log2 : 5;
     unsigned space : 4;    // AddressSpace of the (first) pointer
@@ -315,6 +317,13 @@ static inline uint64_t ir_const_bits(const IrInst *constant) {
     for (IrValue value = ir_block(function, block)->first; value;                                  \
          (value) = ir_inst(function, value)->next)
 
+// The value that a chain of copies stands for.
+static inline IrValue ir_resolve(const IrFunction *function, IrValue value) {
+    while (ir_inst(function, value)->op == IR_COPY)
+        value = ir_inst(function, value)->args[0];
+    return value;
+}
+
 // Makes an instruction that is in no block yet. A phi's operands are its values, then their blocks,
 // and `count` counts the values; null leaves them to be filled in.
 IrValue ir_create(IrFunction *function, IrOp op, IrType type, const IrValue *operands,
@@ -334,6 +343,8 @@ const String *ir_attribute(IrAttributes attributes, const char *key);
 // Fails with a located error unless types agree, blocks are well formed and definitions dominate
 // their uses. `scratch` is for side tables.
 void ir_verify(const IrFunction *function, Arena *scratch);
+// For messages: the text lives in the arena.
+const char *ir_type_name(Arena *arena, const IrTypes *types, IrType type);
 void ir_print_function(Buffer *out, const IrFunction *function);
 
 #endif

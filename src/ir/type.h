@@ -66,7 +66,11 @@ typedef struct IrTypeInfo {
     uint64_t size;  // bytes from one to the next in an array
     const IrType *fields;
     const uint64_t *offsets; // of the fields
+    uint32_t depth;          // of nested arrays and structs
 } IrTypeInfo;
+
+// Limits that the readers enforce, so that a pass may recurse over a type and sizes never overflow.
+enum { IR_MAX_TYPE_DEPTH = 64, IR_MAX_TYPE_SIZE_LOG2 = 40 };
 
 typedef struct IrTypes {
     Arena *arena;
@@ -80,10 +84,23 @@ IrType ir_integer_type(IrTypes *types, unsigned bits);
 IrType ir_vector_type(IrTypes *types, IrType element, uint32_t lanes);
 IrType ir_array_type(IrTypes *types, IrType element, uint32_t count);
 IrType ir_struct_type(IrTypes *types, const IrType *fields, uint32_t count, bool packed);
+IrType ir_unsized_type(IrTypes *types); // the one type of KIND_OTHER
 void ir_print_type(Buffer *out, const IrTypes *types, IrType type);
 
 static inline IrType ir_pointer_type(AddressSpace space) {
     return IR_FIRST_POINTER + space;
+}
+
+// The type of a ptradd's offset.
+static inline IrType ir_index_type(AddressSpace space) {
+    bool wide = space == SPACE_FLAT || space == SPACE_GLOBAL || space == SPACE_CONSTANT ||
+                space == SPACE_BUFFER_RESOURCE;
+    return wide ? IR_I64 : IR_I32;
+}
+
+// The type of a vector's, an array's or a struct's member.
+static inline IrType ir_member_type(const IrTypeInfo *info, uint32_t index) {
+    return info->kind == KIND_STRUCT ? info->fields[index] : info->element;
 }
 
 // i32, i64, <3 x i32>...

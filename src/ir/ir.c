@@ -1,0 +1,143 @@
+#include "ir/ir.h"
+
+#include "base/bits.h"
+
+// The names that ops.def uses.
+enum {
+    FLOATING = OP_FLOATING,
+    PINNED = OP_PINNED,
+    TERMINATOR = OP_TERMINATOR,
+    READS = OP_READS,
+    WRITES = OP_WRITES,
+    CONVERGENT = OP_CONVERGENT,
+    DIVERGENT = OP_DIVERGENT,
+    UNIFORM = OP_UNIFORM,
+    COMMUTATIVE = OP_COMMUTATIVE,
+    ASSOCIATIVE = OP_ASSOCIATIVE
+};
+
+const uint16_t ir_op_properties[IR_OP_COUNT] = {
+#define IR_OP(name, spelling, signature, properties) properties,
+#include "ir/ops.def"
+#undef IR_OP
+};
+
+const char *ir_op_spelling(IrOp op) {
+    static const char *const spellings[IR_OP_COUNT] = {
+#define IR_OP(name, spelling, signature, properties) spelling,
+#include "ir/ops.def"
+#undef IR_OP
+    };
+    return spellings[op];
+}
+
+const char *ir_op_signature(IrOp op) {
+    static const char *const signatures[IR_OP_COUNT] = {
+#define IR_OP(name, spelling, signature, properties) signature,
+#include "ir/ops.def"
+#undef IR_OP
+    };
+    return signatures[op];
+}
+
+const char *ir_atomic_spelling(IrAtomicOp op) {
+    static const char spellings[][10] = {
+        "xchg", "add",      "sub",      "and",       "nand",      "or",        "xor",
+        "max",  "min",      "umax",     "umin",      "fadd",      "fsub",      "fmax",
+        "fmin", "fmaximum", "fminimum", "uinc_wrap", "udec_wrap", "usub_cond", "usub_sat"};
+    return spellings[op];
+}
+
+static uint32_t add_to_pool(IrFunction *function, const IrValue *operands, uint32_t count) {
+    uint32_t start = function->pool.count;
+    if (!count)
+        return start;
+    RESERVE(function->arena, function->pool, count);
+    if (operands)
+        memcpy(function->pool.items + start, operands, count * sizeof *operands);
+    else
+        memset(function->pool.items + start, 0, count * sizeof *operands);
+    function->pool.count += count;
+    return start;
+}
+
+// `operands` may point into the function: an arena keeps what a vector has outgrown.
+IrValue ir_create(IrFunction *function, IrOp op, IrType type, const IrValue *operands,
+                  uint32_t count) {
+    RESERVE(function->arena, function->insts, 1);
+    IrInst *inst = &function->insts.items[function->insts.count];
+    *inst = (IrInst){.op = (uint16_t)op, .type = type, .count = count, .block = IR_NO_BLOCK};
+    if (op == IR_PHI || count > IR_INLINE_OPERANDS)
+        inst->args[0] = add_to_pool(function, operands, op == IR_PHI ? 2 * count : count);
+    else if (operands)
+        for (uint32_t i = 0; i < IR_INLINE_OPERANDS; i++)
+            inst->args[i] = i < count ? operands[i] : 0;
+    return function->insts.count++;
+}
+
+IrValue ir_create_const(IrFunction *function, IrType type, uint64_t bits) {
+    bits &= low_mask(ir_type(function, type)->bits * ir_type(function, type)->count);
+    IrValue value = ir_create(function, IR_CONST, type, NULL, 0);
+    ir_inst(function, value)->args[0] = (uint32_t)bits;
+    ir_inst(function, value)->args[1] = (uint32_t)(bits >> 32);
+    return value;
+}
+
+IrBlockId ir_create_block(IrFunction *function) {
+    PUSH(function->arena, function->blocks, (IrBlock){0});
+    return function->blocks.count - 1;
+}
+
+void ir_insert(IrFunction *function, IrBlockId block, IrValue after, IrValue value) {
+    IrBlock *list = ir_block(function, block);
+    IrInst *inst = ir_inst(function, value);
+    IrValue *link = after ? &ir_inst(function, after)->next : &list->first;
+    inst->block = block;
+    inst->next = *link;
+    *link = value;
+    if (!inst->next)
+        list->last = value;
+}
+
+void ir_append(IrFunction *function, IrBlockId block, IrValue value) {
+    ir_insert(function, block, ir_block(function, block)->last, value);
+}
+
+void ir_replace(IrFunction *function, IrValue value, IrValue replacement) {
+    IrInst *inst = ir_inst(function, value);
+    inst->op = IR_COPY;
+    inst->flags &= IR_DIVERGENT;
+    inst->aux = 0;
+    inst->count = 1;
+    inst->args[0] = replacement;
+    inst->args[1] = inst->args[2] = 0;
+}
+
+void ir_compute_predecessors(IrFunction *function) {
+    FOR_EACH (IrBlock, block, function->blocks)
+        block->preds.count = 0;
+    FOR_EACH (IrBlock, block, function->blocks)
+        FOR_EACH (IrBlockId, successor, block->succs)
+            ir_block(function, *successor)->preds.count++;
+    FOR_EACH (IrBlock, block, function->blocks) {
+        if (block->preds.count > block->preds.capacity) {
+            block->preds.items = NEW_UNSET(function->arena, IrBlockId, block->preds.count);
+            block->preds.capacity = block->preds.count;
+        }
+        block->preds.count = 0;
+    }
+    for (IrBlockId block = 0; block < function->blocks.count; block++)
+        FOR_EACH (IrBlockId, successor, ir_block(function, block)->succs) {
+            IndexVector *preds = &ir_block(function, *successor)->preds;
+            if (!preds->count || LAST(*preds) != block)
+                preds->items[preds->count++] = block;
+        }
+}
+
+const String *ir_attribute(IrAttributes attributes, const char *key) {
+    String wanted = string_from(key);
+    for (uint32_t i = 0; i < attributes.count; i++)
+        if (string_equal(attributes.items[i].key, wanted))
+            return &attributes.items[i].value;
+    return NULL;
+}
