@@ -70,6 +70,7 @@ typedef struct FunctionPlan {
     bool calls_unknown; // it, or something that it may call, calls a declaration or a pointer
     bool is_recursive;  // it is on a cycle of calls
     bool address_taken;
+    uint32_t component; // functions on one cycle of calls share it, and are adjacent in the order
 
     uint32_t lds_size; // a kernel's static LDS; its dynamic LDS starts here
     bool uses_dynamic_lds;
@@ -80,9 +81,10 @@ typedef struct FunctionPlan {
 
 typedef struct SymbolPlan {
     bool emitted; // defined, and visible outside or used by something that is; never set for LDS
-    bool used;    // by something that is emitted
+    bool used;    // visible outside, or named by something that is kept
     bool via_got; // otherwise its address is relative to the pc
     uint32_t lds_address;   // if it has one address in the whole module, or NO_LDS_ADDRESS
+    IndexVector uses;       // the symbols that its body or initialiser names, each once
     FunctionPlan *function; // of a function, or an alias of one, that is emitted or used
 } SymbolPlan;
 
@@ -91,7 +93,8 @@ typedef struct ModulePlan {
     Target target;  // of the code object as a whole
     uint8_t system; // PlanSystem
     SymbolPlan *symbols;
-    IndexVector order; // the symbols of the functions to emit, callees before their callers
+    IndexVector address_taken; // the symbols of the functions that a pointer may lead to
+    IndexVector order;         // the symbols of the functions to emit, callees before their callers
 } ModulePlan;
 
 // Lives in the module's arena.
@@ -107,5 +110,9 @@ uint32_t plan_lds_address(const ModulePlan *plan, const FunctionPlan *function, 
 uint32_t plan_inputs_allowed(IrAttributes attributes);
 // The function or variable at the end of a chain of aliases.
 uint32_t plan_resolve_alias(const IrModule *module, uint32_t symbol);
+// Reads an attribute's list of at most `most` numbers. Returns how many, or 0 if it is malformed.
+unsigned plan_parse_numbers(String text, uint32_t *numbers, unsigned most);
+// Reads a denormal mode such as "preserve-sign,ieee". Returns whether it is one.
+bool plan_parse_denormals(String text, uint8_t *mode, bool *dynamic);
 
 #endif

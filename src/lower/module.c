@@ -1,0 +1,250 @@
+// Finds the symbols that a module keeps, and what each function's own body needs.
+#include "lower/module_steps.h"
+
+typedef struct Survey {
+    ModulePlan *plan;
+    Arena *arena;
+    IndexVector pending; // kept, and not yet looked into
+    uint32_t *last_user; // for each symbol, the last that named it, plus one
+    uint32_t *last_caller;
+} Survey;
+
+uint32_t plan_inputs_allowed(IrAttributes attributes) {
+    static const char names[][16] = {
+        "dispatch-ptr",   "queue-ptr",      "implicitarg-ptr", "dispatch-id",   "workgroup-id-x",
+        "workgroup-id-y", "workgroup-id-z", "workitem-id-x",   "workitem-id-y", "workitem-id-z"};
+    const String prefix = STRING("amdgpu-no-");
+    uint32_t inputs = NEEDS_ALL_INPUTS;
+    for (uint32_t i = 0; i < attributes.count; i++) {
+        String key = attributes.items[i].key;
+        if (!string_starts_with(key, prefix.data))
+            continue;
+        String name = {key.data + prefix.length, key.length - prefix.length};
+        for (unsigned input = 0; input < COUNT_OF(names); input++)
+            if (string_is(name, names[input]))
+                inputs &= ~(1u << input);
+    }
+    return inputs;
+}
+
+uint32_t plan_resolve_alias(const IrModule *module, uint32_t symbol) {
+    enum { LONGEST_CHAIN = 256 };
+    const IrSymbol *first = &module->symbols.items[symbol];
+    for (unsigned steps = 0; module->symbols.items[symbol].kind == SYMBOL_ALIAS; steps++) {
+        if (steps == LONGEST_CHAIN)
+            diag_fail(module->arena->diag, first->location,
+                      "the alias '%.*s' leads to a cycle, or through more than %d others",
+                      STRING_ARGS(first->name), LONGEST_CHAIN);
+        symbol = module->symbols.items[symbol].aliasee;
+    }
+    return symbol;
+}
+
+static bool has_definition(const IrSymbol *symbol) {
+    return symbol->kind == SYMBOL_ALIAS ||
+           (symbol->is_defined && symbol->linkage != LINKAGE_AVAILABLE_EXTERNALLY);
+}
+
+static bool is_entry(const IrFunction *function) {
+    return function->convention != CONVENTION_C && function->convention != CONVENTION_GFX;
+}
+
+static FunctionPlan *function_plan(Survey *survey, uint32_t symbol) {
+    SymbolPlan *plan = &survey->plan->symbols[symbol];
+    if (!plan->function) {
+        IrFunction *function = survey->plan->module->symbols.items[symbol].function;
+        plan->function = NEW(survey->arena, FunctionPlan);
+        plan->function->function = function;
+        plan->function->is_kernel = function->convention == CONVENTION_KERNEL;
+        plan->function->is_entry = is_entry(function);
+    }
+    return plan->function;
+}
+
+static void keep(Survey *survey, uint32_t index) {
+    SymbolPlan *plan = &survey->plan->symbols[index];
+    if (plan->used)
+        return;
+    plan->used = true;
+    PUSH(survey->arena, survey->pending, index);
+}
+
+static void note_use(Survey *survey, uint32_t user, uint32_t symbol) {
+    if (survey->last_user[symbol] == user + 1)
+        return;
+    survey->last_user[symbol] = user + 1;
+    PUSH(survey->arena, survey->plan->symbols[user].uses, symbol);
+    keep(survey, symbol);
+}
+
+static void note_address(Survey *survey, uint32_t symbol) {
+    symbol = plan_resolve_alias(survey->plan->module, symbol);
+    if (survey->plan->module->symbols.items[symbol].kind != SYMBOL_FUNCTION)
+        return;
+    FunctionPlan *function = function_plan(survey, symbol);
+    if (!function->address_taken && !function->is_entry)
+        PUSH(survey->arena, survey->plan->address_taken, symbol);
+    function->address_taken = true;
+}
+
+static uint32_t input_of(IrOp op) {
+    switch (op) {
+    case IR_DISPATCH_PTR: return NEEDS_DISPATCH_PTR;
+    case IR_QUEUE_PTR: return NEEDS_QUEUE_PTR;
+    case IR_IMPLICITARG_PTR: return NEEDS_IMPLICITARG_PTR;
+    case IR_DISPATCH_ID: return NEEDS_DISPATCH_ID;
+    case IR_WORKGROUP_ID_X: return NEEDS_WORKGROUP_ID_X;
+    case IR_WORKGROUP_ID_Y: return NEEDS_WORKGROUP_ID_Y;
+    case IR_WORKGROUP_ID_Z: return NEEDS_WORKGROUP_ID_Z;
+    case IR_WORKITEM_ID_X: return NEEDS_WORKITEM_ID_X;
+    case IR_WORKITEM_ID_Y: return NEEDS_WORKITEM_ID_Y;
+    case IR_WORKITEM_ID_Z: return NEEDS_WORKITEM_ID_Z;
+    default: return 0;
+    }
+}
+
+static void survey_call(Survey *survey, FunctionPlan *caller, const IrInst *call) {
+    const IrFunction *function = caller->function;
+    const IrModule *module = function->module;
+    const IrInst *target = ir_inst(function, ir_operands(function, call)[0]);
+    uint32_t callee = target->op == IR_GLOBAL ? plan_resolve_alias(module, target->aux) : 0;
+    if (target->op != IR_GLOBAL || module->symbols.items[callee].kind != SYMBOL_FUNCTION) {
+        caller->calls_indirectly = caller->calls_unknown = true;
+        caller->callee_inputs |= plan_inputs_allowed(function->calls.items[call->aux].attributes);
+        return;
+    }
+    if (is_entry(module->symbols.items[callee].function))
+        diag_fail(survey->arena->diag, call->location,
+                  "'%.*s' is a kernel or a shader, which no function can call",
+                  STRING_ARGS(module->symbols.items[callee].name));
+    if (survey->last_caller[callee] != function->symbol + 1)
+        PUSH(survey->arena, caller->callees, callee);
+    survey->last_caller[callee] = function->symbol + 1;
+}
+
+static void survey_addresses(Survey *survey, const IrFunction *function) {
+    FOR_EACH (const IrInst, inst, function->insts) {
+        const IrValue *operands = ir_operands(function, inst);
+        for (uint32_t i = inst->op == IR_CALL; i < inst->count; i++)
+            if (ir_inst(function, operands[i])->op == IR_GLOBAL)
+                note_address(survey, ir_inst(function, operands[i])->aux);
+    }
+}
+
+static void survey_body(Survey *survey, FunctionPlan *plan) {
+    const IrFunction *function = plan->function;
+    bool names_functions = false;
+    FOR_EACH (const IrInst, inst, function->insts) {
+        if (inst->op == IR_GLOBAL) {
+            note_use(survey, function->symbol, inst->aux);
+            names_functions |= function->module->symbols.items[inst->aux].kind != SYMBOL_VARIABLE;
+        } else if (inst->op == IR_CALL) {
+            survey_call(survey, plan, inst);
+        } else {
+            plan->callee_inputs |= input_of(inst->op);
+        }
+    }
+    if (names_functions)
+        survey_addresses(survey, function);
+}
+
+// llvm.used and its like are lists for the compiler, and no data.
+static bool is_directive(const IrSymbol *symbol) {
+    return string_starts_with(symbol->name, "llvm.") || string_is(symbol->section, "llvm.metadata");
+}
+
+static void survey_variable(Survey *survey, uint32_t index) {
+    const IrModule *module = survey->plan->module;
+    const IrSymbol *symbol = &module->symbols.items[index];
+    Diag *diag = survey->arena->diag;
+    if (is_directive(symbol) || symbol->space == SPACE_LDS)
+        survey->plan->symbols[index].emitted = false;
+    else if (symbol->space == SPACE_REGION || symbol->space == SPACE_PRIVATE ||
+             symbol->space > SPACE_CONSTANT32)
+        diag_fail(diag, symbol->location, "a global variable in address space %u is not supported",
+                  symbol->space);
+    if (!has_definition(symbol))
+        return;
+    if (symbol->variable->relocations.count && (string_is(symbol->name, "llvm.global_ctors") ||
+                                                string_is(symbol->name, "llvm.global_dtors")))
+        diag_fail(diag, symbol->location, "%.*s is not supported", STRING_ARGS(symbol->name));
+    FOR_EACH (const IrRelocation, relocation, symbol->variable->relocations) {
+        note_use(survey, index, relocation->symbol);
+        if (is_directive(symbol))
+            continue;
+        note_address(survey, relocation->symbol);
+        if (module->symbols.items[relocation->symbol].space == SPACE_LDS)
+            diag_fail(diag, symbol->location,
+                      "the address of an LDS variable in an initialiser is not supported");
+    }
+}
+
+static void survey_alias(Survey *survey, uint32_t index) {
+    const IrModule *module = survey->plan->module;
+    const IrSymbol *alias = &module->symbols.items[index];
+    uint32_t aliasee = plan_resolve_alias(module, index);
+    const IrSymbol *symbol = &module->symbols.items[aliasee];
+    if (!has_definition(symbol) || is_directive(symbol) || symbol->space == SPACE_LDS)
+        diag_fail(survey->arena->diag, alias->location,
+                  "the alias '%.*s' must name a function or a variable that is defined outside LDS",
+                  STRING_ARGS(alias->name));
+    keep(survey, aliasee);
+    if (symbol->kind == SYMBOL_FUNCTION)
+        survey->plan->symbols[index].function = function_plan(survey, aliasee);
+}
+
+static void survey_symbol(Survey *survey, uint32_t index) {
+    const IrSymbol *symbol = &survey->plan->module->symbols.items[index];
+    SymbolPlan *plan = &survey->plan->symbols[index];
+    plan->emitted = has_definition(symbol);
+    // dso_local is not enough: ld.lld takes no pc-relative use of a symbol that can be preempted.
+    plan->via_got = symbol->linkage < LINKAGE_INTERNAL && symbol->visibility == VISIBILITY_DEFAULT;
+    if (symbol->kind == SYMBOL_VARIABLE) {
+        survey_variable(survey, index);
+    } else if (symbol->kind == SYMBOL_ALIAS) {
+        survey_alias(survey, index);
+    } else if (plan->emitted) {
+        survey_body(survey, function_plan(survey, index));
+    } else {
+        function_plan(survey, index)->callee_inputs =
+            plan_inputs_allowed(symbol->function->attributes);
+        plan->function->calls_unknown = true;
+    }
+}
+
+static bool is_root(const IrSymbol *symbol) {
+    if (!has_definition(symbol))
+        return false;
+    if (symbol->kind == SYMBOL_FUNCTION && is_entry(symbol->function))
+        return true;
+    return symbol->linkage == LINKAGE_EXTERNAL || symbol->linkage == LINKAGE_WEAK ||
+           symbol->linkage == LINKAGE_APPENDING;
+}
+
+ModulePlan *plan_module(IrModule *module, const PlanOptions *options) {
+    Arena *arena = module->arena;
+    uint32_t count = module->symbols.count;
+    ModulePlan *plan = NEW(arena, ModulePlan);
+    *plan = (ModulePlan){.module = module,
+                         .system = options->system,
+                         .symbols = NEW_ARRAY(arena, SymbolPlan, count)};
+    Survey survey = {.plan = plan,
+                     .arena = arena,
+                     .last_user = NEW_ARRAY(arena, uint32_t, count),
+                     .last_caller = NEW_ARRAY(arena, uint32_t, count)};
+    for (uint32_t i = 0; i < count; i++) {
+        plan->symbols[i].lds_address = NO_LDS_ADDRESS;
+        if (is_root(&module->symbols.items[i]))
+            keep(&survey, i);
+    }
+    for (uint32_t i = 0; i < survey.pending.count; i++)
+        survey_symbol(&survey, survey.pending.items[i]);
+
+    plan_order_calls(plan);
+    plan_read_attributes(plan, options);
+    for (uint32_t i = 0; i < plan->order.count; i++)
+        if (plan_in_order(plan, i)->is_kernel)
+            plan_kernel_arguments(plan, plan_in_order(plan, i));
+    plan_lay_out_lds(plan);
+    return plan;
+}

@@ -1,0 +1,258 @@
+// Reads what attributes and flags say of each function: its processor, its floating-point modes,
+// and the workgroups and occupancy that it must suit.
+#include "base/bits.h"
+#include "lower/module_steps.h"
+
+enum { LARGEST_WORKGROUP = 1024 };
+
+typedef struct Attributes {
+    ModulePlan *plan;
+    const PlanOptions *options;
+    Diag *diag;
+    // Most functions have the same features as the one before.
+    String last_features;
+    Target last_target;
+} Attributes;
+
+static const IrSymbol *symbol_of(const IrFunction *function) {
+    return &function->module->symbols.items[function->symbol];
+}
+
+static String attribute_or(const IrFunction *function, const char *key, String otherwise) {
+    const String *value = ir_attribute(function->attributes, key);
+    return value && value->length ? *value : otherwise;
+}
+
+static _Noreturn void fail_attribute(const IrFunction *function, const char *key, String value) {
+    diag_fail(function->module->arena->diag, symbol_of(function)->location,
+              "\"%.*s\" is not a valid value for \"%s\"", STRING_ARGS(value), key);
+}
+
+// Reads "a" or "a,b". What is absent keeps its value.
+static void read_numbers(const IrFunction *function, const char *key, uint32_t numbers[2]) {
+    const String *value = ir_attribute(function->attributes, key);
+    if (value && !plan_parse_numbers(*value, numbers, 2))
+        fail_attribute(function, key, *value);
+}
+
+unsigned plan_parse_numbers(String text, uint32_t *numbers, unsigned most) {
+    unsigned count = 0;
+    uint64_t number = 0;
+    bool has_digits = false;
+    for (uint32_t i = 0; i <= text.length; i++) {
+        char character = i < text.length ? text.data[i] : ',';
+        if (character >= '0' && character <= '9' && number <= UINT32_MAX) {
+            number = number * 10 + (uint64_t)(character - '0');
+            has_digits = true;
+        } else if (character == ',' && has_digits && number <= UINT32_MAX && count < most) {
+            numbers[count++] = (uint32_t)number;
+            number = 0;
+            has_digits = false;
+        } else if (character != ' ') {
+            return 0;
+        }
+    }
+    return count;
+}
+
+static const Processor *find_processor(const Attributes *reader) {
+    const ModulePlan *plan = reader->plan;
+    String name = reader->options->cpu;
+    Location location = NO_LOCATION;
+    for (uint32_t i = 0; i < plan->order.count && !reader->options->cpu.length; i++) {
+        const IrFunction *function = plan_in_order(plan, i)->function;
+        String own = attribute_or(function, "target-cpu", name);
+        if (name.length && !string_equal(own, name))
+            diag_fail(reader->diag, symbol_of(function)->location,
+                      "this function is for %.*s and another for %.*s; choose one with -mcpu",
+                      STRING_ARGS(own), STRING_ARGS(name));
+        if (!name.length)
+            location = symbol_of(function)->location;
+        name = own;
+    }
+    if (!name.length && !plan->order.count)
+        return processor_at(0); // there is no code that it could matter to
+    if (!name.length)
+        diag_fail(reader->diag, location,
+                  "no processor is named; give -mcpu or a \"target-cpu\" attribute");
+    const Processor *processor = processor_named(name);
+    if (!processor)
+        diag_fail(reader->diag, location, "the processor '%.*s' is not supported; see --list-cpus",
+                  STRING_ARGS(name));
+    return processor;
+}
+
+// As in llc, the flag's features come after the function's own, and so win.
+static Target target_with(const Attributes *reader, const Processor *processor, String features,
+                          Location location) {
+    Target target = target_default(processor);
+    const char *problem = target_apply_features(&target, features);
+    if (!problem)
+        problem = target_apply_features(&target, reader->options->features);
+    if (problem)
+        diag_fail(reader->diag, location, "the target features don't suit %s: %s", processor->name,
+                  problem);
+    return target;
+}
+
+// A code object has one setting, so a function that names one decides for the others.
+static void merge_setting(const IrFunction *function, const char *name, uint8_t *whole,
+                          uint8_t own) {
+    if (*whole == SETTING_ANY)
+        *whole = own;
+    else if (own != SETTING_ANY && own != *whole)
+        diag_fail(function->module->arena->diag, symbol_of(function)->location,
+                  "this function's %s setting differs from another's", name);
+}
+
+static void read_target(Attributes *reader, FunctionPlan *plan) {
+    const IrFunction *function = plan->function;
+    Target *whole = &reader->plan->target;
+    String features = attribute_or(function, "target-features", STRING(""));
+    if (!string_equal(features, reader->last_features))
+        reader->last_target =
+            target_with(reader, whole->processor, features, symbol_of(function)->location);
+    reader->last_features = features;
+    plan->target = reader->last_target;
+    merge_setting(function, "xnack", &whole->xnack, plan->target.xnack);
+    merge_setting(function, "sramecc", &whole->sramecc, plan->target.sramecc);
+}
+
+bool plan_parse_denormals(String text, uint8_t *mode, bool *dynamic) {
+    const char *comma = text.length ? memchr(text.data, ',', text.length) : NULL;
+    String output = {text.data, comma ? (uint32_t)(comma - text.data) : text.length};
+    String input = comma ? (String){comma + 1, text.length - output.length - 1} : output;
+    *mode = DENORMALS_FLUSH;
+    *dynamic = false;
+    for (unsigned bit = DENORMALS_KEEP_IN; bit <= DENORMALS_KEEP_OUT; bit *= 2) {
+        String word = bit == DENORMALS_KEEP_IN ? input : output;
+        if (string_is(word, "preserve-sign"))
+            continue;
+        // The hardware can't flush to positive zero, and not to flush is always allowed.
+        *mode |= (uint8_t)bit;
+        if (string_is(word, "dynamic"))
+            *dynamic = true;
+        else if (word.length && !string_is(word, "ieee") && !string_is(word, "positive-zero"))
+            return false;
+    }
+    return true;
+}
+
+static bool read_switch(const IrFunction *function, const char *key, bool otherwise) {
+    const String *value = ir_attribute(function->attributes, key);
+    return value && value->length ? string_is(*value, "true") : otherwise;
+}
+
+static void read_modes(const PlanOptions *options, FunctionPlan *plan) {
+    const IrFunction *function = plan->function;
+    String general = attribute_or(function, "denormal-fp-math", options->denormals);
+    String single = attribute_or(function, "denormal-fp-math-f32",
+                                 options->denormals_f32.length ? options->denormals_f32 : general);
+    if (!plan_parse_denormals(general, &plan->denormals_f16_f64, &plan->dynamic_f16_f64))
+        fail_attribute(function, "denormal-fp-math", general);
+    if (!plan_parse_denormals(single, &plan->denormals_f32, &plan->dynamic_f32))
+        fail_attribute(function, "denormal-fp-math-f32", single);
+    plan->ieee = plan->is_kernel || !plan->is_entry;
+    plan->dx10_clamp = true;
+    if (target_has(&plan->target, FEATURE_IEEE_MODE)) {
+        plan->ieee = read_switch(function, "amdgpu-ieee", plan->ieee);
+        plan->dx10_clamp = read_switch(function, "amdgpu-dx10-clamp", true);
+    }
+}
+
+// A request that can't be met is passed over, as llc does.
+static void read_limits(FunctionPlan *plan) {
+    const IrFunction *function = plan->function;
+    bool graphics = function->convention == CONVENTION_PIXEL_SHADER ||
+                    function->convention == CONVENTION_OTHER_SHADER;
+    uint32_t usual = graphics ? plan->target.wave_size : LARGEST_WORKGROUP;
+    uint32_t sizes[2] = {1, usual};
+    read_numbers(function, "amdgpu-flat-work-group-size", sizes);
+    bool valid = sizes[0] >= 1 && sizes[0] <= sizes[1] && sizes[1] <= LARGEST_WORKGROUP;
+    plan->max_workgroup_size = valid ? sizes[1] : usual;
+    for (unsigned axis = 0; axis < 3; axis++) {
+        uint32_t required = function->required_size[axis];
+        plan->max_workitem_id[axis] =
+            (required ? MIN(required, LARGEST_WORKGROUP) : plan->max_workgroup_size) - 1;
+    }
+
+    uint32_t least = target_waves_for_workgroup(&plan->target, plan->max_workgroup_size);
+    uint32_t most = plan->target.processor->max_waves;
+    uint32_t waves[2] = {least, most};
+    read_numbers(function, "amdgpu-waves-per-eu", waves);
+    waves[1] = waves[1] ? waves[1] : most;
+    valid = waves[0] >= least && waves[0] <= waves[1] && waves[1] <= most;
+    plan->min_waves = valid ? waves[0] : least;
+    plan->max_waves = valid ? waves[1] : most;
+
+    uint32_t vgprs[2] = {0}, sgprs[2] = {0};
+    read_numbers(function, "amdgpu-num-vgpr", vgprs);
+    read_numbers(function, "amdgpu-num-sgpr", sgprs);
+    plan->max_vgprs = vgprs[0];
+    plan->max_sgprs = sgprs[0];
+}
+
+static uint32_t tighter(uint32_t a, uint32_t b) {
+    return a && b ? MIN(a, b) : a | b;
+}
+
+static void suit_caller(FunctionPlan *callee, const FunctionPlan *caller) {
+    callee->max_workgroup_size = MAX(callee->max_workgroup_size, caller->max_workgroup_size);
+    for (unsigned axis = 0; axis < 3; axis++)
+        callee->max_workitem_id[axis] =
+            MAX(callee->max_workitem_id[axis], caller->max_workitem_id[axis]);
+    callee->min_waves = MAX(callee->min_waves, caller->min_waves);
+    callee->max_waves = MAX(callee->max_waves, callee->min_waves);
+    callee->max_vgprs = tighter(callee->max_vgprs, caller->max_vgprs);
+    callee->max_sgprs = tighter(callee->max_sgprs, caller->max_sgprs);
+}
+
+static void suit_callees(const ModulePlan *plan, const FunctionPlan *caller) {
+    FOR_EACH (const uint32_t, index, caller->callees) {
+        FunctionPlan *callee = plan->symbols[*index].function;
+        if (plan->symbols[*index].emitted && callee->target.wave_size != caller->target.wave_size)
+            diag_fail(plan->module->arena->diag, symbol_of(caller->function)->location,
+                      "this function calls '%.*s', which has another wave size",
+                      STRING_ARGS(symbol_of(callee->function)->name));
+        suit_caller(callee, caller);
+    }
+}
+
+// Callers come first, a cycle of calls at a time.
+static void hand_limits_down(const ModulePlan *plan) {
+    FunctionPlan through_pointers = {0};
+    for (uint32_t end = plan->order.count, start; end; end = start) {
+        FunctionPlan cycle = {0};
+        uint32_t component = plan_in_order(plan, end - 1)->component;
+        for (start = end; start && plan_in_order(plan, start - 1)->component == component;
+             start--) {
+            const FunctionPlan *member = plan_in_order(plan, start - 1);
+            suit_caller(&cycle, member);
+            if (member->address_taken && !member->is_entry)
+                suit_caller(&cycle, &through_pointers);
+        }
+        for (uint32_t i = start; i < end; i++) {
+            FunctionPlan *member = plan_in_order(plan, i);
+            suit_caller(member, &cycle);
+            suit_callees(plan, member);
+            if (member->calls_indirectly)
+                suit_caller(&through_pointers, member);
+        }
+    }
+}
+
+void plan_read_attributes(ModulePlan *plan, const PlanOptions *options) {
+    Attributes reader = {.plan = plan, .options = options, .diag = plan->module->arena->diag};
+    plan->target = target_with(&reader, find_processor(&reader), STRING(""), NO_LOCATION);
+    reader.last_target = plan->target;
+    for (uint32_t i = 0; i < plan->module->symbols.count; i++)
+        if (plan->symbols[i].function)
+            plan->symbols[i].function->target = plan->target;
+    for (uint32_t i = 0; i < plan->order.count; i++) {
+        FunctionPlan *function = plan_in_order(plan, i);
+        read_target(&reader, function);
+        read_modes(options, function);
+        read_limits(function);
+    }
+    hand_limits_down(plan);
+}
