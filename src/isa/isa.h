@@ -99,7 +99,8 @@ typedef enum IsaType {
     TYPE_B128,
     TYPE_B256,
     TYPE_B512,
-    TYPE_B1024
+    TYPE_B1024,
+    TYPE_ACCUMULATOR // of a WMMA: eight VGPRs in wave32, four in wave64
 } IsaType;
 
 typedef enum IsaFlag {
@@ -121,8 +122,33 @@ typedef enum IsaFlag {
     ISA_CROSS_LANE = 1 << 15, // reads or writes other lanes than its own
     ISA_SCALAR_RESULT = 1 << 16, // a vector instruction whose defs[0] is an SGPR
     ISA_MATRIX = 1 << 17,
-    ISA_DOT = 1 << 18
+    ISA_DOT = 1 << 18,
+    ISA_READS_EXEC = 1 << 19 // a scalar instruction, without naming it
 } IsaFlag;
+
+// What an instruction's encodings and spellings allow.
+typedef enum IsaTrait {
+    TRAIT_K_SRC0 = 1 << 0, // that source is always the literal dword
+    TRAIT_K_SRC1 = 1 << 1,
+    TRAIT_K_SRC2 = 1 << 2,
+    TRAIT_REGISTER_SRC0 = 1 << 3, // no constant; in a vector instruction, no SGPR either
+    TRAIT_SCALAR_SRC0 = 1 << 4,   // no VGPR
+    TRAIT_SCALAR_SRC1 = 1 << 5,   // no VGPR, there or in a later source that isn't tied
+    TRAIT_IMMEDIATE_SRC = 1 << 6, // srcs[0] is a constant whose bits fill the source field
+    TRAIT_NO_IMMEDIATE = 1 << 7,
+    TRAIT_DS_PAIR = 1 << 8, // two offsets, in units of the element
+    TRAIT_NO_GDS = 1 << 9,
+    TRAIT_MIXED = 1 << 10,  // MOD_OP_SEL_HI makes a source an f16, and MOD_HIGH picks the half
+    TRAIT_OP_SEL = 1 << 11, // VOP3's op_sel works even without FEATURE_TRUE16_ENCODING
+    TRAIT_NO_E64 = 1 << 12,
+    TRAIT_NO_E64_SINCE_GFX10 = 1 << 13,
+    TRAIT_SDWA = 1 << 14,
+    TRAIT_DPP = 1 << 15,
+    TRAIT_TRUE16 = 1 << 16,   // its 16-bit operands are halves under FEATURE_TRUE16_ENCODING
+    TRAIT_MODE = 1 << 17,     // reads the mode register
+    TRAIT_MODS = 1 << 18,     // LLVM's MIR gives its sources modifier operands
+    TRAIT_GFX9_NAME = 1 << 19 // LLVM's name for it has _gfx9
+} IsaTrait;
 
 enum { ISA_MAX_DEFS = 2, ISA_MAX_SRCS = 4, ISA_MAX_WORDS = 5 };
 
@@ -131,9 +157,30 @@ typedef struct IsaInfo {
     uint8_t format;             // IsaFormat
     uint8_t defs[ISA_MAX_DEFS]; // IsaType
     uint8_t srcs[ISA_MAX_SRCS];
+    uint32_t traits; // IsaTrait
 } IsaInfo;
 
 extern const IsaInfo isa_table[ISA_OPCODE_COUNT];
+
+// The places that its sources span, empty ones included.
+static inline unsigned isa_source_count(IsaOpcode opcode) {
+    const uint8_t *srcs = isa_table[opcode].srcs;
+    return srcs[3] ? 4 : srcs[2] ? 3 : srcs[1] ? 2 : srcs[0] ? 1 : 0;
+}
+
+// Where an ISA_TIED row has the old value of defs[0]: its last source, or a buffer load's vdata.
+static inline unsigned isa_tied_source(IsaOpcode opcode) {
+    return isa_table[opcode].format == FORMAT_MUBUF ? 1 : isa_source_count(opcode) - 1;
+}
+
+static inline bool isa_type_is_16_bit(IsaType type) {
+    return type >= TYPE_I16 && type <= TYPE_BF16;
+}
+
+static inline bool isa_type_is_float(IsaType type) {
+    return (1u << TYPE_F16 | 1u << TYPE_BF16 | 1u << TYPE_V2F16 | 1u << TYPE_V2BF16 |
+            1u << TYPE_F32 | 1u << TYPE_F64 | 1u << TYPE_V2F32) >> type & 1;
+}
 
 typedef enum IsaOperandKind { ISA_NONE, ISA_REGISTER, ISA_CONSTANT } IsaOperandKind;
 
@@ -173,6 +220,43 @@ typedef struct IsaFields {
     bool clamp;
     uint8_t flags; // FIELD_*
 } IsaFields;
+
+// DPP16's `control` is the upper 24 bits of its dword, less the source modifiers. DPP8's is eight
+// lane numbers of three bits each, and DPP8_FETCH_INACTIVE.
+enum {
+    DPP_QUAD_PERM = 0x000, // plus four lane numbers of two bits each
+    DPP_ROW_SHL = 0x100,   // plus 1 to 15, as are the next two
+    DPP_ROW_SHR = 0x110,
+    DPP_ROW_ROR = 0x120,
+    DPP_WAVE_SHL = 0x130,
+    DPP_WAVE_ROL = 0x134,
+    DPP_WAVE_SHR = 0x138,
+    DPP_WAVE_ROR = 0x13c,
+    DPP_ROW_MIRROR = 0x140,
+    DPP_ROW_HALF_MIRROR = 0x141,
+    DPP_ROW_BCAST15 = 0x142,
+    DPP_ROW_BCAST31 = 0x143,
+    DPP_ROW_SHARE = 0x150, // plus 0 to 15, as is the next; CDNA calls it row_newbcast
+    DPP_ROW_XMASK = 0x160,
+    DPP_PATTERN_MASK = 0x1ff,
+    DPP_FETCH_INACTIVE = 1 << 10,
+    DPP_BOUND_CTRL = 1 << 11,
+    DPP_BANK_MASK_SHIFT = 16,
+    DPP_ROW_MASK_SHIFT = 20,
+    DPP8_FETCH_INACTIVE = 1 << 24
+};
+
+// SDWA's `control` has a byte for each of these, from the lowest: dst_sel, dst_unused, src0_sel,
+// src1_sel. What an instruction lacks (a compare's dst_sel, a VOP1's src1_sel) is 0.
+enum { SDWA_BYTE0, SDWA_BYTE1, SDWA_BYTE2, SDWA_BYTE3, SDWA_WORD0, SDWA_WORD1, SDWA_DWORD };
+enum { SDWA_UNUSED_PAD, SDWA_UNUSED_SEXT, SDWA_UNUSED_PRESERVE };
+enum { SDWA_DST_SHIFT = 0, SDWA_UNUSED_SHIFT = 8, SDWA_SRC0_SHIFT = 16, SDWA_SRC1_SHIFT = 24 };
+
+// An MFMA's `control` has a byte for each of cbsz, abid and blgp.
+enum { MFMA_CBSZ_SHIFT = 0, MFMA_ABID_SHIFT = 8, MFMA_BLGP_SHIFT = 16 };
+
+// v_permlane16's and v_permlanex16's `control`. Assembly writes them as op_sel.
+enum { PERMLANE_FETCH_INACTIVE = 1, PERMLANE_BOUND_CTRL = 2 };
 
 typedef struct IsaInst {
     uint16_t opcode; // IsaOpcode

@@ -16,6 +16,22 @@ typedef enum Generation {
     GENERATION_COUNT
 } Generation;
 
+// Instructions that only some processors of a generation have.
+typedef enum Subset {
+    SUBSET_ALL,
+    SUBSET_MAD_MIX,
+    SUBSET_FMA_MIX,
+    SUBSET_GFX906,
+    SUBSET_GFX908,
+    SUBSET_XF32,
+    SUBSET_GFX950,
+    SUBSET_GFX101,
+    SUBSET_GFX1011,
+    SUBSET_GFX103,
+    SUBSET_GFX115,
+    SUBSET_NONE = 15
+} Subset;
+
 // Whether an instruction exists is isa_available's question, and needs no feature of its own.
 typedef enum Feature {
     FEATURE_WAVE64,
@@ -58,6 +74,7 @@ typedef struct Processor {
     uint16_t vgpr_file;         // registers a lane has on one SIMD, at the default wave size
     uint32_t lds_size;          // bytes a workgroup may have
     FeatureSet features;        // the defaults
+    uint16_t subsets;           // a bit for each Subset that it has
 } Processor;
 
 typedef enum TargetSetting {
@@ -74,6 +91,7 @@ typedef struct Target {
     uint8_t generation;
     uint8_t wave_size;
     uint8_t xnack, sramecc; // TargetSetting
+    uint16_t subsets;       // the processor's
 } Target;
 
 static inline bool target_has(const Target *target, Feature feature) {

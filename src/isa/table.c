@@ -1,0 +1,207 @@
+// The instruction table as arrays, and the questions that it answers. No array holds a pointer, so
+// loading the library touches none of them.
+#include "isa/table.h"
+
+// The short names that rows use.
+// clang-format off
+enum {
+    NONE = TYPE_NONE, I16 = TYPE_I16, F16 = TYPE_F16, BF16 = TYPE_BF16, V2I16 = TYPE_V2I16,
+    V2F16 = TYPE_V2F16, V2BF16 = TYPE_V2BF16, I32 = TYPE_I32, F32 = TYPE_F32, I64 = TYPE_I64,
+    F64 = TYPE_F64, V2F32 = TYPE_V2F32, MASK = TYPE_MASK, ADDRESS = TYPE_ADDRESS, B96 = TYPE_B96,
+    B128 = TYPE_B128, B256 = TYPE_B256, B512 = TYPE_B512, B1024 = TYPE_B1024,
+    ACCUMULATOR = TYPE_ACCUMULATOR
+};
+
+enum {
+    READS_SCC = ISA_READS_SCC, WRITES_SCC = ISA_WRITES_SCC, READS_EXEC = ISA_READS_EXEC,
+    WRITES_EXEC = ISA_WRITES_EXEC, READS_M0 = ISA_READS_M0, READS_VCC = ISA_READS_VCC,
+    LOADS = ISA_LOADS, STORES = ISA_STORES, ATOMIC = LOADS | STORES, BRANCH = ISA_BRANCH,
+    EFFECTS = ISA_SIDE_EFFECTS, COMMUTES = ISA_COMMUTATIVE, TIED = ISA_TIED,
+    TRANS = ISA_TRANSCENDENTAL, CLAMP = ISA_HAS_CLAMP, OMOD = ISA_HAS_OMOD,
+    NEG_ABS = ISA_HAS_NEG_ABS, FLOAT = CLAMP | OMOD | NEG_ABS, CROSS_LANE = ISA_CROSS_LANE,
+    SCALAR_RESULT = ISA_SCALAR_RESULT, MATRIX = ISA_MATRIX, DOT = ISA_DOT
+};
+
+enum {
+    K_SRC0 = TRAIT_K_SRC0, K_SRC1 = TRAIT_K_SRC1, K_SRC2 = TRAIT_K_SRC2,
+    REGISTER_SRC0 = TRAIT_REGISTER_SRC0, SCALAR_SRC0 = TRAIT_SCALAR_SRC0,
+    SCALAR_SRC1 = TRAIT_SCALAR_SRC1, IMMEDIATE_SRC = TRAIT_IMMEDIATE_SRC,
+    NO_IMMEDIATE = TRAIT_NO_IMMEDIATE, DS_PAIR = TRAIT_DS_PAIR, NO_GDS = TRAIT_NO_GDS,
+    MIXED = TRAIT_MIXED, OP_SEL = TRAIT_OP_SEL, NO_E64 = TRAIT_NO_E64,
+    NO_E64_SINCE_GFX10 = TRAIT_NO_E64_SINCE_GFX10, SDWA = TRAIT_SDWA, DPP = TRAIT_DPP,
+    TRUE16 = TRAIT_TRUE16, MODE = TRAIT_MODE, MODS = TRAIT_MODS, GFX9_NAME = TRAIT_GFX9_NAME
+};
+
+#define ONLY(subset) subset = SUBSET_##subset << CELL_SUBSET_SHIFT
+enum {
+    NO = SUBSET_NONE << CELL_SUBSET_SHIFT, LONG = CELL_LONG,
+    ONLY(MAD_MIX), ONLY(FMA_MIX), ONLY(GFX906), ONLY(GFX908), ONLY(XF32), ONLY(GFX950),
+    ONLY(GFX101), ONLY(GFX1011), ONLY(GFX103), ONLY(GFX115)
+};
+// clang-format on
+
+#define BRACED(...) {__VA_ARGS__}
+
+const IsaInfo isa_table[ISA_OPCODE_COUNT] = {
+#define ISA_INST(name, format, defs, srcs, opcodes, flags, traits, spellings)                      \
+    {flags, FORMAT_##format, BRACED defs, BRACED srcs, traits},
+#include "isa/instructions.def"
+#undef ISA_INST
+};
+
+// By generation first, so that compiling for one processor reads one page.
+#define UNPACKED(...) __VA_ARGS__
+#define APPLY(macro, ...) macro(__VA_ARGS__)
+#define CELLS(name, gfx9, gfx90a, gfx942, gfx10, gfx11, gfx12, gfx1250)                            \
+    [GEN_GFX9][name] = gfx9, [GEN_GFX90A][name] = gfx90a, [GEN_GFX942][name] = gfx942,             \
+    [GEN_GFX10][name] = gfx10, [GEN_GFX11][name] = gfx11, [GEN_GFX12][name] = gfx12,               \
+    [GEN_GFX1250][name] = gfx1250,
+
+const uint16_t isa_cells[GENERATION_COUNT][ISA_OPCODE_COUNT] = {
+#define ISA_INST(name, format, defs, srcs, opcodes, ...) APPLY(CELLS, name, UNPACKED opcodes)
+#include "isa/instructions.def"
+#undef ISA_INST
+};
+
+// A row's text is its name, then each spelling behind the digit of its first generation.
+#define GFX9(text) "0" text "\0"
+#define GFX90A(text) "1" text "\0"
+#define GFX942(text) "2" text "\0"
+#define GFX10(text) "3" text "\0"
+#define GFX11(text) "4" text "\0"
+#define GFX12(text) "5" text "\0"
+#define GFX1250(text) "6" text "\0"
+
+typedef struct RowTexts {
+#define ISA_INST(name, format, defs, srcs, opcodes, flags, traits, spellings)                      \
+    char name[sizeof(#name "\0" spellings)];
+#include "isa/instructions.def"
+#undef ISA_INST
+} RowTexts;
+
+static const RowTexts row_texts = {
+#define ISA_INST(name, format, defs, srcs, opcodes, flags, traits, spellings) #name "\0" spellings,
+#include "isa/instructions.def"
+#undef ISA_INST
+};
+
+_Static_assert(sizeof row_texts <= UINT16_MAX, "offsets need a wider type");
+
+static const uint16_t row_text_offsets[ISA_OPCODE_COUNT] = {
+#define ISA_INST(name, ...) offsetof(RowTexts, name),
+#include "isa/instructions.def"
+#undef ISA_INST
+};
+
+const char *isa_name(IsaOpcode opcode) {
+    return (const char *)&row_texts + row_text_offsets[opcode];
+}
+
+unsigned isa_mnemonic(Generation generation, IsaOpcode opcode, char text[MNEMONIC_SIZE]) {
+    const char *chosen = isa_name(opcode);
+    for (const char *next = chosen + strlen(chosen) + 1; *next && *next <= '0' + (int)generation;
+         next += strlen(next) + 1)
+        chosen = next + 1;
+    unsigned length = 0;
+    for (; *chosen; chosen++)
+        text[length++] = *chosen >= 'A' && *chosen <= 'Z' ? (char)(*chosen - 'A' + 'a') : *chosen;
+    return length;
+}
+
+bool isa_available(const Target *target, IsaOpcode opcode) {
+    return target->subsets >> (isa_cell(target, opcode) >> CELL_SUBSET_SHIFT) & 1;
+}
+
+unsigned isa_dual_number(IsaOpcode opcode) {
+    switch (opcode) {
+    case V_FMAC_F32: return 0;
+    case V_FMAAK_F32: return 1;
+    case V_FMAMK_F32: return 2;
+    case V_MUL_F32: return 3;
+    case V_ADD_F32: return 4;
+    case V_SUB_F32: return 5;
+    case V_SUBREV_F32: return 6;
+    case V_MUL_LEGACY_F32: return 7;
+    case V_MOV_B32: return 8;
+    case V_CNDMASK_B32: return 9;
+    case V_MAX_F32: return 10;
+    case V_MIN_F32: return 11;
+    case V_DOT2C_F32_F16: return 12;
+    case V_ADD_U32: return 16;
+    case V_LSHLREV_B32: return 17;
+    case V_AND_B32: return 18;
+    default: return DUAL_COUNT;
+    }
+}
+
+static bool has_dpp(const Target *target, const IsaInfo *info) {
+    // Only CDNA moves 64-bit values between lanes, and gfx10 has no DPP compares.
+    bool wide = info->defs[0] == TYPE_F64 || info->defs[0] == TYPE_I64 || info->srcs[0] == TYPE_F64;
+    return (info->traits & TRAIT_DPP) && (!wide || target_has(target, FEATURE_UNIFIED_AGPRS)) &&
+           (info->format != FORMAT_VOPC || target->generation >= GEN_GFX11);
+}
+
+bool isa_has_form(const Target *target, IsaOpcode opcode, IsaForm form) {
+    if (!isa_available(target, opcode))
+        return false;
+    const IsaInfo *info = &isa_table[opcode];
+    bool is_long = isa_cell(target, opcode) & CELL_LONG;
+    bool short_row = info->format >= FORMAT_VOP1 && info->format <= FORMAT_VOPC;
+    uint32_t no_e64 =
+        TRAIT_NO_E64 | (target->generation >= GEN_GFX10 ? TRAIT_NO_E64_SINCE_GFX10 : 0);
+    bool has_e32 = short_row && !is_long, has_vop3 = !(info->traits & no_e64);
+    switch (form) {
+    case FORM_PLAIN: return !is_long;
+    case FORM_E64: return short_row && has_vop3;
+    case FORM_SDWA:
+        return has_e32 && (info->traits & TRAIT_SDWA) && target_has(target, FEATURE_SDWA);
+    case FORM_DPP16: return has_e32 && has_dpp(target, info);
+    case FORM_DPP8: return has_e32 && has_dpp(target, info) && target->generation >= GEN_GFX10;
+    case FORM_E64_DPP16:
+    case FORM_E64_DPP8: return has_vop3 && has_dpp(target, info) && target->generation >= GEN_GFX11;
+    case FORM_DUAL_X:
+    case FORM_DUAL_Y:
+        return target_has(target, FEATURE_VOPD) && target->wave_size == 32 &&
+               isa_dual_number(opcode) < (form == FORM_DUAL_X ? DUAL_X_COUNT : DUAL_COUNT);
+    }
+    return false;
+}
+
+unsigned isa_type_dwords(const Target *target, IsaType type) {
+    static const uint8_t dwords[] = {
+        [I16] = 1, [F16] = 1,  [BF16] = 1, [V2I16] = 1, [V2F16] = 1, [V2BF16] = 1,
+        [I32] = 1, [F32] = 1,  [I64] = 2,  [F64] = 2,   [V2F32] = 2, [ADDRESS] = 2,
+        [B96] = 3, [B128] = 4, [B256] = 8, [B512] = 16, [B1024] = 32};
+    return type == TYPE_MASK          ? target->wave_size / 32u
+           : type == TYPE_ACCUMULATOR ? 256u / target->wave_size
+                                      : dwords[type];
+}
+
+// Each is the other with its first two sources exchanged. Entries are the opcode plus one.
+#define MIRROR(a, b) [a] = (b) + 1, [b] = (a) + 1,
+#define MIRROR_ORDER(prefix, type)                                                                 \
+    MIRROR(prefix##LT_##type, prefix##GT_##type) MIRROR(prefix##LE_##type, prefix##GE_##type)
+#define MIRROR_INTEGER(type) MIRROR_ORDER(V_CMP_, type) MIRROR_ORDER(V_CMPX_, type)
+#define MIRROR_FLOAT(type)                                                                         \
+    MIRROR_INTEGER(type) MIRROR_ORDER(V_CMP_N, type) MIRROR_ORDER(V_CMPX_N, type)
+
+// clang-format off
+static const uint16_t mirrors[ISA_OPCODE_COUNT] = {
+    MIRROR(V_SUB_F16, V_SUBREV_F16) MIRROR(V_SUB_F32, V_SUBREV_F32)
+    MIRROR(V_SUB_U16, V_SUBREV_U16) MIRROR(V_SUB_U32, V_SUBREV_U32)
+    MIRROR(V_SUB_CO_U32, V_SUBREV_CO_U32) MIRROR(V_SUBB_U32, V_SUBBREV_U32)
+    MIRROR_INTEGER(I16) MIRROR_INTEGER(I32) MIRROR_INTEGER(I64)
+    MIRROR_INTEGER(U16) MIRROR_INTEGER(U32) MIRROR_INTEGER(U64)
+    MIRROR_FLOAT(F16) MIRROR_FLOAT(F32) MIRROR_FLOAT(F64)
+    MIRROR_ORDER(S_CMP_, I32) MIRROR_ORDER(S_CMP_, U32)
+    MIRROR_ORDER(S_CMP_, F16) MIRROR_ORDER(S_CMP_N, F16)
+    MIRROR_ORDER(S_CMP_, F32) MIRROR_ORDER(S_CMP_N, F32)
+};
+// clang-format on
+
+IsaOpcode isa_commuted(const Target *target, IsaOpcode opcode) {
+    if (isa_table[opcode].flags & ISA_COMMUTATIVE)
+        return opcode;
+    unsigned mirror = mirrors[opcode];
+    return mirror && isa_available(target, mirror - 1) ? mirror - 1 : ISA_OPCODE_COUNT;
+}

@@ -1,0 +1,26 @@
+// The columns of the instruction table that only this folder reads.
+#ifndef GFXC_ISA_TABLE_H
+#define GFXC_ISA_TABLE_H
+
+#include "isa/isa.h"
+
+// A cell is a row's opcode in one generation, and which of its processors have it.
+enum { CELL_NUMBER_MASK = 0x3ff, CELL_LONG = 1 << 10, CELL_SUBSET_SHIFT = 12 };
+
+extern const uint16_t isa_cells[GENERATION_COUNT][ISA_OPCODE_COUNT];
+
+static inline unsigned isa_cell(const Target *target, IsaOpcode opcode) {
+    return isa_cells[target->generation][opcode];
+}
+
+enum { MNEMONIC_SIZE = 48 };
+
+// Writes the mnemonic, with no suffix and no terminator, and returns its length.
+unsigned isa_mnemonic(Generation generation, IsaOpcode opcode, char text[MNEMONIC_SIZE]);
+
+enum { DUAL_X_COUNT = 16, DUAL_COUNT = 32 };
+
+// Its opcode within a VOPD pair, or DUAL_COUNT. Only those below DUAL_X_COUNT can come first.
+unsigned isa_dual_number(IsaOpcode opcode);
+
+#endif
