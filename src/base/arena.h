@@ -72,7 +72,8 @@ void *vector_grow(Arena *arena, const void *items, size_t item_size, uint32_t co
 #define LAST(vector) ((vector).items[(vector).count - 1])
 // `item` points at each item in turn. The vector must not grow meanwhile.
 #define FOR_EACH(Type, item, vector)                                                               \
-    for (Type *item = (vector).items, *item##_end = (vector).count ? item + (vector).count : item; \
+    for (__typeof__(Type) *item = (vector).items,                                                  \
+                          *item##_end = (vector).count ? item + (vector).count : item;             \
          item != item##_end; item++)
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
