@@ -1,0 +1,174 @@
+// Encodes a function, and prints it if the output is assembly.
+#include "base/bits.h"
+#include "object/parts.h"
+
+typedef struct Branch {
+    uint32_t word, target;
+} Branch;
+
+typedef struct Encoding {
+    IndexVector words;
+    uint32_t *block_starts; // in words
+    VECTOR(Branch) branches;
+    VECTOR(ObjectRelocation) relocations;
+} Encoding;
+
+static const struct {
+    uint8_t type;
+    char suffix[16];
+} relocation_kinds[] = {[RELOCATION_REL32_LO] = {RELOCATE_REL32_LO, "@rel32@lo"},
+                        [RELOCATION_REL32_HI] = {RELOCATE_REL32_HI, "@rel32@hi"},
+                        [RELOCATION_GOTPCREL32_LO] = {RELOCATE_GOTPCREL32_LO, "@gotpcrel32@lo"},
+                        [RELOCATION_GOTPCREL32_HI] = {RELOCATE_GOTPCREL32_HI, "@gotpcrel32@hi"},
+                        [RELOCATION_ABS32_LO] = {RELOCATE_ABS32_LO, "@abs32@lo"},
+                        [RELOCATION_ABS32_HI] = {RELOCATE_ABS32_HI, "@abs32@hi"}};
+
+static const MirSymbolUse *symbol_use(const MirFunction *function, const MirInst *inst) {
+    for (uint32_t i = 0; function->symbol_uses.count && i < inst->src_count; i++)
+        if (mir_srcs(inst)[i].kind == MIR_SYMBOL)
+            return &function->symbol_uses.items[mir_srcs(inst)[i].value];
+    return NULL;
+}
+
+// Returns false for an instruction that has no code of its own.
+static bool physical_form(const MirFunction *function, const MirBlock *block, uint32_t index,
+                          IsaInst pair[2]) {
+    const MirInst *inst = block->insts.items[index];
+    if (mir_is_pseudo(inst)) {
+        DIAG_CHECK(function->arena->diag, inst->opcode >= MIR_WAIT_FOR);
+        return false;
+    }
+    if (inst->form == FORM_DUAL_Y)
+        return false;
+    mir_to_isa(inst, &pair[0]);
+    if (inst->form == FORM_DUAL_X) {
+        DIAG_CHECK(function->arena->diag, index + 1 < block->insts.count &&
+                                              block->insts.items[index + 1]->form == FORM_DUAL_Y);
+        mir_to_isa(block->insts.items[index + 1], &pair[1]);
+    }
+    return true;
+}
+
+static void encode_block(const MirFunction *function, const MirBlock *block, Encoding *code) {
+    Arena *arena = function->arena;
+    for (uint32_t i = 0; i < block->insts.count; i++) {
+        const MirInst *inst = block->insts.items[i];
+        IsaInst pair[2];
+        if (!physical_form(function, block, i, pair))
+            continue;
+        const char *problem = isa_check(function->target, pair);
+        if (problem)
+            diag_fail(arena->diag, inst->location, "internal error: %s can't be encoded: %s",
+                      isa_name(inst->opcode), problem);
+        RESERVE(arena, code->words, ISA_MAX_WORDS);
+        code->words.count +=
+            isa_encode(function->target, pair, code->words.items + code->words.count);
+        uint32_t last = code->words.count - 1;
+        if (mir_is(inst, ISA_BRANCH))
+            PUSH(arena, code->branches, (Branch){last, inst->fields.control});
+        const MirSymbolUse *use = symbol_use(function, inst);
+        if (use)
+            PUSH(arena, code->relocations,
+                 (ObjectRelocation){4 * (uint64_t)last, use->addend, use->symbol,
+                                    relocation_kinds[use->kind].type});
+    }
+}
+
+// Returns false if a branch is too far from its target.
+static bool encode(const MirFunction *function, Encoding *code) {
+    *code =
+        (Encoding){.block_starts = NEW_UNSET(function->arena, uint32_t, function->blocks.count)};
+    size_t inst_count = 0;
+    FOR_EACH (const MirBlock, block, function->blocks)
+        inst_count += block->insts.count;
+    RESERVE(function->arena, code->words, 2 * inst_count + ISA_MAX_WORDS);
+    for (uint32_t i = 0; i < function->blocks.count; i++) {
+        code->block_starts[i] = code->words.count;
+        encode_block(function, &function->blocks.items[i], code);
+    }
+    FOR_EACH (const Branch, branch, code->branches) {
+        DIAG_CHECK(function->arena->diag, branch->target < function->blocks.count);
+        int64_t distance = (int64_t)code->block_starts[branch->target] - branch->word - 1;
+        if (distance < INT16_MIN || distance > INT16_MAX)
+            return false;
+        uint32_t *word = &code->words.items[branch->word];
+        *word = (*word & ~(uint32_t)UINT16_MAX) | (uint16_t)distance;
+    }
+    return true;
+}
+
+static void print_label(Buffer *out, uint32_t symbol, uint32_t block) {
+    buffer_text(out, ".LBB");
+    buffer_decimal(out, symbol);
+    buffer_char(out, '_');
+    buffer_decimal(out, block);
+}
+
+static void print_block(Buffer *out, const ObjectModule *module, uint32_t symbol,
+                        const MirFunction *function, const MirBlock *block) {
+    Buffer operand = {.arena = function->arena};
+    for (uint32_t i = 0; i < block->insts.count; i++) {
+        const MirInst *inst = block->insts.items[i];
+        IsaInst pair[2];
+        if (!physical_form(function, block, i, pair))
+            continue;
+        operand.count = 0;
+        const MirSymbolUse *use = symbol_use(function, inst);
+        if (use) {
+            object_print_name(&operand, &module->symbols.items[use->symbol]);
+            buffer_text(&operand, relocation_kinds[use->kind].suffix);
+            object_print_addend(&operand, use->addend);
+        } else if (mir_is(inst, ISA_BRANCH)) {
+            print_label(&operand, symbol, inst->fields.control);
+        }
+        buffer_char(out, '\t');
+        isa_print(out, function->target, pair, buffer_contents(&operand));
+        buffer_char(out, '\n');
+    }
+}
+
+static String print(const ObjectModule *module, uint32_t symbol, const MirFunction *function,
+                    const Encoding *code) {
+    enum { USUAL_TEXT_A_WORD = 28 };
+    Buffer out = {.arena = function->arena};
+    RESERVE(out.arena, out, USUAL_TEXT_A_WORD * (size_t)code->words.count);
+    bool *is_target = NEW_ARRAY(function->arena, bool, function->blocks.count);
+    FOR_EACH (const Branch, branch, code->branches)
+        is_target[branch->target] = true;
+    for (uint32_t i = 0; i < function->blocks.count; i++) {
+        if (is_target[i]) {
+            print_label(&out, symbol, i);
+            buffer_text(&out, ":\n");
+        } else {
+            buffer_text(&out, "; %bb.");
+            buffer_decimal(&out, i);
+            buffer_text(&out, ":\n");
+        }
+        print_block(&out, module, symbol, function, &function->blocks.items[i]);
+    }
+    return (String){arena_copy(module->arena, out.items, out.count), out.count};
+}
+
+void object_add_function(ObjectModule *module, uint32_t index, MirFunction *function) {
+    enum { ENTRY_ALIGNMENT = 256, CODE_ALIGNMENT = 4 };
+    Encoding code;
+    if (!encode(function, &code)) {
+        object_relax_branches(function);
+        bool in_reach = encode(function, &code);
+        DIAG_CHECK(function->arena->diag, in_reach);
+    }
+    ObjectSymbol *symbol = &module->symbols.items[index];
+    symbol->size = 4 * (uint64_t)code.words.count;
+    symbol->alignment =
+        MAX(symbol->alignment, function->is_entry ? ENTRY_ALIGNMENT : CODE_ALIGNMENT);
+    if (module->format == OBJECT_ASSEMBLY) {
+        symbol->assembly = print(module, index, function, &code);
+        return;
+    }
+    symbol->bytes = arena_copy(module->arena, code.words.items, symbol->size);
+    FOR_EACH (const ObjectRelocation, relocation, code.relocations) {
+        DIAG_CHECK(function->arena->diag,
+                   module->symbols.items[relocation->symbol].kind != OBJECT_ABSENT);
+        PUSH(module->arena, symbol->relocations, *relocation);
+    }
+}

@@ -1,0 +1,198 @@
+// Puts symbols into sections, the same way for every format, and hands over to the format's writer.
+#include "base/bits.h"
+#include "object/parts.h"
+
+enum { MOST_SECTIONS = 4096, LARGEST_FILE = 1 << 30, LARGEST_ALIGNMENT = 1 << 24 };
+#define LARGEST_BSS (UINT64_C(1) << 44)
+#define ENCODED_S_NOP UINT32_C(0xbf800000)
+#define ENCODED_S_CODE_END UINT32_C(0xbf9f0000)
+
+static CodePadding padding_for(const ObjectModule *module) {
+    Generation generation = module->target->generation;
+    if (generation == GEN_GFX9 ||
+        (module->system != OBJECT_SYSTEM_HSA && module->system != OBJECT_SYSTEM_PAL))
+        return (CodePadding){0};
+    uint32_t line = generation >= GEN_GFX11 ? 128 : 64; // of the instruction cache
+    if (generation < GEN_GFX10)
+        return (CodePadding){ENCODED_S_NOP, line, 16 * line};
+    return (CodePadding){ENCODED_S_CODE_END, line, 3 * line};
+}
+
+static bool ends_with_kd(String name) {
+    return name.length > 3 && memcmp(name.data + name.length - 3, ".kd", 3) == 0;
+}
+
+static void check_descriptor_names(const ObjectModule *module) {
+    FOR_EACH (const ObjectSymbol, symbol, module->symbols) {
+        if (symbol->kind == OBJECT_ABSENT || !ends_with_kd(symbol->name))
+            continue;
+        String stem = {symbol->name.data, symbol->name.length - 3};
+        FOR_EACH (const ObjectSymbol, kernel, module->symbols)
+            if (kernel->kernel && string_equal(kernel->name, stem))
+                diag_fail(module->arena->diag, symbol->location,
+                          "'%.*s' is the name of a kernel's descriptor", STRING_ARGS(symbol->name));
+    }
+}
+
+static void add_descriptor(ObjectModule *module, uint32_t index) {
+    Arena *arena = module->arena;
+    ObjectSymbol *kernel = &module->symbols.items[index];
+    Buffer name = {.arena = arena};
+    buffer_string(&name, kernel->name);
+    buffer_text(&name, ".kd");
+    uint8_t *bytes = arena_zeroed(arena, DESCRIPTOR_SIZE);
+    object_encode_descriptor(kernel, bytes);
+    ObjectSymbol descriptor = {.name = buffer_contents(&name),
+                               .location = kernel->location,
+                               .kind = OBJECT_DESCRIPTOR,
+                               .binding = kernel->binding,
+                               .visibility = kernel->visibility,
+                               .alignment = DESCRIPTOR_SIZE,
+                               .size = DESCRIPTOR_SIZE,
+                               .bytes = bytes};
+    PUSH(arena, descriptor.relocations,
+         (ObjectRelocation){DESCRIPTOR_ENTRY_OFFSET, DESCRIPTOR_ENTRY_OFFSET, index,
+                            RELOCATE_REL64});
+    // The descriptor holds the distance to the code, which therefore must not be preempted.
+    if (kernel->visibility == OBJECT_DEFAULT)
+        kernel->visibility = OBJECT_PROTECTED;
+    PUSH(arena, module->symbols, descriptor);
+}
+
+static bool is_reserved_section(String name) {
+    static const char prefixes[][12] = {".note",     ".rela",  ".dyn",    ".hash",
+                                        ".gnu.hash", ".got",   ".symtab", ".strtab",
+                                        ".shstrtab", ".tdata", ".tbss"};
+    for (unsigned i = 0; i < COUNT_OF(prefixes); i++)
+        if (string_starts_with(name, prefixes[i]))
+            return true;
+    for (uint32_t i = 0; i < name.length; i++)
+        if ((uint8_t)name.data[i] < ' ' || name.data[i] == '"' || name.data[i] == '\\')
+            return true;
+    return false;
+}
+
+static uint32_t named_section(ObjectLayout *layout, const ObjectSymbol *symbol) {
+    Arena *arena = layout->module->arena;
+    String name = symbol->section_name;
+    bool is_code = symbol->kind == OBJECT_FUNCTION;
+    bool is_writable = !is_code && (!symbol->is_constant || symbol->relocations.count);
+    uint32_t index = 0;
+    while (index < layout->sections.count &&
+           !string_equal(layout->sections.items[index].name, name))
+        index++;
+    if (index == MOST_SECTIONS)
+        diag_fail(arena->diag, symbol->location, "more than %d sections are not supported",
+                  MOST_SECTIONS);
+    if (index == layout->sections.count)
+        PUSH(arena, layout->sections, (ObjectSection){name, is_code, is_writable, 1});
+    ObjectSection *section = &layout->sections.items[index];
+    if (is_reserved_section(name) || section->is_code != is_code ||
+        (index == SECTION_RODATA && is_writable) ||
+        (index == SECTION_BSS && (symbol->bytes || symbol->relocations.count)))
+        diag_fail(arena->diag, symbol->location, "'%.*s' can't be put in the section '%.*s'",
+                  STRING_ARGS(symbol->name), STRING_ARGS(name));
+    section->is_writable |= is_writable;
+    return index;
+}
+
+static uint32_t section_for(ObjectLayout *layout, const ObjectSymbol *symbol) {
+    if (symbol->section_name.length)
+        return named_section(layout, symbol);
+    if (symbol->kind != OBJECT_DATA)
+        return symbol->kind == OBJECT_FUNCTION ? SECTION_TEXT : SECTION_RODATA;
+    if (symbol->is_constant)
+        return symbol->relocations.count ? SECTION_RELRO : SECTION_RODATA;
+    return symbol->bytes || symbol->relocations.count ? SECTION_DATA : SECTION_BSS;
+}
+
+static void place_all(ObjectLayout *layout, ObjectSymbolKind kind) {
+    ObjectModule *module = layout->module;
+    for (uint32_t i = 0; i < module->symbols.count; i++) {
+        ObjectSymbol *symbol = &module->symbols.items[i];
+        if (symbol->kind != kind)
+            continue;
+        symbol->section = section_for(layout, symbol);
+        ObjectSection *section = &layout->sections.items[symbol->section];
+        symbol->offset = align_up(section->size, symbol->alignment);
+        uint64_t limit = symbol->section == SECTION_BSS ? LARGEST_BSS : LARGEST_FILE;
+        if (symbol->size > limit || symbol->offset + symbol->size > limit)
+            diag_fail(module->arena->diag, symbol->location,
+                      "'%.*s' makes %.*s larger than the limit of %llu bytes",
+                      STRING_ARGS(symbol->name), STRING_ARGS(section->name),
+                      (unsigned long long)limit);
+        if (symbol->alignment > LARGEST_ALIGNMENT)
+            diag_fail(module->arena->diag, symbol->location,
+                      "an alignment above %d bytes is not supported", LARGEST_ALIGNMENT);
+        section->size = symbol->offset + symbol->size;
+        section->alignment = MAX(section->alignment, symbol->alignment);
+        section->relocation_count += symbol->relocations.count;
+        PUSH(module->arena, section->symbols, i);
+    }
+}
+
+ObjectLayout object_lay_out(ObjectModule *module) {
+    Arena *arena = module->arena;
+    ObjectLayout layout = {.module = module, .padding = padding_for(module)};
+    RESERVE(arena, layout.sections, USUAL_SECTIONS);
+    PUSH(arena, layout.sections, (ObjectSection){STRING(".text"), true, false, 4});
+    PUSH(arena, layout.sections, (ObjectSection){STRING(".rodata"), false, false, 1});
+    PUSH(arena, layout.sections, (ObjectSection){STRING(".data.rel.ro"), false, true, 1});
+    PUSH(arena, layout.sections, (ObjectSection){STRING(".data"), false, true, 1});
+    PUSH(arena, layout.sections, (ObjectSection){STRING(".bss"), false, true, 1});
+
+    if (module->system == OBJECT_SYSTEM_HSA) {
+        check_descriptor_names(module);
+        for (uint32_t i = 0, count = module->symbols.count; i < count; i++)
+            if (module->symbols.items[i].kernel)
+                add_descriptor(module, i);
+    }
+    place_all(&layout, OBJECT_FUNCTION);
+    place_all(&layout, OBJECT_DESCRIPTOR); // first in .rodata, where some loaders look for it
+    place_all(&layout, OBJECT_DATA);
+    FOR_EACH (ObjectSection, section, layout.sections) {
+        if (section->is_code && section->symbols.count && layout.padding.size) {
+            section->size = align_up(section->size, layout.padding.alignment) + layout.padding.size;
+            section->alignment = MAX(section->alignment, layout.padding.alignment);
+        }
+    }
+    FOR_EACH (ObjectSymbol, symbol, module->symbols) {
+        if (symbol->kind == OBJECT_ALIAS) {
+            const ObjectSymbol *aliasee = &module->symbols.items[symbol->aliasee];
+            symbol->section = aliasee->section;
+            symbol->offset = aliasee->offset;
+            symbol->size = aliasee->size;
+        }
+    }
+    return layout;
+}
+
+static void fill_words(char *start, const char *end, uint32_t word) {
+    for (; start < end; start += sizeof word)
+        memcpy(start, &word, sizeof word);
+}
+
+void object_copy_section(const ObjectLayout *layout, uint32_t index, char *zeroed) {
+    const ObjectSection *section = &layout->sections.items[index];
+    uint64_t end = 0;
+    FOR_EACH (const uint32_t, item, section->symbols) {
+        const ObjectSymbol *symbol = &layout->module->symbols.items[*item];
+        if (section->is_code)
+            fill_words(zeroed + end, zeroed + symbol->offset, ENCODED_S_NOP);
+        if (symbol->bytes)
+            memcpy(zeroed + symbol->offset, symbol->bytes, symbol->size);
+        end = symbol->offset + symbol->size;
+    }
+    if (section->is_code)
+        fill_words(zeroed + end, zeroed + section->size, layout->padding.word);
+}
+
+void object_write(ObjectModule *module, Buffer *out) {
+    ObjectLayout layout = object_lay_out(module);
+    if (module->format == OBJECT_ASSEMBLY)
+        object_write_assembly(&layout, out);
+    else if (module->format == OBJECT_RELOCATABLE)
+        object_write_relocatable(&layout, out);
+    else if (module->format == OBJECT_LINKED)
+        object_write_linked(&layout, out);
+}

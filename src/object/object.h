@@ -1,0 +1,149 @@
+// A module's code and data, and the three ways to write them: as assembly, as a relocatable ELF,
+// and as a linked code object. The driver describes the symbols, adds each function, and writes.
+#ifndef GFXC_OBJECT_OBJECT_H
+#define GFXC_OBJECT_OBJECT_H
+
+#include "mir/mir.h"
+
+typedef enum ObjectFormat {
+    OBJECT_ASSEMBLY,
+    OBJECT_RELOCATABLE,
+    OBJECT_LINKED,
+    OBJECT_NOTHING
+} ObjectFormat;
+
+// The ELF header's OS ABI. Only HSA has kernel descriptors and metadata.
+typedef enum ObjectSystem {
+    OBJECT_SYSTEM_NONE = 0,
+    OBJECT_SYSTEM_HSA = 64,
+    OBJECT_SYSTEM_PAL = 65,
+    OBJECT_SYSTEM_MESA = 66
+} ObjectSystem;
+
+// R_AMDGPU_*
+typedef enum ObjectRelocationType {
+    RELOCATE_ABS32_LO = 1,
+    RELOCATE_ABS32_HI = 2,
+    RELOCATE_ABS64 = 3,
+    RELOCATE_REL64 = 5,
+    RELOCATE_ABS32 = 6,
+    RELOCATE_GOTPCREL32_LO = 8,
+    RELOCATE_GOTPCREL32_HI = 9,
+    RELOCATE_REL32_LO = 10,
+    RELOCATE_REL32_HI = 11,
+    RELOCATE_RELATIVE64 = 13
+} ObjectRelocationType;
+
+typedef struct ObjectRelocation {
+    uint64_t offset; // from the start of the symbol that holds it
+    int64_t addend;
+    uint32_t symbol;
+    uint32_t type; // ObjectRelocationType
+} ObjectRelocation;
+
+// A kernel's argument, in the words of the metadata. What is empty or null is left out.
+typedef struct ObjectArgument {
+    String name, type_name;
+    const char *value_kind, *address_space, *access, *actual_access;
+    uint32_t offset, size, pointee_alignment;
+    bool is_const, is_restrict, is_volatile, is_pipe;
+} ObjectArgument;
+
+// The hidden arguments that only some kernels have.
+typedef enum ObjectHidden {
+    HIDDEN_PRINTF = 1 << 0,
+    HIDDEN_HOSTCALL = 1 << 1,
+    HIDDEN_MULTIGRID = 1 << 2,
+    HIDDEN_HEAP = 1 << 3,
+    HIDDEN_DEFAULT_QUEUE = 1 << 4,
+    HIDDEN_COMPLETION = 1 << 5,
+    HIDDEN_DYNAMIC_LDS = 1 << 6,
+    HIDDEN_QUEUE = 1 << 7
+} ObjectHidden;
+
+typedef struct ObjectKernel {
+    const Target *target;
+    MirMode mode;
+    uint32_t inputs, user_sgprs, preload_dwords; // as in MirFunction
+    MirResources resources;                      // with its callees'
+    uint32_t max_waves;                          // more than these must not fit on a SIMD
+
+    VECTOR(ObjectArgument) arguments;
+    uint32_t hidden_offset, hidden_size;
+    uint32_t hidden; // ObjectHidden
+    uint32_t kernarg_size, kernarg_alignment;
+
+    uint32_t max_workgroup_size;
+    uint32_t required_size[3], size_hint[3], max_workgroups[3]; // zeros if not given
+    String vector_type_hint;
+    const char *kind; // "init", "fini" or null
+    bool uniform_workgroups;
+} ObjectKernel;
+
+typedef enum ObjectSymbolKind {
+    OBJECT_ABSENT, // it keeps its number, and is not written
+    OBJECT_UNDEFINED,
+    OBJECT_FUNCTION,
+    OBJECT_DATA,
+    OBJECT_DESCRIPTOR,
+    OBJECT_ALIAS
+} ObjectSymbolKind;
+
+typedef enum ObjectBinding {
+    BINDING_LOCAL,
+    BINDING_GLOBAL,
+    BINDING_WEAK,
+    BINDING_PRIVATE // local, and in assembly a temporary label
+} ObjectBinding;
+
+typedef enum ObjectVisibility {
+    OBJECT_DEFAULT = 0,
+    OBJECT_HIDDEN = 2,
+    OBJECT_PROTECTED = 3
+} ObjectVisibility;
+
+typedef struct ObjectSymbol {
+    String name;
+    String section_name; // empty for the usual one
+    Location location;
+    uint8_t kind;       // ObjectSymbolKind
+    uint8_t binding;    // ObjectBinding
+    uint8_t visibility; // ObjectVisibility
+    bool is_constant;
+    uint32_t alignment;
+    uint32_t aliasee; // which is no alias
+    uint64_t size;
+    const void *bytes;                    // null for zeros
+    VECTOR(ObjectRelocation) relocations; // in order
+    String assembly;                      // of a function's body
+    ObjectKernel *kernel;
+
+    // Where object_write puts it.
+    uint32_t section;
+    uint64_t offset;
+} ObjectSymbol;
+
+typedef struct ObjectModule {
+    Arena *arena;
+    const Target *target;
+    uint8_t format; // ObjectFormat
+    uint8_t system; // ObjectSystem
+    unsigned version;
+    bool allow_undefined; // a linked code object leaves them to the loader
+    String triple;        // with all four parts
+    VECTOR(ObjectSymbol) symbols;
+    const String *printf_formats;
+    uint32_t printf_count;
+    unsigned opencl_version[2]; // zeros if it is not OpenCL
+} ObjectModule;
+
+// Encodes final code as the body of a symbol. Nothing of the function is needed afterwards.
+void object_add_function(ObjectModule *module, uint32_t symbol, MirFunction *function);
+// Appends the file to an empty buffer.
+void object_write(ObjectModule *module, Buffer *out);
+
+// The counts that the hardware must allocate: with AGPRs, and with vcc and the like.
+uint32_t object_total_vgprs(const ObjectKernel *kernel);
+uint32_t object_total_sgprs(const ObjectKernel *kernel);
+
+#endif

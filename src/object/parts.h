@@ -1,0 +1,59 @@
+// What the files of this folder share.
+#ifndef GFXC_OBJECT_PARTS_H
+#define GFXC_OBJECT_PARTS_H
+
+#include "object/object.h"
+
+// The sections that every module has, though they may be empty. Named ones follow.
+enum { SECTION_TEXT, SECTION_RODATA, SECTION_RELRO, SECTION_DATA, SECTION_BSS, USUAL_SECTIONS };
+
+typedef struct ObjectSection {
+    String name;
+    bool is_code, is_writable;
+    uint32_t alignment;
+    uint64_t size;
+    uint32_t relocation_count;
+    IndexVector symbols; // in order
+} ObjectSection;
+
+// What follows the last instruction, so that prefetching stays within the segment.
+typedef struct CodePadding {
+    uint32_t word, alignment, size;
+} CodePadding;
+
+typedef struct ObjectLayout {
+    ObjectModule *module;
+    VECTOR(ObjectSection) sections;
+    CodePadding padding; // zeros if there is none
+} ObjectLayout;
+
+// layout.c. Adds a symbol for each kernel's descriptor, and gives every symbol its place.
+ObjectLayout object_lay_out(ObjectModule *module);
+void object_copy_section(const ObjectLayout *layout, uint32_t section, char *zeroed);
+
+// relax.c. Leaves no branch too far from its target.
+void object_relax_branches(MirFunction *function);
+
+// descriptor.c
+enum { DESCRIPTOR_SIZE = 64, DESCRIPTOR_ENTRY_OFFSET = 16 };
+void object_encode_descriptor(const ObjectSymbol *kernel, uint8_t zeroed[DESCRIPTOR_SIZE]);
+void object_print_descriptor(Buffer *out, const ObjectSymbol *kernel);
+
+// metadata.c
+void object_write_metadata(Buffer *out, const ObjectModule *module, bool as_yaml);
+void object_print_target(Buffer *out, const ObjectModule *module);
+
+// assembly.c
+void object_print_name(Buffer *out, const ObjectSymbol *symbol);
+void object_print_addend(Buffer *out, int64_t addend);
+void object_write_assembly(const ObjectLayout *layout, Buffer *out);
+
+// relocatable.c and linked.c
+void object_write_relocatable(const ObjectLayout *layout, Buffer *out);
+void object_write_linked(const ObjectLayout *layout, Buffer *out);
+
+static inline bool object_is_local(const ObjectSymbol *symbol) {
+    return symbol->binding == BINDING_LOCAL || symbol->binding == BINDING_PRIVATE;
+}
+
+#endif
