@@ -33,10 +33,12 @@ extern "C" {
 typedef enum GfxcStatus {
     GFXC_OK = 0,
     GFXC_ERROR_INPUT = 1,  // the input is wrong or unsupported, or memory ran out
-    GFXC_ERROR_OPTIONS = 2 // an option or its value is unknown, or they don't go together
+    GFXC_ERROR_OPTIONS = 2 // an option or its value is unknown
 } GfxcStatus;
 
-// Such as "0.1.0".
+#define GFXC_VERSION "0.1.0"
+
+// The GFXC_VERSION of the library that is running.
 GFXC_API const char *gfxc_version(void);
 
 // The processors that "mcpu" takes, from index 0. Null past the last.
@@ -71,11 +73,10 @@ GFXC_API const char *gfxc_options_error(const GfxcOptions *options);
 
 typedef enum GfxcSeverity {
     GFXC_SEVERITY_ERROR,
-    GFXC_SEVERITY_WARNING,
     GFXC_SEVERITY_LOG // what -print-after-all and -time-passes write
 } GfxcSeverity;
 
-// Good until the handler returns.
+// Good until the handler returns. A handler should pass over a severity that it doesn't know.
 typedef struct GfxcDiagnostic {
     GfxcSeverity severity;
     const char *file;      // the name that gfxc_compile was given

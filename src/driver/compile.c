@@ -1,0 +1,239 @@
+// gfxc_compile: reads a module, compiles one function after another, and writes the result.
+#include "base/bits.h"
+#include "driver/describe.h"
+#include "driver/messages.h"
+#include "read/read.h"
+
+enum { LARGEST_INPUT = INT32_MAX };
+
+struct GfxcResult {
+    Arena arena; // which holds this structure too
+    String output;
+    VECTOR(GfxcKernel) kernels;
+};
+
+typedef struct Job {
+    const GfxcOptions *options;
+    const char *name;
+    String source;
+    Diag diag;
+    Location place; // for an error that has none of its own
+    Arena module_arena, function_arena;
+    Buffer log;
+    Compilation compilation;
+    ObjectModule object;
+    GfxcResult *result;
+} Job;
+
+const char *gfxc_version(void) {
+    return GFXC_VERSION;
+}
+
+const char *gfxc_cpu_name(unsigned index) {
+    const Processor *processor = processor_at(index);
+    return processor ? processor->name : NULL;
+}
+
+static IrModule *read_module(Job *job) {
+    if (string_starts_with(job->source, "BC\xc0\xde"))
+        diag_fail(&job->diag, NO_LOCATION,
+                  "LLVM bitcode is not supported; llvm-dis makes text of it");
+    IrModule *module = read_text(&job->module_arena, job->source);
+    after_pass(&job->compilation, "read");
+    FOR_EACH (const IrSymbol, symbol, module->symbols) {
+        if (symbol->kind != SYMBOL_FUNCTION || !symbol->function->blocks.count)
+            continue;
+        job->place = symbol->location;
+        ir_verify(symbol->function, &job->function_arena);
+        arena_reset(&job->function_arena);
+    }
+    job->place = NO_LOCATION;
+    after_pass(&job->compilation, "verify input");
+    return module;
+}
+
+// A flag wins over the module's triple, but IR for another architecture has another layout of data.
+static Triple choose_triple(Job *job, const IrModule *module) {
+    Triple triple = parse_triple(&job->diag, NO_LOCATION, STRING("amdgcn-amd-amdhsa"));
+    if (module->triple.length)
+        triple = parse_triple(&job->diag, module->triple_location, module->triple);
+    if (job->options->triple.length)
+        triple = parse_triple(&job->diag, NO_LOCATION, job->options->triple);
+    return triple;
+}
+
+static void make_plan(Job *job, IrModule *module) {
+    const GfxcOptions *options = job->options;
+    Triple triple = choose_triple(job, module);
+    Buffer spelling = {.arena = &job->module_arena};
+    for (unsigned i = 0; i < COUNT_OF(triple.parts); i++) {
+        buffer_text(&spelling, i ? "-" : "");
+        buffer_string(&spelling, triple.parts[i]);
+    }
+    unsigned version =
+        module->code_object_version ? module->code_object_version : options->code_object_version;
+    if (version != 5 && version != 6)
+        diag_fail(&job->diag, NO_LOCATION,
+                  "the module is for code object version %u, and only 5 and 6 are supported",
+                  version);
+    PlanOptions plan_options = options->plan;
+    plan_options.system = (uint8_t)triple.system;
+    job->compilation.module = module;
+    job->compilation.plan = plan_module(module, &plan_options);
+    job->object = (ObjectModule){.arena = &job->module_arena,
+                                 .format = options->format,
+                                 .version = version,
+                                 .allow_undefined = options->allow_undefined,
+                                 .triple = buffer_contents(&spelling)};
+    describe_module(job->compilation.plan, &job->object);
+    after_pass(&job->compilation, "plan");
+}
+
+// Returns the function's own resources.
+static MirResources compile_one(Job *job, uint32_t index) {
+    const IrSymbol *symbol = &job->compilation.module->symbols.items[index];
+    job->place = symbol->location;
+    symbol->function->arena = &job->function_arena;
+    MirFunction *code = compile_function(&job->compilation, symbol->function, &job->function_arena);
+    ObjectKernel *kernel = job->object.symbols.items[index].kernel;
+    if (kernel) {
+        kernel->mode = code->mode;
+        kernel->inputs = code->inputs;
+        kernel->user_sgprs = code->user_sgprs;
+        kernel->preload_dwords = code->preload_dwords;
+    }
+    MirResources resources = code->resources;
+    object_add_function(&job->object, index, code);
+    arena_reset(&job->function_arena);
+    job->place = NO_LOCATION;
+    after_pass(&job->compilation, "encode");
+    send_log(job->options, job->name, &job->log);
+    return resources;
+}
+
+static GfxcKernel report_kernel(Arena *arena, const ObjectSymbol *symbol) {
+    const ObjectKernel *kernel = symbol->kernel;
+    const MirResources *resources = &kernel->resources;
+    char *name = arena_zeroed(arena, symbol->name.length + 1);
+    memcpy(name, symbol->name.data, symbol->name.length);
+    unsigned by_registers = target_waves_with_vgprs(kernel->target, object_total_vgprs(kernel));
+    unsigned by_lds =
+        target_waves_with_lds(kernel->target, resources->lds_size, kernel->max_workgroup_size);
+    return (GfxcKernel){.name = name,
+                        .sgprs = object_total_sgprs(kernel),
+                        .vgprs = resources->vgprs,
+                        .agprs = resources->agprs,
+                        .sgpr_spills = resources->sgpr_spills,
+                        .vgpr_spills = resources->vgpr_spills,
+                        .lds_size = resources->lds_size,
+                        .scratch_size = resources->scratch_size,
+                        .uses_dynamic_stack = resources->dynamic_stack,
+                        .kernarg_size = kernel->kernarg_size,
+                        .wave_size = kernel->target->wave_size,
+                        .max_workgroup_size = kernel->max_workgroup_size,
+                        .occupancy = MIN(MIN(by_registers, by_lds), kernel->max_waves),
+                        .code_size = (uint32_t)symbol->size};
+}
+
+// The result takes over the functions' arena, whose pages have been touched already.
+static void make_result(Job *job) {
+    Arena *arena = &job->function_arena;
+    Buffer output = {.arena = arena};
+    object_write(&job->object, &output);
+    buffer_char(&output, '\0');
+    GfxcResult *result = NEW(arena, GfxcResult);
+    result->output = (String){output.items, output.count - 1};
+    FOR_EACH (const ObjectSymbol, symbol, job->object.symbols)
+        if (symbol->kernel)
+            PUSH(arena, result->kernels, report_kernel(arena, symbol));
+    after_pass(&job->compilation, "write");
+    job->result = result;
+}
+
+static void log_times(Job *job) {
+    uint64_t total = 0;
+    FOR_EACH (const PassTimer, timer, job->compilation.timers)
+        total += timer->nanoseconds;
+    buffer_format(&job->log, "%12s %7s  %s\n", "microseconds", "share", "pass");
+    FOR_EACH (const PassTimer, timer, job->compilation.timers)
+        buffer_format(&job->log, "%12.1f %6.1f%%  %s\n", (double)timer->nanoseconds / 1e3,
+                      100 * (double)timer->nanoseconds / (double)MAX(total, 1), timer->pass);
+    buffer_format(&job->log, "%12.1f %6.1f%%  total\n", (double)total / 1e3, 100.0);
+}
+
+static void run(Job *job, size_t size) {
+    if (size > LARGEST_INPUT)
+        diag_fail(&job->diag, NO_LOCATION, "the input is larger than the limit of %d bytes",
+                  LARGEST_INPUT);
+    if (string_starts_with(job->source, "\xef\xbb\xbf")) // a byte order mark
+        job->source = (String){job->source.data + 3, job->source.length - 3};
+    after_pass(&job->compilation, "start");
+    make_plan(job, read_module(job));
+    const ModulePlan *plan = job->compilation.plan;
+    MirResources *resources =
+        NEW_ARRAY(&job->module_arena, MirResources, plan->module->symbols.count);
+    FOR_EACH (const uint32_t, index, plan->order)
+        resources[*index] = compile_one(job, *index);
+    describe_resources(plan, resources, &job->object);
+    make_result(job);
+    if (job->options->time_passes)
+        log_times(job);
+}
+
+// On its own, so that no variable of the caller's is in doubt after the jump.
+static bool try_to_run(Job *job, size_t size) {
+    if (setjmp(job->diag.escape))
+        return false;
+    run(job, size);
+    return true;
+}
+
+GfxcStatus gfxc_compile(const GfxcOptions *options, const char *name, const void *input,
+                        size_t size, GfxcResult **result) {
+    Job job = {.options = options,
+               .name = name ? name : "<input>",
+               .source = {size ? input : "", (uint32_t)size},
+               .module_arena.diag = &job.diag,
+               .function_arena.diag = &job.diag,
+               .log.arena = &job.module_arena,
+               .compilation = {.options = options,
+                               .arena = &job.module_arena,
+                               .optimization_level = options->optimization_level,
+                               .fp_contract = (FpContract)options->fp_contract,
+                               .verify = options->verify,
+                               .print_after_all = options->print_after_all,
+                               .time_passes = options->time_passes,
+                               .log = &job.log,
+                               .scratch.diag = &job.diag}};
+    bool succeeded = try_to_run(&job, size);
+    send_log(options, job.name, &job.log);
+    *result = succeeded ? job.result : NULL;
+    if (succeeded) {
+        job.result->arena = job.function_arena;
+        job.result->arena.diag = NULL;
+    } else {
+        if (job.diag.location == NO_LOCATION)
+            job.diag.location = job.place;
+        send_error(options, job.name, job.source, &job.diag);
+        arena_free(&job.function_arena);
+    }
+    arena_free(&job.compilation.scratch);
+    arena_free(&job.module_arena);
+    return succeeded ? GFXC_OK : GFXC_ERROR_INPUT;
+}
+
+void gfxc_result_destroy(GfxcResult *result) {
+    if (!result)
+        return;
+    Arena arena = result->arena;
+    arena_free(&arena);
+}
+
+const void *gfxc_result_output(const GfxcResult *result, size_t *size) {
+    *size = result->output.length;
+    return result->output.data;
+}
+
+const GfxcKernel *gfxc_result_kernel(const GfxcResult *result, size_t index) {
+    return index < result->kernels.count ? &result->kernels.items[index] : NULL;
+}

@@ -1,0 +1,93 @@
+#include "driver/messages.h"
+
+#include "base/bits.h"
+
+#include <stdio.h>
+
+// A line of IR can be megabytes long, so only this much is shown on each side of the caret.
+enum { CONTEXT_SIZE = 120, LONGEST_FILE_NAME = 1024 };
+
+typedef struct Excerpt {
+    uint32_t line, column;
+    char text[2 * CONTEXT_SIZE + sizeof "......\n..." + CONTEXT_SIZE + sizeof "^\n"];
+} Excerpt;
+
+// The input must not be able to steer the user's terminal.
+static char printable(char character) {
+    bool is_control = ((uint8_t)character < ' ' && character != '\t') || character == 0x7f;
+    return is_control ? '?' : character;
+}
+
+static char *append(char *to, const char *text) {
+    size_t length = strlen(text);
+    memcpy(to, text, length + 1);
+    return to + length;
+}
+
+static bool continues_character(char byte) {
+    return ((uint8_t)byte & 0xc0) == 0x80;
+}
+
+static void quote_line(Excerpt *excerpt, String line, uint32_t caret) {
+    uint32_t start = caret > CONTEXT_SIZE ? caret - CONTEXT_SIZE : 0;
+    uint32_t end = MIN(line.length, caret + CONTEXT_SIZE);
+    char *next = append(excerpt->text, start ? "..." : "");
+    for (uint32_t i = start; i < end; i++)
+        *next++ = printable(line.data[i]);
+    next = append(next, end < line.length ? "...\n" : "\n");
+    next = append(next, start ? "   " : "");
+    for (uint32_t i = start; i < caret; i++)
+        if (!continues_character(line.data[i]))
+            *next++ = line.data[i] == '\t' ? '\t' : ' ';
+    append(next, "^\n");
+}
+
+static void locate(Excerpt *excerpt, String source, uint32_t offset) {
+    uint32_t start = 0;
+    excerpt->line = 1;
+    for (uint32_t i = 0; i < offset; i++) {
+        if (source.data[i] == '\n') {
+            excerpt->line++;
+            start = i + 1;
+        }
+    }
+    uint32_t end = offset;
+    while (end < source.length && source.data[end] != '\n')
+        end++;
+    if (end > start && source.data[end - 1] == '\r')
+        end--;
+    uint32_t caret = MIN(offset, end) - start;
+    excerpt->column = caret + 1;
+    quote_line(excerpt, (String){source.data + start, end - start}, caret);
+}
+
+void send_error(const GfxcOptions *options, const char *file, String source, const Diag *diag) {
+    if (!options->handler)
+        return;
+    char message[sizeof diag->message] = "", position[32] = "";
+    for (size_t i = 0; diag->message[i]; i++)
+        message[i] = printable(diag->message[i]);
+    Excerpt excerpt = {0};
+    if (diag->location != NO_LOCATION) {
+        locate(&excerpt, source, MIN(diag->location - 1, source.length));
+        (void)snprintf(position, sizeof position, ":%u:%u", excerpt.line, excerpt.column);
+    }
+    char rendered[LONGEST_FILE_NAME + sizeof position + sizeof ": error: \n" + sizeof message +
+                  sizeof excerpt.text];
+    (void)snprintf(rendered, sizeof rendered, "%.*s%s: error: %s\n%s", LONGEST_FILE_NAME, file,
+                   position, message, excerpt.text);
+    GfxcDiagnostic diagnostic = {GFXC_SEVERITY_ERROR, file,    excerpt.line,
+                                 excerpt.column,      message, rendered};
+    options->handler(options->handler_context, &diagnostic);
+}
+
+void send_log(const GfxcOptions *options, const char *file, Buffer *log) {
+    if (!log->count)
+        return;
+    // With no room for a terminator it takes the last newline's place, because this must not fail.
+    log->items[MIN(log->count, log->capacity - 1)] = '\0';
+    log->count = 0;
+    GfxcDiagnostic diagnostic = {GFXC_SEVERITY_LOG, file, 0, 0, log->items, log->items};
+    if (options->handler)
+        options->handler(options->handler_context, &diagnostic);
+}

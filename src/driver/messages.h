@@ -1,0 +1,12 @@
+// Hands errors and logs to the caller's handler.
+#ifndef GFXC_DRIVER_MESSAGES_H
+#define GFXC_DRIVER_MESSAGES_H
+
+#include "driver/options.h"
+
+// Allocates nothing, so it can say that memory ran out.
+void send_error(const GfxcOptions *options, const char *file, String source, const Diag *diag);
+// Empties the log.
+void send_log(const GfxcOptions *options, const char *file, Buffer *log);
+
+#endif

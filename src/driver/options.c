@@ -1,0 +1,224 @@
+// Options by the names of llc's flags, for the command and the API alike.
+#include "driver/options.h"
+
+#include <stdlib.h>
+
+typedef struct Option Option;
+typedef void OptionSetter(GfxcOptions *options, const Option *option, const char *value);
+
+struct Option {
+    const char *name;
+    OptionSetter *set;
+    bool needs_value;
+    const char *choices; // with ", " between them; a choice is stored as its position
+    size_t field;        // the offset of what it sets, or 0 if it changes nothing
+};
+
+Triple parse_triple(Diag *diag, Location location, String text) {
+    Triple triple = {.parts[0].data = text.data};
+    unsigned part = 0;
+    for (uint32_t i = 0; i < text.length; i++) {
+        if (text.data[i] == '-' && part + 1 < COUNT_OF(triple.parts))
+            triple.parts[++part].data = text.data + i + 1;
+        else
+            triple.parts[part].length++;
+    }
+    static const char systems[][8] = {[SYSTEM_AMDHSA] = "amdhsa",
+                                      [SYSTEM_AMDPAL] = "amdpal",
+                                      [SYSTEM_MESA] = "mesa3d",
+                                      [SYSTEM_NONE] = "unknown"};
+    if (part == 1 && !string_is(triple.parts[1], "amd")) { // as in amdgcn-amdhsa
+        triple.parts[2] = triple.parts[1];
+        triple.parts[1].length = 0;
+    }
+    triple.system = triple.parts[2].length ? SYSTEM_AMDHSA : SYSTEM_NONE;
+    while (triple.system < SYSTEM_NONE && !string_is(triple.parts[2], systems[triple.system]))
+        triple.system++;
+    bool valid = string_is(triple.parts[0], "amdgcn") &&
+                 (!triple.parts[2].length || string_is(triple.parts[2], systems[triple.system]));
+    for (uint32_t i = 0; i < text.length; i++)
+        valid &= text.data[i] && strchr("abcdefghijklmnopqrstuvwxyz0123456789-", text.data[i]);
+    if (!valid)
+        diag_fail(diag, location,
+                  "the triple '%.*s' is not supported; gfxc compiles for amdgcn-amd-amdhsa",
+                  STRING_ARGS(text));
+    return triple;
+}
+
+static String keep(GfxcOptions *options, const char *text) {
+    size_t length = strlen(text);
+    return (String){arena_copy(&options->arena, text, length), (uint32_t)length};
+}
+
+static void set_choice(GfxcOptions *options, const Option *option, const char *value) {
+    uint8_t position = 0;
+    for (const char *choice = option->choices;; position++) {
+        size_t length = strcspn(choice, ",");
+        if (length == strlen(value) && memcmp(choice, value, length) == 0)
+            break;
+        if (!choice[length])
+            diag_fail(&options->diag, NO_LOCATION, "-%s takes one of %s, and not '%s'",
+                      option->name, option->choices, value);
+        choice += length + 2;
+    }
+    if (option->field)
+        *((uint8_t *)options + option->field) = position;
+}
+
+static void set_switch(GfxcOptions *options, const Option *option, const char *value) {
+    bool on = !value || strcmp(value, "1") == 0 || strcmp(value, "true") == 0;
+    if (!on && strcmp(value, "0") != 0 && strcmp(value, "false") != 0)
+        diag_fail(&options->diag, NO_LOCATION, "-%s takes 0, 1, true or false, and not '%s'",
+                  option->name, value);
+    if (option->field)
+        *(bool *)((char *)options + option->field) = on;
+}
+
+static void set_triple(GfxcOptions *options, const Option *option, const char *value) {
+    (void)option;
+    if (*value)
+        parse_triple(&options->diag, NO_LOCATION, string_from(value));
+    options->triple = keep(options, value);
+}
+
+static void set_cpu(GfxcOptions *options, const Option *option, const char *value) {
+    (void)option;
+    if (*value && !processor_named(string_from(value)))
+        diag_fail(&options->diag, NO_LOCATION,
+                  "the processor '%s' is not supported; see --list-cpus", value);
+    options->plan.cpu = keep(options, value);
+}
+
+static void add_features(GfxcOptions *options, const Option *option, const char *value) {
+    (void)option;
+    Buffer list = {.arena = &options->arena};
+    buffer_string(&list, options->plan.features);
+    if (list.count && *value)
+        buffer_char(&list, ',');
+    buffer_text(&list, value);
+    options->plan.features = buffer_contents(&list);
+}
+
+static void set_denormals(GfxcOptions *options, const Option *option, const char *value) {
+    uint8_t mode;
+    bool dynamic;
+    if (!plan_parse_denormals(string_from(value), &mode, &dynamic))
+        diag_fail(&options->diag, NO_LOCATION,
+                  "-%s takes one of ieee, preserve-sign, positive-zero, dynamic, and not '%s'",
+                  option->name, value);
+    *(String *)((char *)options + option->field) = keep(options, value);
+}
+
+static void set_version(GfxcOptions *options, const Option *option, const char *value) {
+    set_choice(options, option, value);
+    options->code_object_version = (uint8_t)(*value - '0');
+}
+
+static void refuse(GfxcOptions *options, const Option *option, const char *value) {
+    (void)value;
+    diag_fail(&options->diag, NO_LOCATION, "-%s is not supported in this version of gfxc",
+              option->name);
+}
+
+#define FIELD(name) offsetof(GfxcOptions, name)
+
+static const Option known_options[] = {
+    {"mcpu", set_cpu, true},
+    {"mtriple", set_triple, true},
+    {"mattr", add_features, true},
+    {"march", set_choice, true, "amdgcn"},
+    {"O", set_choice, true, "0, 1, 2, 3", FIELD(optimization_level)},
+    {"filetype", set_choice, true, "asm, obj, hsaco, null", FIELD(format)},
+    {"x", set_choice, true, "ir"},
+    {"fp-contract", set_choice, true, "off, on, fast", FIELD(fp_contract)},
+    {"denormal-fp-math", set_denormals, true, NULL, FIELD(plan.denormals)},
+    {"denormal-fp-math-f32", set_denormals, true, NULL, FIELD(plan.denormals_f32)},
+    // As in llc, the code is position-independent whichever is named.
+    {"relocation-model", set_choice, true, "static, pic, dynamic-no-pic"},
+    {"amdhsa-code-object-version", set_version, true, "5, 6"},
+    {"allow-undefined", set_switch, false, NULL, FIELD(allow_undefined)},
+    {"verify-machineinstrs", set_switch, false, NULL, FIELD(verify)},
+    {"print-after-all", set_switch, false, NULL, FIELD(print_after_all)},
+    {"time-passes", set_switch, false, NULL, FIELD(time_passes)},
+    {"global-isel", set_switch, false},
+    {"run-pass", refuse},
+    {"stop-after", refuse},
+    {"optimize", refuse},
+    {"link", refuse},
+    {"j", refuse}};
+
+static const Option *find_option(GfxcOptions *options, String name) {
+    for (unsigned i = 0; i < COUNT_OF(known_options); i++)
+        if (string_is(name, known_options[i].name))
+            return &known_options[i];
+    diag_fail(&options->diag, NO_LOCATION, "unknown option '-%.*s'", STRING_ARGS(name));
+}
+
+static void apply(GfxcOptions *options, const Option *option, const char *value) {
+    if (option->needs_value && !value)
+        diag_fail(&options->diag, NO_LOCATION, "-%s needs a value", option->name);
+    option->set(options, option, value);
+}
+
+// Returns how many words it took.
+static size_t parse_flag(GfxcOptions *options, size_t count, const char *const *words) {
+    if (!count || words[0][0] != '-')
+        diag_fail(&options->diag, NO_LOCATION, "'%s' is not an option", count ? words[0] : "");
+    const char *flag = words[0] + 1 + (words[0][1] == '-');
+    bool joined = (flag[0] == 'O' || flag[0] == 'j') && flag[1] >= '0' && flag[1] <= '9';
+    String name = {flag, joined ? 1 : (uint32_t)strcspn(flag, "=")};
+    const Option *option = find_option(options, name);
+    const char *rest = flag + name.length;
+    bool separate = !*rest && option->needs_value && count > 1;
+    apply(options, option, separate ? words[1] : *rest ? rest + !joined : NULL);
+    return 1 + separate;
+}
+
+GfxcOptions *gfxc_options_create(void) {
+    GfxcOptions *options = calloc(1, sizeof *options);
+    if (!options)
+        return NULL;
+    options->arena.diag = &options->diag;
+    options->format = OBJECT_ASSEMBLY;
+    options->fp_contract = CONTRACT_ON;
+    options->optimization_level = 2;
+    options->code_object_version = 6;
+    return options;
+}
+
+void gfxc_options_destroy(GfxcOptions *options) {
+    if (options)
+        arena_free(&options->arena);
+    free(options);
+}
+
+GfxcStatus gfxc_options_set(GfxcOptions *options, const char *name, const char *value) {
+    if (setjmp(options->diag.escape))
+        return GFXC_ERROR_OPTIONS;
+    apply(options, find_option(options, string_from(name)), value);
+    return GFXC_OK;
+}
+
+GfxcStatus gfxc_options_parse_one(GfxcOptions *options, size_t count, const char *const *flags,
+                                  size_t *used) {
+    if (setjmp(options->diag.escape))
+        return GFXC_ERROR_OPTIONS;
+    *used = parse_flag(options, count, flags);
+    return GFXC_OK;
+}
+
+GfxcStatus gfxc_options_parse(GfxcOptions *options, size_t count, const char *const *flags) {
+    for (size_t i = 0, used = 0; i < count; i += used)
+        if (gfxc_options_parse_one(options, count - i, flags + i, &used) != GFXC_OK)
+            return GFXC_ERROR_OPTIONS;
+    return GFXC_OK;
+}
+
+const char *gfxc_options_error(const GfxcOptions *options) {
+    return options->diag.message;
+}
+
+void gfxc_options_set_handler(GfxcOptions *options, GfxcDiagnosticHandler *handler, void *context) {
+    options->handler = handler;
+    options->handler_context = context;
+}

@@ -1,0 +1,32 @@
+// The options behind the public handle.
+#ifndef GFXC_DRIVER_OPTIONS_H
+#define GFXC_DRIVER_OPTIONS_H
+
+#include "driver/pipeline.h"
+#include "object/object.h"
+
+struct GfxcOptions {
+    Arena arena; // for the strings
+    Diag diag;   // of the calls that set options
+
+    String triple; // empty if the input decides
+    PlanOptions plan;
+    uint8_t format;      // ObjectFormat
+    uint8_t fp_contract; // FpContract
+    uint8_t optimization_level;
+    uint8_t code_object_version; // for a module whose flags name none
+    bool verify, print_after_all, time_passes, allow_undefined;
+
+    GfxcDiagnosticHandler *handler;
+    void *handler_context;
+};
+
+typedef struct Triple {
+    String parts[4]; // architecture, vendor, system, environment
+    PlanSystem system;
+} Triple;
+
+// Fails unless gfxc makes code for it.
+Triple parse_triple(Diag *diag, Location location, String text);
+
+#endif

@@ -1,0 +1,110 @@
+// What a kernel needs with all that it may call: the most registers of any, and the deepest stack.
+#include "base/bits.h"
+#include "driver/describe.h"
+
+static void take_registers(MirResources *total, const MirResources *other) {
+    total->sgprs = MAX(total->sgprs, other->sgprs);
+    total->vgprs = MAX(total->vgprs, other->vgprs);
+    total->agprs = MAX(total->agprs, other->agprs);
+    total->uses_vcc |= other->uses_vcc;
+}
+
+static const FunctionPlan *function_at(const ModulePlan *plan, uint32_t position) {
+    return plan->symbols[plan->order.items[position]].function;
+}
+
+// A pointer or a declaration may lead to any callable function of the module.
+static MirResources any_callee(const ModulePlan *plan, const MirResources *resources) {
+    MirResources most = {.uses_vcc = true, .dynamic_stack = true};
+    for (uint32_t i = 0; i < plan->order.count; i++)
+        if (!function_at(plan, i)->is_entry)
+            take_registers(&most, &resources[plan->order.items[i]]);
+    return most;
+}
+
+// A function of another object may use all that one with no attributes is allowed.
+static MirResources foreign_callee(const Target *target, MirResources any) {
+    enum { LARGEST_WORKGROUP = 1024, ADDRESSABLE_VGPRS = 256 };
+    uint32_t vgprs =
+        target_vgprs_for_waves(target, target_waves_for_workgroup(target, LARGEST_WORKGROUP));
+    if (target_has(target, FEATURE_UNIFIED_AGPRS))
+        vgprs -= MIN((uint32_t)align_up(any.agprs, 4), vgprs);
+    take_registers(&any, &(MirResources){target->processor->sgprs, MIN(vgprs, ADDRESSABLE_VGPRS)});
+    return any;
+}
+
+// The functions from `start` to `end` in the order call each other, and their callees are done.
+static void total_cycle(const ModulePlan *plan, uint32_t start, uint32_t end,
+                        const MirResources *any, MirResources *resources) {
+    MirResources total = {0};
+    uint64_t own_stack = 0, callee_stack = 0;
+    for (uint32_t i = start; i < end; i++) {
+        const FunctionPlan *function = function_at(plan, i);
+        const MirResources *own = &resources[plan->order.items[i]];
+        take_registers(&total, own);
+        own_stack += own->scratch_size;
+        total.dynamic_stack |=
+            own->dynamic_stack || function->is_recursive || function->calls_unknown;
+        if (function->calls_indirectly)
+            take_registers(&total, any);
+        FOR_EACH (const uint32_t, callee, function->callees) {
+            const SymbolPlan *symbol = &plan->symbols[*callee];
+            MirResources used =
+                symbol->emitted ? resources[*callee] : foreign_callee(&function->target, *any);
+            take_registers(&total, &used);
+            total.dynamic_stack |= used.dynamic_stack;
+            if (symbol->function->component != function->component)
+                callee_stack = MAX(callee_stack, used.scratch_size);
+        }
+    }
+    for (uint32_t i = start; i < end; i++) {
+        MirResources *own = &resources[plan->order.items[i]];
+        take_registers(own, &total);
+        own->dynamic_stack = total.dynamic_stack;
+        own->scratch_size = (uint32_t)MIN(own_stack + callee_stack, UINT32_MAX);
+    }
+}
+
+// What the hardware's field for a wave's scratch can say, in bytes a lane.
+static uint32_t most_scratch(const Target *target) {
+    unsigned bits = target->generation >= GEN_GFX12   ? 18
+                    : target->generation == GEN_GFX11 ? 15
+                                                      : 13;
+    unsigned granule = target->generation >= GEN_GFX11 ? 256 : 1024;
+    return (uint32_t)low_mask(bits) * granule / target->wave_size;
+}
+
+static void check_kernel(Diag *diag, const ObjectSymbol *symbol) {
+    const ObjectKernel *kernel = symbol->kernel;
+    const Target *target = kernel->target;
+    if (kernel->resources.scratch_size > most_scratch(target))
+        diag_fail(diag, symbol->location,
+                  "'%.*s' needs %u bytes of stack for each work-item, and %s allows %u",
+                  STRING_ARGS(symbol->name), kernel->resources.scratch_size,
+                  target->processor->name, most_scratch(target));
+    uint32_t most_vgprs = target_vgprs_for_waves(
+        target, target_waves_for_workgroup(target, kernel->max_workgroup_size));
+    if (object_total_vgprs(kernel) > most_vgprs)
+        diag_fail(diag, symbol->location,
+                  "'%.*s' needs %u vector registers, and a workgroup of %u leaves it %u",
+                  STRING_ARGS(symbol->name), object_total_vgprs(kernel), kernel->max_workgroup_size,
+                  most_vgprs);
+}
+
+void describe_resources(const ModulePlan *plan, MirResources *resources, ObjectModule *object) {
+    MirResources any = any_callee(plan, resources);
+    for (uint32_t start = 0, end = 0; start < plan->order.count; start = end) {
+        while (end < plan->order.count &&
+               function_at(plan, end)->component == function_at(plan, start)->component)
+            end++;
+        total_cycle(plan, start, end, &any, resources);
+    }
+    FOR_EACH (const uint32_t, index, plan->order) {
+        ObjectSymbol *symbol = &object->symbols.items[*index];
+        if (!symbol->kernel)
+            continue;
+        symbol->kernel->resources = resources[*index];
+        symbol->kernel->resources.lds_size = plan->symbols[*index].function->lds_size;
+        check_kernel(object->arena->diag, symbol);
+    }
+}

@@ -1,0 +1,182 @@
+// The gfxc command: files, the report and exit statuses around the public API.
+#include "gfxc/gfxc.h"
+#include "gfxc/files.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { EXIT_BAD_INPUT = 1, EXIT_BAD_COMMAND = 2, KEEP_GOING = -1 };
+
+static const char help[] =
+    "usage: gfxc [options] [input.ll]\n"
+    "\n"
+    "Compiles LLVM IR for AMD GPUs. With no input, or with -, it reads standard input.\n"
+    "An option takes one dash or two, and its value follows = or a space.\n"
+    "\n"
+    "  -o FILE                    where to write; - is standard output. Otherwise the input's\n"
+    "                             name with .s, .o or .hsaco, or standard output\n"
+    "  -filetype=TYPE             asm (default), obj, hsaco (linked and loadable) or null\n"
+    "  -mcpu=NAME                 the processor; otherwise the functions' target-cpu\n"
+    "  -mattr=+A,-B               features, such as +wavefrontsize64, +cumode or -xnack\n"
+    "  -mtriple=TRIPLE            otherwise the input's, or amdgcn-amd-amdhsa\n"
+    "  -O0, -O1, -O2, -O3         the optimisation level; -O2 is the default\n"
+    "  -fp-contract=MODE          fuse multiplies and adds: off, on (as the IR allows) or fast\n"
+    "  -denormal-fp-math=MODE     ieee, preserve-sign, positive-zero or dynamic, for functions\n"
+    "                             with no such attribute\n"
+    "  -denormal-fp-math-f32=MODE the same for float alone\n"
+    "  -amdhsa-code-object-version=N\n"
+    "                             5 or 6 (default), for a module whose flags name none\n"
+    "  --allow-undefined          leave a code object's undefined symbols to the loader\n"
+    "  --report                   print each kernel's resources on standard error\n"
+    "  -verify-machineinstrs      verify after every pass, and check the register allocation\n"
+    "  -print-after-all           print the code after every pass on standard error\n"
+    "  -time-passes               print each pass's time on standard error\n"
+    "  --list-cpus, --version, --help\n"
+    "\n"
+    "These flags of llc are accepted and change nothing: -march=amdgcn, -x ir,\n"
+    "-relocation-model, -global-isel.\n"
+    "\n"
+    "The exit status is 1 for wrong or unsupported input, and 2 for a wrong command line.\n";
+
+typedef struct Command {
+    GfxcOptions *options;
+    const char *input, *output;
+    const char *filetype;
+    bool report;
+} Command;
+
+static int refuse(const char *message, const char *word) {
+    (void)fprintf(stderr, "gfxc: error: %s%s\nTry 'gfxc --help'.\n", message, word);
+    return EXIT_BAD_COMMAND;
+}
+
+static int fail_on_file(const char *verb, const char *path) {
+    (void)fprintf(stderr, "gfxc: error: can't %s '%s': %s\n", verb, path, strerror(errno));
+    return EXIT_BAD_INPUT;
+}
+
+// Returns whether the flag asks for information.
+static bool print_information(const char *flag) {
+    if (strcmp(flag, "help") == 0 || strcmp(flag, "h") == 0)
+        (void)fputs(help, stdout);
+    else if (strcmp(flag, "version") == 0)
+        printf("gfxc %s\n", gfxc_version());
+    else if (strcmp(flag, "list-cpus") == 0)
+        for (unsigned i = 0; gfxc_cpu_name(i); i++)
+            puts(gfxc_cpu_name(i));
+    else
+        return false;
+    return true;
+}
+
+// Returns an exit status, or KEEP_GOING.
+static int parse_word(Command *command, size_t count, const char *const *words, size_t *used) {
+    *used = 1;
+    if (words[0][0] != '-' || !words[0][1]) {
+        if (command->input)
+            return refuse("there is more than one input file: ", words[0]);
+        command->input = words[0];
+        return KEEP_GOING;
+    }
+    const char *flag = words[0] + 1 + (words[0][1] == '-');
+    if (print_information(flag))
+        return EXIT_SUCCESS;
+    if (strcmp(flag, "o") == 0) {
+        if (count < 2)
+            return refuse("-o needs a value", "");
+        command->output = words[(*used)++];
+    } else if (strncmp(flag, "o=", 2) == 0) {
+        command->output = flag + 2;
+    } else if (strcmp(flag, "report") == 0) {
+        command->report = true;
+    } else if (strncmp(flag, "report=", 7) == 0) {
+        return refuse(words[0], " is not supported in this version of gfxc");
+    } else if (gfxc_options_parse_one(command->options, count, words, used) != GFXC_OK) {
+        return refuse(gfxc_options_error(command->options), "");
+    } else if (strncmp(flag, "filetype", 8) == 0) {
+        command->filetype = *used == 2 ? words[1] : flag + 9;
+    }
+    return KEEP_GOING;
+}
+
+// Beside the input, as llc has it. Returns memory from malloc, or null.
+static char *default_output(const Command *command) {
+    if (strcmp(command->input, "-") == 0)
+        return strdup("-");
+    const char *suffix = strcmp(command->filetype, "asm") == 0   ? "s"
+                         : strcmp(command->filetype, "obj") == 0 ? "o"
+                                                                 : "hsaco";
+    size_t length = strlen(command->input), size = length + sizeof ".hsaco";
+    if (length > 3 && strcmp(command->input + length - 3, ".ll") == 0)
+        length -= 3;
+    char *path = malloc(size);
+    if (path)
+        (void)snprintf(path, size, "%.*s.%s", (int)length, command->input, suffix);
+    return path;
+}
+
+static void print_diagnostic(void *context, const GfxcDiagnostic *diagnostic) {
+    (void)context;
+    (void)fputs(diagnostic->rendered, stderr);
+}
+
+static void print_report(const GfxcResult *result) {
+    (void)fputs("VGPRs AGPRs SGPRs  spills     LDS  scratch  waves     code  kernel\n", stderr);
+    const GfxcKernel *kernel;
+    for (size_t i = 0; (kernel = gfxc_result_kernel(result, i)); i++)
+        (void)fprintf(stderr, "%5u %5u %5u %7u %7u %8u%c %5u %8u  %s\n", kernel->vgprs,
+                      kernel->agprs, kernel->sgprs, kernel->sgpr_spills + kernel->vgpr_spills,
+                      kernel->lds_size, kernel->scratch_size,
+                      kernel->uses_dynamic_stack ? '+' : ' ', kernel->occupancy, kernel->code_size,
+                      kernel->name);
+}
+
+static int write_output(const Command *command, const GfxcResult *result) {
+    if (strcmp(command->filetype, "null") == 0)
+        return EXIT_SUCCESS;
+    char *path = command->output ? strdup(command->output) : default_output(command);
+    size_t size;
+    const void *output = gfxc_result_output(result, &size);
+    int status = EXIT_SUCCESS;
+    if (!path || !write_file(path, output, size))
+        status = fail_on_file("write", path ? path : "the output");
+    free(path);
+    return status;
+}
+
+static int compile(const Command *command) {
+    size_t size;
+    char *input = read_file(command->input, INT32_MAX, &size);
+    if (!input)
+        return fail_on_file("read", command->input);
+    const char *name = strcmp(command->input, "-") == 0 ? "<stdin>" : command->input;
+    gfxc_options_set_handler(command->options, print_diagnostic, NULL);
+    GfxcResult *result;
+    int status = (int)gfxc_compile(command->options, name, input, size, &result);
+    free(input);
+    if (status == GFXC_OK)
+        status = write_output(command, result);
+    if (status == GFXC_OK && command->report)
+        print_report(result);
+    gfxc_result_destroy(result);
+    return status;
+}
+
+int main(int argc, char **argv) {
+    Command command = {.options = gfxc_options_create(), .filetype = "asm"};
+    if (!command.options) {
+        (void)fputs("gfxc: error: out of memory\n", stderr);
+        return EXIT_BAD_INPUT;
+    }
+    int status = KEEP_GOING;
+    for (size_t i = 1, used; i < (size_t)argc && status == KEEP_GOING; i += used)
+        status = parse_word(&command, (size_t)argc - i, (const char *const *)argv + i, &used);
+    if (!command.input)
+        command.input = "-";
+    if (status == KEEP_GOING)
+        status = compile(&command);
+    gfxc_options_destroy(command.options);
+    return status;
+}
