@@ -1,0 +1,9 @@
+// The part of the verifier that looks at one instruction alone.
+#ifndef GFXC_IR_VERIFY_TYPES_H
+#define GFXC_IR_VERIFY_TYPES_H
+
+#include "ir/ir.h"
+
+void ir_verify_types(const IrFunction *function, const IrInst *inst, Arena *scratch);
+
+#endif

@@ -1,0 +1,61 @@
+// Builds a function's instructions as they are read, whatever form they are read from.
+#ifndef GFXC_READ_EMIT_H
+#define GFXC_READ_EMIT_H
+
+#include "ir/ir.h"
+
+enum { SHARED_CONSTANT_BITS = 8 };
+
+typedef struct Emitter {
+    IrFunction *function;
+    Location location; // of the construct at hand
+    IrBlockId block;
+    // A constant expression goes to the start of the entry block, after the one before it.
+    bool in_constant;
+    IrValue last_constant;
+    // A cache. An entry may be left from another function, so it is checked before use.
+    IrValue constants[1 << SHARED_CONSTANT_BITS];
+} Emitter;
+
+#define EMIT_FAIL(emitter, ...)                                                                    \
+    diag_fail((emitter)->function->arena->diag, (emitter)->location, __VA_ARGS__)
+
+static inline IrTypes *emit_types(const Emitter *emitter) {
+    return &emitter->function->module->types;
+}
+
+static inline IrType emit_type_of(const Emitter *emitter, IrValue value) {
+    return ir_inst(emitter->function, value)->type;
+}
+
+static inline const char *emit_type_name(const Emitter *emitter, IrType type) {
+    return ir_type_name(emitter->function->arena, emit_types(emitter), type);
+}
+
+IrValue emit(Emitter *emitter, IrOp op, IrType type, const IrValue *operands, uint32_t count);
+IrValue emit_with(Emitter *emitter, IrOp op, unsigned flags, uint32_t aux, IrType type,
+                  const IrValue *operands, uint32_t count);
+IrValue emit_access(Emitter *emitter, IrOp op, IrAccess access, IrType type,
+                    const IrValue *operands, uint32_t count);
+
+// `element` itself, or a vector of it if `shape` is a vector.
+IrType emit_type_like(Emitter *emitter, IrType shape, IrType element);
+
+IrValue emit_const(Emitter *emitter, IrType type, uint64_t bits); // of up to 64 bits
+IrValue emit_integer(Emitter *emitter, IrType type, uint64_t low, uint64_t high);
+IrValue emit_zero(Emitter *emitter, IrType type);
+IrValue emit_undef(Emitter *emitter, IrType type);
+// A vector, an array or a struct: a constant, unless a member is an instruction.
+IrValue emit_list(Emitter *emitter, IrType type, const IrValue *members);
+IrValue emit_splat(Emitter *emitter, IrType type, IrValue lane);
+// Truncates, or extends by `extension`, to the width of the scalar type `element`.
+IrValue emit_resize(Emitter *emitter, IrValue value, IrType element, IrOp extension);
+
+// A getelementptr. `operands` are the pointer, then the indices.
+IrValue emit_element_address(Emitter *emitter, unsigned flags, IrType type, const IrValue *operands,
+                             uint32_t count);
+// `count` is 0 for one element. The result is a pointer to `space`.
+IrValue emit_alloca(Emitter *emitter, IrType type, IrValue count, unsigned align_log2,
+                    AddressSpace space);
+
+#endif

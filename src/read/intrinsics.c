@@ -1,0 +1,246 @@
+#include "read/intrinsics.h"
+
+#include "base/bits.h"
+
+typedef enum Treatment {
+    AS_OPERATION, // the detail is the IrOp
+    AS_HINT,
+    AS_FIRST_ARGUMENT,
+    AS_FALSE,
+    AS_OBJECT_SIZE,
+    AS_REDUCTION, // the detail is the IrOp that joins two lanes
+    AS_ATOMIC,    // the detail is the IrAtomicOp
+    AS_TO_HALF,
+    AS_FROM_HALF
+} Treatment;
+
+typedef struct Spelling {
+    char name[32]; // after "llvm."
+    uint16_t treatment, detail;
+} Spelling;
+
+static const Spelling spellings[] = {
+    {"rint", AS_OPERATION, IR_ROUNDEVEN},
+    {"nearbyint", AS_OPERATION, IR_ROUNDEVEN},
+    {"llround", AS_OPERATION, IR_LROUND},
+    {"llrint", AS_OPERATION, IR_LRINT},
+    {"memcpy.inline", AS_OPERATION, IR_MEMCPY},
+    {"memset.inline", AS_OPERATION, IR_MEMSET},
+    {"amdgcn.ldexp", AS_OPERATION, IR_LDEXP},
+    {"amdgcn.alignbit", AS_OPERATION, IR_FSHR},
+    {"amdgcn.addrspacecast.nonnull", AS_OPERATION, IR_ADDRSPACECAST},
+    {"amdgcn.unreachable", AS_HINT},
+    {"assume", AS_HINT},
+    {"dbg.addr", AS_HINT},
+    {"dbg.assign", AS_HINT},
+    {"dbg.declare", AS_HINT},
+    {"dbg.label", AS_HINT},
+    {"dbg.value", AS_HINT},
+    {"donothing", AS_HINT},
+    {"experimental.convergence.anchor", AS_HINT},
+    {"experimental.convergence.entry", AS_HINT},
+    {"experimental.convergence.loop", AS_HINT},
+    {"experimental.noalias.scope.decl", AS_HINT},
+    {"fake.use", AS_HINT},
+    {"invariant.end", AS_HINT},
+    {"invariant.start", AS_HINT},
+    {"lifetime.end", AS_HINT},
+    {"lifetime.start", AS_HINT},
+    {"prefetch", AS_HINT},
+    {"pseudoprobe", AS_HINT},
+    {"sideeffect", AS_HINT},
+    {"var.annotation", AS_HINT},
+    {"annotation", AS_FIRST_ARGUMENT},
+    {"expect", AS_FIRST_ARGUMENT},
+    {"expect.with.probability", AS_FIRST_ARGUMENT},
+    {"launder.invariant.group", AS_FIRST_ARGUMENT},
+    {"ptr.annotation", AS_FIRST_ARGUMENT},
+    {"ssa.copy", AS_FIRST_ARGUMENT},
+    {"strip.invariant.group", AS_FIRST_ARGUMENT},
+    {"is.constant", AS_FALSE},
+    {"objectsize", AS_OBJECT_SIZE},
+    {"convert.to.fp16", AS_TO_HALF},
+    {"convert.from.fp16", AS_FROM_HALF},
+    {"vector.reduce.add", AS_REDUCTION, IR_ADD},
+    {"vector.reduce.mul", AS_REDUCTION, IR_MUL},
+    {"vector.reduce.and", AS_REDUCTION, IR_AND},
+    {"vector.reduce.or", AS_REDUCTION, IR_OR},
+    {"vector.reduce.xor", AS_REDUCTION, IR_XOR},
+    {"vector.reduce.smin", AS_REDUCTION, IR_SMIN},
+    {"vector.reduce.smax", AS_REDUCTION, IR_SMAX},
+    {"vector.reduce.umin", AS_REDUCTION, IR_UMIN},
+    {"vector.reduce.umax", AS_REDUCTION, IR_UMAX},
+    {"vector.reduce.fadd", AS_REDUCTION, IR_FADD},
+    {"vector.reduce.fmul", AS_REDUCTION, IR_FMUL},
+    {"vector.reduce.fmin", AS_REDUCTION, IR_MINNUM},
+    {"vector.reduce.fmax", AS_REDUCTION, IR_MAXNUM},
+    {"vector.reduce.fminimum", AS_REDUCTION, IR_MINIMUM},
+    {"vector.reduce.fmaximum", AS_REDUCTION, IR_MAXIMUM},
+    {"amdgcn.atomic.inc", AS_ATOMIC, ATOMIC_UINC_WRAP},
+    {"amdgcn.atomic.dec", AS_ATOMIC, ATOMIC_UDEC_WRAP},
+    {"amdgcn.atomic.cond.sub.u32", AS_ATOMIC, ATOMIC_USUB_COND},
+    {"amdgcn.global.atomic.csub", AS_ATOMIC, ATOMIC_USUB_SAT},
+    {"amdgcn.ds.fadd", AS_ATOMIC, ATOMIC_FADD},
+    {"amdgcn.ds.fmin", AS_ATOMIC, ATOMIC_FMIN},
+    {"amdgcn.ds.fmax", AS_ATOMIC, ATOMIC_FMAX},
+    {"amdgcn.flat.atomic.fadd", AS_ATOMIC, ATOMIC_FADD},
+    {"amdgcn.flat.atomic.fmin", AS_ATOMIC, ATOMIC_FMIN},
+    {"amdgcn.flat.atomic.fmax", AS_ATOMIC, ATOMIC_FMAX},
+    {"amdgcn.global.atomic.fadd", AS_ATOMIC, ATOMIC_FADD},
+    {"amdgcn.global.atomic.fmin", AS_ATOMIC, ATOMIC_FMIN},
+    {"amdgcn.global.atomic.fmax", AS_ATOMIC, ATOMIC_FMAX},
+};
+
+static bool is_digit_at(String text, uint32_t index) {
+    return index < text.length && (unsigned)(text.data[index] - '0') < 10;
+}
+
+// A mangled type such as v2f16, p1i8 or sl_i32s, or its plain name, which tinygrad writes.
+static bool is_type_suffix(String part) {
+    if (is_digit_at(part, 1))
+        return strchr("vifpa", part.data[0]) != NULL;
+    return string_is(part, "bf16") || string_starts_with(part, "sl_") || string_is(part, "half") ||
+           string_is(part, "bfloat") || string_is(part, "float") || string_is(part, "double");
+}
+
+static uint32_t length_without_suffixes(String name) {
+    uint32_t end = name.length;
+    for (uint32_t dot = end; dot-- > 0;) {
+        if (name.data[dot] != '.')
+            continue;
+        if (!is_type_suffix((String){name.data + dot + 1, end - dot - 1}))
+            break;
+        end = dot;
+    }
+    return end;
+}
+
+// Whether the name is the spelling and type suffixes. Some spellings end in what looks like one, so
+// the longest match wins.
+static bool matches_better(String name, const char *spelling, uint32_t *shortest) {
+    uint32_t length = 0;
+    while (length < name.length && spelling[length] && spelling[length] == name.data[length])
+        length++;
+    if (spelling[length] || length < *shortest ||
+        (length < name.length && name.data[length] != '.'))
+        return false;
+    *shortest = length + 1;
+    return true;
+}
+
+Intrinsic intrinsic_named(String name) {
+    const uint32_t prefix = sizeof "llvm." - 1;
+    if (!string_starts_with(name, "llvm."))
+        return UNKNOWN_INTRINSIC;
+    Intrinsic best = UNKNOWN_INTRINSIC;
+    uint32_t shortest = MAX(length_without_suffixes(name), prefix);
+    for (IrOp op = 0; op < IR_OP_COUNT; op++)
+        if (op != IR_REDUCE && matches_better(name, ir_op_spelling(op), &shortest))
+            best = op;
+    String rest = {name.data + prefix, name.length - prefix};
+    shortest -= prefix;
+    for (uint32_t i = 0; i < COUNT_OF(spellings); i++)
+        if (matches_better(rest, spellings[i].name, &shortest))
+            best = IR_OP_COUNT + i;
+    return best;
+}
+
+bool intrinsic_is_hint(Intrinsic intrinsic) {
+    return intrinsic >= IR_OP_COUNT && spellings[intrinsic - IR_OP_COUNT].treatment == AS_HINT;
+}
+
+static IrValue argument(const Emitter *emitter, const IntrinsicCall *call, uint32_t index) {
+    if (index >= call->count)
+        EMIT_FAIL(emitter, "too few arguments for %.*s", STRING_ARGS(call->name));
+    return call->arguments[index];
+}
+
+static uint64_t constant_argument(const Emitter *emitter, const IntrinsicCall *call,
+                                  uint32_t index) {
+    const IrInst *inst = ir_inst(emitter->function, argument(emitter, call, index));
+    if (inst->op != IR_CONST)
+        EMIT_FAIL(emitter, "argument %u of %.*s must be a constant", index + 1,
+                  STRING_ARGS(call->name));
+    return ir_const_bits(inst);
+}
+
+// Before LLVM 7 the alignment was the fourth of five arguments.
+static IrValue emit_memory_intrinsic(Emitter *emitter, const IntrinsicCall *call, IrOp op) {
+    bool old = call->count == 5;
+    IrAccess access = {.is_volatile = constant_argument(emitter, call, old ? 4 : 3) != 0};
+    uint32_t alignment = old ? (uint32_t)constant_argument(emitter, call, 3)
+                         : op == IR_MEMSET
+                             ? call->params[0].alignment
+                             : MIN(call->params[0].alignment, call->params[1].alignment);
+    access.align_log2 = alignment ? trailing_zeros(alignment) : 0;
+    return emit_access(emitter, op, access, call->type, call->arguments, 3);
+}
+
+// These became atomicrmw, with the promises that let it be one instruction.
+static IrValue emit_old_atomic(Emitter *emitter, const IntrinsicCall *call, IrAtomicOp op) {
+    static const uint8_t orderings[] = {ORDER_SEQ_CST, ORDER_SEQ_CST, ORDER_RELAXED, ORDER_SEQ_CST,
+                                        ORDER_ACQUIRE, ORDER_RELEASE, ORDER_ACQ_REL};
+    uint64_t ordering = call->count > 2 ? constant_argument(emitter, call, 2) : 0;
+    IrAccess access = {.align_log2 = ir_type(emitter->function, call->type)->align_log2,
+                       .ordering =
+                           ordering < COUNT_OF(orderings) ? orderings[ordering] : ORDER_SEQ_CST,
+                       .scope = SCOPE_AGENT,
+                       .atomic_op = op,
+                       .is_volatile = call->count > 4 && constant_argument(emitter, call, 4),
+                       .no_fine_grained = true,
+                       .ignore_denormals = op == ATOMIC_FADD && call->type == IR_F32,
+                       .not_private = true};
+    IrValue operands[2] = {argument(emitter, call, 0), argument(emitter, call, 1)};
+    if (op != ATOMIC_FADD || call->type != IR_V2I16)
+        return emit_access(emitter, IR_ATOMIC, access, call->type, operands, 2);
+    operands[1] = emit(emitter, IR_BITCAST, IR_V2BF16, &operands[1], 1);
+    IrValue old = emit_access(emitter, IR_ATOMIC, access, IR_V2BF16, operands, 2);
+    return emit(emitter, IR_BITCAST, call->type, &old, 1);
+}
+
+static IrValue emit_through_half(Emitter *emitter, const IntrinsicCall *call, IrOp first,
+                                 IrOp second) {
+    IrValue half = emit(emitter, first, IR_F16, call->arguments, call->count);
+    return emit(emitter, second, call->type, &half, 1);
+}
+
+// For those that would not otherwise reach the verifier.
+static void require_result(const Emitter *emitter, const IntrinsicCall *call, bool right) {
+    if (!right)
+        EMIT_FAIL(emitter, "%.*s does not return %s", STRING_ARGS(call->name),
+                  emit_type_name(emitter, call->type));
+}
+
+static IrValue emit_unknown_answer(Emitter *emitter, const IntrinsicCall *call, bool all_ones) {
+    require_result(emitter, call, ir_type(emitter->function, call->type)->kind == KIND_INTEGER);
+    uint64_t bits = all_ones ? UINT64_MAX : 0;
+    return emit_integer(emitter, call->type, bits, bits);
+}
+
+static IrValue emit_operation(Emitter *emitter, const IntrinsicCall *call, IrOp op, uint32_t aux) {
+    if (op == IR_MEMCPY || op == IR_MEMMOVE || op == IR_MEMSET)
+        return emit_memory_intrinsic(emitter, call, op);
+    return emit_with(emitter, op, call->flags, aux, call->type, call->arguments, call->count);
+}
+
+IrValue emit_intrinsic(Emitter *emitter, const IntrinsicCall *call) {
+    if (call->intrinsic < IR_OP_COUNT)
+        return emit_operation(emitter, call, call->intrinsic, 0);
+    const Spelling *spelling = &spellings[call->intrinsic - IR_OP_COUNT];
+    switch ((Treatment)spelling->treatment) {
+    case AS_OPERATION: return emit_operation(emitter, call, spelling->detail, 0);
+    case AS_REDUCTION: return emit_operation(emitter, call, IR_REDUCE, spelling->detail);
+    case AS_ATOMIC: return emit_old_atomic(emitter, call, spelling->detail);
+    case AS_TO_HALF: return emit_through_half(emitter, call, IR_FPTRUNC, IR_BITCAST);
+    case AS_FROM_HALF: return emit_through_half(emitter, call, IR_BITCAST, IR_FPEXT);
+    case AS_FALSE: return emit_unknown_answer(emitter, call, false);
+    case AS_OBJECT_SIZE:
+        return emit_unknown_answer(emitter, call, !constant_argument(emitter, call, 1));
+    case AS_FIRST_ARGUMENT:
+        require_result(emitter, call,
+                       emit_type_of(emitter, argument(emitter, call, 0)) == call->type);
+        return call->arguments[0];
+    case AS_HINT: break;
+    }
+    return call->type == IR_VOID ? 0 : emit_undef(emitter, call->type);
+}

@@ -1,0 +1,120 @@
+#include "read/numbers.h"
+
+#include "base/bits.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { DOUBLE_FRACTION_BITS = 52, DOUBLE_BIAS = 1023, DOUBLE_TOP_EXPONENT = 2047 };
+enum { LONGEST_DECIMAL = 1100, LARGEST_EXPONENT = 100000 };
+
+// The digits from `start` to the end of the token.
+static WideBits read_digits(const Lexer *lexer, uint32_t start, unsigned base, const char *what) {
+    String text = lexer->token.text;
+    unsigned __int128 number = 0;
+    if (start == text.length)
+        lexer_fail_expected(lexer, what);
+    for (uint32_t i = start; i < text.length; i++) {
+        if (hex_digit(text.data[i]) >= base)
+            lexer_fail_expected(lexer, what);
+        number = number * base + hex_digit(text.data[i]);
+    }
+    number = text.data[0] == '-' ? -number : number;
+    return (WideBits){(uint64_t)number, (uint64_t)(number >> 64)};
+}
+
+WideBits take_integer(Lexer *lexer) {
+    const Token *token = &lexer->token;
+    WideBits bits = {token->number, (int64_t)token->number < 0 ? UINT64_MAX : 0};
+    if (token->kind == TOKEN_NUMBER)
+        bits = read_digits(lexer, token->text.data[0] == '-', 10, "an integer");
+    else if (token->kind == TOKEN_WORD && string_starts_with(token->text, "u0x"))
+        bits = read_digits(lexer, 3, 16, "an integer");
+    else if (token->kind != TOKEN_INTEGER)
+        lexer_fail_expected(lexer, "an integer");
+    lexer_next(lexer);
+    return bits;
+}
+
+// strtod gets the digits without their point, whose spelling depends on the locale.
+static uint64_t read_decimal(const Lexer *lexer) {
+    const char *at = lexer->token.text.data, *end = at + lexer->token.text.length;
+    if (end - at > LONGEST_DECIMAL)
+        LEXER_FAIL(lexer, lexer->token.location, "a number has at most %d digits", LONGEST_DECIMAL);
+    char digits[LONGEST_DECIMAL + 16], *out = digits;
+    if (*at == '-' || *at == '+')
+        *out++ = *at++;
+    while (hex_digit(*at) < 10)
+        *out++ = *at++;
+    if (*at != '.' || hex_digit(at[-1]) >= 10)
+        lexer_fail_expected(lexer, "a floating-point number");
+    long exponent = 0;
+    for (at++; hex_digit(*at) < 10; exponent--)
+        *out++ = *at++;
+    if ((*at | 0x20) == 'e') {
+        bool negative = at[1] == '-';
+        uint32_t start = (uint32_t)(at - lexer->token.text.data) + 1 + (negative || at[1] == '+');
+        WideBits written = read_digits(lexer, start, 10, "a floating-point number");
+        uint64_t size = MIN(digits[0] == '-' ? -written.low : written.low, LARGEST_EXPONENT);
+        exponent += negative ? -(long)size : (long)size;
+    } else if (at != end) {
+        lexer_fail_expected(lexer, "a floating-point number");
+    }
+    (void)snprintf(out, 16, "e%ld", exponent);
+    double value = strtod(digits, NULL);
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+// False if the double has no exact equal in the narrower format.
+static bool narrow(uint64_t *bits, unsigned exponent_bits, unsigned fraction_bits) {
+    int top_exponent = (1 << exponent_bits) - 1;
+    int exponent = (int)(*bits >> DOUBLE_FRACTION_BITS & DOUBLE_TOP_EXPONENT);
+    uint64_t fraction = *bits & low_mask(DOUBLE_FRACTION_BITS);
+    unsigned shift = DOUBLE_FRACTION_BITS - fraction_bits;
+    if (exponent == DOUBLE_TOP_EXPONENT) {
+        exponent = top_exponent;
+    } else if (exponent || fraction) {
+        exponent += top_exponent / 2 - DOUBLE_BIAS;
+        if (exponent >= top_exponent || exponent <= -(int)fraction_bits)
+            return false;
+        if (exponent <= 0) {
+            fraction |= UINT64_C(1) << DOUBLE_FRACTION_BITS;
+            shift += (unsigned)(1 - exponent);
+            exponent = 0;
+        }
+    }
+    uint64_t sign_and_exponent = *bits >> 63 << exponent_bits | (uint64_t)exponent;
+    *bits = sign_and_exponent << fraction_bits | fraction >> shift;
+    return !(fraction & low_mask(shift));
+}
+
+static uint64_t read_hex(const Lexer *lexer, uint32_t start, uint32_t most_digits) {
+    if (lexer->token.text.length > start + most_digits)
+        lexer_fail_expected(lexer, "a floating-point number");
+    return read_digits(lexer, start, 16, "a floating-point number").low;
+}
+
+uint64_t take_float_bits(Lexer *lexer, IrType type) {
+    const Token *token = &lexer->token;
+    if (token->kind != TOKEN_NUMBER)
+        lexer_fail_expected(lexer, "a floating-point number");
+    uint64_t bits;
+    bool exact;
+    if (string_starts_with(token->text, "0xH") || string_starts_with(token->text, "0xR")) {
+        bits = read_hex(lexer, 3, 4);
+        exact = type == (token->text.data[2] == 'H' ? IR_F16 : IR_BF16);
+    } else {
+        bits = string_starts_with(token->text, "0x") ? read_hex(lexer, 2, 16) : read_decimal(lexer);
+        exact = type == IR_F64 || narrow(&bits, type == IR_F16 ? 5 : 8,
+                                         type == IR_F32   ? 23
+                                         : type == IR_F16 ? 10
+                                                          : 7);
+    }
+    if (!exact)
+        LEXER_FAIL(lexer, token->location, "%.*s is not exactly a value of its type",
+                   STRING_ARGS(token->text));
+    lexer_next(lexer);
+    return bits;
+}

@@ -1,0 +1,214 @@
+// Attributes of parameters, results, calls and functions.
+#include "base/bits.h"
+#include "read/numbers.h"
+#include "read/text.h"
+
+enum { MAX_MERGED_ATTRIBUTES = 256 };
+
+uint32_t read_alignment(Reader *reader) {
+    next(reader);
+    bool bracketed = accept_token(reader, '(');
+    Location location = here(reader);
+    uint64_t alignment = lexer_take_count(&reader->lexer);
+    if (!is_power_of_two(alignment) || alignment > UINT64_C(1) << 32)
+        FAIL(reader, location, "an alignment is a power of two, up to 2^32");
+    if (bracketed)
+        expect(reader, ')');
+    return (uint32_t)MIN(alignment, UINT64_C(1) << 31);
+}
+
+// `i32 0, 1024`, or with the type twice. A range that wraps round says nothing.
+Range read_range_bounds(Reader *reader, bool typed_twice) {
+    unsigned width = type_info(reader, read_type(reader))->bits;
+    uint64_t low = take_integer(&reader->lexer).low & low_mask(width);
+    expect(reader, ',');
+    if (typed_twice)
+        read_type(reader);
+    uint64_t high = take_integer(&reader->lexer).low & low_mask(width);
+    if (!high && low && width < 64)
+        high = UINT64_C(1) << width;
+    return low < high && width <= 64 ? (Range){low, high} : (Range){0, 0};
+}
+
+void add_range(IrFunction *function, IrValue value, Range range) {
+    const IrInst *inst = ir_inst(function, value);
+    if (range.low != range.high && ir_type(function, inst->type)->kind == KIND_INTEGER)
+        PUSH(function->arena, function->ranges, (IrRange){value, range.low, range.high});
+}
+
+static bool read_convention(Reader *reader, uint8_t *convention) {
+    static const struct {
+        char name[16];
+        uint8_t number, convention;
+    } conventions[] = {
+        {"amdgpu_kernel", 91, CONVENTION_KERNEL},
+        {"spir_kernel", 76, CONVENTION_KERNEL},
+        {"ccc", 0, CONVENTION_C},
+        {"fastcc", 8, CONVENTION_C},
+        {"coldcc", 9, CONVENTION_C},
+        {"spir_func", 75, CONVENTION_C},
+        {"amdgpu_gfx", 100, CONVENTION_GFX},
+        {"amdgpu_ps", 89, CONVENTION_PIXEL_SHADER},
+        {"amdgpu_cs", 90, CONVENTION_COMPUTE_SHADER},
+        {"amdgpu_vs", 87, CONVENTION_OTHER_SHADER},
+        {"amdgpu_gs", 88, CONVENTION_OTHER_SHADER},
+        {"amdgpu_hs", 93, CONVENTION_OTHER_SHADER},
+        {"amdgpu_ls", 95, CONVENTION_OTHER_SHADER},
+        {"amdgpu_es", 96, CONVENTION_OTHER_SHADER},
+    };
+    Token word = *token_of(reader);
+    bool numbered = accept_word(reader, "cc");
+    for (size_t i = 0; i < COUNT_OF(conventions); i++) {
+        if (numbered ? looking_at(reader, TOKEN_INTEGER) &&
+                           token_of(reader)->number == conventions[i].number
+                     : string_is(word.text, conventions[i].name)) {
+            *convention = conventions[i].convention;
+            next(reader);
+            return true;
+        }
+    }
+    String tail = {word.text.data + word.text.length - 2, 2};
+    if (string_starts_with(word.text, "amdgpu_") || string_starts_with(word.text, "ptx_") ||
+        (word.text.length >= 2 && string_is(tail, "cc")))
+        FAIL(reader, word.location, "the calling convention '%.*s' is not supported",
+             STRING_ARGS(word.text));
+    return false;
+}
+
+// Those that neither change what the code must do nor help gfxc.
+static bool is_idle_attribute(String word) {
+    static const char words[][24] = {
+        "captures",    "nocapture",  "dereferenceable", "dereferenceable_or_null",
+        "immarg",      "nofpclass",  "returned",        "nofree",
+        "initializes", "writable",   "dead_on_unwind",  "dead_on_return",
+        "elementtype", "allocalign", "allocptr",        "nest",
+        "alignstack",  "noext"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (words[i][0] == word.data[0] && string_is(word, words[i]))
+            return true;
+    return false;
+}
+
+// The word at hand, and what is in parentheses after it.
+static IrAttribute read_keyword_attribute(Reader *reader) {
+    IrAttribute attribute = {token_of(reader)->text};
+    next(reader);
+    if (looking_at(reader, '(')) {
+        const char *start = reader->lexer.at;
+        const char *end = lexer_skip_brackets(&reader->lexer);
+        attribute.value = (String){start, (uint32_t)(end - start)};
+    }
+    return attribute;
+}
+
+static IrAttribute read_string_attribute(Reader *reader) {
+    IrAttribute attribute = {lexer_take_string(&reader->lexer)};
+    if (accept_token(reader, '='))
+        attribute.value = lexer_take_string(&reader->lexer);
+    return attribute;
+}
+
+void read_param_attributes(Reader *reader, IrParam *param, Range *range, uint8_t *convention) {
+    for (const Token *token = token_of(reader);;) {
+        switch (token->kind) {
+        case TOKEN_PARAM_FLAG:
+            param->flags |= token->payload;
+            next(reader);
+            break;
+        case TOKEN_ALIGN: param->alignment = read_alignment(reader); break;
+        case TOKEN_STRING: read_string_attribute(reader); break;
+        case TOKEN_PARAM_POINTEE:
+            param->flags |= token->payload;
+            next(reader);
+            expect(reader, '(');
+            param->pointee = read_sized_type(reader);
+            expect(reader, ')');
+            break;
+        case TOKEN_RANGE:
+            next(reader);
+            expect(reader, '(');
+            *range = read_range_bounds(reader, false);
+            expect(reader, ')');
+            break;
+        case TOKEN_WORD:
+            if (is_idle_attribute(token->text))
+                read_keyword_attribute(reader);
+            else if (!convention || !read_convention(reader, convention))
+                return;
+            break;
+        default: return;
+        }
+    }
+}
+
+static bool read_plain_attribute(Reader *reader) {
+    IrAttribute attribute;
+    if (looking_at(reader, TOKEN_STRING)) {
+        attribute = read_string_attribute(reader);
+    } else if (looking_at(reader, TOKEN_WORD) || looking_at(reader, TOKEN_PARAM_FLAG) ||
+               looking_at(reader, TOKEN_ALIGN)) {
+        attribute = read_keyword_attribute(reader);
+        if (accept_token(reader, '=')) {
+            attribute.value = token_of(reader)->text;
+            lexer_take_count(&reader->lexer);
+        }
+    } else {
+        return false;
+    }
+    PUSH(reader->arena, reader->attributes, attribute);
+    return true;
+}
+
+bool read_function_attribute(Reader *reader, IrValue owner) {
+    if (!looking_at(reader, TOKEN_HASH) || !token_of(reader)->numbered)
+        return read_plain_attribute(reader);
+    if (owner != NOT_DEFINED)
+        add_fixup(reader, FIX_ATTRIBUTES, owner, here(reader));
+    next(reader);
+    return true;
+}
+
+IrAttributes take_attributes(Reader *reader) {
+    IrAttributes attributes = {.count = reader->attributes.count};
+    attributes.items =
+        arena_copy(reader->arena, reader->attributes.items, attributes.count * sizeof(IrAttribute));
+    reader->attributes.count = 0;
+    return attributes;
+}
+
+void read_attribute_group(Reader *reader) {
+    next(reader);
+    Token name = *token_of(reader);
+    lexer_take(&reader->lexer, TOKEN_HASH, "a group such as #0");
+    expect(reader, '=');
+    expect(reader, '{');
+    while (read_plain_attribute(reader)) {
+    }
+    expect(reader, '}');
+    IrAttributes group = take_attributes(reader);
+    PUSH(reader->arena, reader->groups, group);
+    *names_find(&reader->group_names, &name) = reader->groups.count;
+}
+
+// LLVM takes a group that is never defined for an empty one.
+void apply_attribute_group(Reader *reader, const Fixup *fixup) {
+    IrFunction *function = fixup->function;
+    lexer_seek(&reader->lexer, fixup->location);
+    uint32_t meaning = *names_find(&reader->group_names, token_of(reader));
+    if (!meaning)
+        return;
+    IrAttributes group = reader->groups.items[meaning - 1];
+    IrAttributes *own =
+        fixup->value ? &function->calls.items[ir_inst(function, fixup->value)->aux].attributes
+                     : &function->attributes;
+    if (own->count) {
+        if (own->count + group.count > MAX_MERGED_ATTRIBUTES)
+            FAIL(reader, fixup->location, "a function has at most %d attributes",
+                 MAX_MERGED_ATTRIBUTES);
+        IrAttribute *both = NEW_UNSET(reader->arena, IrAttribute, own->count + group.count);
+        memcpy(both, group.items, group.count * sizeof *both);
+        memcpy(both + group.count, own->items, own->count * sizeof *both);
+        group = (IrAttributes){both, own->count + group.count};
+    }
+    *own = group;
+}

@@ -1,0 +1,121 @@
+// Calls of functions, of intrinsics and of inline assembly.
+#include "read/text.h"
+
+// Leaves the values on the stack, and their attributes in `reader->params`.
+static void read_arguments(Reader *reader) {
+    reader->params.count = 0;
+    expect(reader, '(');
+    for (bool more = list_starts(reader, ')'); more; more = list_goes_on(reader, ')')) {
+        IrParam param = {.type = read_sized_type(reader)};
+        read_param_attributes(reader, &param, &(Range){0}, NULL);
+        PUSH(reader->arena, reader->params, param);
+        push(reader, read_value(reader, param.type));
+    }
+}
+
+// A word on a new line is the next instruction, however badly it is spelt.
+static IrAttributes read_call_attributes(Reader *reader, IrValue call) {
+    while (!(looking_at(reader, TOKEN_WORD) && lexer_starts_line(&reader->lexer)) &&
+           read_function_attribute(reader, call)) {
+    }
+    return take_attributes(reader);
+}
+
+static void skip_bundles(Reader *reader, bool is_hint) {
+    if (!accept_token(reader, '['))
+        return;
+    do {
+        Location location = here(reader);
+        String tag = lexer_take_string(&reader->lexer);
+        if (!is_hint && !string_is(tag, "convergencectrl"))
+            FAIL(reader, location, "the operand bundle \"%.*s\" is not supported",
+                 STRING_ARGS(tag));
+        if (!looking_at(reader, '('))
+            lexer_fail_expected_mark(&reader->lexer, '(');
+        lexer_skip_brackets(&reader->lexer);
+    } while (list_goes_on(reader, ']'));
+}
+
+static IrValue read_intrinsic_call(Reader *reader, uint32_t name, IrType type, unsigned flags) {
+    GlobalName *global = &reader->globals.items[name];
+    if (global->intrinsic == UNKNOWN_INTRINSIC)
+        global->intrinsic = intrinsic_named(global->name);
+    if (global->intrinsic == UNKNOWN_INTRINSIC)
+        EMIT_FAIL(&reader->emitter, "the intrinsic '%.*s' is not supported",
+                  STRING_ARGS(global->name));
+    IntrinsicCall call = {global->intrinsic, global->name, type, flags};
+    bool is_hint = intrinsic_is_hint(call.intrinsic);
+    uint32_t base = reader->stack.count;
+    if (is_hint && looking_at(reader, '('))
+        lexer_skip_brackets(&reader->lexer);
+    else
+        read_arguments(reader);
+    call.arguments = pop_list(reader, base, &call.count);
+    call.params = reader->params.items;
+    IrValue value = emit_intrinsic(&reader->emitter, &call);
+    read_call_attributes(reader, NOT_DEFINED);
+    skip_bundles(reader, is_hint);
+    return value;
+}
+
+static void read_assembly(Reader *reader, IrCall *call) {
+    call->side_effects = accept_word(reader, "sideeffect");
+    accept_word(reader, "alignstack");
+    accept_word(reader, "inteldialect");
+    accept_word(reader, "unwind");
+    call->text = lexer_take_string(&reader->lexer);
+    expect(reader, ',');
+    call->constraints = lexer_take_string(&reader->lexer);
+}
+
+static IrValue read_real_call(Reader *reader, IrCall *call, unsigned flags, AddressSpace space) {
+    IrFunction *function = reader->emitter.function;
+    uint32_t base = reader->stack.count, count;
+    IrOp op = accept_token(reader, TOKEN_ASM) ? IR_ASM : IR_CALL;
+    if (op == IR_ASM)
+        read_assembly(reader, call);
+    else
+        push(reader, read_value(reader, ir_pointer_type(space)));
+    read_arguments(reader);
+    call->params =
+        arena_copy(reader->arena, reader->params.items, reader->params.count * sizeof(IrParam));
+    const IrValue *operands = pop_list(reader, base, &count);
+    IrValue value = emit_with(&reader->emitter, op, flags, function->calls.count, call->result.type,
+                              operands, count);
+    call->attributes = read_call_attributes(reader, value);
+    skip_bundles(reader, false);
+    PUSH(reader->arena, function->calls, *call);
+    return value;
+}
+
+// The result's type, or the whole function's.
+static IrType read_result_type(Reader *reader) {
+    reader->function_result = NOT_DEFINED;
+    IrType type = read_type(reader);
+    if (type_info(reader, type)->kind != KIND_OTHER || reader->function_result == NOT_DEFINED) {
+        reader->function_is_variadic = false;
+        return type;
+    }
+    return reader->function_result;
+}
+
+IrValue read_call(Reader *reader, unsigned tail) {
+    IrFunction *function = reader->emitter.function;
+    IrCall call = {.tail = tail != TAIL_NEVER, .must_tail = tail == TAIL_MUST};
+    Range range = {0};
+    unsigned flags = read_flags(reader, FAST_MATH_FLAGS);
+    read_param_attributes(reader, &call.result, &range, &call.convention);
+    AddressSpace space = read_address_space(reader);
+    call.result.type = read_result_type(reader);
+    IrValue first_new = function->insts.count, value;
+    const Token *callee = token_of(reader);
+    if (callee->kind == TOKEN_GLOBAL && string_starts_with(callee->text, "llvm."))
+        value = read_intrinsic_call(reader, take_global_name(reader), call.result.type, flags);
+    else if (reader->function_is_variadic)
+        EMIT_FAIL(&reader->emitter, "calls of variadic functions are not supported");
+    else
+        value = read_real_call(reader, &call, flags, space);
+    if (value >= first_new && ir_inst(function, value)->block != IR_NO_BLOCK)
+        add_range(function, value, range);
+    return value;
+}
