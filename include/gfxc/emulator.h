@@ -1,0 +1,112 @@
+// Runs AMD GPU code objects on the CPU, more strictly than hardware does.
+//
+//     GfxcEmulator *emulator = gfxc_emulator_create();
+//     GfxcArgument argument = {GFXC_ARGUMENT_BUFFER, data, sizeof data};
+//     GfxcLaunch launch = {.struct_size = sizeof launch, .kernel = "scale", .dimensions = 1,
+//                           .grid = {1024}, .block = {64},
+//                           .arguments = &argument, .argument_count = 1};
+//     if (gfxc_emulator_load(emulator, code, code_size) ||
+//         gfxc_emulator_run(emulator, &launch, NULL))
+//         puts(gfxc_emulator_message(emulator));
+//     gfxc_emulator_destroy(emulator);
+//
+// No function exits, aborts, prints or touches a file. There is no global state: each emulator
+// serves one thread at a time, and any number may run at once. A kernel can reach no host memory
+// but the buffers it is given. The host's floating-point environment is neither used nor changed.
+//
+// Later versions add fields only at the end of a struct that begins with `struct_size`. Zero such
+// a struct, set `struct_size` to its sizeof, and fill in what you need: zero is always the default.
+#ifndef GFXC_EMULATOR_H
+#define GFXC_EMULATOR_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+typedef struct GfxcEmulator GfxcEmulator;
+
+typedef enum GfxcRunStatus {
+    GFXC_RUN_OK = 0,
+    // The code object or the launch is wrong or unsupported, or memory ran out.
+    GFXC_RUN_ERROR = 1,
+    // The kernel broke a rule, trapped, or reached the instruction limit. The buffers hold what it
+    // had written until then.
+    GFXC_RUN_FAULT = 3
+} GfxcRunStatus;
+
+typedef enum GfxcArgumentKind {
+    GFXC_ARGUMENT_VALUE = 0,  // the `size` bytes at `data`, passed by value
+    GFXC_ARGUMENT_BUFFER = 1, // a pointer to `data`, which the kernel reads and writes in place
+    GFXC_ARGUMENT_CONST_BUFFER = 2, // the same, but a write is a fault
+    GFXC_ARGUMENT_LDS = 3,          // a pointer to `size` bytes of each workgroup's LDS
+    GFXC_ARGUMENT_NULL = 4          // a null pointer
+} GfxcArgumentKind;
+
+// One explicit argument of a kernel. This struct never grows: new kinds point at what they need.
+typedef struct GfxcArgument {
+    GfxcArgumentKind kind;
+    void *data;
+    size_t size;
+} GfxcArgument;
+
+#define GFXC_DEFAULT_INSTRUCTION_LIMIT UINT64_C(1000000000)
+#define GFXC_DEFAULT_STACK_SIZE 16384
+
+typedef struct GfxcLaunch {
+    size_t struct_size;
+    const char *kernel;  // may be null if the code object has just one
+    uint32_t dimensions; // 1 to 3; later entries of the next three arrays are not read
+    uint32_t grid[3];    // in work-items, not necessarily a multiple of `block`
+    uint32_t block[3];   // the work-items of a workgroup
+    uint64_t offset[3];  // OpenCL's global offset
+    const GfxcArgument *arguments;
+    size_t argument_count;
+    uint32_t dynamic_lds;       // bytes, placed after the kernel's own LDS
+    uint32_t stack_size;        // bytes a lane gets for recursion and dynamic allocas
+    uint64_t instruction_limit; // wave instructions, over all waves
+    // If not zero, approximate instructions such as v_rcp_f32 err by as much as their
+    // documentation allows, in directions that this seed chooses.
+    uint64_t perturb_seed;
+    // If not null, gets a line, with no newline, for each instruction that a wave executes.
+    void (*trace)(void *context, const char *line);
+    void *trace_context;
+} GfxcLaunch;
+
+typedef struct GfxcRunStats {
+    size_t struct_size;
+    uint64_t instructions; // wave instructions executed, without waits, no-ops and hints
+    uint64_t cycles;       // each wave's modelled time, summed
+    uint64_t waves;
+} GfxcRunStats;
+
+// Returns null if memory ran out.
+GfxcEmulator *gfxc_emulator_create(void);
+// Accepts null.
+void gfxc_emulator_destroy(GfxcEmulator *emulator);
+
+// Copies and relocates a linked code object, of version 5 or 6, in place of any earlier one.
+GfxcRunStatus gfxc_emulator_load(GfxcEmulator *emulator, const void *code, size_t size);
+
+// The name of a kernel of the loaded code object, or null past the last. Valid until the next load.
+const char *gfxc_emulator_kernel_name(const GfxcEmulator *emulator, size_t index);
+
+// Runs a kernel to its end. The code object's global variables keep their values from one launch
+// to the next. `stats` may be null, and is filled in only on success.
+GfxcRunStatus gfxc_emulator_run(GfxcEmulator *emulator, const GfxcLaunch *launch,
+                                GfxcRunStats *stats);
+
+// Why the last load or run failed, or "" if it didn't. Valid until the next of either.
+const char *gfxc_emulator_message(const GfxcEmulator *emulator);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,290 @@
+// Executes memory instructions: works out where each lane points, then moves its data.
+#include "emu/access.h"
+#include "emu/vector.h"
+
+#include <inttypes.h>
+
+enum { MAX_ACCESS_DWORDS = 16 };
+
+typedef enum Space { SPACE_GLOBAL, SPACE_LDS, SPACE_SCRATCH } Space;
+
+typedef struct Place {
+    Space space;
+    uint64_t address;
+    unsigned bytes; // of the access, less what a buffer's range cuts off
+} Place;
+
+// Up to two dwords of an operand, which is 0 if it is absent.
+static uint64_t operand_bits(Wave *wave, int lane, const IsaOperand *operand, unsigned first,
+                             unsigned dwords) {
+    uint64_t bits = 0;
+    if (operand->kind != ISA_REGISTER || operand->reg == REG_NULL)
+        return operand->constant;
+    for (unsigned i = 0; i < dwords && first + i < operand->size; i++) {
+        uint32_t dword = operand_is_vector(operand) ? wave_row(wave, operand, first + i)[lane]
+                                                    : wave->scalars[operand->reg + first + i];
+        bits |= (uint64_t)dword << 32 * i;
+    }
+    return bits;
+}
+
+static uint64_t source(Wave *wave, int lane, const Step *step, unsigned index) {
+    const IsaOperand *operand = &step->inst[0].srcs[index];
+    return operand_is_vector(operand) ? operand_bits(wave, lane, operand, 0, 2)
+                                      : emu_read_scalar(wave, operand);
+}
+
+// The aperture is chosen before the offset is added.
+static Place flat_place(uint64_t base, int64_t offset, unsigned bytes) {
+    if (base >> 32 != APERTURE_SHARED && base >> 32 != APERTURE_PRIVATE)
+        return (Place){SPACE_GLOBAL, base + (uint64_t)offset, bytes};
+    return (Place){base >> 32 == APERTURE_SHARED ? SPACE_LDS : SPACE_SCRATCH,
+                   (uint32_t)base + (uint64_t)offset, bytes};
+}
+
+// Registers are unsigned here, so a negative one is out of bounds even if the sum is not.
+static Place scratch_place(Wave *wave, int lane, const Step *step) {
+    const IsaInst *inst = step->inst;
+    uint64_t vector = source(wave, lane, step, 0);
+    uint64_t scalar = source(wave, lane, step, 2) + (uint64_t)inst->fields.immediate;
+    bool has_both = inst->srcs[0].kind && inst->srcs[2].kind;
+    if (has_both && wave->machine->target.generation == GEN_GFX11 && vector % 4 + scalar % 4 >= 4)
+        emu_fault(wave, lane,
+                  "hazard: the two lowest bits of its VGPR and its SGPR plus offset "
+                  "carry, which gfx11 swizzles wrongly");
+    return (Place){SPACE_SCRATCH, vector + scalar, step->access.bytes};
+}
+
+typedef struct Resource {
+    uint64_t base;
+    uint32_t stride, records;
+    bool checks_index; // or else the offset
+} Resource;
+
+static Resource read_resource(Wave *wave, const IsaOperand *operand, bool is_indexed) {
+    enum { ADDS_LANE = 1 << 23, RANGE_SHIFT = 28, RANGE_RAW = 3, RANGE_NONE = 2 };
+    uint64_t low = operand_bits(wave, 0, operand, 0, 2),
+             high = operand_bits(wave, 0, operand, 2, 2);
+    uint32_t flags = (uint32_t)(high >> 32);
+    if (low >> 63 || flags & ADDS_LANE)
+        emu_fault(wave, NO_LANE, "the emulator does not support swizzled buffers");
+    Resource resource = {low & low_mask(48), low >> 48 & low_mask(14), (uint32_t)high};
+    resource.checks_index = is_indexed && resource.stride;
+    if (wave->machine->target.generation >= GEN_GFX10) {
+        unsigned range = flags >> RANGE_SHIFT & 3;
+        resource.checks_index = range != RANGE_RAW;
+        if (range == RANGE_NONE && resource.records)
+            resource.records = UINT32_MAX;
+    }
+    return resource;
+}
+
+// The bytes of an access that are in a buffer's range: whole dwords, or all of a smaller access.
+static unsigned bytes_in_range(uint64_t offset, unsigned bytes, uint64_t size) {
+    uint64_t room = offset < size ? size - offset : 0;
+    return room >= bytes ? bytes : (unsigned)room / 4 * 4;
+}
+
+static Place buffer_place(Wave *wave, int lane, const Step *step) {
+    const IsaInst *inst = step->inst;
+    bool is_indexed = inst->fields.flags & FIELD_IDXEN;
+    Resource resource = read_resource(wave, &inst->srcs[3], is_indexed);
+    uint64_t index = is_indexed ? operand_bits(wave, lane, inst->srcs, 0, 1) : 0;
+    uint32_t offset = (uint32_t)inst->fields.immediate;
+    if (inst->fields.flags & FIELD_OFFEN)
+        offset += (uint32_t)operand_bits(wave, lane, inst->srcs, is_indexed, 1);
+    unsigned bytes = step->access.bytes;
+    if (!resource.checks_index)
+        bytes = bytes_in_range(offset, bytes, resource.records);
+    else if (index >= resource.records)
+        bytes = 0;
+    return (Place){SPACE_GLOBAL,
+                   resource.base + source(wave, lane, step, 2) + index * resource.stride + offset,
+                   bytes};
+}
+
+static Place scalar_place(Wave *wave, const Step *step) {
+    const IsaInst *inst = step->inst;
+    uint64_t offset = source(wave, 0, step, 1) + (uint64_t)inst->fields.immediate;
+    Place place = {SPACE_GLOBAL, source(wave, 0, step, 0) + offset, step->access.bytes};
+    if (inst->srcs[0].size == 4) {
+        Resource resource = read_resource(wave, inst->srcs, false);
+        place.address = resource.base + offset;
+        place.bytes = bytes_in_range(offset, place.bytes,
+                                     (uint64_t)resource.records * MAX(resource.stride, 1));
+    }
+    if (place.bytes && place.address % MIN(place.bytes, 4))
+        emu_fault(wave, NO_LANE, "the address 0x%" PRIx64 " is not aligned to a dword",
+                  place.address);
+    return place;
+}
+
+// `second` asks for the second address of an LDS pair.
+static Place place_of(Wave *wave, int lane, const Step *step, bool second) {
+    const Access *access = &step->access;
+    const IsaFields *fields = &step->inst[0].fields;
+    uint64_t offset = (uint64_t)fields->immediate + (access->adds_lane ? 4u * (unsigned)lane : 0);
+    switch (step_format(step)) {
+    case FORMAT_SMEM: return scalar_place(wave, step);
+    case FORMAT_MUBUF: return buffer_place(wave, lane, step);
+    case FORMAT_SCRATCH: return scratch_place(wave, lane, step);
+    case FORMAT_FLAT:
+        return flat_place(source(wave, lane, step, 0), fields->immediate, access->bytes);
+    case FORMAT_GLOBAL:
+        return (Place){SPACE_GLOBAL,
+                       source(wave, lane, step, 0) + source(wave, lane, step, 2) + offset,
+                       access->bytes};
+    default:
+        if (access->pair_stride)
+            offset = (second ? fields->control : offset) * access->pair_stride;
+        offset += access->adds_lane ? (uint16_t)wave->scalars[REG_M0] : source(wave, lane, step, 0);
+        return (Place){SPACE_LDS, (uint32_t)offset, access->bytes};
+    }
+}
+
+static uint8_t *bytes_at(Wave *wave, int lane, Place place) {
+    switch (place.space) {
+    case SPACE_LDS: return emu_lds_bytes(wave, lane, place.address, place.bytes);
+    case SPACE_SCRATCH: return emu_scratch_bytes(wave, lane, place.address, place.bytes);
+    default: return emu_global_for_store(wave, lane, place.address, place.bytes);
+    }
+}
+
+static void put_result(Wave *wave, int lane, const IsaOperand *operand, unsigned first,
+                       const uint32_t *dwords, unsigned count) {
+    if (operand->kind != ISA_REGISTER || operand->reg == REG_NULL)
+        return;
+    for (unsigned i = 0; i < count && first + i < operand->size; i++) {
+        if (operand_is_vector(operand))
+            wave_row(wave, operand, first + i)[lane] = dwords[i];
+        else
+            wave->scalars[operand->reg + first + i] = dwords[i];
+    }
+}
+
+// With SRAM ECC, hardware writes whole registers, so a 16-bit load zeroes the other half.
+static uint32_t with_other_half(Wave *wave, int lane, const Step *step, uint32_t value) {
+    bool keeps = !target_has(&wave->machine->target, FEATURE_SRAMECC);
+    uint32_t old = keeps ? (uint32_t)operand_bits(wave, lane, step->inst[0].defs, 0, 1) : 0;
+    return step->access.half == HALF_HIGH ? (old & 0xffff) | value << 16
+                                          : (old & 0xffff0000) | (value & 0xffff);
+}
+
+static void load(Wave *wave, int lane, const Step *step, Place place, bool second) {
+    const Access *access = &step->access;
+    uint32_t dwords[MAX_ACCESS_DWORDS] = {0};
+    unsigned count = (unsigned)divide_up(access->bytes, 4);
+    if (place.bytes && place.space == SPACE_GLOBAL)
+        emu_load_global(wave, lane, place.address, dwords, place.bytes);
+    else if (place.space == SPACE_LDS)
+        emu_load_lds(wave, lane, place.address, dwords, place.bytes);
+    else if (place.bytes)
+        memcpy(dwords, bytes_at(wave, lane, place), place.bytes);
+    if (access->is_signed)
+        dwords[0] = (uint32_t)sign_extend(dwords[0], 8u * access->bytes);
+    if (access->into_lds) {
+        uint32_t address = wave->scalars[REG_M0] + (uint32_t)step->inst[0].fields.immediate +
+                           (unsigned)lane * 4 * count;
+        memcpy(emu_lds_bytes(wave, lane, address, 4 * count), dwords, 4 * count);
+        return;
+    }
+    if (access->half)
+        dwords[0] = with_other_half(wave, lane, step, dwords[0]);
+    put_result(wave, lane, step->inst[0].defs, second * count, dwords, count);
+}
+
+static const IsaOperand *data_operand(const Step *step, bool second) {
+    return &step->inst[0].srcs[second || step->unit == UNIT_SCALAR_MEMORY ? 2 : 1];
+}
+
+static void store(Wave *wave, int lane, const Step *step, Place place, bool second) {
+    uint32_t dwords[MAX_ACCESS_DWORDS];
+    if (!place.bytes)
+        return;
+    for (unsigned i = 0; i < divide_up(place.bytes, 4); i++)
+        dwords[i] = (uint32_t)operand_bits(wave, lane, data_operand(step, second), i, 1);
+    if (step->access.half == HALF_HIGH)
+        dwords[0] >>= 16;
+    memcpy(bytes_at(wave, lane, place), dwords, place.bytes);
+}
+
+// Returns what memory held. Only LDS heeds the denormal mode, and only for f32.
+static uint64_t update(Wave *wave, int lane, const Step *step, Place place, bool second) {
+    const Access *access = &step->access;
+    if (place.bytes < access->bytes)
+        return 0;
+    if (place.address % access->bytes)
+        emu_fault(wave, lane, "the atomic's address 0x%" PRIx64 " is not aligned to %u bytes",
+                  place.address, access->bytes);
+    if (place.space == SPACE_SCRATCH && access->bytes > 4)
+        emu_fault(wave, lane, "a 64-bit atomic cannot work on scratch");
+    unsigned count = access->bytes / 4u;
+    uint64_t data = operand_bits(wave, lane, data_operand(step, second), 0, count), old = 0;
+    uint64_t other = step->unit == UNIT_LDS
+                         ? operand_bits(wave, lane, data_operand(step, true), 0, count)
+                         : operand_bits(wave, lane, data_operand(step, false), count, count);
+    FloatMode mode =
+        place.space == SPACE_LDS && count == 1 ? emu_float_mode(wave, TYPE_F32) : (FloatMode){0};
+    uint8_t *bytes = bytes_at(wave, lane, place);
+    memcpy(&old, bytes, access->bytes);
+    uint64_t result = access->compares_first ? emu_atomic_result(access, mode, old, other, data)
+                                             : emu_atomic_result(access, mode, old, data, other);
+    memcpy(bytes, &result, access->bytes);
+    return old;
+}
+
+static void access_lane(Wave *wave, int lane, const Step *step) {
+    const Access *access = &step->access;
+    unsigned count = access->pair_stride ? 2 : 1;
+    Place places[2]; // all found first, since a result may overwrite the address
+    for (unsigned i = 0; i < count; i++)
+        places[i] = place_of(wave, lane, step, i);
+    uint32_t old[4];
+    for (unsigned i = 0; i < count; i++) {
+        if (access->kind == ACCESS_LOAD)
+            load(wave, lane, step, places[i], i);
+        else if (access->kind == ACCESS_STORE)
+            store(wave, lane, step, places[i], i);
+        else
+            memcpy(old + i * access->bytes / 4, &(uint64_t){update(wave, lane, step, places[i], i)},
+                   access->bytes);
+    }
+    if (access->kind == ACCESS_ATOMIC)
+        put_result(wave, lane, step->inst[0].defs, 0, old, count * access->bytes / 4);
+}
+
+static void access_for_lanes(Wave *wave, const Step *step) {
+    FOR_EACH_LANE (lane, wave_exec(wave))
+        access_lane(wave, (int)lane, step);
+}
+
+static void access_for_wave(Wave *wave, const Step *step) {
+    access_lane(wave, NO_LANE, step);
+}
+
+// ds_append and ds_consume count the active lanes into or out of a dword of LDS.
+static void count_lanes(Wave *wave, const Step *step) {
+    uint64_t exec = wave_exec(wave);
+    uint32_t address = (uint16_t)wave->scalars[REG_M0] + (uint32_t)step->inst[0].fields.immediate;
+    uint8_t *bytes = emu_lds_bytes(wave, NO_LANE, address, 4);
+    uint32_t old;
+    memcpy(&old, bytes, 4);
+    uint32_t sum = step_opcode(step) == DS_APPEND ? old + population(exec) : old - population(exec);
+    memcpy(bytes, &sum, 4);
+    FOR_EACH_LANE (lane, exec)
+        put_result(wave, (int)lane, step->inst[0].defs, 0, &old, 1);
+}
+
+bool emu_prepare_access(Step *step) {
+    IsaOpcode opcode = step_opcode(step);
+    if (step->inst[0].fields.flags & (FIELD_GDS | FIELD_TFE))
+        return false;
+    if (opcode == DS_APPEND || opcode == DS_CONSUME) {
+        step->execute = count_lanes;
+        return true;
+    }
+    step->execute = step->unit == UNIT_SCALAR_MEMORY ? access_for_wave : access_for_lanes;
+    bool known = emu_classify_access(opcode, &step->access);
+    step->access.into_lds |= (step->inst[0].fields.flags & FIELD_LDS) != 0;
+    return known;
+}

@@ -1,0 +1,97 @@
+// Floating point in every format, rounding mode and denormal mode.
+//
+// A value of any format travels as a double, which holds it exactly, a NaN's payload included. An
+// operation returns a double that float_narrow then rounds as if it were the exact result. The host
+// must be in its default environment.
+#ifndef GFXC_EMU_FLOATS_H
+#define GFXC_EMU_FLOATS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+typedef enum FloatFormat { FLOAT_HALF, FLOAT_BRAIN, FLOAT_SINGLE, FLOAT_DOUBLE } FloatFormat;
+// Numbered as in the mode register.
+typedef enum Rounding { ROUND_NEAREST, ROUND_UP, ROUND_DOWN, ROUND_TO_ZERO } Rounding;
+
+typedef struct FloatMode {
+    uint8_t format;   // FloatFormat
+    uint8_t rounding; // Rounding
+    bool flush_input, flush_output;
+    bool ieee;     // min and max heed signalling NaNs
+    bool saturate; // overflow gives the largest finite number
+} FloatMode;
+
+typedef struct FloatShape {
+    int width, fraction_bits, bias;
+} FloatShape;
+
+static inline FloatShape float_shape(FloatFormat format) {
+    static const FloatShape shapes[] = {{16, 10, 15}, {16, 7, 127}, {32, 23, 127}, {64, 52, 1023}};
+    return shapes[format];
+}
+
+static inline uint64_t bits_of_double(double value) {
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static inline double double_of_bits(uint64_t bits) {
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static inline uint32_t bits_of_single(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static inline float single_of_bits(uint32_t bits) {
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+#define DOUBLE_QUIET_BIT (UINT64_C(1) << 51)
+
+static inline double float_quiet(double nan) {
+    return double_of_bits(bits_of_double(nan) | DOUBLE_QUIET_BIT);
+}
+
+static inline bool float_is_signalling(double value) {
+    return value != value && !(bits_of_double(value) & DOUBLE_QUIET_BIT);
+}
+
+// What an invalid operation gives.
+static inline double float_default_nan(void) {
+    return double_of_bits(UINT64_C(0xfff8) << 48);
+}
+
+double float_widen(FloatMode mode, uint64_t bits);
+uint64_t float_narrow(FloatMode mode, double value);
+// Narrows and widens again: the rounding of an intermediate result.
+double float_round(FloatMode mode, double value);
+
+// (a * b + c) * 2^scale. The factors have the mode's format, or at most 24 bits.
+double float_fma_scaled(FloatMode mode, double a, double b, double c, int scale);
+double float_fma(FloatMode mode, double a, double b, double c);
+double float_multiply(FloatMode mode, double a, double b);
+double float_ldexp(FloatMode mode, double a, int exponent);
+
+double float_min(FloatMode mode, double a, double b);
+double float_max(FloatMode mode, double a, double b);
+// The exponent field that the value has in its format.
+int float_biased_exponent(FloatFormat format, double value);
+// The number of the bit that v_cmp_class tests for it.
+unsigned float_class(FloatFormat format, uint64_t bits);
+
+// The three steps of IEEE division that have instructions of their own.
+double float_divide_scale(FloatMode mode, double value, double denominator, double numerator,
+                          bool *rescale);
+double float_divide_fmas(FloatMode mode, double a, double b, double c, bool rescale);
+double float_divide_fixup(FloatMode mode, double quotient, double denominator, double numerator);
+
+#endif

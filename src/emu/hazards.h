@@ -1,0 +1,55 @@
+// Sequences of instructions that hardware does not guard, and gets wrong.
+//
+// They are checked along the path that a wave really takes. A call or a return ends them all: no
+// compiler looks across one, and the jump itself takes longer than any of them lasts.
+#ifndef GFXC_EMU_HAZARDS_H
+#define GFXC_EMU_HAZARDS_H
+
+#include "emu/step.h"
+
+enum {
+    HISTORY_LENGTH = 32,
+    MAX_HAZARD_RULES = 32,
+    SOFT_CLAUSE_REACH = 6 // LLVM keeps no longer a run of memory instructions safe to replay
+};
+
+typedef struct HistoryEntry {
+    const Step *step;
+    uint64_t clock; // just after it
+} HistoryEntry;
+
+typedef struct HazardState {
+    uint64_t clock; // wait states on CDNA, vector instructions on RDNA
+    // A ring of the latest instructions that can begin a hazard. The newest `live` still count.
+    HistoryEntry history[HISTORY_LENGTH];
+    unsigned newest, live;
+    const Step *previous;
+
+    uint32_t armed;                             // the rules whose deadlines may not have passed
+    uint64_t deadlines[MAX_HAZARD_RULES];       // on the clock
+    const Step *soft_clause[SOFT_CLAUSE_REACH]; // newest first
+    unsigned soft_clause_length;
+
+    uint64_t transcendental_deadline;
+    uint64_t mask_reads[2], stale_masks[2]; // sets of scalar slots
+    uint8_t clause_left, clause_unit;
+    bool vgprs_released;
+} HazardState;
+
+static inline void history_push(HazardState *state, const Step *step) {
+    state->newest = (state->newest + 1) % HISTORY_LENGTH;
+    state->history[state->newest] = (HistoryEntry){step, state->clock};
+    state->live += state->live < HISTORY_LENGTH;
+}
+
+static inline const HistoryEntry *history_at(const HazardState *state, unsigned age) {
+    return &state->history[(state->newest - age) % HISTORY_LENGTH];
+}
+
+// Fills in `hazards_begun` and `hazards_ended`.
+void emu_classify_cdna_hazards(Step *step);
+// Each checks a step against those before it, and remembers it for those after.
+void emu_check_cdna_hazards(Wave *wave, const Step *step);
+void emu_check_rdna_hazards(Wave *wave, const Step *step);
+
+#endif

@@ -1,0 +1,198 @@
+// The hazards of RDNA 3. Hardware guards most dependences; the rest need `s_waitcnt_depctr`.
+//
+// The figures are those of LLVM's GCNHazardRecognizer.
+#include "emu/machine.h"
+
+// Fields of s_waitcnt_depctr, which wait when they are zero.
+enum { DEPCTR_VA_VDST = 0xf000, DEPCTR_SA_SDST = 0x0001 };
+enum { MESSAGE_DEALLOC_VGPRS = 3, CLAUSE_LENGTH_MASK = 0x3f };
+// The most instructions that can stand between the two ends of a hazard without curing it.
+enum { TRANSCENDENTAL_VALUS = 5, TRANSCENDENTAL_OTHERS = 1, AROUND_EXEC = 2, BEFORE_USE = 4 };
+
+static void check_transcendental_use(Wave *wave, const Step *step) {
+    const HazardState *state = &wave->hazards;
+    unsigned others = 0;
+    for (unsigned age = 0; age < state->live && others <= TRANSCENDENTAL_OTHERS; age++) {
+        const HistoryEntry *entry = history_at(state, age);
+        if (state->clock - entry->clock > TRANSCENDENTAL_VALUS)
+            return;
+        if (!(entry->step->flags & ISA_TRANSCENDENTAL))
+            continue;
+        const Span *read = step_dependence(entry->step, step, true);
+        if (read)
+            emu_fault(wave, NO_LANE,
+                      "hazard: reads %s too soon after the transcendental %s; it needs "
+                      "s_waitcnt_depctr depctr_va_vdst(0)",
+                      emu_slot_name(wave->machine, read->slot).text,
+                      emu_describe(wave->machine, entry->step));
+        others++;
+    }
+}
+
+static uint32_t sources_written(const Step *writer, const Step *reader) {
+    uint32_t sources = 0;
+    for (unsigned i = 0; i < reader->read_count; i++)
+        if (span_is_vector(reader->reads[i]) && reader->reads[i].role != ROLE_PRESERVED)
+            sources |= (uint32_t)step_writes(writer, reader->reads[i]) << i;
+    return sources;
+}
+
+// One source was written just before the SALU changed exec, and another just after.
+static void check_partial_forwarding(Wave *wave, const Step *step) {
+    const HazardState *state = &wave->hazards;
+    const HistoryEntry *after = NULL;
+    uint32_t found = 0;
+    bool crossed_exec = false;
+    for (unsigned age = 0; age < state->live; age++) {
+        const HistoryEntry *entry = history_at(state, age);
+        if (after ? after->clock - entry->clock > AROUND_EXEC + 1
+                  : state->clock - entry->clock > BEFORE_USE)
+            return;
+        uint32_t sources = sources_written(entry->step, step) & ~found;
+        found |= sources;
+        if (entry->step->unit != UNIT_VECTOR)
+            crossed_exec = after != NULL;
+        else if (sources && crossed_exec)
+            emu_fault(wave, NO_LANE,
+                      "hazard: its sources come from either side of a write to exec, the first "
+                      "from %s; it needs s_waitcnt_depctr depctr_va_vdst(0)",
+                      emu_describe(wave->machine, entry->step));
+        else if (sources && !after)
+            after = entry;
+    }
+}
+
+static void check_neighbour(Wave *wave, const Step *step) {
+    const HazardState *state = &wave->hazards;
+    const Step *last = NULL;
+    for (unsigned age = 0; age < state->live && !last; age++)
+        if (history_at(state, age)->step->unit == UNIT_VECTOR)
+            last = history_at(state, age)->step;
+    if (!last)
+        return;
+    IsaOpcode opcode = step_opcode(step);
+    if ((opcode == V_PERMLANE16_B32 || opcode == V_PERMLANEX16_B32 || opcode == V_PERMLANE64_B32) &&
+        last->flags & ISA_WRITES_EXEC)
+        emu_fault(wave, NO_LANE, "hazard: no vector instruction separates it from %s",
+                  emu_describe(wave->machine, last));
+    for (unsigned i = 0; i < step->read_count && step->flags & last->flags & ISA_MATRIX; i++)
+        if (step->reads[i].role < 2 && step_writes(last, step->reads[i]))
+            emu_fault(wave, NO_LANE, "hazard: a factor is the result of %s; it needs a v_nop",
+                      emu_describe(wave->machine, last));
+}
+
+// Compilers do let the result begin at the addend's upper dword when they don't need the result's.
+// There the operation itself spoils the upper dword.
+static void check_wide_multiply(Wave *wave, const Step *step) {
+    if (!target_has(&wave->machine->target, FEATURE_MAD_U64_FORWARDING_BUG))
+        return;
+    for (const Span *read = step->reads; read < step->reads + step->read_count; read++)
+        if (span_is_vector(*read) && step_writes(step, whole_slots(read->slot, 1)))
+            emu_fault(wave, NO_LANE, "hazard: its result overlaps its source %s",
+                      emu_slot_name(wave->machine, read->slot).text);
+}
+
+static bool is_mask_read(const Step *step, Span read) {
+    return read.role == ROLE_IMPLICIT
+               ? read.slot == REG_VCC
+               : read.role < ISA_MAX_SRCS &&
+                     isa_table[step_opcode(step)].srcs[read.role] == TYPE_MASK;
+}
+
+// In wave64 the VALU reads a lane mask in two passes. If the SALU rewrites it meanwhile, the next
+// reader may get the old value. Any other scalar operand of the VALU's ends the danger.
+static void track_lane_masks(Wave *wave, const Step *step) {
+    HazardState *state = &wave->hazards;
+    bool is_vector = step->unit == UNIT_VECTOR;
+    bool cures = is_vector && step->has_literal;
+    uint64_t masks[2] = {0};
+    for (const Span *read = step->reads; read < step->reads + step->read_count; read++) {
+        for (unsigned slot = read->slot; slot < MIN(read->slot + read->count, REG_EXEC); slot++) {
+            if (bitset_has(state->stale_masks, slot))
+                emu_fault(wave, NO_LANE,
+                          "hazard: reads %s, which the SALU wrote after the VALU read it as a lane "
+                          "mask; it needs s_waitcnt_depctr depctr_sa_sdst(0)",
+                          emu_slot_name(wave->machine, slot).text);
+            cures |= is_vector;
+            if (is_vector && slot < REG_M0 && is_mask_read(step, *read))
+                bitset_add(masks, slot);
+        }
+    }
+    if (cures)
+        memcpy(state->mask_reads, masks, sizeof masks);
+    for (const Span *write = step->writes; write < step->writes + step->write_count; write++)
+        for (unsigned slot = write->slot; slot < MIN(write->slot + write->count, REG_M0); slot++)
+            if (step->unit == UNIT_SCALAR && bitset_has(state->mask_reads, slot))
+                bitset_add(state->stale_masks, slot);
+}
+
+static void check_vector(Wave *wave, const Step *step) {
+    HazardState *state = &wave->hazards;
+    if (state->clock < state->transcendental_deadline)
+        check_transcendental_use(wave, step);
+    if (wave->size == 64)
+        check_partial_forwarding(wave, step);
+    if (step->flags & (ISA_CROSS_LANE | ISA_MATRIX))
+        check_neighbour(wave, step);
+    if (step_opcode(step) == V_MAD_U64_U32 || step_opcode(step) == V_MAD_I64_I32)
+        check_wide_multiply(wave, step);
+    state->clock++;
+    history_push(state, step);
+    if (step->flags & ISA_TRANSCENDENTAL)
+        state->transcendental_deadline = state->clock + TRANSCENDENTAL_VALUS + 1;
+}
+
+static void check_release_of_vgprs(Wave *wave) {
+    HazardState *state = &wave->hazards;
+    if (!state->previous || step_opcode(state->previous) != S_NOP)
+        emu_fault(wave, NO_LANE, "hazard: the release of the VGPRs needs an s_nop just before it");
+    if (wave->scratch_store_ticket > wave->queues[QUEUE_STORE].completed)
+        emu_fault(wave, NO_LANE, "hazard: the VGPRs are released while a store to scratch runs");
+    state->vgprs_released = true;
+}
+
+static void check_control(Wave *wave, const Step *step) {
+    HazardState *state = &wave->hazards;
+    int32_t immediate = step->inst[0].fields.immediate;
+    if (step_opcode(step) == S_WAITCNT_DEPCTR && !(immediate & DEPCTR_VA_VDST))
+        state->live = 0;
+    if (step_opcode(step) == S_WAITCNT_DEPCTR && !(immediate & DEPCTR_SA_SDST))
+        state->mask_reads[0] = state->mask_reads[1] = state->stale_masks[0] =
+            state->stale_masks[1] = 0;
+    if (step_opcode(step) == S_SENDMSG && immediate == MESSAGE_DEALLOC_VGPRS)
+        check_release_of_vgprs(wave);
+    if (step_opcode(step) == S_CLAUSE) {
+        state->clause_left = (uint8_t)((immediate & CLAUSE_LENGTH_MASK) + 1);
+        state->clause_unit = UNIT_CONTROL;
+    }
+}
+
+static void check_clause_member(Wave *wave, const Step *step) {
+    HazardState *state = &wave->hazards;
+    state->clause_left--;
+    if (step_opcode(step) == S_NOP || step_opcode(step) == S_DELAY_ALU)
+        return;
+    if (step->unit == UNIT_CONTROL || step->unit == UNIT_SCALAR ||
+        (state->clause_unit != UNIT_CONTROL && state->clause_unit != step->unit))
+        emu_fault(wave, NO_LANE, "hazard: an s_clause covers it, and it cannot be in that clause");
+    state->clause_unit = step->unit;
+}
+
+void emu_check_rdna_hazards(Wave *wave, const Step *step) {
+    HazardState *state = &wave->hazards;
+    if (state->vgprs_released && step->unit != UNIT_CONTROL && step->unit != UNIT_SCALAR)
+        emu_fault(wave, NO_LANE, "the wave has released its VGPRs");
+    if (state->clause_left)
+        check_clause_member(wave, step);
+    if (wave->size == 64 && (step->unit == UNIT_VECTOR || step->unit == UNIT_SCALAR))
+        track_lane_masks(wave, step);
+    if (step->unit == UNIT_VECTOR)
+        check_vector(wave, step);
+    else if (step->unit == UNIT_CONTROL)
+        check_control(wave, step);
+    else if (step->unit == UNIT_VECTOR_MEMORY || step->unit == UNIT_LDS)
+        state->live = 0; // these wait for all of the VALU's results
+    else if (wave->size == 64 && step_writes(step, whole_slots(REG_EXEC, 2)))
+        history_push(state, step);
+    state->previous = step;
+}

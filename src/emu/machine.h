@@ -1,0 +1,165 @@
+// The state of a launch and of its waves, and the parts of the emulator that work on it.
+#ifndef GFXC_EMU_MACHINE_H
+#define GFXC_EMU_MACHINE_H
+
+#include "base/bits.h"
+#include "emu/code_object.h"
+#include "emu/hazards.h"
+#include "emu/memory.h"
+#include "gfxc/emulator.h"
+
+enum { MAX_LANES = 64, NO_LANE = -1, QUEUE_DEPTH = 64 };
+
+// Fields of the mode register. The two-bit ones are for f32, and the next two bits for the rest.
+enum {
+    MODE_ROUND_SHIFT = 0,
+    MODE_DENORMAL_SHIFT = 4,
+    MODE_DX10_CLAMP = 1 << 8,
+    MODE_IEEE = 1 << 9,
+    MODE_F16_SATURATES = 1 << 23,
+    MODE_INDEXING = 1 << 27
+};
+
+// What the kernel descriptor says.
+typedef struct KernelSetup {
+    uint32_t lds_size, scratch_size, kernarg_size;
+    uint32_t entry; // in the image
+    uint32_t mode;
+    uint16_t sgprs, vgprs, agprs; // that instructions may name
+    uint16_t preload_offset, preload_count;
+    uint8_t user_inputs; // a bit for each optional user SGPR input, in their order
+    uint8_t user_sgprs;
+    uint8_t workitem_ids;
+    bool workgroup_id[3], workgroup_info;
+    bool has_scratch, has_dynamic_stack;
+} KernelSetup;
+
+typedef struct Machine {
+    Arena *arena;
+    GfxcLaunch launch; // with its defaults filled in
+    const LoadedCode *code;
+    const LoadedKernel *kernel;
+    Target target; // with the kernel's wave size
+    KernelSetup setup;
+    IsaIndex *index;
+    Step **steps; // for each dword of the image up to `code_end`, once it has been decoded
+    uint32_t code_end;
+    AddressSpace space;
+    uint8_t *kernarg;
+    uint64_t kernarg_address, packet_address, queue_address;
+    uint8_t *lds;
+    uint32_t lds_size, scratch_size;
+    uint32_t group[3]; // the workgroup that is running
+    uint64_t instructions_left;
+    GfxcRunStats stats;
+    Buffer text; // for a line of the trace, or a fault
+    bool *faulted;
+} Machine;
+
+// What is known of a register beside its value.
+typedef struct SlotState {
+    uint64_t ready_cycle;
+    // The load that may still be writing it: its place in each of its queues.
+    const Step *load;
+    uint64_t tickets[2];
+} SlotState;
+
+typedef struct QueueState {
+    uint64_t issued, completed; // tickets, which start at 1
+    uint64_t done_cycle[QUEUE_DEPTH];
+} QueueState;
+
+typedef enum WaveStatus { WAVE_RUNNING, WAVE_YIELDING, WAVE_AT_BARRIER, WAVE_ENDED } WaveStatus;
+
+struct Wave {
+    Machine *machine;
+    const Step *step; // the one being executed, if it could be decoded
+    uint32_t offset, next_offset;
+    WaveStatus status;
+    unsigned number; // in its workgroup
+    unsigned size;   // lanes
+    uint32_t mode;
+    bool scc;
+    uint32_t scalars[SLOT_VECTOR0];
+    uint32_t (*vectors)[MAX_LANES];
+    uint8_t *scratch;                   // one lane's after another
+    uint32_t scratch_filled[MAX_LANES]; // how much of each holds garbage or data
+    SlotState *slots;
+    QueueState queues[QUEUE_COUNT];
+    uint64_t scratch_store_ticket;
+    HazardState hazards;
+    Step *indexed_steps; // a ring, for emu_resolve_indices
+    uint64_t indexed_count;
+    uint64_t cycle, transcendental_free, matrix_free;
+};
+
+#define FOR_EACH_LANE(lane, mask)                                                                  \
+    for (uint64_t lanes_left = (mask), lane; lane = trailing_zeros(lanes_left), lanes_left;        \
+         lanes_left &= lanes_left - 1)
+
+static inline uint64_t wave_mask_at(const Wave *wave, unsigned reg) {
+    return wave->scalars[reg] | (wave->size == 64 ? (uint64_t)wave->scalars[reg + 1] << 32 : 0);
+}
+
+static inline uint64_t wave_exec(const Wave *wave) {
+    return wave_mask_at(wave, REG_EXEC);
+}
+
+static inline unsigned machine_slot(const Machine *machine, unsigned reg) {
+    return reg < REG_AGPR0 ? reg : reg - REG_AGPR0 + SLOT_VECTOR0 + machine->setup.vgprs;
+}
+
+// The lanes of one dword of a VGPR or AGPR operand.
+static inline uint32_t *wave_row(const Wave *wave, const IsaOperand *operand, unsigned dword) {
+    return wave->vectors[machine_slot(wave->machine, operand->reg) - SLOT_VECTOR0 + dword];
+}
+
+// descriptor.c, arguments.c, dispatch.c: a launch. They refuse through the arena's Diag.
+void emu_read_descriptor(Machine *machine);
+void emu_pass_arguments(Machine *machine);
+void emu_dispatch(Machine *machine);
+
+// execute.c
+void emu_run_wave(Wave *wave, unsigned quantum);
+
+// report.c
+_Noreturn void emu_fault(Wave *wave, int lane, const char *format, ...)
+    __attribute__((format(printf, 3, 4), cold));
+void emu_trace(Wave *wave, const Step *step);
+typedef struct SlotName {
+    char text[16];
+} SlotName;
+SlotName emu_slot_name(const Machine *machine, unsigned slot);
+// "`s_nop 0` at 0x1600", for a fault that involves an earlier instruction.
+const char *emu_describe(Machine *machine, const Step *step);
+
+// prepare.c
+const Step *emu_decode(Wave *wave);
+// The step with M0 added to the registers that it indexes.
+const Step *emu_resolve_indices(Wave *wave, const Step *step);
+
+// Each of these fills in `execute`, and says whether it knows the instruction.
+bool emu_prepare_control(Step *step);
+bool emu_prepare_scalar(Step *step);
+bool emu_prepare_vector(const Machine *machine, Step *step);
+bool emu_prepare_cross_lane(Step *step);
+bool emu_prepare_matrix(Step *step);
+bool emu_prepare_access(Step *step);
+
+// scalar.c. An operand has 64 bits if its size is 2.
+uint64_t emu_read_scalar(Wave *wave, const IsaOperand *operand);
+void emu_write_scalar(Wave *wave, const IsaOperand *operand, uint64_t value);
+
+// waits.c
+void emu_choose_queues(const Machine *machine, Step *step);
+void emu_check_loads(Wave *wave, const Step *step);
+void emu_enqueue(Wave *wave, const Step *step, uint64_t done_cycle);
+void emu_wait(Wave *wave, const Step *step);
+
+// timing.c
+void emu_choose_timing(const Machine *machine, Step *step);
+// Moves the wave's clock past the step's issue, and returns when its results will be ready.
+uint64_t emu_issue(Wave *wave, const Step *step);
+void emu_charge_taken_branch(Wave *wave);
+
+#endif
