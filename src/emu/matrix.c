@@ -1,4 +1,5 @@
 // Matrix multiplication: CDNA's MFMA and RDNA's WMMA. D = A * B + C, for each of a few blocks.
+// Both work on all lanes, whatever exec holds.
 //
 // The manuals don't say in what order or precision the products are summed. Here f32 and f64 take
 // a chain of fused steps, and narrower factors are summed in a double and rounded once.
@@ -130,7 +131,6 @@ static void multiply_block(Wave *wave, const Step *step, unsigned block, unsigne
     }
 }
 
-// An MFMA works on all lanes, whatever exec holds.
 static void execute_mfma(Wave *wave, const Step *step) {
     const MatrixShape *shape = &step->matrix;
     uint32_t result[MAX_RESULT_DWORDS][MAX_LANES];
@@ -157,8 +157,7 @@ static void read_wmma_factor(Wave *wave, const Step *step, unsigned source, unsi
 static void execute_wmma(Wave *wave, const Step *step) {
     const IsaInst *inst = step->inst;
     const MatrixShape *shape = &step->matrix;
-    if (wave_exec(wave) != low_mask(wave->size))
-        emu_fault(wave, (int)trailing_zeros(~wave_exec(wave)), "WMMA needs every lane active");
+
     uint32_t result[MAX_RESULT_DWORDS][MAX_LANES] = {0};
     double a[MAX_LANES][MAX_DEPTH], b[MAX_DEPTH];
     unsigned groups = wave->size / 16, modifiers = inst->srcs[2].modifiers;
@@ -184,10 +183,10 @@ static void execute_wmma(Wave *wave, const Step *step) {
 }
 
 static bool take_element(const char **name, uint8_t *kind) {
-    *name += **name == '_';
+    const char *start = *name + (**name == '_');
     for (unsigned i = 0; i < COUNT_OF(element_kinds); i++) {
-        if (string_starts_with(string_from(*name), element_kinds[i].name)) {
-            *name += strlen(element_kinds[i].name);
+        if (string_starts_with(string_from(start), element_kinds[i].name)) {
+            *name = start + strlen(element_kinds[i].name);
             *kind = (uint8_t)i;
             return true;
         }
