@@ -92,3 +92,13 @@ MirInst *mir_from_isa(MirFunction *function, const IsaInst *inst) {
         mir_srcs(result)[i] = operand_from_isa(inst->srcs[i]);
     return result;
 }
+
+// Most of each file is in stripes of eight, preserved and not in turn. The call itself overwrites
+// s[30:31] with the return address.
+bool mir_call_preserves(unsigned reg) {
+    if (reg >= REG_AGPR0)
+        return reg - REG_AGPR0 >= 32;
+    if (reg >= REG_VGPR0)
+        return reg - REG_VGPR0 >= 40 && reg - REG_VGPR0 < 256 && (reg - REG_VGPR0) % 16 >= 8;
+    return reg >= 32 && reg < REG_VCC && (reg % 16 < 8 || reg >= 96);
+}

@@ -265,6 +265,8 @@ MirOperand mir_new_register(MirFunction *function, MirBank bank, unsigned size);
 // distance is left to the caller.
 void mir_to_isa(const MirInst *inst, IsaInst *out);
 MirInst *mir_from_isa(MirFunction *function, const IsaInst *inst);
+// Whether a register has the same value after a call as before it, in LLVM's calling convention.
+bool mir_call_preserves(unsigned reg);
 
 void mir_print(Buffer *out, const MirFunction *function);
 void mir_verify(const MirFunction *function, Arena *scratch);

@@ -1,0 +1,80 @@
+// What the hazard rules of every family share: a history of the recent instructions that can start
+// a hazard, along every path of the wave to the present one. docs/hazards.md lists the rules.
+#ifndef GFXC_MACHINE_HAZARDS_H
+#define GFXC_MACHINE_HAZARDS_H
+
+#include "machine/insertions.h"
+
+// What one instruction means to the history.
+typedef struct HazardEffect {
+    uint16_t causes; // the family's own set of the hazards that it can start
+    uint8_t window;  // the age from which none of them can occur
+    uint8_t ages;    // by how much it ages those before it
+} HazardEffect;
+
+typedef struct Recent {
+    const MirInst *inst;
+    uint16_t causes;
+    uint8_t age, window;
+} Recent;
+
+typedef struct History History;
+struct History {
+    MirFunction *function;
+    HazardEffect (*effect_of)(const History *history, const MirInst *inst);
+    unsigned horizon; // the longest window, at most 32
+    // Stands for all that lies beyond a search that has gone on too long.
+    Recent unknown;
+
+    VECTOR(Recent) recent;
+    uint16_t causes; // of them all
+    struct HistoryVisit *visits;
+    IndexVector pending;
+};
+
+// Looks back along the wave's edges. No-ops that earlier blocks have yet to get only make it safer.
+void history_start_block(History *history, uint32_t block);
+void history_age(History *history, unsigned ages);
+
+static inline void history_add(History *history, const MirInst *inst, HazardEffect effect) {
+    if (history->recent.count && effect.ages)
+        history_age(history, effect.ages);
+    if (!effect.causes)
+        return;
+    history->causes |= effect.causes;
+    PUSH(history->function->arena, history->recent,
+         (Recent){inst, effect.causes, 0, effect.window});
+}
+
+static inline bool is_vector_register(MirOperand operand) {
+    return operand.kind == MIR_PHYSICAL && operand.value >= REG_VGPR0;
+}
+
+static inline bool is_scalar_register(MirOperand operand) {
+    return operand.kind == MIR_PHYSICAL && operand.value < REG_VGPR0;
+}
+
+// Implicit writes of exec count.
+static inline bool writes_register(const MirInst *inst, MirOperand reg) {
+    for (unsigned i = 0; i < inst->def_count; i++)
+        if (mir_overlap(mir_defs(inst)[i], reg))
+            return true;
+    return mir_is(inst, ISA_WRITES_EXEC) && mir_overlap(mir_physical(REG_EXEC, 2), reg);
+}
+
+static inline bool reads_register(const MirInst *inst, MirOperand reg) {
+    for (unsigned i = 0; i < inst->src_count; i++)
+        if (mir_overlap(mir_srcs(inst)[i], reg))
+            return true;
+    return mir_is(inst, ISA_READS_VCC) && mir_overlap(mir_physical(REG_VCC, 2), reg);
+}
+
+void fix_gfx9_hazards(MirFunction *function);
+void fix_gfx11_hazards(MirFunction *function);
+
+// hazards_matrix.c: the wait states that must lie between an MFMA and a later instruction.
+unsigned wait_states_after_matrix(const MirInst *matrix, const MirInst *later);
+// The most that it can be.
+unsigned matrix_hazard_window(const MirInst *matrix);
+
+#endif
