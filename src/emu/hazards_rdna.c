@@ -62,20 +62,27 @@ static void check_partial_forwarding(Wave *wave, const Step *step) {
     }
 }
 
-static void check_neighbour(Wave *wave, const Step *step) {
-    const HazardState *state = &wave->hazards;
-    const Step *last = NULL;
-    for (unsigned age = 0; age < state->live && !last; age++)
-        if (history_at(state, age)->step->unit == UNIT_VECTOR)
-            last = history_at(state, age)->step;
-    if (!last)
-        return;
-    IsaOpcode opcode = step_opcode(step);
-    if ((opcode == V_PERMLANE16_B32 || opcode == V_PERMLANEX16_B32 || opcode == V_PERMLANE64_B32) &&
-        last->flags & ISA_WRITES_EXEC)
+static const Step *last_vector_step(const HazardState *state, bool counts_nops) {
+    for (unsigned age = 0; age < state->live; age++) {
+        const Step *step = history_at(state, age)->step;
+        if (step->unit == UNIT_VECTOR && (counts_nops || step_opcode(step) != V_NOP))
+            return step;
+    }
+    return NULL;
+}
+
+static void check_permlane(Wave *wave) {
+    const Step *last = last_vector_step(&wave->hazards, false);
+    if (last && last->flags & ISA_WRITES_EXEC)
         emu_fault(wave, NO_LANE, "hazard: no vector instruction separates it from %s",
                   emu_describe(wave->machine, last));
-    for (unsigned i = 0; i < step->read_count && step->flags & last->flags & ISA_MATRIX; i++)
+}
+
+static void check_matrix_factors(Wave *wave, const Step *step) {
+    const Step *last = last_vector_step(&wave->hazards, true);
+    if (!last || !(last->flags & ISA_MATRIX))
+        return;
+    for (unsigned i = 0; i < step->read_count; i++)
         if (step->reads[i].role < 2 && step_writes(last, step->reads[i]))
             emu_fault(wave, NO_LANE, "hazard: a factor is the result of %s; it needs a v_nop",
                       emu_describe(wave->machine, last));
@@ -132,9 +139,12 @@ static void check_vector(Wave *wave, const Step *step) {
         check_transcendental_use(wave, step);
     if (wave->size == 64)
         check_partial_forwarding(wave, step);
-    if (step->flags & (ISA_CROSS_LANE | ISA_MATRIX))
-        check_neighbour(wave, step);
-    if (step_opcode(step) == V_MAD_U64_U32 || step_opcode(step) == V_MAD_I64_I32)
+    IsaOpcode opcode = step_opcode(step);
+    if (opcode == V_PERMLANE16_B32 || opcode == V_PERMLANEX16_B32 || opcode == V_PERMLANE64_B32)
+        check_permlane(wave);
+    if (step->flags & ISA_MATRIX)
+        check_matrix_factors(wave, step);
+    if (opcode == V_MAD_U64_U32 || opcode == V_MAD_I64_I32)
         check_wide_multiply(wave, step);
     state->clock++;
     history_push(state, step);

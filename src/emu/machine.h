@@ -139,6 +139,7 @@ const Step *emu_decode(Wave *wave);
 const Step *emu_resolve_indices(Wave *wave, const Step *step);
 
 // Each of these fills in `execute`, and says whether it knows the instruction.
+bool emu_choose_executor(const Machine *machine, Step *step); // by trying the rest
 bool emu_prepare_control(Step *step);
 bool emu_prepare_scalar(Step *step);
 bool emu_prepare_vector(const Machine *machine, Step *step);

@@ -117,7 +117,11 @@ static void list_registers(Wave *wave, Step *step) {
         step->writes[step->write_count++] = whole_slots(REG_SCC, 1);
 }
 
-static bool choose_executor(const Machine *machine, Step *step) {
+bool emu_choose_executor(const Machine *machine, Step *step) {
+    step->flags = isa_table[step_opcode(step)].flags;
+    step->unit = unit_of(step_opcode(step));
+    step->wait_states = 1;
+    step->access.kind = ACCESS_OTHER;
     if (emu_prepare_control(step) || emu_prepare_cross_lane(step))
         return true;
     switch ((Unit)step->unit) {
@@ -167,12 +171,8 @@ const Step *emu_decode(Wave *wave) {
     step->offset = wave->offset;
     decode_bytes(wave, step);
     wave->step = step;
-    step->flags = isa_table[step_opcode(step)].flags;
-    step->unit = unit_of(step_opcode(step));
-    step->wait_states = 1;
     step->is_indexed = is_indexed(step_opcode(step));
-    step->access.kind = ACCESS_OTHER;
-    if (!choose_executor(machine, step))
+    if (!emu_choose_executor(machine, step))
         emu_fault(wave, NO_LANE, "the emulator does not support this instruction");
     list_registers(wave, step);
     const char *illegal = isa_check(&machine->target, step->inst);

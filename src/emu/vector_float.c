@@ -175,8 +175,7 @@ static void redo_marked_lanes(Lanes *lanes) {
         redo_marked_lanes(lanes);                                                                  \
     }
 
-// Rounding to a double first can mislead only if it lands midway between two singles, or on the
-// midpoint between zero and the least denormal.
+// Rounding to a double first can mislead only if it lands midway between two singles.
 static inline float fma_by_double(float a, float b, float c, uint32_t *doubtful) {
     enum { EXTRA_BITS = DBL_MANT_DIG - FLT_MANT_DIG };
     double sum = (double)a * b + c;
