@@ -41,6 +41,9 @@ add_part(gfxc_compiler ir read opt lower mir select machine object driver)
 target_link_libraries(gfxc_base PUBLIC m)
 target_link_libraries(gfxc_isa PUBLIC gfxc_base)
 target_link_libraries(gfxc_emu PUBLIC gfxc_isa)
+if(NOT GFXC_SANITIZE)
+  target_compile_options(gfxc_emu PRIVATE -O3) # at which its loops over lanes vectorise
+endif()
 target_link_libraries(gfxc_compiler PUBLIC gfxc_isa)
 
 # Each src/FOLDER/NAME.rules becomes generated/FOLDER/NAME.inc.

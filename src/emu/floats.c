@@ -2,9 +2,6 @@
 
 #include "base/bits.h"
 
-#include <float.h>
-#include <math.h>
-
 __extension__ typedef unsigned __int128 Wide;
 
 static uint64_t infinity_bits(FloatShape shape) {
@@ -15,7 +12,7 @@ static double power_of_two(int exponent) {
     return double_of_bits((uint64_t)(exponent + 1023) << 52);
 }
 
-double float_widen(FloatMode mode, uint64_t bits) {
+double float_widen_slowly(FloatMode mode, uint64_t bits) {
     FloatShape shape = float_shape(mode.format);
     uint64_t sign = (bits >> (shape.width - 1) & 1) << 63;
     uint64_t magnitude = bits & low_mask(shape.width - 1);
@@ -67,10 +64,7 @@ static Unpacked unpack(double finite) {
     return (Unpacked){(bits & low_mask(52)) | (uint64_t)(field != 0) << 52, MAX(field, 1) - 1075};
 }
 
-uint64_t float_narrow(FloatMode mode, double value) {
-    if (mode.format == FLOAT_SINGLE && mode.rounding == ROUND_NEAREST && fabs(value) >= FLT_MIN &&
-        fabs(value) <= FLT_MAX)
-        return bits_of_single((float)value);
+uint64_t float_narrow_slowly(FloatMode mode, double value) {
     FloatShape shape = float_shape(mode.format);
     bool negative = signbit(value);
     uint64_t sign = (uint64_t)negative << (shape.width - 1);

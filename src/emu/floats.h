@@ -6,20 +6,22 @@
 #ifndef GFXC_EMU_FLOATS_H
 #define GFXC_EMU_FLOATS_H
 
+#include <float.h>
+#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include <string.h>
 
 typedef enum FloatFormat { FLOAT_HALF, FLOAT_BRAIN, FLOAT_SINGLE, FLOAT_DOUBLE } FloatFormat;
 // Numbered as in the mode register.
 typedef enum Rounding { ROUND_NEAREST, ROUND_UP, ROUND_DOWN, ROUND_TO_ZERO } Rounding;
 
+// Bit fields, so that it travels in one register.
 typedef struct FloatMode {
-    uint8_t format;   // FloatFormat
-    uint8_t rounding; // Rounding
-    bool flush_input, flush_output;
-    bool ieee;     // min and max heed signalling NaNs
-    bool saturate; // overflow gives the largest finite number
+    unsigned format : 2;   // FloatFormat
+    unsigned rounding : 2; // Rounding
+    unsigned flush_input : 1, flush_output : 1;
+    unsigned ieee : 1;     // min and max heed signalling NaNs
+    unsigned saturate : 1; // overflow gives the largest finite number
 } FloatMode;
 
 typedef struct FloatShape {
@@ -31,28 +33,30 @@ static inline FloatShape float_shape(FloatFormat format) {
     return shapes[format];
 }
 
-static inline uint64_t bits_of_double(double value) {
+typedef union DoubleBits {
+    double value;
     uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
+} DoubleBits;
+
+typedef union SingleBits {
+    float value;
+    uint32_t bits;
+} SingleBits;
+
+static inline uint64_t bits_of_double(double value) {
+    return (DoubleBits){.value = value}.bits;
 }
 
 static inline double double_of_bits(uint64_t bits) {
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
+    return (DoubleBits){.bits = bits}.value;
 }
 
 static inline uint32_t bits_of_single(float value) {
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
+    return (SingleBits){.value = value}.bits;
 }
 
 static inline float single_of_bits(uint32_t bits) {
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
+    return (SingleBits){.bits = bits}.value;
 }
 
 #define DOUBLE_QUIET_BIT (UINT64_C(1) << 51)
@@ -70,8 +74,27 @@ static inline double float_default_nan(void) {
     return double_of_bits(UINT64_C(0xfff8) << 48);
 }
 
-double float_widen(FloatMode mode, uint64_t bits);
-uint64_t float_narrow(FloatMode mode, double value);
+double float_widen_slowly(FloatMode mode, uint64_t bits);
+uint64_t float_narrow_slowly(FloatMode mode, double value);
+
+// Bits above the format's width are ignored.
+static inline double float_widen(FloatMode mode, uint64_t bits) {
+    if (mode.format == FLOAT_SINGLE && isnormal(single_of_bits((uint32_t)bits)))
+        return single_of_bits((uint32_t)bits);
+    if (mode.format == FLOAT_DOUBLE && !mode.flush_input)
+        return double_of_bits(bits);
+    return float_widen_slowly(mode, bits);
+}
+
+static inline uint64_t float_narrow(FloatMode mode, double value) {
+    if (mode.format == FLOAT_SINGLE && mode.rounding == ROUND_NEAREST && fabs(value) >= FLT_MIN &&
+        fabs(value) <= FLT_MAX)
+        return bits_of_single((float)value);
+    if (mode.format == FLOAT_DOUBLE && !mode.flush_output)
+        return bits_of_double(value);
+    return float_narrow_slowly(mode, value);
+}
+
 // Narrows and widens again: the rounding of an intermediate result.
 double float_round(FloatMode mode, double value);
 

@@ -16,7 +16,7 @@ FloatMode emu_float_mode(const Wave *wave, IsaType type) {
                        .rounding = fields >> MODE_ROUND_SHIFT & 3,
                        .flush_input = !(fields >> MODE_DENORMAL_SHIFT & KEEPS_INPUT),
                        .flush_output = !(fields >> MODE_DENORMAL_SHIFT & KEEPS_OUTPUT),
-                       .ieee = wave->mode & MODE_IEEE,
+                       .ieee = (wave->mode & MODE_IEEE) != 0,
                        .saturate = format == FLOAT_HALF && wave->mode & MODE_F16_SATURATES};
 }
 
@@ -83,7 +83,11 @@ static double with_output_modifiers(const Lanes *lanes, FloatMode mode, double v
 static uint32_t saturated_integer(const Lanes *lanes, double value) {
     double range = lanes->plan->result_type == TYPE_I16 ? 0x1p16 : 0x1p32;
     double least = lanes->plan->operation->flags & OPERATION_UNSIGNED ? 0 : -range / 2;
-    return isnan(value) ? 0 : (uint32_t)(int64_t)fmin(fmax(value, least), least + range - 1);
+    double most = least + range - 1;
+    return isnan(value) ? 0
+                        : (uint32_t)(int64_t)(value < least  ? least
+                                              : value > most ? most
+                                                             : value);
 }
 
 static double evaluate(const FloatContext *context, double a, double b, double c) {
@@ -125,19 +129,23 @@ void emu_compute_floats(Lanes *lanes) {
 // The fast paths compute every lane with the host's arithmetic, and mark in result[1] those where
 // that may differ from the GPU's. Only those lanes go the long way.
 
+enum { LEAST_NORMAL_BITS = 0x00800000, INFINITY_BITS = 0x7f800000 };
+
 static bool has_fast_path(const Lanes *lanes, FloatMode mode) {
     return mode.rounding == ROUND_NEAREST && !lanes->inst->fields.omod &&
            !lanes->inst->fields.clamp;
 }
 
 static inline float flushed(uint32_t bits, int32_t smallest) {
-    return single_of_bits((int32_t)(bits & INT32_MAX) < smallest ? bits & 0x80000000 : bits);
+    uint32_t kept = -(uint32_t)((int32_t)(bits & INT32_MAX) >= smallest) | 0x80000000;
+    return single_of_bits(bits & kept);
 }
 
 // A NaN, or so small that it is or was rounded as a denormal.
 static inline uint32_t is_unusual(float value) {
     int32_t magnitude = (int32_t)(bits_of_single(value) & INT32_MAX);
-    return -(uint32_t)((magnitude > 0x7f800000) | ((magnitude <= 0x00800000) & (magnitude != 0)));
+    return -(uint32_t)(magnitude > INFINITY_BITS) |
+           (-(uint32_t)(magnitude <= LEAST_NORMAL_BITS) & -(uint32_t)(magnitude != 0));
 }
 
 static void redo_marked_lanes(Lanes *lanes) {
@@ -148,10 +156,12 @@ static void redo_marked_lanes(Lanes *lanes) {
     lanes->active = active;
 }
 
+// The loop returns whether it marked any lane.
 #define FAST_PATH(name, statement)                                                                 \
-    static inline void loop_##name(const Lanes *lanes, int32_t smallest,                           \
+    static inline bool loop_##name(const Lanes *lanes, int32_t smallest,                           \
                                    uint32_t *restrict result, uint32_t *restrict marks) {          \
         const uint32_t *first = lanes->low[0], *second = lanes->low[1], *third = lanes->low[2];    \
+        uint32_t any = 0;                                                                          \
         FOR_ALL_LANES (lane, lanes) {                                                              \
             float a = flushed(first[lane], smallest), b = flushed(second[lane], smallest);         \
             float c = flushed(third[lane], smallest), value;                                       \
@@ -159,20 +169,18 @@ static void redo_marked_lanes(Lanes *lanes) {
             statement;                                                                             \
             (void)c;                                                                               \
             result[lane] = bits_of_single(value);                                                  \
-            marks[lane] = doubtful | is_unusual(value);                                            \
+            any |= marks[lane] = doubtful | is_unusual(value);                                     \
         }                                                                                          \
+        return any;                                                                                \
     }                                                                                              \
     void name(Lanes *lanes) {                                                                      \
         FloatMode mode = emu_float_mode(lanes->wave, TYPE_F32);                                    \
-        if (!has_fast_path(lanes, mode)) {                                                         \
+        uint32_t *result = lanes->result[0], *marks = lanes->result[1];                            \
+        if (!has_fast_path(lanes, mode))                                                           \
             emu_compute_floats(lanes);                                                             \
-            return;                                                                                \
-        }                                                                                          \
-        if (mode.flush_input)                                                                      \
-            loop_##name(lanes, 0x00800000, lanes->result[0], lanes->result[1]);                    \
-        else                                                                                       \
-            loop_##name(lanes, 0, lanes->result[0], lanes->result[1]);                             \
-        redo_marked_lanes(lanes);                                                                  \
+        else if (mode.flush_input ? loop_##name(lanes, LEAST_NORMAL_BITS, result, marks)           \
+                                  : loop_##name(lanes, 0, result, marks))                          \
+            redo_marked_lanes(lanes);                                                              \
     }
 
 // Rounding to a double first can mislead only if it lands midway between two singles.
