@@ -11,9 +11,9 @@ enum {
     REG_TTMP0 = 108,
     REG_M0 = 124,
     REG_NULL = 125,
-    REG_EXEC = 126, // and 127
+    REG_EXEC = 126,         // and 127
     REG_FLAT_SCRATCH = 128, // and 129
-    REG_XNACK_MASK = 130, // and 131
+    REG_XNACK_MASK = 130,   // and 131
     REG_SHARED_BASE = 235,
     REG_SHARED_LIMIT = 236,
     REG_PRIVATE_BASE = 237,
@@ -110,16 +110,16 @@ typedef enum IsaFlag {
     ISA_READS_M0 = 1 << 3,
     ISA_READS_VCC = 1 << 4, // without naming it: v_div_fmas, s_cbranch_vccz
     ISA_LOADS = 1 << 5,
-    ISA_STORES = 1 << 6, // an atomic does both
-    ISA_BRANCH = 1 << 7, // `immediate` is a distance in dwords
+    ISA_STORES = 1 << 6,       // an atomic does both
+    ISA_BRANCH = 1 << 7,       // `immediate` is a distance in dwords
     ISA_SIDE_EFFECTS = 1 << 8, // neither moved nor removed
-    ISA_COMMUTATIVE = 1 << 9, // in srcs[0] and srcs[1]
-    ISA_TIED = 1 << 10, // defs[0] is also read: fmac, writelane, s_addk, d16 loads
+    ISA_COMMUTATIVE = 1 << 9,  // in srcs[0] and srcs[1]
+    ISA_TIED = 1 << 10,        // defs[0] is also read: fmac, writelane, s_addk, d16 loads
     ISA_TRANSCENDENTAL = 1 << 11,
     ISA_HAS_CLAMP = 1 << 12,
     ISA_HAS_OMOD = 1 << 13,
-    ISA_HAS_NEG_ABS = 1 << 14, // on float sources, and on cndmask's
-    ISA_CROSS_LANE = 1 << 15, // reads or writes other lanes than its own
+    ISA_HAS_NEG_ABS = 1 << 14,   // on float sources, and on cndmask's
+    ISA_CROSS_LANE = 1 << 15,    // reads or writes other lanes than its own
     ISA_SCALAR_RESULT = 1 << 16, // a vector instruction whose defs[0] is an SGPR
     ISA_MATRIX = 1 << 17,
     ISA_DOT = 1 << 18,
@@ -144,10 +144,14 @@ typedef enum IsaTrait {
     TRAIT_NO_E64_SINCE_GFX10 = 1 << 13,
     TRAIT_SDWA = 1 << 14,
     TRAIT_DPP = 1 << 15,
-    TRAIT_TRUE16 = 1 << 16,   // its 16-bit operands are halves under FEATURE_TRUE16_ENCODING
-    TRAIT_MODE = 1 << 17,     // reads the mode register
-    TRAIT_MODS = 1 << 18,     // LLVM's MIR gives its sources modifier operands
-    TRAIT_GFX9_NAME = 1 << 19 // LLVM's name for it has _gfx9
+    TRAIT_TRUE16 = 1 << 16,        // its 16-bit operands are halves under FEATURE_TRUE16_ENCODING
+    TRAIT_MODE = 1 << 17,          // reads the mode register
+    TRAIT_MODS = 1 << 18,          // LLVM's MIR gives its sources modifier operands
+    TRAIT_GFX9_NAME = 1 << 19,     // LLVM's name for it has _gfx9
+    TRAIT_SIGNED64 = 1 << 20,      // a literal is sign-extended to 64 bits, not zero-extended
+    TRAIT_LANE_CONTROLS = 1 << 21, // `control` holds PERMLANE_* bits
+    TRAIT_SWAPS = 1 << 22,         // its two sources are its two defs, exchanged
+    TRAIT_NO_DST_SEL = 1 << 23     // in SDWA, whose dst_sel must be SDWA_DWORD
 } IsaTrait;
 
 enum { ISA_MAX_DEFS = 2, ISA_MAX_SRCS = 4, ISA_MAX_WORDS = 5 };
@@ -179,7 +183,9 @@ static inline bool isa_type_is_16_bit(IsaType type) {
 
 static inline bool isa_type_is_float(IsaType type) {
     return (1u << TYPE_F16 | 1u << TYPE_BF16 | 1u << TYPE_V2F16 | 1u << TYPE_V2BF16 |
-            1u << TYPE_F32 | 1u << TYPE_F64 | 1u << TYPE_V2F32) >> type & 1;
+            1u << TYPE_F32 | 1u << TYPE_F64 | 1u << TYPE_V2F32) >>
+               type &
+           1;
 }
 
 typedef enum IsaOperandKind { ISA_NONE, ISA_REGISTER, ISA_CONSTANT } IsaOperandKind;
@@ -205,7 +211,8 @@ typedef struct IsaOperand {
     uint64_t constant;
 } IsaOperand;
 
-// Cache controls. gfx942 calls them sc0, nt and sc1. A returning atomic's bit is implied by its def.
+// Cache controls. gfx942 calls them sc0, nt and sc1. A returning atomic's bit is implied by its
+// def.
 enum { CACHE_GLC = 1, CACHE_SLC = 2, CACHE_DLC = 4, CACHE_SCC = 16 };
 enum { CACHE_SC0 = CACHE_GLC, CACHE_NT = CACHE_SLC, CACHE_SC1 = CACHE_SCC };
 enum { OMOD_NONE, OMOD_MUL2, OMOD_MUL4, OMOD_DIV2 };
@@ -272,10 +279,15 @@ bool isa_has_form(const Target *target, IsaOpcode opcode, IsaForm form);
 const char *isa_name(IsaOpcode opcode); // the enumerator's
 unsigned isa_type_dwords(const Target *target, IsaType type);
 bool isa_is_inline_constant(const Target *target, IsaType type, uint64_t bits);
+// For a 64-bit integer, only what reads the same whether it is zero-extended or sign-extended.
 bool isa_fits_literal(const Target *target, IsaType type, uint64_t bits);
 // The row that gives the same result with srcs[0] and srcs[1] exchanged (itself, sub and subrev,
 // lt and gt), or ISA_OPCODE_COUNT.
 IsaOpcode isa_commuted(const Target *target, IsaOpcode opcode);
+// The distinct scalar registers and literals that a vector instruction may read.
+unsigned isa_constant_bus_limit(const Target *target, IsaOpcode opcode);
+// Whether a SOPK's or SOPP's simm16 is sign-extended. The decoder extends it so.
+bool isa_immediate_is_signed(IsaOpcode opcode);
 // Whether a memory instruction can hold this offset in bytes, the processor's faults considered.
 bool isa_offset_fits(const Target *target, IsaFormat format, int64_t offset);
 
@@ -296,6 +308,7 @@ unsigned isa_decode(const IsaIndex *index, const uint32_t *words, size_t count, 
 // One line as llvm-mc reads it, with no indent or newline. A `symbol` that isn't empty is written
 // for the branch distance, or for the operand that has MOD_LITERAL.
 void isa_print(Buffer *out, const Target *target, const IsaInst *inst, String symbol);
+void isa_print_register(Buffer *out, unsigned reg, unsigned size);
 
 typedef struct IsaParsed {
     IsaInst inst[2];

@@ -36,14 +36,14 @@ typedef enum Subset {
 typedef enum Feature {
     FEATURE_WAVE64,
     FEATURE_CU_MODE,
-    FEATURE_XNACK,   // code must be safe to replay: xnack is on or "any"
-    FEATURE_SRAMECC, // on or "any": a 16-bit load may zero the other half of its register
-    FEATURE_REAL_TRUE16,        // assembly spells halves as v0.l and v0.h
-    FEATURE_TRUE16_ENCODING,    // any 16-bit operand can name a half, however it is spelt
-    FEATURE_ALIGNED_TUPLES,     // VGPR and AGPR tuples start at even registers
-    FEATURE_AGPRS,              // accumulation registers
-    FEATURE_UNIFIED_AGPRS,      // which share the VGPRs' file, and which memory instructions take
-    FEATURE_PACKED_WORKITEM_ID, // v0 holds all three, in 10 bits each
+    FEATURE_XNACK,           // code must be safe to replay: xnack is on or "any"
+    FEATURE_SRAMECC,         // on or "any": a 16-bit load may zero the other half of its register
+    FEATURE_REAL_TRUE16,     // assembly spells halves as v0.l and v0.h
+    FEATURE_TRUE16_ENCODING, // any 16-bit operand can name a half, however it is spelt
+    FEATURE_ALIGNED_TUPLES,  // VGPR and AGPR tuples start at even registers
+    FEATURE_AGPRS,           // accumulation registers
+    FEATURE_UNIFIED_AGPRS,   // which share the VGPRs' file, and which memory instructions take
+    FEATURE_PACKED_WORKITEM_ID,  // v0 holds all three, in 10 bits each
     FEATURE_ARCHITECTED_SCRATCH, // scratch_* instructions work with no set-up
     FEATURE_ARCHITECTED_SGPRS,   // workgroup ids arrive in ttmp registers
     FEATURE_KERNARG_PRELOAD,

@@ -29,7 +29,9 @@ enum {
     NO_IMMEDIATE = TRAIT_NO_IMMEDIATE, DS_PAIR = TRAIT_DS_PAIR, NO_GDS = TRAIT_NO_GDS,
     MIXED = TRAIT_MIXED, OP_SEL = TRAIT_OP_SEL, NO_E64 = TRAIT_NO_E64,
     NO_E64_SINCE_GFX10 = TRAIT_NO_E64_SINCE_GFX10, SDWA = TRAIT_SDWA, DPP = TRAIT_DPP,
-    TRUE16 = TRAIT_TRUE16, MODE = TRAIT_MODE, MODS = TRAIT_MODS, GFX9_NAME = TRAIT_GFX9_NAME
+    TRUE16 = TRAIT_TRUE16, MODE = TRAIT_MODE, MODS = TRAIT_MODS, GFX9_NAME = TRAIT_GFX9_NAME,
+    SIGNED64 = TRAIT_SIGNED64, LANE_CONTROLS = TRAIT_LANE_CONTROLS, SWAPS = TRAIT_SWAPS,
+    NO_DST_SEL = TRAIT_NO_DST_SEL
 };
 
 #define ONLY(subset) subset = SUBSET_##subset << CELL_SUBSET_SHIFT
@@ -175,6 +177,22 @@ unsigned isa_type_dwords(const Target *target, IsaType type) {
     return type == TYPE_MASK          ? target->wave_size / 32u
            : type == TYPE_ACCUMULATOR ? 256u / target->wave_size
                                       : dwords[type];
+}
+
+bool isa_immediate_is_signed(IsaOpcode opcode) {
+    switch (opcode) {
+    case S_MOVK_I32:
+    case S_CMOVK_I32:
+    case S_ADDK_I32:
+    case S_MULK_I32:
+    case S_CMPK_EQ_I32:
+    case S_CMPK_LG_I32:
+    case S_CMPK_GT_I32:
+    case S_CMPK_GE_I32:
+    case S_CMPK_LT_I32:
+    case S_CMPK_LE_I32: return true;
+    default: return isa_table[opcode].flags & ISA_BRANCH;
+    }
 }
 
 // Each is the other with its first two sources exchanged. Entries are the opcode plus one.

@@ -1,0 +1,509 @@
+// Whether an instruction can be encoded, and means on the hardware what its fields say.
+#include "base/bits.h"
+#include "isa/layout.h"
+#include "isa/operands.h"
+
+typedef struct Checker {
+    const Target *target;
+    const IsaInst *inst;
+    const IsaInfo *info;
+} Checker;
+
+// What an operand may be.
+enum {
+    TAKES_SGPR = 1,
+    TAKES_VGPR = 2,
+    TAKES_AGPR = 4,
+    TAKES_INLINE = 8,
+    TAKES_LITERAL = 16,
+    TAKES_NONE = 32,
+    TAKES_CONSTANT = TAKES_INLINE | TAKES_LITERAL
+};
+
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        const char *problem = call;                                                                \
+        if (problem)                                                                               \
+            return problem;                                                                        \
+    } while (0)
+
+static unsigned memory_data(const Checker *checker) {
+    return TAKES_VGPR | (target_has(checker->target, FEATURE_UNIFIED_AGPRS) ? TAKES_AGPR : 0);
+}
+
+static unsigned def_choices(const Checker *checker, unsigned index) {
+    const IsaInfo *info = checker->info;
+    IsaOpcode opcode = checker->inst->opcode;
+    unsigned optional = is_atomic_row(info) ? TAKES_NONE : 0;
+    if (!info->defs[index] || lacks_mask_def(checker->target, info) ||
+        (checker->inst->fields.flags & FIELD_LDS))
+        return TAKES_NONE;
+    if (info->format <= FORMAT_SMEM || info->defs[index] == TYPE_MASK ||
+        (info->flags & ISA_SCALAR_RESULT))
+        return TAKES_SGPR | optional;
+    if (opcode == V_ACCVGPR_WRITE_B32 || opcode == V_ACCVGPR_MOV_B32)
+        return TAKES_AGPR;
+    if (is_mfma_row(info))
+        return TAKES_AGPR | (target_has(checker->target, FEATURE_UNIFIED_AGPRS) ? TAKES_VGPR : 0);
+    return is_valu_row(info) ? TAKES_VGPR : memory_data(checker) | optional;
+}
+
+static unsigned matrix_source_choices(const Checker *checker, unsigned index) {
+    if (index < 2)
+        return TAKES_VGPR | (is_mfma_row(checker->info) ? TAKES_AGPR : 0);
+    if (checker->info->flags & ISA_TIED) // the indices of a sparse matrix
+        return TAKES_VGPR;
+    return TAKES_INLINE | (is_agpr(checker->inst->defs[0]) ? TAKES_AGPR : TAKES_VGPR);
+}
+
+static unsigned vector_source_choices(const Checker *checker, unsigned index) {
+    const IsaInst *inst = checker->inst;
+    const IsaInfo *info = checker->info;
+    if (info->srcs[index] == TYPE_MASK)
+        return TAKES_SGPR;
+    if (info->flags & ISA_MATRIX)
+        return matrix_source_choices(checker, index);
+    if (inst->opcode == V_ACCVGPR_READ_B32 || inst->opcode == V_ACCVGPR_MOV_B32)
+        return TAKES_AGPR;
+    if ((index == 0 && (info->traits & TRAIT_REGISTER_SRC0)) || info->srcs[index] >= TYPE_B96)
+        return TAKES_VGPR;
+    if (inst->form == FORM_SDWA)
+        return TAKES_VGPR | TAKES_SGPR | TAKES_INLINE;
+    if (is_dpp16(inst->form) || is_dpp8(inst->form))
+        return TAKES_VGPR | (index == 2 ? TAKES_SGPR | TAKES_INLINE : 0);
+    if (!is_long_form(inst))
+        return index ? TAKES_VGPR : TAKES_VGPR | TAKES_SGPR | TAKES_CONSTANT;
+    bool is_scalar = info->traits & (index ? TRAIT_SCALAR_SRC1 : TRAIT_SCALAR_SRC0);
+    bool is_lane =
+        index == 1 && (inst->opcode == V_READLANE_B32 || inst->opcode == V_WRITELANE_B32);
+    bool literal = target_has(checker->target, FEATURE_VOP3_LITERAL) && !is_lane &&
+                   !(info->traits & TRAIT_MIXED);
+    return TAKES_SGPR | TAKES_INLINE | (is_scalar ? 0 : TAKES_VGPR) | (literal ? TAKES_LITERAL : 0);
+}
+
+static unsigned memory_source_choices(const Checker *checker, unsigned index) {
+    IsaFormat format = checker->info->format;
+    if (format == FORMAT_SMEM)
+        return TAKES_SGPR | (index == 1 ? TAKES_NONE : 0);
+    if (index == 0 && !isa_source_dwords(checker->target, checker->inst, 0))
+        return TAKES_NONE;
+    if (index == 0)
+        return TAKES_VGPR | (format == FORMAT_SCRATCH ? TAKES_NONE : 0);
+    if (index == 1 || format == FORMAT_DS)
+        return memory_data(checker);
+    return TAKES_SGPR | (format != FORMAT_MUBUF ? TAKES_NONE : index == 2 ? TAKES_INLINE : 0);
+}
+
+static unsigned source_choices(const Checker *checker, unsigned index) {
+    const IsaInfo *info = checker->info;
+    if (!info->srcs[index])
+        return TAKES_NONE;
+    if (is_k_source(info, index) || (info->traits & TRAIT_IMMEDIATE_SRC))
+        return TAKES_CONSTANT;
+    if (is_valu_row(info))
+        return vector_source_choices(checker, index);
+    if (info->format > FORMAT_SOPP)
+        return memory_source_choices(checker, index);
+    bool register_only = info->format == FORMAT_SOPK || (info->traits & TRAIT_REGISTER_SRC0);
+    return TAKES_SGPR | (register_only ? 0 : TAKES_CONSTANT);
+}
+
+static const char *check_scalar_register(const Target *target, IsaOperand operand) {
+    unsigned reg = operand.reg, last = reg + operand.size - 1;
+    if (!isa_scalar_exists(target, reg))
+        return "this processor has no such register";
+    if (reg == REG_NULL || reg >= REG_SHARED_BASE)
+        return operand.size <= 2 ? NULL : "a special register is too small for this operand";
+    unsigned end = reg < REG_VCC                      ? target->processor->sgprs
+                   : reg >= REG_TTMP0 && reg < REG_M0 ? REG_M0
+                   : reg == REG_M0                    ? REG_M0 + 1u
+                                                      : (reg | 1) + 1;
+    if (last >= end)
+        return "a register tuple runs past the last register";
+    return reg % (operand.size > 2 ? 4 : operand.size) ? "an SGPR tuple is not aligned" : NULL;
+}
+
+static const char *check_register(const Target *target, IsaOperand operand, unsigned choices,
+                                  unsigned size) {
+    unsigned bank = is_agpr(operand) ? TAKES_AGPR : is_vgpr(operand) ? TAKES_VGPR : TAKES_SGPR;
+    if (!(choices & bank))
+        return bank == TAKES_AGPR   ? "an operand cannot be an AGPR"
+               : bank == TAKES_VGPR ? "an operand cannot be a VGPR"
+                                    : "an operand cannot be a scalar register";
+    if (operand.size != size)
+        return "a register has the wrong size for its operand";
+    if (bank == TAKES_SGPR)
+        return check_scalar_register(target, operand);
+    unsigned number = operand.reg - (bank == TAKES_AGPR ? REG_AGPR0 : REG_VGPR0);
+    if (number + size > 256)
+        return "a register tuple runs past the last register";
+    if (size > 1 && number % 2 && target_has(target, FEATURE_ALIGNED_TUPLES))
+        return "a vector register tuple must start at an even register";
+    return NULL;
+}
+
+static const char *check_constant(const Checker *checker, unsigned index, unsigned choices) {
+    IsaOperand operand = checker->inst->srcs[index];
+    if (!(choices & TAKES_CONSTANT))
+        return "an operand cannot be a constant";
+    if (checker->info->traits & TRAIT_IMMEDIATE_SRC)
+        return operand.constant < CODE_LITERAL ? NULL : "the message is out of range";
+    IsaType type = isa_constant_type(checker->target, checker->inst, index);
+    if (type == TYPE_V2F32 && operand.constant >> 32 &&
+        (int64_t)operand.constant != (int32_t)operand.constant)
+        return "a constant fills only the low dword of a packed operand";
+    if (isa_constant_code(checker->target, checker->inst, index) != CODE_LITERAL)
+        return NULL;
+    if (!(choices & TAKES_LITERAL))
+        return "an operand cannot be a literal";
+    bool wide = type == TYPE_F64 || (type == TYPE_I64 && !(operand.modifiers & MOD_LITERAL));
+    if (wide && isa_literal_value(checker->info, type, isa_literal_dword(type, operand.constant)) !=
+                    operand.constant)
+        return "a 64-bit constant does not fit a literal";
+    return NULL;
+}
+
+static const char *check_operand(const Checker *checker, IsaOperand operand, unsigned choices,
+                                 unsigned size) {
+    if (operand.kind == ISA_NONE)
+        return choices & TAKES_NONE ? NULL : "an operand is missing";
+    if (choices == TAKES_NONE)
+        return "an operand is too many";
+    if (operand.kind == ISA_CONSTANT)
+        return "a result must be a register";
+    // Fields of seven bits hold only the registers that can be written.
+    if (is_scalar_register(operand) && operand.reg >= REG_SHARED_BASE && !(choices & TAKES_INLINE))
+        return "an operand cannot be this special register";
+    return check_register(checker->target, operand, choices, size);
+}
+
+static bool may_be_high(const Checker *checker, IsaOperand operand, IsaType type) {
+    const IsaInfo *info = checker->info;
+    const IsaInst *inst = checker->inst;
+    if (names_half(checker->target, info, type) && target_has(checker->target, FEATURE_REAL_TRUE16))
+        return is_vgpr(operand) || is_long_form(inst);
+    if (!(info->traits & TRAIT_OP_SEL) || !is_long_form(inst))
+        return false;
+    if (info->format < FORMAT_VOP3 && !(isa_cell(checker->target, inst->opcode) & CELL_LONG))
+        return false;
+    // In the fp8 conversions op_sel picks a part of the 32-bit result.
+    return isa_type_is_16_bit(type) || info->format == FORMAT_VOP3P || (info->flags & ISA_TIED);
+}
+
+static unsigned packed_modifiers(const Checker *checker, unsigned index) {
+    const IsaInfo *info = checker->info;
+    unsigned allowed = MOD_LITERAL | MOD_OP_SEL_HI;
+    bool is_result_half = (info->flags & ISA_MATRIX) && index == 2;
+    if ((info->traits & TRAIT_OP_SEL) && (has_op_sel_hi(info, index) || is_result_half))
+        allowed |= MOD_HIGH;
+    if (!(info->flags & ISA_HAS_NEG_ABS))
+        return allowed;
+    // An integer dot product or matrix multiply takes neg_lo to say that a factor is signed.
+    if (info->srcs[0] == TYPE_I32 || ((info->flags & ISA_MATRIX) && (info->flags & ISA_HAS_CLAMP)))
+        return allowed | (index < 2 ? MOD_NEG : 0);
+    return allowed | MOD_NEG | (info->traits & TRAIT_MIXED ? MOD_ABS : MOD_NEG_HI);
+}
+
+static unsigned source_modifiers(const Checker *checker, unsigned index) {
+    const IsaInst *inst = checker->inst;
+    const IsaInfo *info = checker->info;
+    IsaType type = info->srcs[index];
+    if (!is_valu_row(info))
+        return MOD_LITERAL;
+    if (info->format == FORMAT_VOP3P)
+        return packed_modifiers(checker, index);
+    // Outside VOP3P a packed operand is read whole, which is what op_sel_hi says.
+    unsigned allowed = MOD_LITERAL | MOD_OP_SEL_HI |
+                       (may_be_high(checker, inst->srcs[index], type) ? MOD_HIGH : 0);
+    bool is_float =
+        isa_type_is_float(type) || (info->srcs[2] == TYPE_MASK && !info->defs[1] && index < 2);
+    bool has_bits = is_long_form(inst) || inst->form == FORM_SDWA || inst->form == FORM_DPP16;
+    if (is_float && has_bits && (info->flags & ISA_HAS_NEG_ABS))
+        allowed |= info->defs[1] ? MOD_NEG : MOD_NEG | MOD_ABS;
+    return allowed | (inst->form == FORM_SDWA && !is_float && type != TYPE_MASK ? MOD_SEXT : 0);
+}
+
+static const char *check_short_operand(const Checker *checker, IsaOperand operand, IsaType type) {
+    if (!is_valu_row(checker->info) || is_long_form(checker->inst) || operand.kind != ISA_REGISTER)
+        return NULL;
+    bool any_mask = checker->inst->form == FORM_SDWA && checker->info->format == FORMAT_VOPC;
+    if (type == TYPE_MASK && operand.reg != REG_VCC && !any_mask)
+        return "a 32-bit encoding's lane mask must be vcc";
+    if (names_half(checker->target, checker->info, type) &&
+        operand.reg >= REG_VGPR0 + CODE_HIGH_HALF)
+        return "a 32-bit encoding's 16-bit operands reach only v0 to v127";
+    return NULL;
+}
+
+static const char *check_def(const Checker *checker, unsigned index) {
+    IsaOperand def = checker->inst->defs[index];
+    IsaType type = checker->info->defs[index];
+    TRY(check_operand(checker, def, def_choices(checker, index),
+                      isa_type_dwords(checker->target, type)));
+    bool high = checker->info->format < FORMAT_VOP3P && may_be_high(checker, def, type);
+    if (def.modifiers & ~(high ? MOD_HIGH : 0))
+        return "the result cannot have this modifier";
+    if (checker->info->format == FORMAT_SMEM && def.kind &&
+        (def.reg == REG_M0 || def.reg >= REG_EXEC))
+        return "a scalar load cannot write this special register";
+    return check_short_operand(checker, def, type);
+}
+
+static const char *check_implied_source(const Checker *checker, unsigned index) {
+    IsaInst filled = *checker->inst;
+    isa_fill_implied_sources(&filled);
+    IsaOperand given = checker->inst->srcs[index], wanted = filled.srcs[index];
+    if (given.kind && (given.kind != ISA_REGISTER || given.reg != wanted.reg))
+        return "a tied source must be the result's register";
+    if (given.kind && isa_type_is_16_bit(checker->info->srcs[index]) &&
+        ((given.modifiers ^ wanted.modifiers) & MOD_HIGH))
+        return "a tied source must be the result's half";
+    return given.modifiers & (MOD_NEG | MOD_ABS | MOD_NEG_HI) ? "a tied source can have no modifier"
+                                                              : NULL;
+}
+
+static const char *check_source(const Checker *checker, unsigned index) {
+    if (is_implied_source(checker->inst->opcode, index))
+        return check_implied_source(checker, index);
+    IsaOperand source = checker->inst->srcs[index];
+    unsigned choices = source_choices(checker, index);
+    if (source.kind == ISA_CONSTANT)
+        TRY(check_constant(checker, index, choices));
+    else
+        TRY(check_operand(checker, source, choices,
+                          isa_source_dwords(checker->target, checker->inst, index)));
+    if (source.kind && (source.modifiers & ~source_modifiers(checker, index)))
+        return "an operand cannot have this modifier";
+    return check_short_operand(checker, source, checker->info->srcs[index]);
+}
+
+// The scalar values that an instruction or a VOPD pair reads.
+typedef struct Bus {
+    uint32_t values[2 * (ISA_MAX_SRCS + 1)]; // a register or CODE_LITERAL, and its size
+    unsigned count;
+    uint32_t literal;
+    bool has_literal, has_two_literals;
+} Bus;
+
+static void bus_add(Bus *bus, unsigned reg, unsigned size) {
+    uint32_t value = reg << 8 | size;
+    for (unsigned i = 0; i < bus->count; i++)
+        if (bus->values[i] == value)
+            return;
+    bus->values[bus->count++] = value;
+}
+
+static void bus_add_sources(Bus *bus, const Target *target, const IsaInst *inst) {
+    const IsaInfo *info = &isa_table[inst->opcode];
+    for (unsigned i = 0; i < ISA_MAX_SRCS; i++) {
+        IsaOperand source = inst->srcs[i];
+        bool is_free = source.reg == REG_NULL ||
+                       (inst->opcode == V_WRITELANE_B32 && i == 1 && source.reg == REG_M0);
+        if (is_scalar_register(source) && !is_free)
+            bus_add(bus, source.reg, source.size);
+        if (source.kind != ISA_CONSTANT || isa_constant_code(target, inst, i) != CODE_LITERAL)
+            continue;
+        uint32_t literal = isa_literal_dword(isa_constant_type(target, inst, i), source.constant);
+        bus->has_two_literals |= bus->has_literal && bus->literal != literal;
+        bus->has_literal = true;
+        bus->literal = literal;
+        bus_add(bus, CODE_LITERAL, isa_type_dwords(target, info->srcs[i]));
+    }
+    if (info->flags & (ISA_READS_VCC | ISA_READS_M0))
+        bus_add(bus, info->flags & ISA_READS_VCC ? REG_VCC : REG_M0,
+                info->flags & ISA_READS_VCC ? target->wave_size / 32u : 1);
+}
+
+unsigned isa_constant_bus_limit(const Target *target, IsaOpcode opcode) {
+    bool shifts_64 = opcode == V_LSHLREV_B64 || opcode == V_LSHRREV_B64 || opcode == V_ASHRREV_I64;
+    return shifts_64 ? 1 : target->processor->constant_bus_limit;
+}
+
+static const char *check_bus(const Checker *checker, unsigned inst_count) {
+    Bus bus = {0};
+    for (unsigned i = 0; i < inst_count; i++)
+        bus_add_sources(&bus, checker->target, checker->inst + i);
+    if (bus.has_two_literals)
+        return "an instruction can have only one literal";
+    if (is_valu_row(checker->info) &&
+        bus.count > isa_constant_bus_limit(checker->target, checker->inst->opcode))
+        return "too many scalar operands for the constant bus";
+    return NULL;
+}
+
+static bool dpp_pattern_exists(const Checker *checker, unsigned pattern) {
+    bool gfx9 = checker->target->generation < GEN_GFX10;
+    if (checker->inst->defs[0].size == 2 && !(checker->info->flags & ISA_SCALAR_RESULT) &&
+        (pattern & ~15u) != DPP_ROW_SHARE)
+        return false;
+    if (checker->inst->srcs[0].size == 2 && (pattern & ~15u) != DPP_ROW_SHARE)
+        return false;
+    switch (pattern & ~15u) {
+    case DPP_ROW_SHL:
+    case DPP_ROW_SHR:
+    case DPP_ROW_ROR: return pattern & 15;
+    case DPP_WAVE_SHL: return gfx9 && pattern % 4 == 0;
+    case DPP_ROW_MIRROR: return pattern <= (gfx9 ? DPP_ROW_BCAST31 : DPP_ROW_HALF_MIRROR);
+    case DPP_ROW_SHARE: return checker->target->generation != GEN_GFX9;
+    case DPP_ROW_XMASK: return !gfx9;
+    default: return pattern < DPP_ROW_SHL;
+    }
+}
+
+static bool sdwa_control_is_valid(const IsaInfo *info, uint32_t control) {
+    uint8_t dst = (uint8_t)(control >> SDWA_DST_SHIFT),
+            unused = (uint8_t)(control >> SDWA_UNUSED_SHIFT);
+    if ((info->traits & TRAIT_NO_DST_SEL) && (dst != SDWA_DWORD || unused))
+        return false;
+    return dst <= SDWA_DWORD && unused <= SDWA_UNUSED_PRESERVE &&
+           (uint8_t)(control >> SDWA_SRC0_SHIFT) <= SDWA_DWORD &&
+           control >> SDWA_SRC1_SHIFT <= SDWA_DWORD;
+}
+
+static bool control_is_valid(const Checker *checker) {
+    uint32_t control = checker->inst->fields.control;
+    IsaForm form = checker->inst->form;
+    if (form == FORM_SDWA)
+        return sdwa_control_is_valid(checker->info, control);
+    if (is_dpp8(form))
+        return control < 2 * DPP8_FETCH_INACTIVE;
+    if (is_dpp16(form)) {
+        uint32_t known = DPP_PATTERN_MASK | DPP_BOUND_CTRL | 0xffu << DPP_BANK_MASK_SHIFT |
+                         (checker->target->generation >= GEN_GFX10 ? DPP_FETCH_INACTIVE : 0);
+        return !(control & ~known) && dpp_pattern_exists(checker, control & DPP_PATTERN_MASK);
+    }
+    if (is_mfma_row(checker->info)) {
+        uint32_t blgp = checker->info->flags & ISA_TIED ? 0 : 7u << MFMA_BLGP_SHIFT;
+        return !(control & ~(7u << MFMA_CBSZ_SHIFT | 15u << MFMA_ABID_SHIFT | blgp));
+    }
+    return control <= (checker->info->traits & TRAIT_LANE_CONTROLS ? 3u : 0u);
+}
+
+static const char *check_vector_fields(const Checker *checker) {
+    const IsaInst *inst = checker->inst;
+    uint32_t flags = checker->info->flags;
+    bool has_bits =
+        is_long_form(inst) || (inst->form == FORM_SDWA && checker->info->format != FORMAT_VOPC);
+    if (inst->fields.clamp && !(has_bits && (inst->form == FORM_SDWA || (flags & ISA_HAS_CLAMP))))
+        return "this form of the instruction has no clamp";
+    bool scales = (flags & ISA_HAS_OMOD) &&
+                  (inst->form != FORM_SDWA || isa_type_is_float(checker->info->defs[0]));
+    if (inst->fields.omod > (has_bits && scales ? OMOD_DIV2 : OMOD_NONE))
+        return "this form of the instruction has no output modifier";
+    if (!control_is_valid(checker))
+        return "a DPP, SDWA or matrix control is not valid here";
+    // A large MFMA reads its accumulator while it writes its result.
+    IsaOperand def = inst->defs[0], accumulator = inst->srcs[2];
+    if (is_mfma_row(checker->info) && !(flags & ISA_TIED) && def.size > 4 &&
+        accumulator.kind == ISA_REGISTER && def.reg != accumulator.reg &&
+        def.reg < accumulator.reg + def.size && accumulator.reg < def.reg + def.size)
+        return "the result must not partly overlap the accumulator";
+    return NULL;
+}
+
+// What the field can hold, which is more than isa_offset_fits promises to work.
+static bool offset_is_encodable(const Checker *checker, const MemoryLayout *layout) {
+    const IsaInfo *info = checker->info;
+    IsaFields fields = checker->inst->fields;
+    if (info->traits & TRAIT_DS_PAIR)
+        return (uint32_t)fields.immediate < 256 && fields.control < 256;
+    bool has_offset =
+        isa_source_count(checker->inst->opcode) || (info->format == FORMAT_DS && info->defs[0]);
+    if (fields.control || !has_offset)
+        return !fields.control && !fields.immediate;
+    bool is_signed = info->format == FORMAT_SCRATCH ||
+                     (info->format == FORMAT_SMEM && info->srcs[0] == TYPE_I64);
+    if (is_signed &&
+        fields.immediate == sign_extend((uint32_t)fields.immediate, layout->offset.width))
+        return true;
+    return isa_offset_fits(checker->target, info->format, fields.immediate);
+}
+
+static const char *check_memory_fields(const Checker *checker) {
+    const IsaInst *inst = checker->inst;
+    const IsaInfo *info = checker->info;
+    const MemoryLayout *layout = isa_memory_layout(checker->target, memory_kind(info->format));
+    if (!offset_is_encodable(checker, layout))
+        return "the offset is out of range";
+    bool accesses = info->flags & (ISA_LOADS | ISA_STORES);
+    unsigned cache = layout->glc.width * CACHE_GLC | layout->slc.width * CACHE_SLC |
+                     layout->dlc.width * CACHE_DLC | layout->scc.width * CACHE_SCC;
+    if (!accesses && inst->opcode != BUFFER_WBL2 && inst->opcode != BUFFER_INV)
+        cache = 0;
+    if (is_atomic_row(info) && !inst->defs[0].kind)
+        cache &= ~(unsigned)CACHE_GLC;
+    if (inst->fields.cache & ~cache)
+        return "this instruction has no such cache control";
+    bool plain_load = !(info->flags & (ISA_STORES | ISA_TIED)) && info->defs[0] == TYPE_I32;
+    unsigned flags = (accesses && layout->offen.width ? FIELD_OFFEN | FIELD_IDXEN : 0) |
+                     (plain_load && layout->lds.width ? FIELD_LDS : 0) |
+                     (layout->gds.width && !(info->traits & TRAIT_NO_GDS) ? FIELD_GDS : 0);
+    if (inst->fields.flags & ~flags)
+        return "this instruction has no such modifier";
+    const IsaOperand data[] = {inst->defs[0], inst->srcs[1], inst->srcs[2]};
+    if ((is_agpr(data[0]) || is_agpr(data[1]) || is_agpr(data[2])) &&
+        (is_vgpr(data[0]) || is_vgpr(data[1]) || is_vgpr(data[2])))
+        return "the data and the result must all be VGPRs, or all AGPRs";
+    bool shares_field =
+        is_atomic_row(info) && (info->format == FORMAT_MUBUF || info->format == FORMAT_SMEM);
+    if (shares_field && data[0].kind &&
+        data[0].reg != data[info->format == FORMAT_SMEM ? 2 : 1].reg)
+        return "this atomic returns its result in its data's registers";
+    return NULL;
+}
+
+static const char *check_fields(const Checker *checker) {
+    IsaFields fields = checker->inst->fields;
+    IsaFormat format = checker->info->format;
+    bool is_vector = is_valu_row(checker->info), is_memory = !is_vector && format > FORMAT_SOPP;
+    bool has_simm16 = (format == FORMAT_SOPK || format == FORMAT_SOPP) &&
+                      !(checker->info->traits & TRAIT_NO_IMMEDIATE);
+    if ((!is_vector && (fields.clamp || fields.omod)) ||
+        (!is_memory && (fields.cache || fields.flags)) ||
+        (!is_memory && !has_simm16 && fields.immediate) ||
+        (!is_memory && !is_vector && fields.control))
+        return "this instruction has no such modifier";
+    if (has_simm16 && (fields.immediate < INT16_MIN || fields.immediate > UINT16_MAX))
+        return "the immediate does not fit 16 bits";
+    return is_vector   ? check_vector_fields(checker)
+           : is_memory ? check_memory_fields(checker)
+                       : NULL;
+}
+
+static const char *check_alone(const Target *target, const IsaInst *inst) {
+    if (inst->opcode >= ISA_OPCODE_COUNT || !isa_available(target, inst->opcode))
+        return "this processor has no such instruction";
+    if (!isa_has_form(target, inst->opcode, inst->form))
+        return "the instruction has no such form on this processor";
+    Checker checker = {target, inst, &isa_table[inst->opcode]};
+    for (unsigned i = 0; i < ISA_MAX_DEFS; i++)
+        TRY(check_def(&checker, i));
+    for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
+        TRY(check_source(&checker, i));
+    return check_fields(&checker);
+}
+
+static const char *check_pair(const Target *target, const IsaInst *x, const IsaInst *y) {
+    if (y->form != FORM_DUAL_Y)
+        return "the first half of a VOPD pair has no second";
+    TRY(check_alone(target, y));
+    if (x->defs[0].reg % 2 == y->defs[0].reg % 2)
+        return "one result of a VOPD pair must be even, and the other odd";
+    IsaInst filled[2] = {*x, *y};
+    isa_fill_implied_sources(&filled[0]);
+    isa_fill_implied_sources(&filled[1]);
+    for (unsigned i = 0; i < 3; i++) {
+        IsaOperand a = filled[0].srcs[i], b = filled[1].srcs[i];
+        if (is_vgpr(a) && is_vgpr(b) && (a.reg ^ b.reg) % (i == 2 ? 2 : 4) == 0)
+            return "the sources of a VOPD pair must be in different banks";
+    }
+    return NULL;
+}
+
+const char *isa_check(const Target *target, const IsaInst *inst) {
+    TRY(check_alone(target, inst));
+    if (inst->form == FORM_DUAL_X)
+        TRY(check_pair(target, inst, inst + 1));
+    Checker checker = {target, inst, &isa_table[inst->opcode]};
+    return check_bus(&checker, inst->form == FORM_DUAL_X ? 2 : 1);
+}

@@ -1,0 +1,82 @@
+// The layouts of memory instructions and of s_waitcnt, and the offsets that they can hold.
+#include "isa/layout.h"
+
+#include "base/bits.h"
+
+// clang-format off
+static const MemoryLayout gfx942_layouts[MEMORY_KIND_COUNT] = {
+    [MEMORY_SMEM] = {0xc0000000, {18, 8}, {32, 21}, {6, 7}, {{0, 6}, {57, 7}, {6, 7}},
+                     .glc = {16, 1}, .has_offset = {17, 1}, .has_soffset = {14, 1}},
+    [MEMORY_DS] = {0xd8000000, {17, 8}, {0, 16}, {56, 8}, {{32, 8}, {40, 8}, {48, 8}},
+                   .agpr = {25, 1}},
+    [MEMORY_FLAT] = {0xdc000000, {18, 7}, {0, 13}, {56, 8}, {{32, 8}, {40, 8}, {48, 7}},
+                     .glc = {16, 1}, .slc = {17, 1}, .scc = {25, 1}, .segment = {14, 2},
+                     .agpr = {55, 1}, .has_vaddr = {13, 1}},
+    [MEMORY_MUBUF] = {0xe0000000, {18, 7}, {0, 12}, {40, 8}, {{32, 8}, {40, 8}, {56, 8}, {48, 5}},
+                      .glc = {14, 1}, .slc = {17, 1}, .scc = {15, 1}, .offen = {12, 1},
+                      .idxen = {13, 1}, .lds = {16, 1}, .agpr = {55, 1}}};
+
+static const MemoryLayout gfx11_layouts[MEMORY_KIND_COUNT] = {
+    [MEMORY_SMEM] = {0xf4000000, {18, 8}, {32, 21}, {6, 7}, {{0, 6}, {57, 7}},
+                     .glc = {14, 1}, .dlc = {13, 1}},
+    [MEMORY_DS] = {0xd8000000, {18, 8}, {0, 16}, {56, 8}, {{32, 8}, {40, 8}, {48, 8}},
+                   .gds = {17, 1}},
+    [MEMORY_FLAT] = {0xdc000000, {18, 7}, {0, 13}, {56, 8}, {{32, 8}, {40, 8}, {48, 7}},
+                     .glc = {14, 1}, .slc = {15, 1}, .dlc = {13, 1}, .segment = {16, 2},
+                     .has_vaddr = {55, 1}},
+    [MEMORY_MUBUF] = {0xe0000000, {18, 8}, {0, 12}, {40, 8}, {{32, 8}, {40, 8}, {56, 8}, {48, 5}},
+                      .glc = {14, 1}, .slc = {12, 1}, .dlc = {13, 1}, .offen = {54, 1},
+                      .idxen = {55, 1}}};
+// clang-format on
+
+// A generation needs its layouts here before any of its processors gets a row.
+const MemoryLayout *isa_memory_layout(const Target *target, MemoryKind kind) {
+    return target->generation == GEN_GFX11 ? &gfx11_layouts[kind] : &gfx942_layouts[kind];
+}
+
+bool isa_offset_fits(const Target *target, IsaFormat format, int64_t offset) {
+    int64_t range = INT64_C(1) << isa_memory_layout(target, memory_kind(format))->offset.width;
+    switch (format) {
+    case FORMAT_DS:
+    case FORMAT_MUBUF: return offset >= 0 && offset < range;
+    case FORMAT_GLOBAL: return offset >= -range / 2 && offset < range / 2;
+    // gfx9 faults on a negative offset from an SGPR.
+    case FORMAT_SCRATCH:
+        return offset >= (target->generation < GEN_GFX10 ? 0 : -range / 2) && offset < range / 2;
+    // A scalar offset may be negative only if its sum with soffset isn't, and never for a buffer.
+    case FORMAT_SMEM:
+    case FORMAT_FLAT: return offset >= 0 && offset < range / 2;
+    default: return false;
+    }
+}
+
+typedef struct WaitLayout {
+    Field vm, vm_high, exp, lgkm;
+} WaitLayout;
+
+static WaitLayout wait_layout(const Target *target) {
+    if (target->generation >= GEN_GFX11)
+        return (WaitLayout){{10, 6}, {0, 0}, {0, 3}, {4, 6}};
+    return (WaitLayout){{0, 4}, {14, 2}, {4, 3}, {8, target->generation == GEN_GFX10 ? 6 : 4}};
+}
+
+IsaWaitCounts isa_wait_decode(const Target *target, uint16_t immediate) {
+    WaitLayout layout = wait_layout(target);
+    unsigned vm = field_get(layout.vm, immediate) | field_get(layout.vm_high, immediate)
+                                                        << layout.vm.width;
+    return (IsaWaitCounts){(uint8_t)vm, (uint8_t)field_get(layout.exp, immediate),
+                           (uint8_t)field_get(layout.lgkm, immediate)};
+}
+
+IsaWaitCounts isa_wait_maximum(const Target *target) {
+    return isa_wait_decode(target, UINT16_MAX);
+}
+
+uint16_t isa_wait_encode(const Target *target, IsaWaitCounts counts) {
+    WaitLayout layout = wait_layout(target);
+    IsaWaitCounts maximum = isa_wait_maximum(target);
+    unsigned vm = MIN(counts.vm, maximum.vm);
+    return (uint16_t)(field_put(layout.vm, vm) | field_put(layout.vm_high, vm >> layout.vm.width) |
+                      field_put(layout.exp, MIN(counts.exp, maximum.exp)) |
+                      field_put(layout.lgkm, MIN(counts.lgkm, maximum.lgkm)));
+}

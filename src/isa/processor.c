@@ -1,0 +1,166 @@
+// The table of processors, their options, and how registers and LDS limit occupancy.
+#include "isa/processor.h"
+
+#include "base/bits.h"
+
+#define HAS(feature) (UINT64_C(1) << FEATURE_##feature)
+#define SUBSET(subset) (1 << SUBSET_ALL | 1 << SUBSET_##subset)
+
+_Static_assert(FEATURE_COUNT <= 64, "the rows below fill one word");
+
+#define CDNA3                                                                                      \
+    (HAS(WAVE64) | HAS(CU_MODE) | HAS(XNACK) | HAS(SRAMECC) | HAS(ALIGNED_TUPLES) | HAS(AGPRS) |   \
+     HAS(UNIFIED_AGPRS) | HAS(PACKED_WORKITEM_ID) | HAS(ARCHITECTED_SCRATCH) |                     \
+     HAS(KERNARG_PRELOAD) | HAS(SDWA) | HAS(IEEE_MODE))
+#define GFX11                                                                                      \
+    (HAS(REAL_TRUE16) | HAS(TRUE16_ENCODING) | HAS(PACKED_WORKITEM_ID) |                           \
+     HAS(ARCHITECTED_SCRATCH) | HAS(VOP3_LITERAL) | HAS(NULL_REGISTER) | HAS(VOPD) |               \
+     HAS(STORE_COUNTER) | HAS(IEEE_MODE))
+#define RDNA3 (GFX11 | HAS(MAD_U64_FORWARDING_BUG))
+#define RDNA3_INIT16 (RDNA3 | HAS(USER_SGPR_INIT16_BUG))
+
+// clang-format off
+static const Processor processors[] = {
+    // name     ELF   generation bus SGPRs waves step file  LDS
+    {"gfx942",  0x4c, GEN_GFX942, 1, 102,  8,    8,   512,  65536, {{CDNA3}},        SUBSET(XF32)},
+    {"gfx1100", 0x41, GEN_GFX11,  2, 106,  16,   24,  1536, 65536, {{RDNA3_INIT16}}, SUBSET(ALL)},
+    {"gfx1101", 0x46, GEN_GFX11,  2, 106,  16,   24,  1536, 65536, {{RDNA3}},        SUBSET(ALL)},
+    {"gfx1102", 0x47, GEN_GFX11,  2, 106,  16,   16,  1024, 65536, {{RDNA3_INIT16}}, SUBSET(ALL)},
+    {"gfx1103", 0x44, GEN_GFX11,  2, 106,  16,   16,  1024, 65536, {{RDNA3}},        SUBSET(ALL)},
+    {"gfx1150", 0x43, GEN_GFX11,  2, 106,  16,   16,  1024, 65536, {{GFX11}},        SUBSET(GFX115)},
+    {"gfx1151", 0x4a, GEN_GFX11,  2, 106,  16,   24,  1536, 65536, {{GFX11}},        SUBSET(GFX115)},
+    {"gfx1152", 0x55, GEN_GFX11,  2, 106,  16,   16,  1024, 65536, {{GFX11}},        SUBSET(GFX115)},
+    {"gfx1153", 0x58, GEN_GFX11,  2, 106,  16,   16,  1024, 65536, {{GFX11}},        SUBSET(GFX115)},
+};
+// clang-format on
+
+const Processor *processor_at(unsigned index) {
+    return index < COUNT_OF(processors) ? &processors[index] : NULL;
+}
+
+const Processor *processor_named(String name) {
+    for (size_t i = 0; i < COUNT_OF(processors); i++)
+        if (string_is(name, processors[i].name))
+            return &processors[i];
+    return NULL;
+}
+
+const Processor *processor_with_elf_machine(unsigned machine) {
+    for (size_t i = 0; i < COUNT_OF(processors); i++)
+        if (processors[i].elf_machine == machine)
+            return &processors[i];
+    return NULL;
+}
+
+static unsigned default_wave_size(const Processor *processor) {
+    return processor->features.words[0] & HAS(WAVE64) ? 64 : 32;
+}
+
+Target target_default(const Processor *processor) {
+    Target target = {.processor = processor,
+                     .features = processor->features,
+                     .generation = processor->generation,
+                     .wave_size = (uint8_t)default_wave_size(processor),
+                     .subsets = processor->subsets};
+    target.xnack = target_has(&target, FEATURE_XNACK) ? SETTING_ANY : SETTING_UNSUPPORTED;
+    target.sramecc = target_has(&target, FEATURE_SRAMECC) ? SETTING_ANY : SETTING_UNSUPPORTED;
+    return target;
+}
+
+static void set_feature(Target *target, Feature feature, bool on) {
+    uint64_t *word = &target->features.words[feature / 64], bit = UINT64_C(1) << (feature % 64);
+    *word = on ? *word | bit : *word & ~bit;
+}
+
+// Like llc, this passes over a setting that the processor lacks.
+static void choose_setting(Target *target, uint8_t *setting, Feature feature, bool on) {
+    if (*setting == SETTING_UNSUPPORTED)
+        return;
+    *setting = on ? SETTING_ON : SETTING_OFF;
+    set_feature(target, feature, on);
+}
+
+static void apply_feature(Target *target, String name, bool on, unsigned *wave_sizes) {
+    unsigned size = string_is(name, "wavefrontsize32")   ? 32
+                    : string_is(name, "wavefrontsize64") ? 64
+                                                         : 0;
+    if (size)
+        *wave_sizes = on ? *wave_sizes | size : *wave_sizes & ~size;
+    else if (string_is(name, "cumode") && target->generation >= GEN_GFX10)
+        set_feature(target, FEATURE_CU_MODE, on);
+    else if (string_is(name, "real-true16") && target_has(target, FEATURE_TRUE16_ENCODING))
+        set_feature(target, FEATURE_REAL_TRUE16, on);
+    else if (string_is(name, "xnack"))
+        choose_setting(target, &target->xnack, FEATURE_XNACK, on);
+    else if (string_is(name, "sramecc"))
+        choose_setting(target, &target->sramecc, FEATURE_SRAMECC, on);
+}
+
+const char *target_apply_features(Target *target, String features) {
+    unsigned wave_sizes = 0;
+    for (uint32_t start = 0, end; start < features.length; start = end + 1) {
+        for (end = start; end < features.length && features.data[end] != ',';)
+            end++;
+        char sign = features.data[start];
+        uint32_t name = start + (sign == '+' || sign == '-');
+        apply_feature(target, (String){features.data + name, end - name}, sign != '-', &wave_sizes);
+    }
+    if (wave_sizes == (32 | 64))
+        return "wavefrontsize32 and wavefrontsize64 exclude each other";
+    if (wave_sizes == 32 && default_wave_size(target->processor) == 64)
+        return "this processor has no wavefrontsize32";
+    if (wave_sizes) {
+        target->wave_size = (uint8_t)wave_sizes;
+        set_feature(target, FEATURE_WAVE64, wave_sizes == 64);
+    }
+    return NULL;
+}
+
+// A wave64 on a wave32 processor takes two lanes' worth of each register.
+static unsigned register_cost(const Target *target) {
+    return target->wave_size / default_wave_size(target->processor);
+}
+
+unsigned target_waves_with_vgprs(const Target *target, unsigned vgprs) {
+    const Processor *processor = target->processor;
+    unsigned steps =
+        (unsigned)divide_up(MAX(vgprs, 1u) * register_cost(target), processor->vgpr_step);
+    unsigned waves = processor->vgpr_file / processor->vgpr_step / steps;
+    return MAX(MIN(waves, (unsigned)processor->max_waves), 1u);
+}
+
+unsigned target_vgprs_for_waves(const Target *target, unsigned waves) {
+    const Processor *processor = target->processor;
+    waves = MAX(MIN(waves, (unsigned)processor->max_waves), 1u);
+    unsigned steps = processor->vgpr_file / processor->vgpr_step / waves;
+    unsigned addressable = target_has(target, FEATURE_UNIFIED_AGPRS) ? 512 : 256;
+    return MIN(steps * processor->vgpr_step / register_cost(target), addressable);
+}
+
+// RDNA's compute unit is half of the workgroup processor, and has half of its LDS.
+static bool is_half_processor(const Target *target) {
+    return target->generation >= GEN_GFX10 && target_has(target, FEATURE_CU_MODE);
+}
+
+static unsigned simds_for_workgroup(const Target *target) {
+    return is_half_processor(target) ? 2 : 4;
+}
+
+unsigned target_waves_for_workgroup(const Target *target, unsigned workgroup_size) {
+    uint64_t waves = divide_up(MAX(workgroup_size, 1u), target->wave_size);
+    return (unsigned)divide_up(waves, simds_for_workgroup(target));
+}
+
+unsigned target_waves_with_lds(const Target *target, unsigned lds_bytes, unsigned workgroup_size) {
+    enum { LDS_GRANULE = 512, BARRIERS_PER_UNIT = 16 };
+    const Processor *processor = target->processor;
+    unsigned units = target->generation >= GEN_GFX10 && !is_half_processor(target) ? 2 : 1;
+    unsigned simds = simds_for_workgroup(target);
+    uint64_t group_waves = divide_up(MAX(workgroup_size, 1u), target->wave_size);
+    uint64_t groups = processor->max_waves * simds / group_waves;
+    if (group_waves > 1)
+        groups = MIN(groups, BARRIERS_PER_UNIT * units);
+    if (lds_bytes)
+        groups = MIN(groups, processor->lds_size * units / align_up(lds_bytes, LDS_GRANULE));
+    return (unsigned)MAX(divide_up(groups * group_waves, simds), 1u);
+}

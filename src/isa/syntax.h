@@ -1,0 +1,51 @@
+// What the printer and the parser share: the order of operands, and the names of things.
+#ifndef GFXC_ISA_SYNTAX_H
+#define GFXC_ISA_SYNTAX_H
+
+#include "isa/operands.h"
+
+// What stands between two commas.
+typedef enum Slot {
+    SLOT_SRC0, // to SLOT_SRC0 + 3; an absent one is written `off`
+    SLOT_DEF0 = SLOT_SRC0 + ISA_MAX_SRCS,
+    SLOT_IMMEDIATE = SLOT_DEF0 + ISA_MAX_DEFS
+} Slot;
+
+typedef struct Slots {
+    uint8_t items[ISA_MAX_DEFS + ISA_MAX_SRCS];
+    unsigned count;
+} Slots;
+
+// `has_def` matters where a def is optional: in atomics, and in buffer loads that go to LDS.
+Slots isa_slots(const Target *target, IsaOpcode opcode, bool has_def);
+
+// A table of names ends with an empty one.
+typedef struct NamedValue {
+    char name[28];
+    uint16_t value;
+} NamedValue;
+
+const char *named_value_name(const NamedValue *table, unsigned value); // or null
+const NamedValue *named_value_find(const NamedValue *table, String name);
+
+extern const NamedValue isa_special_registers[]; // those of one dword, or of either size
+extern const NamedValue isa_special_pairs[];
+extern const NamedValue isa_sdwa_selects[], isa_sdwa_unused[];
+extern const NamedValue isa_dpp_patterns[]; // that take a number, without it
+extern const NamedValue isa_delay_ids[], isa_delay_skips[];
+extern const NamedValue isa_field_flags[];
+const NamedValue *isa_cache_names(const Target *target, IsaFormat format);
+const NamedValue *isa_hardware_registers(const Target *target);
+const NamedValue *isa_messages(const Target *target);
+
+enum { HWREG_ID_MASK = 63, HWREG_OFFSET_SHIFT = 6, HWREG_SIZE_SHIFT = 11 }; // the size less one
+enum { DELAY_SKIP_SHIFT = 4, DELAY_SECOND_SHIFT = 7 };
+
+static inline bool takes_hwreg(IsaOpcode opcode) {
+    return opcode == S_GETREG_B32 || opcode == S_SETREG_B32 || opcode == S_SETREG_IMM32_B32;
+}
+
+// The entries of an op_sel list that stand for sources. In VOP3 the next one is the def's.
+unsigned isa_op_sel_sources(IsaOpcode opcode);
+
+#endif
