@@ -31,7 +31,7 @@ typedef struct HazardState {
     unsigned soft_clause_length;
 
     uint64_t transcendental_deadline;
-    uint64_t mask_reads[2], stale_masks[2]; // sets of scalar slots
+    uint64_t mask_reads[2], stale_by_salu[2], stale_by_valu[2]; // sets of scalar slots
     uint8_t clause_left, clause_unit;
     bool vgprs_released;
 } HazardState;

@@ -1,10 +1,16 @@
 // The hazards of RDNA 3. Hardware guards most dependences; the rest need `s_waitcnt_depctr`.
 //
-// The figures are those of LLVM's GCNHazardRecognizer.
+// The figures are those of LLVM's GCNHazardRecognizer. That the VALU's own write of a lane mask is
+// a hazard too is from the code that llc 22 emits.
 #include "emu/machine.h"
 
 // Fields of s_waitcnt_depctr, which wait when they are zero.
-enum { DEPCTR_VA_VDST = 0xf000, DEPCTR_SA_SDST = 0x0001 };
+enum {
+    DEPCTR_VA_VDST = 0xf000,
+    DEPCTR_VA_SDST = 0x0e00,
+    DEPCTR_VA_VCC = 0x0002,
+    DEPCTR_SA_SDST = 0x0001
+};
 enum { MESSAGE_DEALLOC_VGPRS = 3, CLAUSE_LENGTH_MASK = 0x3f };
 // The most instructions that can stand between the two ends of a hazard without curing it.
 enum { TRANSCENDENTAL_VALUS = 5, TRANSCENDENTAL_OTHERS = 1, AROUND_EXEC = 2, BEFORE_USE = 4 };
@@ -106,31 +112,58 @@ static bool is_mask_read(const Step *step, Span read) {
                      isa_table[step_opcode(step)].srcs[read.role] == TYPE_MASK;
 }
 
-// In wave64 the VALU reads a lane mask in two passes. If the SALU rewrites it meanwhile, the next
-// reader may get the old value. Any other scalar operand of the VALU's ends the danger.
+static void check_stale_mask(Wave *wave, unsigned slot) {
+    const HazardState *state = &wave->hazards;
+    bool by_salu = bitset_has(state->stale_by_salu, slot);
+    if (by_salu || bitset_has(state->stale_by_valu, slot))
+        emu_fault(wave, NO_LANE,
+                  "hazard: reads %s, which the %s wrote after the VALU read it as a lane mask; it "
+                  "needs s_waitcnt_depctr depctr_%s(0)",
+                  emu_slot_name(wave->machine, slot).text, by_salu ? "SALU" : "VALU",
+                  by_salu          ? "sa_sdst"
+                  : slot < REG_VCC ? "va_sdst"
+                                   : "va_vcc");
+}
+
+// In wave64 the VALU reads a lane mask in two passes. If it is rewritten meanwhile, the next reader
+// may get the old value. Any other scalar operand of the VALU's ends the danger.
 static void track_lane_masks(Wave *wave, const Step *step) {
     HazardState *state = &wave->hazards;
-    bool is_vector = step->unit == UNIT_VECTOR;
-    bool cures = is_vector && step->has_literal;
+    bool is_vector = step->unit == UNIT_VECTOR, cures = is_vector && step->has_literal;
     uint64_t masks[2] = {0};
     for (const Span *read = step->reads; read < step->reads + step->read_count; read++) {
         for (unsigned slot = read->slot; slot < MIN(read->slot + read->count, REG_EXEC); slot++) {
-            if (bitset_has(state->stale_masks, slot))
-                emu_fault(wave, NO_LANE,
-                          "hazard: reads %s, which the SALU wrote after the VALU read it as a lane "
-                          "mask; it needs s_waitcnt_depctr depctr_sa_sdst(0)",
-                          emu_slot_name(wave->machine, slot).text);
+            check_stale_mask(wave, slot);
             cures |= is_vector;
-            if (is_vector && slot < REG_M0 && is_mask_read(step, *read))
+            if (is_vector && slot < REG_TTMP0 && is_mask_read(step, *read))
                 bitset_add(masks, slot);
+        }
+    }
+    for (const Span *write = step->writes; write < step->writes + step->write_count; write++) {
+        for (unsigned slot = write->slot; slot < MIN(write->slot + write->count, REG_TTMP0);
+             slot++) {
+            if (!cures && bitset_has(state->mask_reads, slot))
+                bitset_add(is_vector ? state->stale_by_valu : state->stale_by_salu, slot);
+            bitset_remove(state->mask_reads, slot);
         }
     }
     if (cures)
         memcpy(state->mask_reads, masks, sizeof masks);
-    for (const Span *write = step->writes; write < step->writes + step->write_count; write++)
-        for (unsigned slot = write->slot; slot < MIN(write->slot + write->count, REG_M0); slot++)
-            if (step->unit == UNIT_SCALAR && bitset_has(state->mask_reads, slot))
-                bitset_add(state->stale_masks, slot);
+}
+
+static void wait_for_dependences(HazardState *state, unsigned fields) {
+    const uint64_t vcc = UINT64_C(3) << REG_VCC % 64; // in the second word of a set
+    if (!(fields & DEPCTR_VA_VDST))
+        state->live = 0;
+    if (!(fields & DEPCTR_SA_SDST))
+        state->stale_by_salu[0] = state->stale_by_salu[1] = state->mask_reads[0] =
+            state->mask_reads[1] = 0;
+    if (!(fields & DEPCTR_VA_VCC))
+        state->stale_by_valu[1] &= ~vcc;
+    if (!(fields & DEPCTR_VA_SDST)) {
+        state->stale_by_valu[0] = 0;
+        state->stale_by_valu[1] &= vcc;
+    }
 }
 
 static void check_vector(Wave *wave, const Step *step) {
@@ -164,11 +197,8 @@ static void check_release_of_vgprs(Wave *wave) {
 static void check_control(Wave *wave, const Step *step) {
     HazardState *state = &wave->hazards;
     int32_t immediate = step->inst[0].fields.immediate;
-    if (step_opcode(step) == S_WAITCNT_DEPCTR && !(immediate & DEPCTR_VA_VDST))
-        state->live = 0;
-    if (step_opcode(step) == S_WAITCNT_DEPCTR && !(immediate & DEPCTR_SA_SDST))
-        state->mask_reads[0] = state->mask_reads[1] = state->stale_masks[0] =
-            state->stale_masks[1] = 0;
+    if (step_opcode(step) == S_WAITCNT_DEPCTR)
+        wait_for_dependences(state, (unsigned)immediate);
     if (step_opcode(step) == S_SENDMSG && immediate == MESSAGE_DEALLOC_VGPRS)
         check_release_of_vgprs(wave);
     if (step_opcode(step) == S_CLAUSE) {

@@ -105,4 +105,12 @@ kernel rewritten_mask
     cure s_waitcnt_depctr 0xfffe
     s_mov_b32 s6, s4
     s_endpgm
+
+// WAVE64: mask_rewritten_by_valu: status 3 {{.*}} hazard: reads vcc_lo, which the VALU wrote {{.*}} depctr_va_vcc(0)
+kernel mask_rewritten_by_valu
+    v_cndmask_b32 v1, 0, v0, vcc
+    v_cmp_eq_u32 vcc, v0, v0
+    cure s_waitcnt_depctr depctr_va_vcc(0)
+    v_cndmask_b32 v1, 0, v0, vcc
+    s_endpgm
 .endif
