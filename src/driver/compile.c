@@ -204,7 +204,8 @@ GfxcStatus gfxc_compile(const GfxcOptions *options, const char *name, const void
                                .print_after_all = options->print_after_all,
                                .time_passes = options->time_passes,
                                .log = &job.log,
-                               .scratch.diag = &job.diag}};
+                               .scratch.diag = &job.diag,
+                               .legal.diag = &job.diag}};
     bool succeeded = try_to_run(&job, size);
     send_log(options, job.name, &job.log);
     *result = succeeded ? job.result : NULL;
@@ -218,6 +219,7 @@ GfxcStatus gfxc_compile(const GfxcOptions *options, const char *name, const void
         arena_free(&job.function_arena);
     }
     arena_free(&job.compilation.scratch);
+    arena_free(&job.compilation.legal);
     arena_free(&job.module_arena);
     return succeeded ? GFXC_OK : GFXC_ERROR_INPUT;
 }

@@ -25,18 +25,22 @@ void after_pass(Compilation *compilation, const char *pass) {
     PUSH(compilation->arena, compilation->timers, (PassTimer){pass, end - start});
 }
 
-void after_ir_pass(Compilation *compilation, const char *pass, const IrFunction *function) {
+void after_legal_pass(Compilation *compilation, const char *pass, const IrFunction *function) {
     after_pass(compilation, pass);
     if (compilation->print_after_all) {
         buffer_format(compilation->log, "; *** IR after %s ***\n", pass);
         ir_print_function(compilation->log, function);
         after_pass(compilation, "print");
     }
+}
+
+void after_ir_pass(Compilation *compilation, const char *pass, const IrFunction *function) {
+    after_legal_pass(compilation, pass, function);
     if (compilation->verify) {
         ir_verify(function, &compilation->scratch);
-        arena_reset(&compilation->scratch);
         after_pass(compilation, "verify");
     }
+    arena_reset(&compilation->scratch);
 }
 
 void after_mir_pass(Compilation *compilation, const char *pass, const MirFunction *function) {
@@ -48,7 +52,7 @@ void after_mir_pass(Compilation *compilation, const char *pass, const MirFunctio
     }
     if (compilation->verify) {
         mir_verify(function, &compilation->scratch);
-        arena_reset(&compilation->scratch);
         after_pass(compilation, "verify");
     }
+    arena_reset(&compilation->scratch);
 }

@@ -31,7 +31,8 @@ typedef struct Compilation {
     Buffer *log; // what -print-after-all and -time-passes write
     VECTOR(PassTimer) timers;
     uint64_t pass_start; // when the last pass ended
-    Arena scratch;       // for the verifiers
+    Arena scratch;       // for one pass, or one verifier
+    Arena legal;         // for legal IR, until instructions are selected
 } Compilation;
 
 // Returns final code: allocated, with waits and no-ops, and with no pseudo instruction that emits
@@ -41,9 +42,10 @@ MirFunction *compile_function(Compilation *compilation, IrFunction *function,
                               Arena *function_arena);
 
 // Call one of these after each pass. They charge the time since the last call to `pass`, and print
-// and verify as the options ask.
+// and verify as the options ask. Those for IR as it was read and for machine IR empty `scratch`.
 void after_pass(Compilation *compilation, const char *pass);
 void after_ir_pass(Compilation *compilation, const char *pass, const IrFunction *function);
+void after_legal_pass(Compilation *compilation, const char *pass, const IrFunction *function);
 void after_mir_pass(Compilation *compilation, const char *pass, const MirFunction *function);
 
 #endif

@@ -45,6 +45,7 @@ typedef enum IrFlag {
     IR_CONTRACT = 1 << 7,
     IR_AFN = 1 << 8,
     IR_REASSOC = 1 << 9,
+    IR_VECTOR = 1 << 14,   // in legal IR: the vector unit computes it, even if it is uniform
     IR_DIVERGENT = 1 << 15 // set by the uniformity analysis
 } IrFlag;
 
@@ -70,7 +71,13 @@ typedef enum IrOrdering {
     ORDER_SEQ_CST
 } IrOrdering;
 
-typedef enum IrScope { SCOPE_THREAD, SCOPE_WAVE, SCOPE_WORKGROUP, SCOPE_AGENT, SCOPE_SYSTEM } IrScope;
+typedef enum IrScope {
+    SCOPE_THREAD,
+    SCOPE_WAVE,
+    SCOPE_WORKGROUP,
+    SCOPE_AGENT,
+    SCOPE_SYSTEM
+} IrScope;
 
 typedef enum IrAtomicOp {
     ATOMIC_XCHG,
@@ -100,16 +107,16 @@ const char *ir_atomic_spelling(IrAtomicOp op);
 
 typedef struct IrAccess {
     unsigned align_log2 : 5;
-    unsigned space : 4;    // AddressSpace of the (first) pointer
-    unsigned ordering : 3; // IrOrdering; for cmpxchg, success and failure together
-    unsigned scope : 3;    // IrScope
+    unsigned space : 4;     // AddressSpace of the (first) pointer
+    unsigned ordering : 3;  // IrOrdering; for cmpxchg, success and failure together
+    unsigned scope : 3;     // IrScope
     unsigned one_space : 1; // a "one-as" scope: orders only its own address space
     unsigned atomic_op : 5; // IrAtomicOp
     unsigned is_volatile : 1;
     unsigned nontemporal : 1;
-    unsigned invariant : 1;       // !invariant.load or !amdgpu.noclobber
-    unsigned no_fine_grained : 1; // !amdgpu.no.fine.grained.memory
-    unsigned no_remote : 1;       // !amdgpu.no.remote.memory
+    unsigned invariant : 1;        // !invariant.load or !amdgpu.noclobber
+    unsigned no_fine_grained : 1;  // !amdgpu.no.fine.grained.memory
+    unsigned no_remote : 1;        // !amdgpu.no.remote.memory
     unsigned ignore_denormals : 1; // !amdgpu.ignore.denormal.mode
     unsigned not_private : 1;      // !noalias.addrspace excludes private memory
     unsigned skip_global : 1;      // a fence that !mmra limits to LDS
@@ -231,7 +238,11 @@ typedef enum IrLinkage {
     LINKAGE_PRIVATE
 } IrLinkage;
 
-typedef enum IrVisibility { VISIBILITY_DEFAULT, VISIBILITY_HIDDEN, VISIBILITY_PROTECTED } IrVisibility;
+typedef enum IrVisibility {
+    VISIBILITY_DEFAULT,
+    VISIBILITY_HIDDEN,
+    VISIBILITY_PROTECTED
+} IrVisibility;
 
 // A place in an initialiser that holds an address.
 typedef struct IrRelocation {
@@ -244,7 +255,7 @@ typedef struct IrRelocation {
 typedef struct IrVariable {
     IrType type;
     bool is_constant;
-    bool is_undef;        // its initialiser is undef or poison
+    bool is_undef; // its initialiser is undef or poison
     bool externally_initialized;
     const uint8_t *bytes; // the initialiser in memory order; null if it is all zeros
     VECTOR(IrRelocation) relocations;
@@ -277,8 +288,8 @@ struct IrModule {
     String triple;
     Location triple_location;
     String source_name;
-    unsigned code_object_version; // from the module flags; 0 if they don't say
-    unsigned opencl_version[2];   // !opencl.ocl.version; zeros if absent
+    unsigned code_object_version;  // from the module flags; 0 if they don't say
+    unsigned opencl_version[2];    // !opencl.ocl.version; zeros if absent
     VECTOR(String) printf_formats; // !llvm.printf.fmts
 };
 

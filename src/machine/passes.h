@@ -4,6 +4,23 @@
 
 #include "mir/mir.h"
 
+// On virtual registers.
+void machine_remove_dead_code(MirFunction *function, Arena *scratch);
+void machine_schedule(MirFunction *function, Arena *scratch);
+
+// What register allocation leaves for the stack frame to hold.
+typedef struct MirFrame {
+    uint32_t scalar_slots, vector_slots; // dwords
+    uint32_t agpr_slots;                 // the first of the vector slots are accumulation registers
+    IndexVector lane_registers;          // whose lanes hold the scalar slots, then the saved SGPRs
+    IndexVector saved_sgprs, saved_vgprs; // the caller's, which the function overwrites
+} MirFrame;
+
+// Resets `scratch` as it goes. Leaves every copy in place, even of a register to itself.
+MirFrame machine_allocate_registers(MirFunction *function, Arena *scratch);
+void machine_expand_pseudos(MirFunction *function, const MirFrame *frame);
+void machine_simplify_branches(MirFunction *function, Arena *scratch);
+
 // The checker of register allocation. Record after phis have become copies and before spilling;
 // check when every operand is physical, and before copies are lowered.
 typedef struct AllocationRecord AllocationRecord;

@@ -17,14 +17,14 @@ typedef enum MirPseudo {
     MIR_PHI,                     // a source for each of the block's lane predecessors
     MIR_REG_SEQUENCE,            // the sources, end to end
     MIR_IMPLICIT_DEF,
-    MIR_LIVE_IN,     // defines the physical registers that hold the function's inputs
-    MIR_SPILL,       // srcs[0] goes to the slot in `immediate`
-    MIR_RELOAD,      // and comes back
-    MIR_FRAME_ADDRESS, // the private address of the stack object in `control`, plus `immediate`
-    MIR_SYMBOL_ADDRESS, // of the symbol in `control`, plus `immediate`
-    MIR_INLINE_ASM,  // `control` indexes the function's asms; operands are in constraint order
-    MIR_CALL,        // srcs[0] is the callee's address; the other operands are physical
-    MIR_RETURN,      // srcs[0] is the return address; the other operands are physical
+    MIR_LIVE_IN,        // defines the physical registers that hold the function's inputs
+    MIR_SPILL,          // srcs[0] goes to the slot in `immediate`
+    MIR_RELOAD,         // and comes back
+    MIR_FRAME_ADDRESS,  // the private address of the stack object in `control`, plus `immediate`
+    MIR_SYMBOL_ADDRESS, // of the symbol in `control`, or if `flags` is set, of its GOT entry
+    MIR_INLINE_ASM,     // `control` indexes the function's asms; operands are in constraint order
+    MIR_CALL,           // srcs[0] is the callee's address; the other operands are physical
+    MIR_RETURN,         // srcs[0] is the return address; the other operands are physical
 
     // These emit nothing.
     MIR_WAIT_FOR,      // a wait that the memory model asks for; `immediate` is a MirWaitKind set
@@ -41,6 +41,7 @@ typedef enum MirWaitKind {
 } MirWaitKind;
 
 typedef enum MirBank { BANK_SGPR, BANK_VGPR, BANK_AGPR, BANK_COUNT } MirBank;
+enum { MIR_MAX_REGISTERS = 256 }; // in one bank
 
 typedef enum MirOperandKind {
     MIR_NONE,
@@ -178,10 +179,11 @@ typedef struct MirFunction {
     Location location;
     bool is_entry; // a kernel or a shader: nothing calls it
     bool has_calls;
+    bool reads_global_as_scalar; // so a store must not overtake a scalar load
     MirMode mode;
-    uint32_t inputs;          // a kernel's enabled MirInputs, a bit each
-    uint32_t user_sgprs;      // with any padding and preloaded arguments
-    uint32_t preload_dwords;  // of the kernel's arguments
+    uint32_t inputs;            // a kernel's enabled MirInputs, a bit each
+    uint32_t user_sgprs;        // with any padding and preloaded arguments
+    uint32_t preload_dwords;    // of the kernel's arguments
     uint32_t limit[BANK_COUNT]; // the most registers that it may use
     uint32_t vgpr_target;       // and the most that cost no occupancy
     MirResources resources;     // its own, without its callees'
@@ -243,6 +245,12 @@ static inline MirOperand mir_const(uint32_t bits) {
     return (MirOperand){bits, MIR_CONST, 1, 0, 0};
 }
 
+static inline uint32_t mir_const_word(MirOperand constant, unsigned index) {
+    if (constant.kind == MIR_CONST_HIGH)
+        return index ? constant.value : 0;
+    return index ? -(constant.value >> 31) : constant.value;
+}
+
 // Dwords `offset` to `offset + size` of a register.
 static inline MirOperand mir_part(MirOperand reg, unsigned offset, unsigned size) {
     return (MirOperand){reg.value + offset, reg.kind, (uint8_t)size, 0, reg.bank};
@@ -257,6 +265,18 @@ static inline bool mir_overlap(MirOperand a, MirOperand b) {
 static inline unsigned mir_mask_size(const MirFunction *function) {
     return function->target->wave_size / 32;
 }
+
+// What the first register of a tuple must be a multiple of.
+static inline unsigned mir_alignment(const Target *target, MirBank bank, unsigned size) {
+    if (bank == BANK_SGPR)
+        return size > 2 ? 4 : size;
+    return size > 1 && target_has(target, FEATURE_ALIGNED_TUPLES) ? 2 : 1;
+}
+
+// The calling convention's registers. A function that makes no calls finds its frame at the stack
+// pointer, and any other at the frame pointer.
+enum { REG_RETURN_ADDRESS = 30, REG_STACK_POINTER = 32, REG_FRAME_POINTER = 33 };
+enum { MIR_ARGUMENT_VGPRS = 32 };
 
 // All zeros but for the opcode and the counts.
 MirInst *mir_create(MirFunction *function, unsigned opcode, unsigned def_count, unsigned src_count);

@@ -1,0 +1,372 @@
+// Kernel arguments, and LLVM's calling convention for everything else.
+//
+// A value is cut into dwords. They go in v0 to v30, or with `inreg` in the free SGPRs below s30,
+// and then on the stack; a result comes back in v0 to v31, or else through a hidden first argument.
+// The hardware's inputs have fixed places: s[4:11], s12 to s14 and v31.
+#include "legal/legalizer.h"
+
+enum {
+    ARGUMENT_VGPRS = 31,
+    RESULT_VGPRS = 32,
+    SEGMENT_BUFFER_SGPRS = 4,
+    FIRST_FREE_SGPR = 16,
+    ARGUMENT_SGPR_END = 30,
+    SHADER_SGPRS = 44,
+    SHADER_VGPRS = 136
+};
+
+static const IrAccess stack_access = {.align_log2 = 2, .space = SPACE_PRIVATE};
+
+typedef struct Places {
+    unsigned sgprs, vgprs; // the next of each
+    unsigned sgpr_end, vgpr_end;
+    bool is_shader;
+    uint32_t stack_size;
+} Places;
+
+static Places argument_places(const Legalizer *legalizer, unsigned convention) {
+    if (convention == CONVENTION_GFX)
+        diag_fail(legalizer->arena->diag, legalizer->builder.location,
+                  "the amdgpu_gfx calling convention is not supported");
+    if (convention != CONVENTION_C)
+        return (Places){0, 0, SHADER_SGPRS, SHADER_VGPRS, true};
+    bool has_buffer = !target_has(&legalizer->plan->target, FEATURE_ARCHITECTED_SCRATCH);
+    return (Places){has_buffer ? FIRST_FREE_SGPR : 0, 0, ARGUMENT_SGPR_END, ARGUMENT_VGPRS};
+}
+
+// False if it goes on the stack.
+static bool next_register(Places *places, bool in_sgpr, LegalPlace *place) {
+    if (places->sgprs == SEGMENT_BUFFER_SGPRS && !places->is_shader)
+        places->sgprs = FIRST_FREE_SGPR;
+    if (in_sgpr && places->sgprs < places->sgpr_end)
+        *place = (LegalPlace){PLACE_SGPR, places->sgprs++ & ANY_REGISTER, 1};
+    else if (places->vgprs < places->vgpr_end)
+        *place = (LegalPlace){PLACE_VGPR, places->vgprs++ & ANY_REGISTER, 1};
+    else
+        return false;
+    return true;
+}
+
+static uint32_t next_on_stack(Places *places, uint64_t size, uint32_t alignment) {
+    uint32_t offset = (uint32_t)align_up(places->stack_size, MAX(alignment, 4));
+    places->stack_size = (uint32_t)(offset + align_up(size, 4));
+    return offset;
+}
+
+static bool is_packed(const IrTypeInfo *info) {
+    return info->kind == KIND_VECTOR && info->bits == 16;
+}
+
+static uint64_t count_dwords(const Legalizer *legalizer, IrType type) {
+    const IrTypeInfo *info = info_of(legalizer, type);
+    if (info->kind == KIND_ARRAY)
+        return info->count * count_dwords(legalizer, info->element);
+    uint64_t count = 0;
+    for (uint32_t i = 0; info->kind == KIND_STRUCT && i < info->count; i++)
+        count += count_dwords(legalizer, info->fields[i]);
+    if (info->kind == KIND_STRUCT || info->kind == KIND_VOID)
+        return count;
+    return is_packed(info) ? words_in(info) : info->count * divide_up(info->bits, 32);
+}
+
+static void append_dwords(Legalizer *legalizer, Parts parts, IrType type, unsigned flags,
+                          IndexVector *dwords) {
+    Builder *builder = &legalizer->builder;
+    const IrTypeInfo *info = info_of(legalizer, type);
+    if (info->kind >= KIND_ARRAY) {
+        for (uint32_t i = 0; i < info->count; i++)
+            append_dwords(legalizer, parts.fields[i], field_type(info, i), flags, dwords);
+        return;
+    }
+    if (is_packed(info)) {
+        const IrValue *words = words_at(legalizer, parts, type);
+        for (unsigned i = 0; i < words_in(info); i++)
+            PUSH(legalizer->arena, *dwords, words[i]);
+        return;
+    }
+    for (uint32_t lane = 0; lane < info->count; lane++) {
+        Scalar element = element_at(legalizer, parts, type, lane);
+        if (info->bits == 1 || (flags & (PARAM_ZEROEXT | PARAM_SIGNEXT)))
+            element = int_extend(builder, element, info->bits, container_of(info->bits),
+                                 flags & PARAM_SIGNEXT);
+        IrValue words[4];
+        int_split(builder, container_of(info->bits), element, words);
+        for (unsigned i = 0; 32 * i < info->bits; i++)
+            PUSH(legalizer->arena, *dwords, words[i]);
+    }
+}
+
+static Parts from_dwords(Legalizer *legalizer, const IrValue **dwords, IrType type) {
+    const IrTypeInfo *info = info_of(legalizer, type);
+    if (info->kind >= KIND_ARRAY) {
+        Parts parts = new_fields(legalizer, type);
+        for (uint32_t i = 0; i < info->count; i++)
+            parts.fields[i] = from_dwords(legalizer, dwords, field_type(info, i));
+        return parts;
+    }
+    if (info->kind != KIND_VECTOR || is_packed(info)) {
+        *dwords += words_in(info);
+        return parts_from_words(legalizer, *dwords - words_in(info), type);
+    }
+    Parts parts = new_elements(legalizer, info->count);
+    for (uint32_t lane = 0; lane < info->count; lane++)
+        parts.elements[lane] = from_dwords(legalizer, dwords, info->element).scalar;
+    return parts;
+}
+
+IrValue hardware_input(Legalizer *legalizer, LegalInput input) {
+    Builder *builder = &legalizer->builder;
+    const FunctionPlan *plan = legalizer->plan;
+    if (plan->is_entry && !plan->is_kernel)
+        diag_fail(legalizer->arena->diag, builder->location,
+                  "a shader has no kernel inputs to ask for");
+    if (input == LEGAL_IMPLICITARG_PTR && plan->is_kernel)
+        return build_with(builder, IR_ADD, IR_I64, hardware_input(legalizer, LEGAL_KERNARG_PTR),
+                          plan->hidden_offset);
+    if (input == LEGAL_KERNARG_PTR && !plan->is_kernel)
+        return build_const(builder, IR_I64, 0);
+    return build_inst(builder, (IrInst){.op = IR_HARDWARE_INPUT,
+                                        .flags = input == LEGAL_WORKITEM_IDS ? IR_DIVERGENT : 0,
+                                        .type = input <= LEGAL_DISPATCH_ID ? IR_I64 : IR_I32,
+                                        .aux = input});
+}
+
+static void load_kernel_arguments(Legalizer *legalizer) {
+    IrAccess access = {.space = SPACE_CONSTANT};
+    for (uint32_t i = 0; i < legalizer->source->param_count; i++) {
+        const IrParam *param = &legalizer->source->params[i];
+        IrValue segment = hardware_input(legalizer, LEGAL_KERNARG_PTR);
+        uint32_t offset = legalizer->plan->arguments[i].offset;
+        if (param->flags & PARAM_BYREF) {
+            IrValue address = build_with(&legalizer->builder, IR_ADD, IR_I64, segment, offset);
+            address = cast_address(legalizer, address, SPACE_CONSTANT,
+                                   info_of(legalizer, param->type)->space);
+            legalizer->parts[i + 1] = value_parts(address);
+        } else {
+            legalizer->parts[i + 1] = load_value(legalizer, segment, offset, param->type, access);
+        }
+    }
+}
+
+static uint32_t byval_alignment(const Legalizer *legalizer, const IrParam *param) {
+    return param->alignment ? param->alignment
+                            : 1U << info_of(legalizer, param->pointee)->align_log2;
+}
+
+static IrValue receive_dword(Legalizer *legalizer, Places *places, bool in_sgpr) {
+    Builder *builder = &legalizer->builder;
+    LegalPlace place;
+    if (next_register(places, in_sgpr, &place)) {
+        uint16_t flags = place.kind == PLACE_VGPR ? IR_DIVERGENT : 0;
+        IrValue dword = build_inst(
+            builder,
+            (IrInst){.op = IR_LIVE_IN, .flags = flags, .type = IR_I32, .aux = place.number});
+        return in_sgpr && flags ? build1(builder, IR_READFIRSTLANE, IR_I32, dword) : dword;
+    }
+    if (places->is_shader)
+        diag_fail(legalizer->arena->diag, builder->location,
+                  "the shader's arguments don't fit in registers");
+    IrValue frame = build1(builder, IR_FRAME_BASE, IR_I32, 0);
+    IrValue dword =
+        load_value(legalizer, frame, next_on_stack(places, 4, 4), IR_I32, stack_access).scalar.low;
+    return in_sgpr ? build1(builder, IR_READFIRSTLANE, IR_I32, dword) : dword;
+}
+
+static bool returns_in_memory(const Legalizer *legalizer, IrType type) {
+    return count_dwords(legalizer, type) > RESULT_VGPRS;
+}
+
+void legalize_parameters(Legalizer *legalizer) {
+    const IrFunction *source = legalizer->source;
+    Builder *builder = &legalizer->builder;
+    if (legalizer->plan->is_kernel) {
+        load_kernel_arguments(legalizer);
+        return;
+    }
+    Places places = argument_places(legalizer, source->convention);
+    if (!places.is_shader && returns_in_memory(legalizer, source->result.type))
+        legalizer->result_address = receive_dword(legalizer, &places, false);
+    for (uint32_t i = 0; i < source->param_count; i++) {
+        const IrParam *param = &source->params[i];
+        if (param->flags & PARAM_BYVAL) {
+            uint32_t offset = next_on_stack(&places, info_of(legalizer, param->pointee)->size,
+                                            byval_alignment(legalizer, param));
+            IrValue address = build_with(builder, IR_ADD, IR_I32,
+                                         build1(builder, IR_FRAME_BASE, IR_I32, 0), offset);
+            legalizer->parts[i + 1] = value_parts(cast_address(
+                legalizer, address, SPACE_PRIVATE, info_of(legalizer, param->type)->space));
+            continue;
+        }
+        IndexVector dwords = {0};
+        if (info_of(legalizer, param->type)->kind >= KIND_ARRAY)
+            new_fields(legalizer, param->type); // refuses one that is too large
+        for (uint64_t left = count_dwords(legalizer, param->type); left; left--) {
+            IrValue dword = receive_dword(legalizer, &places, param->flags & PARAM_INREG);
+            PUSH(legalizer->arena, dwords, dword);
+        }
+        legalizer->parts[i + 1] =
+            from_dwords(legalizer, &(const IrValue *){dwords.items}, param->type);
+    }
+    builder->function->frame_size = places.stack_size;
+}
+
+IrValue build_with_signature(Legalizer *legalizer, IrOp op, uint32_t call,
+                             const Signature *signature) {
+    Builder *builder = &legalizer->builder;
+    LegalSignature counts = {call, signature->argument_places.count,
+                             signature->result_places.count};
+    uint32_t start = build_signature(builder, counts, signature->argument_places.items,
+                                     signature->result_places.items);
+    return build_list(builder, op, IR_VOID, start, signature->arguments.items,
+                      signature->arguments.count);
+}
+
+static void pass_in(Legalizer *legalizer, Signature *signature, LegalPlace place, IrValue value) {
+    PUSH(legalizer->arena, signature->argument_places, place);
+    PUSH(legalizer->arena, signature->arguments, value);
+}
+
+// A shader gives its integers back in SGPRs, and its floats in VGPRs.
+static void return_from_shader(Legalizer *legalizer, Parts parts, IrType type, Places *places,
+                               Signature *signature) {
+    const IrTypeInfo *info = info_of(legalizer, type);
+    for (uint32_t i = 0; info->kind >= KIND_ARRAY && i < info->count; i++)
+        return_from_shader(legalizer, parts.fields[i], field_type(info, i), places, signature);
+    IndexVector dwords = {0};
+    if (info->kind < KIND_ARRAY)
+        append_dwords(legalizer, parts, type, 0, &dwords);
+    FOR_EACH (uint32_t, dword, dwords) {
+        LegalPlace place;
+        if (!next_register(places, info_of(legalizer, info->element)->kind != KIND_FLOAT, &place))
+            refuse(legalizer, "a shader's result", type);
+        pass_in(legalizer, signature, place, *dword);
+    }
+}
+
+void legalize_return(Legalizer *legalizer, const IrInst *inst) {
+    const IrParam *result = &legalizer->source->result;
+    Signature signature = {0};
+    IndexVector dwords = {0};
+    if (inst->count && legalizer->plan->is_entry) {
+        Places places = argument_places(legalizer, legalizer->source->convention);
+        return_from_shader(legalizer, parts_of(legalizer, inst->args[0]), result->type, &places,
+                           &signature);
+    } else if (legalizer->result_address) {
+        store_value(legalizer, legalizer->result_address, 0, result->type, stack_access,
+                    parts_of(legalizer, inst->args[0]));
+    } else if (inst->count) {
+        append_dwords(legalizer, parts_of(legalizer, inst->args[0]), result->type, result->flags,
+                      &dwords);
+    }
+    for (uint32_t i = 0; i < dwords.count; i++)
+        pass_in(legalizer, &signature, (LegalPlace){PLACE_VGPR, i & ANY_REGISTER, 1},
+                dwords.items[i]);
+    build_with_signature(legalizer, IR_RETURN, 0, &signature);
+}
+
+static void pass_hardware_inputs(Legalizer *legalizer, uint32_t needs, Signature *signature) {
+    static const struct {
+        uint16_t needs;
+        uint8_t input;
+    } inputs[] = {
+        {NEEDS_DISPATCH_PTR, LEGAL_DISPATCH_PTR},
+        {NEEDS_QUEUE_PTR, LEGAL_QUEUE_PTR},
+        {NEEDS_IMPLICITARG_PTR, LEGAL_IMPLICITARG_PTR},
+        {NEEDS_DISPATCH_ID, LEGAL_DISPATCH_ID},
+        {NEEDS_WORKGROUP_ID_X, LEGAL_WORKGROUP_ID_X},
+        {NEEDS_WORKGROUP_ID_Y, LEGAL_WORKGROUP_ID_Y},
+        {NEEDS_WORKGROUP_ID_Z, LEGAL_WORKGROUP_ID_Z},
+        {NEEDS_WORKITEM_ID_X | NEEDS_WORKITEM_ID_Y | NEEDS_WORKITEM_ID_Z, LEGAL_WORKITEM_IDS}};
+    for (unsigned i = 0; i < COUNT_OF(inputs); i++)
+        if (needs & inputs[i].needs)
+            pass_in(legalizer, signature, legal_input_place(inputs[i].input),
+                    hardware_input(legalizer, inputs[i].input));
+}
+
+static void pass_by_value(Legalizer *legalizer, Places *places, const IrParam *param,
+                          IrValue address) {
+    Builder *builder = &legalizer->builder;
+    uint64_t size = info_of(legalizer, param->pointee)->size;
+    if (size > UINT16_MAX)
+        refuse(legalizer, "a byval argument of 64 KiB or more", param->pointee);
+    uint32_t alignment = byval_alignment(legalizer, param),
+             offset = next_on_stack(places, size, alignment);
+    IrAccess access = {.space = info_of(legalizer, param->type)->space & 15};
+    for (uint64_t done = 0, step = 0; done < size; done += step) {
+        step = size - done >= 16 ? 16 : size - done >= 4 ? 4 : 1;
+        IrType type = step == 1 ? IR_I8 : ir_words_type((unsigned)step / 4);
+        Parts piece = load_value(legalizer, address, (int64_t)done, type, access);
+        store_value(legalizer, build1(builder, IR_STACK_TOP, IR_I32, 0), (int64_t)(offset + done),
+                    type, (IrAccess){.space = SPACE_PRIVATE}, piece);
+    }
+}
+
+static void pass_dword(Legalizer *legalizer, Places *places, bool in_sgpr, IrValue dword,
+                       Signature *signature) {
+    LegalPlace place;
+    if (next_register(places, in_sgpr, &place))
+        pass_in(legalizer, signature, place, dword);
+    else
+        store_value(legalizer, build1(&legalizer->builder, IR_STACK_TOP, IR_I32, 0),
+                    next_on_stack(places, 4, 4), IR_I32, stack_access, value_parts(dword));
+}
+
+static uint32_t inputs_needed(Legalizer *legalizer, const IrCall *call, IrValue callee) {
+    const IrInst *inst = source_inst(legalizer, ir_resolve(legalizer->source, callee));
+    const FunctionPlan *plan =
+        inst->op == IR_GLOBAL ? legalizer->module->symbols[inst->aux].function : NULL;
+    if (plan && plan->is_entry)
+        diag_fail(legalizer->arena->diag, legalizer->builder.location,
+                  "a kernel or a shader cannot be called");
+    if (!plan && (inst->flags & IR_DIVERGENT))
+        diag_fail(legalizer->arena->diag, legalizer->builder.location,
+                  "a call through a pointer that may differ between lanes is not supported");
+    if (legalizer->plan->is_entry && !legalizer->plan->is_kernel)
+        return 0;
+    return plan ? plan->callee_inputs : plan_inputs_allowed(call->attributes);
+}
+
+Parts legalize_call(Legalizer *legalizer, const IrInst *inst) {
+    Builder *builder = &legalizer->builder;
+    const IrCall *call = &legalizer->source->calls.items[inst->aux];
+    const IrValue *operands = ir_operands(legalizer->source, inst);
+    if (call->must_tail || call->convention != CONVENTION_C)
+        diag_fail(legalizer->arena->diag, inst->location, "%s is not supported",
+                  call->must_tail ? "a musttail call" : "a call with this calling convention");
+    uint32_t needs = inputs_needed(legalizer, call, operands[0]);
+    builder->function->has_calls = true;
+    Signature signature = {0};
+    Places places = argument_places(legalizer, call->convention);
+    pass_in(legalizer, &signature, (LegalPlace){PLACE_SGPR, ANY_REGISTER, 2},
+            scalar_of(legalizer, operands[0]));
+    IrValue result_address = 0;
+    if (returns_in_memory(legalizer, inst->type)) {
+        result_address = allocate_stack(legalizer, info_of(legalizer, inst->type)->size, 16);
+        pass_dword(legalizer, &places, false, result_address, &signature);
+    }
+    for (uint32_t i = 1; i < inst->count; i++) {
+        const IrParam *param = &call->params[i - 1];
+        IndexVector dwords = {0};
+        if (param->flags & PARAM_BYVAL)
+            pass_by_value(legalizer, &places, param, scalar_of(legalizer, operands[i]));
+        else
+            append_dwords(legalizer, parts_of(legalizer, operands[i]),
+                          type_of(legalizer, operands[i]), param->flags, &dwords);
+        FOR_EACH (uint32_t, dword, dwords) {
+            pass_dword(legalizer, &places, param->flags & PARAM_INREG, *dword, &signature);
+        }
+    }
+    pass_hardware_inputs(legalizer, needs, &signature);
+    uint32_t result_count = result_address ? 0 : (uint32_t)count_dwords(legalizer, inst->type);
+    for (uint32_t i = 0; i < result_count; i++)
+        PUSH(legalizer->arena, signature.result_places,
+             (LegalPlace){PLACE_VGPR, i & ANY_REGISTER, 1});
+    IrValue made = build_with_signature(legalizer, IR_CALL, inst->aux, &signature);
+    if (result_address)
+        return load_value(legalizer, result_address, 0, inst->type, stack_access);
+    IrValue *results = NEW_UNSET(legalizer->arena, IrValue, result_count);
+    for (uint32_t i = 0; i < result_count; i++)
+        results[i] = build_aux(builder, IR_RESULT, IR_I32, i, made, 0, 0);
+    return inst->type == IR_VOID ? (Parts){PARTS_NONE}
+                                 : from_dwords(legalizer, &(const IrValue *){results}, inst->type);
+}

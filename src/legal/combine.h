@@ -1,0 +1,29 @@
+// What the files of the combining pass share.
+#ifndef GFXC_LEGAL_COMBINE_H
+#define GFXC_LEGAL_COMBINE_H
+
+#include "legal/access.h"
+
+// For each value, the bits that anything reads: 0 if it is dead. For a tuple of more than two
+// dwords, a bit stands for a dword. Also counts the function's uses.
+uint64_t *find_demanded_bits(LegalFunction *function, Arena *arena);
+
+// Loads, or stores, of neighbouring bytes that become one. It takes the place of the first load or
+// the last store.
+typedef struct AccessGroup {
+    int64_t offset;
+    uint32_t size;
+    IrAccess access;
+    uint32_t members_left;
+    IrValue *words;    // what was loaded
+    ByteSource *bytes; // what is to be stored
+} AccessGroup;
+
+// The group of each load and store that has one. A lone load has one if it can be narrowed.
+AccessGroup **group_accesses(const LegalFunction *function, const uint64_t *demanded, Arena *arena);
+
+static inline int64_t access_offset(const LegalFunction *function, const IrInst *access) {
+    return (int64_t)ir_const_bits(legal_inst(function, access->args[1]));
+}
+
+#endif

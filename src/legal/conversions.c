@@ -1,0 +1,214 @@
+// Conversions between integers, floats and pointers. Each result is rounded once.
+#include "legal/legalizer.h"
+
+enum { BF16_QUIET_BIT = 1 << 22 };
+
+static IrValue round_to_bf16(Builder *builder, IrValue x) {
+    IrValue odd =
+        build_with(builder, IR_AND, IR_I32, build_with(builder, IR_LSHR, IR_I32, x, 16), 1);
+    IrValue rounded =
+        build_with(builder, IR_ADD, IR_I32, build2(builder, IR_ADD, IR_I32, x, odd), 0x7fff);
+    IrValue is_nan = build_compare(builder, CMP_UNORDERED, IR_F32, x, x);
+    IrValue quiet = build_with(builder, IR_OR, IR_I32, x, BF16_QUIET_BIT);
+    return build_with(builder, IR_LSHR, IR_I32, build_select(builder, is_nan, quiet, rounded), 16);
+}
+
+// An inexact result is made odd, so that a second rounding sees which side of a tie it was on.
+static IrValue round_to_odd_f32(Builder *builder, IrValue x) {
+    IrValue near = build1(builder, IR_F32_FROM_F64, IR_F32, x);
+    IrValue back = build1(builder, IR_FABS, IR_F64, build1(builder, IR_F64_FROM_F32, IR_F64, near));
+    IrValue size = build1(builder, IR_FABS, IR_F64, x);
+    IrValue step = build_select_words(builder, build_compare(builder, CMP_GT, IR_F64, back, size),
+                                      UINT32_MAX, 0);
+    IrValue odd =
+        build_with(builder, IR_OR, IR_I32, build2(builder, IR_ADD, IR_I32, near, step), 1);
+    return build_select(builder, build_compare(builder, CMP_NE, IR_F64, back, size), odd, near);
+}
+
+IrValue float_convert(Builder *builder, IrValue x, IrType from, IrType to) {
+    if (from == to)
+        return x;
+    if (from == IR_F16)
+        x = build1(builder, IR_F32_FROM_F16, IR_F32, x);
+    else if (from == IR_BF16)
+        x = build_with(builder, IR_SHL, IR_I32, x, 16);
+    else if (from == IR_F64)
+        x = to == IR_F32 ? build1(builder, IR_F32_FROM_F64, IR_F32, x)
+                         : round_to_odd_f32(builder, x);
+    switch (to) {
+    case IR_F16: return build1(builder, IR_F16_FROM_F32, IR_F16, x);
+    case IR_BF16: return round_to_bf16(builder, x);
+    case IR_F64: return build1(builder, IR_F64_FROM_F32, IR_F64, x);
+    default: return x;
+    }
+}
+
+Scalar float_to_words(Builder *builder, IrType type, IrValue x, unsigned container) {
+    static const double weights[4] = {1, 0x1p32, 0x1p64, 0x1p96};
+    IrOp convert = type == IR_F64 ? IR_U32_FROM_F64 : IR_U32_FROM_F32;
+    IrValue words[4];
+    for (unsigned i = container / 32 - 1; i > 0; i--) {
+        IrValue scaled =
+            build2(builder, IR_FMUL, type, x, build_real(builder, type, 1 / weights[i]));
+        IrValue digit = build1(builder, IR_FTRUNC, type, scaled);
+        x = build3(builder, IR_FMA, type, digit, build_real(builder, type, -weights[i]), x);
+        words[i] = build1(builder, convert, IR_I32, digit);
+    }
+    words[0] = build1(builder, convert, IR_I32, x);
+    return int_join(builder, container, words);
+}
+
+// `x` is an f32 or an f64. The result fills its container.
+static Scalar float_to_int(Builder *builder, IrType type, IrValue x, unsigned container,
+                           bool is_signed) {
+    if (container == 32) {
+        IrOp op = type == IR_F64 ? (is_signed ? IR_I32_FROM_F64 : IR_U32_FROM_F64)
+                                 : (is_signed ? IR_I32_FROM_F32 : IR_U32_FROM_F32);
+        return (Scalar){build1(builder, op, IR_I32, x), 0};
+    }
+    if (!is_signed)
+        return float_to_words(builder, type, x, container);
+    Scalar size = float_to_words(builder, type, build1(builder, IR_FABS, type, x), container);
+    IrValue sign =
+        build_with(builder, IR_ASHR, IR_I32, type == IR_F64 ? build_high(builder, x) : x, 31);
+    return int_apply_sign(builder, container, size,
+                          int_join(builder, container, (IrValue[4]){sign, sign, sign, sign}));
+}
+
+static Scalar saturate_to_int(Builder *builder, IrType type, IrValue x, unsigned bits,
+                              bool is_signed) {
+    unsigned container = container_of(bits), value_bits = bits - is_signed;
+    Scalar result = float_to_int(builder, type, x, container, is_signed);
+    Scalar most = int_mask(builder, container, value_bits), zero = int_const(builder, container, 0);
+    Scalar least = is_signed
+                       ? int_op(builder, IR_XOR, container, most, int_const(builder, container, -1))
+                       : zero;
+    if (bits == 32)
+        return result;
+    if (bits < 32) {
+        result = is_signed ? int_op(builder, IR_SMAX, 32, result, least) : result;
+        return int_op(builder, is_signed ? IR_SMIN : IR_UMIN, 32, result, most);
+    }
+    // 2^128 comes out as an f32's infinity, which is the right bound.
+    double bound = (double)(UINT64_C(1) << value_bits / 3) *
+                   (double)(UINT64_C(1) << value_bits / 3) *
+                   (double)(UINT64_C(1) << (value_bits - value_bits / 3 * 2));
+    IrValue is_high = build_compare(builder, CMP_GE, type, x, build_real(builder, type, bound));
+    IrValue is_low =
+        build_compare(builder, CMP_LE, type, x, build_real(builder, type, is_signed ? -bound : 0));
+    result = int_select(builder, is_low, least, int_select(builder, is_high, most, result));
+    return int_select(builder, build_compare(builder, CMP_UNORDERED, type, x, x), zero, result);
+}
+
+static Scalar legalize_to_int(Builder *builder, const Lane *lane, IrOp op) {
+    IrType type = lane->operand_type == IR_F64 ? IR_F64 : IR_F32;
+    IrValue x = float_convert(builder, lane->operands[0].low, lane->operand_type, type);
+    bool is_signed = op != IR_FPTOUI && op != IR_FPTOUI_SAT;
+    unsigned container = container_of(lane->bits);
+    if (op == IR_LROUND || op == IR_LRINT)
+        x = op == IR_LRINT ? build1(builder, IR_ROUNDEVEN, type, x) : float_round(builder, type, x);
+    Scalar result = op == IR_FPTOUI_SAT || op == IR_FPTOSI_SAT
+                        ? saturate_to_int(builder, type, x, lane->bits, is_signed)
+                        : float_to_int(builder, type, x, container, is_signed);
+    return int_narrow(builder, result, container, lane->bits);
+}
+
+static IrValue pair_to_f64(Builder *builder, IrValue pair, bool is_signed) {
+    IrValue high = build1(builder, is_signed ? IR_F64_FROM_I32 : IR_F64_FROM_U32, IR_F64,
+                          build_high(builder, pair));
+    IrValue low = build1(builder, IR_F64_FROM_U32, IR_F64, build_low(builder, pair));
+    return build3(builder, IR_FMA, IR_F64, high, build_real(builder, IR_F64, 0x1p32), low);
+}
+
+// Converts the leading bits, with the lowest of them set if any bit below them is. `for_bf16` keeps
+// so few that the f32 is exact.
+static IrValue unsigned_to_float(Builder *builder, IrType type, Scalar value, unsigned container,
+                                 bool for_bf16) {
+    unsigned kept = type == IR_F64 ? 2 : 1, length = container / 32;
+    IrValue zeros = int_count_zeros(builder, IR_FFBH, container, value, container - 1), words[4];
+    int_split(builder, container, int_shift(builder, IR_SHL, container, value, zeros), words);
+    IrValue *top = words + length - kept, lost = build_word(builder, 0);
+    for (unsigned i = 0; i < length - kept; i++)
+        lost = build2(builder, IR_OR, IR_I32, words[i], lost);
+    *top = build2(builder, IR_OR, IR_I32, *top, build_with(builder, IR_UMIN, IR_I32, lost, 1));
+    if (for_bf16) {
+        IrValue sticky = build_with(builder, IR_ADD, IR_I32,
+                                    build_with(builder, IR_AND, IR_I32, *top, 0xff), 0xff);
+        *top = build_with(builder, IR_AND, IR_I32, build2(builder, IR_OR, IR_I32, *top, sticky),
+                          ~UINT64_C(0xff));
+    }
+    IrValue leading = type == IR_F64
+                          ? pair_to_f64(builder, build_pair(builder, top[0], top[1]), false)
+                          : build1(builder, IR_F32_FROM_U32, IR_F32, *top);
+    IrValue exponent =
+        build2(builder, IR_SUB, IR_I32, build_word(builder, container - 32 * kept), zeros);
+    return build2(builder, IR_LDEXP, type, leading, exponent);
+}
+
+static IrValue int_to_float(Builder *builder, const Lane *lane, bool is_signed) {
+    IrType type = lane->type == IR_F64 ? IR_F64 : IR_F32;
+    unsigned container = container_of(lane->operand_bits);
+    Scalar value = int_extend(builder, lane->operands[0], lane->operand_bits, container, is_signed);
+    if (container == 64 &&
+        (is_signed ? known_signed_bits : known_unsigned_bits)(builder->function, value.low, 32)) {
+        value = int_narrow(builder, value, 64, 32);
+        container = 32;
+    }
+    bool for_bf16 = lane->type == IR_BF16 && lane->operand_bits > 24;
+    if (container == 32 && !for_bf16) {
+        IrOp op = type == IR_F64 ? (is_signed ? IR_F64_FROM_I32 : IR_F64_FROM_U32)
+                                 : (is_signed ? IR_F32_FROM_I32 : IR_F32_FROM_U32);
+        return build1(builder, op, type, value.low);
+    }
+    if (container == 64 && type == IR_F64)
+        return pair_to_f64(builder, value.low, is_signed);
+    if (!is_signed)
+        return unsigned_to_float(builder, type, value, container, for_bf16);
+    Scalar sign = int_shift_by(builder, IR_ASHR, container, value, container - 1);
+    IrValue size = unsigned_to_float(builder, type, int_apply_sign(builder, container, value, sign),
+                                     container, for_bf16);
+    return float_copy_sign(builder, type, size,
+                           type == IR_F64 ? sign.low
+                                          : int_narrow(builder, sign, container, 32).low);
+}
+
+bool legalize_conversion(Legalizer *legalizer, Lane *lane, Scalar *result) {
+    Builder *builder = &legalizer->builder;
+    IrOp op = lane->inst->op;
+    Scalar operand = lane->operands[0];
+    builder->flags = 0;
+    switch (op) {
+    case IR_TRUNC:
+    case IR_ZEXT:
+    case IR_SEXT:
+    case IR_PTRTOINT:
+    case IR_INTTOPTR:
+        if (lane->bits <= lane->operand_bits)
+            *result = int_narrow(builder, operand, container_of(lane->operand_bits), lane->bits);
+        else
+            *result = int_extend(builder, operand, lane->operand_bits, container_of(lane->bits),
+                                 op == IR_SEXT);
+        return lane->bits <= IR_MAX_INTEGER_BITS;
+    case IR_ADDRSPACECAST:
+        result->low =
+            cast_address(legalizer, operand.low, info_of(legalizer, lane->operand_type)->space,
+                         info_of(legalizer, lane->type)->space);
+        return true;
+    case IR_FPTRUNC:
+    case IR_FPEXT:
+        result->low = float_convert(builder, operand.low, lane->operand_type, lane->type);
+        return true;
+    case IR_FPTOUI:
+    case IR_FPTOSI:
+    case IR_FPTOUI_SAT:
+    case IR_FPTOSI_SAT:
+    case IR_LROUND:
+    case IR_LRINT: *result = legalize_to_int(builder, lane, op); return true;
+    case IR_UITOFP:
+    case IR_SITOFP:
+        result->low = float_convert(builder, int_to_float(builder, lane, op == IR_SITOFP),
+                                    lane->type == IR_F64 ? IR_F64 : IR_F32, lane->type);
+        return true;
+    default: return false;
+    }
+}

@@ -1,0 +1,143 @@
+// Register allocation, a bank at a time: spill if too much is live, coalesce, assign. Tuples can
+// leave gaps that nothing fits in, so a failed assignment spills to a lower limit and tries again.
+// Scalar registers go first, because they are spilled to lanes of vector ones.
+#include "machine/allocator.h"
+#include "machine/passes.h"
+
+typedef struct Allocator {
+    MirFunction *function;
+    Arena *scratch;
+    Liveness liveness;
+} Allocator;
+
+static RegisterSet first_registers(unsigned count) {
+    RegisterSet set = {0};
+    for (unsigned word = 0; 64 * word < count; word++)
+        set.words[word] = low_mask(count - 64 * word);
+    return set;
+}
+
+static bool is_over(const Allocator *allocator, MirBank bank, unsigned limit) {
+    const int32_t *pressure = find_pressure(allocator->function, &allocator->liveness, bank, limit,
+                                            NULL, allocator->scratch);
+    for (uint32_t position = 0; position < allocator->liveness.position_count; position++)
+        if (pressure[position] > (int32_t)limit)
+            return true;
+    return false;
+}
+
+static void find_liveness_again(Allocator *allocator) {
+    arena_reset(allocator->scratch);
+    allocator->liveness = find_liveness(allocator->function, allocator->scratch);
+}
+
+static RegisterSet allocate_bank(Allocator *allocator, MirBank bank, RegisterSet allowed,
+                                 uint32_t *slots) {
+    static const char *const names[] = {"scalar", "vector", "accumulation"};
+    MirFunction *function = allocator->function;
+    unsigned count = 0;
+    for (unsigned word = 0; word < COUNT_OF(allowed.words); word++)
+        count += population(allowed.words[word]);
+    RegisterSet used;
+    for (unsigned margin = 0;; margin = 2 * margin + 4) {
+        // A limit that was just met leaves no room for the alignment of reloads.
+        unsigned limit = count - MIN(count, margin ? margin : 2);
+        if (bank != BANK_AGPR && is_over(allocator, bank, count - MIN(count, margin))) {
+            *slots = spill_registers(function, &allocator->liveness, bank, limit, *slots,
+                                     allocator->scratch);
+            find_liveness_again(allocator);
+        }
+        const uint32_t *leaders = coalesce_registers(function, &allocator->liveness, bank,
+                                                     margin < count / 4, allocator->scratch);
+        if (assign_registers(function, &allocator->liveness, bank, leaders, allowed, &used,
+                             allocator->scratch))
+            return used;
+        if (margin >= count)
+            diag_fail(function->arena->diag, function->location,
+                      "'%.*s' needs more than the %u %s registers that it may use",
+                      STRING_ARGS(function->name), count, names[bank]);
+        find_liveness_again(allocator);
+    }
+}
+
+static bool can_hold_lanes(const MirFunction *function, unsigned number) {
+    return !function->has_calls || mir_call_preserves(REG_VGPR0 + number);
+}
+
+// The highest are set aside, so that there are surely enough. The lowest that stay free are used.
+static RegisterSet without_lane_registers(const Allocator *allocator, unsigned count) {
+    const MirFunction *function = allocator->function;
+    RegisterSet allowed = first_registers(function->limit[BANK_VGPR]);
+    for (unsigned number = function->limit[BANK_VGPR]; count && number-- > 0;) {
+        if (can_hold_lanes(function, number)) {
+            bitset_remove(allowed.words, number);
+            count--;
+        }
+    }
+    return allowed;
+}
+
+static void choose_lane_registers(MirFunction *function, MirFrame *frame, unsigned count,
+                                  const RegisterSet *used) {
+    // A caller's arguments and results are in the first ones, whether or not this code names them.
+    unsigned first = function->is_entry ? 0 : MIR_ARGUMENT_VGPRS;
+    for (unsigned number = first; frame->lane_registers.count < count; number++) {
+        if (number >= function->limit[BANK_VGPR])
+            diag_fail(function->arena->diag, function->location,
+                      "'%.*s' has no vector register left to spill scalar ones to",
+                      STRING_ARGS(function->name));
+        if (!bitset_has(used->words, number) && can_hold_lanes(function, number))
+            PUSH(function->arena, frame->lane_registers, REG_VGPR0 + number);
+    }
+}
+
+static void note_saved(MirFunction *function, IndexVector *saved, MirBank bank,
+                       const RegisterSet *used) {
+    for (unsigned number = 0; !function->is_entry && number < MIR_MAX_REGISTERS; number++) {
+        unsigned reg = bank_base(bank) + number;
+        bool is_frame =
+            reg == REG_FRAME_POINTER || reg == REG_RETURN_ADDRESS || reg == REG_RETURN_ADDRESS + 1;
+        if ((bitset_has(used->words, number) && mir_call_preserves(reg)) ||
+            (is_frame && function->has_calls))
+            PUSH(function->arena, *saved, reg);
+    }
+}
+
+static bool uses_agprs(const Allocator *allocator) {
+    FOR_EACH (MirUnit, unit, allocator->function->units) {
+        if (unit->bank == BANK_AGPR)
+            return true;
+    }
+    return allocator->liveness.fixed[BANK_AGPR].count;
+}
+
+MirFrame machine_allocate_registers(MirFunction *function, Arena *scratch) {
+    Allocator allocator = {function, scratch, find_liveness(function, scratch)};
+    MirFrame frame = {0};
+    RegisterSet allowed = first_registers(function->limit[BANK_SGPR]);
+    for (unsigned reg = REG_RETURN_ADDRESS; reg <= REG_FRAME_POINTER; reg++)
+        if (!function->is_entry || function->has_calls || reg == REG_STACK_POINTER)
+            bitset_remove(allowed.words, reg);
+    RegisterSet used = allocate_bank(&allocator, BANK_SGPR, allowed, &frame.scalar_slots);
+    note_saved(function, &frame.saved_sgprs, BANK_SGPR, &used);
+
+    unsigned lane_registers = (unsigned)divide_up(frame.scalar_slots + frame.saved_sgprs.count,
+                                                  function->target->wave_size);
+    used = allocate_bank(&allocator, BANK_VGPR, without_lane_registers(&allocator, lane_registers),
+                         &frame.vector_slots);
+    choose_lane_registers(function, &frame, lane_registers, &used);
+    note_saved(function, &frame.saved_vgprs, BANK_VGPR, &used);
+
+    if (target_has(function->target, FEATURE_AGPRS) && uses_agprs(&allocator)) {
+        used = allocate_bank(&allocator, BANK_AGPR, first_registers(MIR_MAX_REGISTERS),
+                             &frame.vector_slots);
+        note_saved(function, &frame.saved_vgprs, BANK_AGPR, &used);
+    } else if (!function->has_calls) {
+        while (frame.agpr_slots < MIN(frame.vector_slots, function->limit[BANK_AGPR]) &&
+               (function->is_entry || !mir_call_preserves(REG_AGPR0 + frame.agpr_slots)))
+            frame.agpr_slots++;
+    }
+    function->resources.sgpr_spills = frame.scalar_slots;
+    function->resources.vgpr_spills = frame.vector_slots;
+    return frame;
+}

@@ -1,0 +1,290 @@
+// Gives each coalesced tuple the lowest registers that are free throughout its ranges. The hardest
+// to place go first, and the rest in the order that they start, which wastes none.
+#include "machine/allocator.h"
+
+enum { FAN_OUT_LOG = 3, FAN_OUT = 1 << FAN_OUT_LOG, MAX_LEVELS = 12, NO_REGISTER = UINT16_MAX };
+enum { SET_WORDS = MIR_MAX_REGISTERS / 64 };
+
+// The registers that are taken at each position, as a tree: a node stands for FAN_OUT of the level
+// below, so a range of any length touches few.
+typedef struct Occupancy {
+    RegisterSet *somewhere[MAX_LEVELS];  // taken at some position under the node
+    RegisterSet *throughout[MAX_LEVELS]; // taken by a range that covers the node
+    unsigned levels;
+} Occupancy;
+
+typedef struct Assigner {
+    const MirFunction *function;
+    const Liveness *liveness;
+    const uint32_t *leaders;
+    MirBank bank;
+    Occupancy occupancy;
+    RegisterSet allowed, cheap; // a cheap register needn't be saved for the caller
+    uint16_t *numbers;          // of each leader
+    MirOperand *hints;          // of each leading tuple: where its first dword had best be
+} Assigner;
+
+static void include(RegisterSet *set, const RegisterSet *more) {
+    for (unsigned i = 0; i < SET_WORDS; i++)
+        set->words[i] |= more->words[i];
+}
+
+static RegisterSet shifted_down(RegisterSet set, unsigned distance) {
+    for (unsigned i = 0; distance && i < SET_WORDS; i++)
+        set.words[i] = set.words[i] >> distance |
+                       (i + 1 < SET_WORDS ? set.words[i + 1] : UINT64_MAX) << (64 - distance);
+    return set;
+}
+
+static Occupancy new_occupancy(uint32_t positions, Arena *arena) {
+    Occupancy occupancy = {0};
+    for (uint32_t nodes = positions;; nodes = (nodes + FAN_OUT - 1) / FAN_OUT) {
+        unsigned level = occupancy.levels++;
+        occupancy.somewhere[level] = NEW_ARRAY(arena, RegisterSet, nodes);
+        occupancy.throughout[level] =
+            level ? NEW_ARRAY(arena, RegisterSet, nodes) : occupancy.somewhere[0];
+        if (nodes <= FAN_OUT)
+            return occupancy;
+    }
+}
+
+// Takes from [*low, *high) the next node that isn't under a wholly covered one of the next level.
+static bool next_edge_node(uint32_t *low, uint32_t *high, bool is_top, uint32_t *node) {
+    if (*low < *high && (is_top || *low % FAN_OUT))
+        *node = (*low)++;
+    else if (*low < *high && *high % FAN_OUT)
+        *node = --*high;
+    else
+        return false;
+    return true;
+}
+
+static void add_taken(const Occupancy *occupancy, Segment segment, RegisterSet *taken) {
+    RegisterSet found = *taken;
+    uint32_t first = segment.start, last = segment.end - 1, low = segment.start, high = segment.end,
+             node = 0;
+    for (unsigned level = 0; level < occupancy->levels; level++) {
+        include(&found, &occupancy->throughout[level][first]);
+        include(&found, &occupancy->throughout[level][last]);
+        while (next_edge_node(&low, &high, level + 1 == occupancy->levels, &node))
+            include(&found, &occupancy->somewhere[level][node]);
+        first /= FAN_OUT, last /= FAN_OUT, low /= FAN_OUT, high /= FAN_OUT;
+    }
+    *taken = found;
+}
+
+static void take(Occupancy *occupancy, Segment segment, unsigned number) {
+    uint32_t first = segment.start, last = segment.end - 1, low = segment.start, high = segment.end,
+             node = 0;
+    for (unsigned level = 0; level < occupancy->levels; level++) {
+        bitset_add(occupancy->somewhere[level][first].words, number);
+        bitset_add(occupancy->somewhere[level][last].words, number);
+        while (next_edge_node(&low, &high, level + 1 == occupancy->levels, &node)) {
+            bitset_add(occupancy->somewhere[level][node].words, number);
+            bitset_add(occupancy->throughout[level][node].words, number);
+        }
+        first /= FAN_OUT, last /= FAN_OUT, low /= FAN_OUT, high /= FAN_OUT;
+    }
+}
+
+static void take_fixed(Assigner *assigner, RegisterSet clobbered) {
+    FOR_EACH (Segment, segment, assigner->liveness->fixed[assigner->bank]) {
+        take(&assigner->occupancy, *segment, segment->content);
+    }
+    FOR_EACH (uint32_t, call, assigner->liveness->calls) {
+        for (unsigned level = 0; level < assigner->occupancy.levels; level++)
+            include(&assigner->occupancy.somewhere[level][*call >> FAN_OUT_LOG * level],
+                    &clobbered);
+    }
+}
+
+static uint32_t tuple_of(const Assigner *assigner, uint32_t unit) {
+    uint32_t leader = assigner->leaders[unit];
+    return leader - assigner->function->units.items[leader].offset;
+}
+
+static void add_hint(Assigner *assigner, MirOperand operand, MirOperand wanted) {
+    if (operand.kind != MIR_VIRTUAL || operand.bank != assigner->bank || !mir_is_register(wanted) ||
+        wanted.bank != assigner->bank)
+        return;
+    MirOperand *hint = &assigner->hints[tuple_of(assigner, operand.value)];
+    wanted.modifiers = assigner->function->units.items[assigner->leaders[operand.value]].offset;
+    if (hint->kind != MIR_PHYSICAL &&
+        (wanted.kind == MIR_PHYSICAL ||
+         tuple_of(assigner, wanted.value) != tuple_of(assigner, operand.value)))
+        *hint = wanted;
+}
+
+// A copy that coalescing left may still vanish, and a multiply-add in place has a shorter form.
+static void find_hints(Assigner *assigner) {
+    FOR_EACH (MirBlock, block, assigner->function->blocks) {
+        FOR_EACH (MirInst *, item, block->insts) {
+            const MirInst *inst = *item;
+            if (inst->opcode == MIR_COPY) {
+                add_hint(assigner, mir_defs(inst)[0], mir_srcs(inst)[0]);
+                add_hint(assigner, mir_srcs(inst)[0], mir_defs(inst)[0]);
+            } else if (inst->opcode == V_FMA_F32 || inst->opcode == V_FMA_F16 ||
+                       inst->opcode == V_FMA_F64) {
+                add_hint(assigner, mir_defs(inst)[0], mir_srcs(inst)[2]);
+            }
+        }
+    }
+}
+
+// May be past the bank's end.
+static unsigned hinted_number(const Assigner *assigner, uint32_t tuple) {
+    MirOperand hint = assigner->hints[tuple];
+    if (hint.kind == MIR_NONE)
+        return NO_REGISTER;
+    unsigned number = hint.kind == MIR_PHYSICAL ? hint.value - bank_base(assigner->bank)
+                                                : assigner->numbers[assigner->leaders[hint.value]];
+    return number - hint.modifiers;
+}
+
+static unsigned lowest_start(RegisterSet blocked, RegisterSet within, unsigned size,
+                             unsigned alignment) {
+    uint64_t aligned = alignment == 4   ? UINT64_C(0x1111111111111111)
+                       : alignment == 2 ? UINT64_C(0x5555555555555555)
+                                        : UINT64_MAX;
+    for (unsigned word = 0; word < SET_WORDS; word++)
+        within.words[word] = ~within.words[word];
+    for (unsigned i = 0; i < size; i++) {
+        RegisterSet outside = shifted_down(within, i);
+        include(&blocked, &outside);
+    }
+    for (unsigned word = 0; word < SET_WORDS; word++)
+        if (~blocked.words[word] & aligned)
+            return 64 * word + trailing_zeros(~blocked.words[word] & aligned);
+    return NO_REGISTER;
+}
+
+static bool can_start_at(const Assigner *assigner, const RegisterSet *blocked, unsigned number,
+                         unsigned size) {
+    if (number > MIR_MAX_REGISTERS - size || bitset_has(blocked->words, number) ||
+        number % mir_alignment(assigner->function->target, assigner->bank, size))
+        return false;
+    for (unsigned i = 0; i < size; i++)
+        if (!bitset_has(assigner->cheap.words, number + i))
+            return false;
+    return true;
+}
+
+static unsigned choose_number(const Assigner *assigner, uint32_t tuple, RegisterSet blocked) {
+    MirUnit unit = assigner->function->units.items[tuple];
+    // Only vcc lets a compare, a carry or a choice take the short form.
+    if ((unit.flags & UNIT_LANE_MASK) && !assigner->liveness->is_global[tuple] &&
+        !bitset_has(blocked.words, REG_VCC))
+        return REG_VCC;
+    unsigned number = hinted_number(assigner, tuple),
+             alignment = mir_alignment(assigner->function->target, assigner->bank, unit.size);
+    if (can_start_at(assigner, &blocked, number, unit.size))
+        return number;
+    number = lowest_start(blocked, assigner->cheap, unit.size, alignment);
+    return number != NO_REGISTER ? number
+                                 : lowest_start(blocked, assigner->allowed, unit.size, alignment);
+}
+
+static bool assign_tuple(Assigner *assigner, uint32_t tuple) {
+    unsigned size = assigner->function->units.items[tuple].size;
+    RegisterSet blocked = {0};
+    for (unsigned i = 0; i < size; i++) {
+        RegisterSet taken = {0};
+        FOR_EACH (Segment, segment, assigner->liveness->ranges[tuple + i]) {
+            add_taken(&assigner->occupancy, *segment, &taken);
+        }
+        taken = shifted_down(taken, i);
+        include(&blocked, &taken);
+    }
+    unsigned number = choose_number(assigner, tuple, blocked);
+    for (unsigned i = 0; number != NO_REGISTER && i < size; i++) {
+        assigner->numbers[tuple + i] = (uint16_t)(number + i);
+        FOR_EACH (Segment, segment, assigner->liveness->ranges[tuple + i]) {
+            take(&assigner->occupancy, *segment, number + i);
+        }
+    }
+    return number != NO_REGISTER;
+}
+
+enum { RANK_COUNT = 4 };
+
+static unsigned rank_of(const Assigner *assigner, uint32_t tuple) {
+    MirUnit unit = assigner->function->units.items[tuple];
+    if (unit.size > 1 && !(unit.flags & UNIT_LANE_MASK))
+        return unit.size > 2 ? 0 : 1;
+    return assigner->liveness->ranges[tuple].count > 1 ||
+                   assigner->hints[tuple].kind == MIR_PHYSICAL
+               ? 2
+               : 3;
+}
+
+static bool assign_all(Assigner *assigner, Arena *scratch) {
+    IndexVector ranked[RANK_COUNT] = {0};
+    bool *is_listed = NEW_ARRAY(scratch, bool, assigner->function->units.count);
+    FOR_EACH (uint32_t, unit, assigner->liveness->order) {
+        uint32_t tuple = tuple_of(assigner, *unit);
+        if (assigner->function->units.items[tuple].bank != assigner->bank || is_listed[tuple])
+            continue;
+        is_listed[tuple] = true;
+        IndexVector *list = &ranked[rank_of(assigner, tuple)];
+        PUSH(scratch, *list, tuple);
+    }
+    for (unsigned rank = 0; rank < RANK_COUNT; rank++) {
+        FOR_EACH (uint32_t, tuple, ranked[rank]) {
+            if (!assign_tuple(assigner, *tuple))
+                return false;
+        }
+    }
+    return true;
+}
+
+static void rewrite_operands(const Assigner *assigner) {
+    FOR_EACH (MirBlock, block, assigner->function->blocks) {
+        FOR_EACH (MirInst *, item, block->insts) {
+            MirOperand *operand = (*item)->operands, *end = mir_srcs(*item) + (*item)->src_count;
+            for (; operand != end; operand++) {
+                if (operand->kind == MIR_VIRTUAL && operand->bank == assigner->bank) {
+                    operand->value = bank_base(assigner->bank) +
+                                     assigner->numbers[assigner->leaders[operand->value]];
+                    operand->kind = MIR_PHYSICAL;
+                }
+            }
+        }
+    }
+}
+
+bool assign_registers(MirFunction *function, const Liveness *liveness, MirBank bank,
+                      const uint32_t *leaders, RegisterSet allowed, RegisterSet *used,
+                      Arena *scratch) {
+    uint32_t units = function->units.count;
+    Assigner assigner = {
+        function,
+        liveness,
+        leaders,
+        bank,
+        new_occupancy(liveness->position_count, scratch),
+        allowed,
+        allowed,
+        memset(NEW_UNSET(scratch, uint16_t, units), 0xff, units * sizeof(uint16_t)),
+        NEW_ARRAY(scratch, MirOperand, units)};
+    RegisterSet clobbered = {0};
+    for (unsigned number = 0;
+         (function->has_calls || !function->is_entry) && number < MIR_MAX_REGISTERS; number++) {
+        if (!mir_call_preserves(bank_base(bank) + number))
+            bitset_add(clobbered.words, number);
+        else if (!function->is_entry)
+            bitset_remove(assigner.cheap.words, number);
+    }
+    take_fixed(&assigner, clobbered);
+    *used = (RegisterSet){0};
+    FOR_EACH (Segment, segment, liveness->fixed[bank]) {
+        bitset_add(used->words, segment->content);
+    }
+    find_hints(&assigner);
+    if (!assign_all(&assigner, scratch))
+        return false;
+    for (uint32_t unit = 0; unit < units; unit++)
+        if (assigner.numbers[unit] != NO_REGISTER)
+            bitset_add(used->words, assigner.numbers[unit]);
+    rewrite_operands(&assigner);
+    return true;
+}

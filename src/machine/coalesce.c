@@ -1,0 +1,114 @@
+// Makes copies vanish by giving both sides one register. A tuple joins another only if it fits
+// inside it, so the larger one's units lead both, and no group is wider than an operand.
+#include "machine/allocator.h"
+
+enum { LOOP_DEPTHS = 3 }; // copies in deeper loops than this rank alike
+
+typedef struct Coalescer {
+    const MirFunction *function;
+    Range *ranges;
+    uint32_t *leaders;
+    Arena *arena;
+    Range tail;
+} Coalescer;
+
+static uint32_t leader_of(uint32_t *leaders, uint32_t unit) {
+    while (leaders[unit] != unit)
+        unit = leaders[unit] = leaders[leaders[unit]];
+    return unit;
+}
+
+// The first segment, from `low` on, that ends at or after `position`.
+static uint32_t first_reaching(Range range, uint32_t low, uint32_t position) {
+    for (uint32_t high = range.count; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        if (range.items[middle].end < position)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool interfere(Range few, Range many) {
+    if (few.count > many.count)
+        return interfere(many, few);
+    uint32_t at = 0;
+    FOR_EACH (Segment, segment, few) {
+        at = first_reaching(many, at, segment->start + 1);
+        for (uint32_t i = at; i < many.count && many.items[i].start < segment->end; i++)
+            if (many.items[i].content != segment->content)
+                return true;
+    }
+    return false;
+}
+
+// Copies are met in order, so the part of the longer range that has to move is short.
+static Range unite(Coalescer *coalescer, Range few, Range many) {
+    if (few.count > many.count)
+        return unite(coalescer, many, few);
+    if (!few.count)
+        return many;
+    uint32_t kept = first_reaching(many, 0, few.items[0].start);
+    Range *tail = &coalescer->tail;
+    tail->count = 0;
+    for (uint32_t i = 0, j = kept; i < few.count || j < many.count;) {
+        bool takes_few =
+            j == many.count || (i < few.count && few.items[i].start < many.items[j].start);
+        Segment next = takes_few ? few.items[i++] : many.items[j++];
+        if (tail->count && LAST(*tail).end >= next.start && LAST(*tail).content == next.content)
+            LAST(*tail).end = MAX(LAST(*tail).end, next.end);
+        else
+            PUSH(coalescer->arena, *tail, next);
+    }
+    many.count = kept;
+    RESERVE(coalescer->arena, many, tail->count);
+    memcpy(many.items + kept, tail->items, tail->count * sizeof(Segment));
+    many.count += tail->count;
+    return many;
+}
+
+static void try_to_join(Coalescer *coalescer, uint32_t a, uint32_t b) {
+    const MirUnit *units = coalescer->function->units.items;
+    a = leader_of(coalescer->leaders, a);
+    b = leader_of(coalescer->leaders, b);
+    uint32_t outer = units[a].size >= units[b].size ? a : b, inner = outer == a ? b : a;
+    unsigned size = units[inner].size, place = (unsigned)units[outer].offset - units[inner].offset;
+    if (outer - units[outer].offset == inner - units[inner].offset ||
+        units[outer].offset < units[inner].offset || place + size > units[outer].size ||
+        place % mir_alignment(coalescer->function->target, units[inner].bank, size))
+        return;
+    outer -= units[inner].offset;
+    inner -= units[inner].offset;
+    for (unsigned i = 0; i < size; i++)
+        if (interfere(coalescer->ranges[inner + i], coalescer->ranges[outer + i]))
+            return;
+    for (unsigned i = 0; i < size; i++) {
+        coalescer->ranges[outer + i] =
+            unite(coalescer, coalescer->ranges[inner + i], coalescer->ranges[outer + i]);
+        coalescer->leaders[inner + i] = outer + i;
+    }
+}
+
+uint32_t *coalesce_registers(const MirFunction *function, Liveness *liveness, MirBank bank,
+                             bool joins, Arena *scratch) {
+    Coalescer coalescer = {function, liveness->ranges,
+                           NEW_UNSET(scratch, uint32_t, function->units.count), scratch};
+    for (uint32_t unit = 0; unit < function->units.count; unit++)
+        coalescer.leaders[unit] = unit;
+    for (unsigned depth = joins ? LOOP_DEPTHS + 1 : 0; depth-- > 0;) {
+        FOR_EACH (MirBlock, block, function->blocks) {
+            if (MIN(block->loop_depth, LOOP_DEPTHS) != depth)
+                continue;
+            FOR_EACH (MirInst *, item, block->insts) {
+                const MirOperand *sides = (*item)->operands;
+                if ((*item)->opcode == MIR_COPY && sides[0].kind == MIR_VIRTUAL &&
+                    sides[1].kind == MIR_VIRTUAL && sides[0].bank == bank && sides[1].bank == bank)
+                    try_to_join(&coalescer, sides[0].value, sides[1].value);
+            }
+        }
+    }
+    for (uint32_t unit = 0; unit < function->units.count; unit++)
+        coalescer.leaders[unit] = leader_of(coalescer.leaders, unit);
+    return coalescer.leaders;
+}

@@ -1,0 +1,42 @@
+// Where each dword of each register is live, and how many are at once.
+//
+// A position is the gap after an instruction, or the one at the start of a block. So a source that
+// dies at an instruction and that instruction's result never meet.
+#ifndef GFXC_MACHINE_LIVENESS_H
+#define GFXC_MACHINE_LIVENESS_H
+
+#include "base/bits.h"
+#include "mir/mir.h"
+
+typedef struct Segment {
+    uint32_t start, end; // the end is not in it
+    uint32_t content;    // segments with equal contents hold equal bits
+} Segment;
+
+typedef VECTOR(Segment) Range; // in order
+
+// A physical register that the code names. `content` is its number within its bank.
+typedef VECTOR(Segment) FixedSegments;
+
+typedef struct Liveness {
+    uint32_t *block_start; // of each block, and then the number of positions
+    uint32_t position_count;
+    Range *ranges;     // of each unit
+    bool *is_global;   // of each unit: it is live into some block
+    IndexVector order; // the units that have ranges, as they are first met
+    FixedSegments fixed[BANK_COUNT];
+    IndexVector calls; // their positions
+} Liveness;
+
+Liveness find_liveness(const MirFunction *function, Arena *arena);
+
+// The registers that are taken at each position: fixed ones, those that a call takes of the first
+// `limit`, and the units that `counted` selects, or with null all of them.
+int32_t *find_pressure(const MirFunction *function, const Liveness *liveness, MirBank bank,
+                       unsigned limit, const bool *counted, Arena *arena);
+
+static inline unsigned bank_base(MirBank bank) {
+    return bank == BANK_SGPR ? REG_SGPR0 : bank == BANK_VGPR ? REG_VGPR0 : REG_AGPR0;
+}
+
+#endif

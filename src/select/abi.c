@@ -1,0 +1,185 @@
+// Where values meet fixed registers: a function's entry, calls, returns and inline assembly.
+#include "select/selector.h"
+
+// With the bug, a wave starts properly only if this many SGPRs are set up for it.
+enum { SGPRS_FOR_INIT16_BUG = 16 };
+
+static MirBank bank_of_place(LegalPlace place) {
+    return place.kind == PLACE_VGPR ? BANK_VGPR : place.kind == PLACE_AGPR ? BANK_AGPR : BANK_SGPR;
+}
+
+static MirOperand register_at(const Selector *selector, LegalPlace place) {
+    static const uint16_t bases[] = {REG_SGPR0, REG_VGPR0, REG_AGPR0};
+    MirBank bank = bank_of_place(place);
+    unsigned count = bank == BANK_SGPR ? selector->target->processor->sgprs
+                     : bank == BANK_VGPR || target_has(selector->target, FEATURE_AGPRS)
+                         ? MIR_MAX_REGISTERS
+                         : 0;
+    if (place.kind != PLACE_SPECIAL &&
+        (place.number == ANY_REGISTER ? place.size : place.number + place.size) > (int)count)
+        diag_fail(selector->scratch->diag, selector->location, "%s has no such register",
+                  selector->target->processor->name);
+    if (place.number == ANY_REGISTER)
+        return mir_new_register(selector->mir, bank, place.size);
+    return mir_physical(bases[bank] + place.number, place.size);
+}
+
+static MirOperand copy_out(Selector *selector, MirOperand physical) {
+    MirOperand copy = mir_new_register(selector->mir, physical.bank, physical.size);
+    emit_copy(selector, copy, from_operand(physical));
+    return copy;
+}
+
+// The hardware packs a kernel's enabled inputs into the first SGPRs, in this order.
+static void place_kernel_inputs(Selector *selector, unsigned used, MirOperand *places) {
+    static const uint8_t inputs[LEGAL_INPUT_COUNT] = {
+        [LEGAL_DISPATCH_PTR] = INPUT_DISPATCH_PTR,
+        [LEGAL_QUEUE_PTR] = INPUT_QUEUE_PTR,
+        [LEGAL_KERNARG_PTR] = INPUT_KERNARG_PTR,
+        [LEGAL_DISPATCH_ID] = INPUT_DISPATCH_ID,
+        [LEGAL_WORKGROUP_ID_X] = INPUT_WORKGROUP_ID_X,
+        [LEGAL_WORKGROUP_ID_Y] = INPUT_WORKGROUP_ID_Y,
+        [LEGAL_WORKGROUP_ID_Z] = INPUT_WORKGROUP_ID_Z};
+    MirFunction *mir = selector->mir;
+    unsigned next = 0;
+    used |= 1U << LEGAL_WORKGROUP_ID_X;
+    for (LegalInput input = 0; input < LEGAL_WORKITEM_IDS; input++) {
+        if (input == LEGAL_WORKGROUP_ID_X) {
+            unsigned ids = population(used >> input & 7);
+            if (target_has(selector->target, FEATURE_USER_SGPR_INIT16_BUG) &&
+                selector->target->wave_size == 32)
+                next = MAX(next, SGPRS_FOR_INIT16_BUG - ids);
+            mir->user_sgprs = next;
+        }
+        if (used >> input & 1) {
+            places[input] = mir_physical(next, input < LEGAL_WORKGROUP_ID_X ? 2 : 1);
+            next += places[input].size;
+            mir->inputs |= 1U << inputs[input];
+        }
+    }
+    mir->resources.sgprs = next;
+    uint32_t needs = selector->function->plan->callee_inputs;
+    unsigned dimensions = needs & NEEDS_WORKITEM_ID_Z ? 3 : needs & NEEDS_WORKITEM_ID_Y ? 2 : 1;
+    mir->inputs |= (uint32_t)low_mask(dimensions) << INPUT_WORKITEM_ID_X;
+    places[LEGAL_WORKITEM_IDS] = mir_physical(REG_VGPR0, 1);
+}
+
+static MirOperand arrival(const IrInst *live_in) {
+    return mir_physical((live_in->flags & IR_DIVERGENT ? REG_VGPR0 : REG_SGPR0) + live_in->aux, 1);
+}
+
+// All that arrives in registers is copied out of them before anything else is done.
+void select_entry(Selector *selector) {
+    const LegalFunction *function = selector->function;
+    unsigned used = 0;
+    IndexVector arguments = {0};
+    for (IrValue value = 1; value < function->ir.insts.count; value++) {
+        const IrInst *inst = inst_of(selector, value);
+        if (inst->op == IR_HARDWARE_INPUT && function->uses[value])
+            used |= 1U << inst->aux;
+        else if (inst->op == IR_LIVE_IN && function->uses[value])
+            PUSH(selector->scratch, arguments, value);
+    }
+    MirOperand places[LEGAL_INPUT_COUNT] = {0};
+    if (function->plan->is_kernel)
+        place_kernel_inputs(selector, used, places);
+    MirInst *entry = emit_inst(selector, MIR_LIVE_IN, population(used) + arguments.count, 0);
+    MirOperand *def = mir_defs(entry);
+    for (LegalInput input = 0; input < LEGAL_INPUT_COUNT; input++) {
+        if (used >> input & 1) {
+            *def = function->plan->is_kernel ? places[input]
+                                             : register_at(selector, legal_input_place(input));
+            selector->inputs[input] = copy_out(selector, *def++);
+        }
+    }
+    FOR_EACH (uint32_t, value, arguments) {
+        *def = arrival(inst_of(selector, *value));
+        selector->operands[*value] = copy_out(selector, *def++);
+    }
+}
+
+static MirOperand constant_argument(const Selector *selector, IrValue value, unsigned size) {
+    MirOperand constant = constant_operand(ir_const_bits(inst_of(selector, value)), size);
+    if (constant.kind == MIR_NONE)
+        diag_fail(selector->scratch->diag, selector->location,
+                  "a 64-bit constant in inline assembly must fit a literal");
+    return constant;
+}
+
+// Makes the instruction, with its arguments in their places and its results not yet taken from
+// theirs.
+static MirInst *emit_with_signature(Selector *selector, const IrInst *inst, unsigned opcode,
+                                    unsigned first_def, unsigned first_src) {
+    const LegalSignature *signature = legal_signature(&selector->function->ir, inst);
+    const IrValue *values = ir_operands(&selector->function->ir, inst);
+    MirOperand *sources = NEW_UNSET(selector->scratch, MirOperand, signature->argument_count);
+    selector->results = NEW_UNSET(selector->scratch, MirOperand, signature->result_count);
+    for (uint32_t i = 0; i < signature->result_count; i++)
+        selector->results[i] =
+            register_at(selector, signature->places[signature->argument_count + i]);
+    for (uint32_t i = 0; i < signature->argument_count; i++) {
+        LegalPlace place = signature->places[i];
+        if (place.kind == PLACE_CONSTANT) {
+            sources[i] = constant_argument(selector, values[i], place.size);
+        } else if (place.number == ANY_REGISTER && place.kind != PLACE_AGPR) {
+            sources[i] =
+                in_register(selector, from_value(values[i]), bank_of_place(place), place.size);
+        } else {
+            sources[i] = place.kind == PLACE_TIED ? selector->results[place.number]
+                                                  : register_at(selector, place);
+            for (unsigned unit = 0;
+                 place.kind == PLACE_TIED && sources[i].kind == MIR_VIRTUAL && unit < place.size;
+                 unit++)
+                selector->mir->units.items[sources[i].value + unit].flags = UNIT_VARIABLE;
+            emit_copy(selector, sources[i], from_value(values[i]));
+        }
+    }
+    MirInst *made = emit_inst(selector, opcode, first_def + signature->result_count,
+                              first_src + signature->argument_count);
+    for (uint32_t i = 0; i < signature->argument_count; i++)
+        mir_srcs(made)[first_src + i] = sources[i];
+    for (uint32_t i = 0; i < signature->result_count; i++)
+        mir_defs(made)[first_def + i] = selector->results[i];
+    selector->scc = 0;
+    return made;
+}
+
+static void take_results(Selector *selector, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        selector->results[i] = copy_out(selector, selector->results[i]);
+}
+
+void select_call(Selector *selector, const IrInst *inst) {
+    MirInst *call = emit_with_signature(selector, inst, MIR_CALL, 1, 0);
+    mir_defs(call)[0] = mir_physical(REG_RETURN_ADDRESS, 2);
+    take_results(selector, call->def_count - 1U);
+    selector->calls++;
+}
+
+void select_asm(Selector *selector, const IrInst *inst) {
+    const LegalSignature *signature = legal_signature(&selector->function->ir, inst);
+    MirInst *made = emit_with_signature(selector, inst, MIR_INLINE_ASM, 0, 0);
+    MirAsm statement = {selector->function->ir.calls.items[signature->call].text, 0,
+                        signature->argument_count};
+    for (uint32_t i = 0; i < signature->result_count; i++) {
+        LegalPlace place = signature->places[signature->argument_count + i];
+        statement.output_count += !place.clobber;
+        if (place.early_clobber)
+            made->flags |= MIR_EARLY_CLOBBER;
+    }
+    made->flags |= MIR_VOLATILE;
+    made->fields.control = selector->mir->asms.count;
+    PUSH(selector->mir->arena, selector->mir->asms, statement);
+    take_results(selector, statement.output_count);
+}
+
+void select_return(Selector *selector, const IrInst *inst) {
+    bool is_entry = selector->mir->is_entry;
+    unsigned opcode = is_entry ? S_ENDPGM : MIR_RETURN;
+    MirInst *made = inst->op == IR_RETURN
+                        ? emit_with_signature(selector, inst, opcode, 0, !is_entry)
+                        : emit_inst(selector, opcode, 0, !is_entry);
+    made->flags |= MIR_BLOCK_END;
+    if (!is_entry)
+        mir_srcs(made)[0] = mir_physical(REG_RETURN_ADDRESS, 2);
+}

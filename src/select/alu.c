@@ -1,0 +1,266 @@
+// Fits sources to an arithmetic instruction: modifiers, halves of registers, inline constants, the
+// one literal, and the constant bus.
+#include "select/selector.h"
+
+// What a vector instruction has taken from the scalar side so far.
+typedef struct Bus {
+    MirOperand used[ISA_MAX_SRCS];
+    unsigned count, limit;
+    bool takes_literal;
+} Bus;
+
+static bool is_packed(IsaType type) {
+    return type >= TYPE_V2I16 && type <= TYPE_V2BF16;
+}
+
+static bool signs_apply(IrType signed_type, IsaType type, IsaOpcode opcode) {
+    switch (signed_type) {
+    case IR_F16: return type == TYPE_F16;
+    case IR_V2F16: return type == TYPE_V2F16;
+    case IR_F32: return type == TYPE_F32 || (opcode == V_CNDMASK_B32 && type == TYPE_I32);
+    default: return type == TYPE_F64;
+    }
+}
+
+static Source fold_signs(const Selector *selector, Source source, IsaOpcode opcode, IsaType type) {
+    const IsaInfo *info = &isa_table[opcode];
+    bool has_abs =
+        !is_packed(type) && info->defs[1] == TYPE_NONE; // a second result takes its field
+    while (info->flags & ISA_HAS_NEG_ABS || is_packed(type)) {
+        const IrInst *inst = inst_of(selector, source.value);
+        if ((inst->op != IR_FNEG && (inst->op != IR_FABS || !has_abs)) ||
+            !signs_apply(inst->type, type, opcode))
+            break;
+        if (inst->op == IR_FABS)
+            source.modifiers |= MOD_ABS;
+        else if (!(source.modifiers & MOD_ABS))
+            source.modifiers ^= MOD_NEG;
+        source.value = inst->args[0];
+    }
+    return source;
+}
+
+static bool is_in_vgpr(const Selector *selector, IrValue value) {
+    return selector->operands[value].bank == BANK_VGPR;
+}
+
+IrValue high_half_source(const Selector *selector, IrValue value) {
+    const IrInst *inst = inst_of(selector, value);
+    bool is_shift = (inst->op == IR_LSHR || inst->op == IR_ASHR) && inst->type == IR_I32;
+    if (!is_shift || inst_of(selector, inst->args[1])->op != IR_CONST ||
+        inst_of(selector, inst->args[1])->args[0] != 16)
+        return 0;
+    return is_in_vgpr(selector, inst->args[0]) ? inst->args[0] : 0;
+}
+
+static Source fold_half(const Selector *selector, Source source, IsaOpcode opcode, IsaType type) {
+    unsigned traits =
+        TRAIT_OP_SEL | (target_has(selector->target, FEATURE_REAL_TRUE16) ? TRAIT_TRUE16 : 0);
+    IrValue whole = isa_type_is_16_bit(type) && (isa_table[opcode].traits & traits)
+                        ? high_half_source(selector, source.value)
+                        : 0;
+    if (whole) {
+        source.value = whole;
+        source.modifiers |= MOD_HIGH;
+    }
+    return source;
+}
+
+// Both lanes can read the low half of an inline constant.
+static Source pack(const Selector *selector, Source source, IsaType type) {
+    if (source.modifiers & MOD_NEG)
+        source.modifiers |= MOD_NEG_HI;
+    uint32_t low = (uint16_t)source.bits;
+    if (type == TYPE_V2I16)
+        low = (uint32_t)sign_extend(low, 16);
+    if (source.is_constant && (uint16_t)low == (uint16_t)(source.bits >> 16) &&
+        isa_is_inline_constant(selector->target, type, low))
+        source.bits = low;
+    else
+        source.modifiers |= MOD_OP_SEL_HI;
+    return source;
+}
+
+static unsigned type_bits(const Selector *selector, IsaType type) {
+    return isa_type_is_16_bit(type) ? 16 : 32 * isa_type_dwords(selector->target, type);
+}
+
+// An undefined value might as well be zero.
+static Source settle(const Selector *selector, Source source, IsaType type) {
+    source = resolved(selector, source);
+    if (!source.is_constant && source.operand.kind == MIR_NONE)
+        source = from_bits(0);
+    if (source.is_constant)
+        source.bits &= low_mask(type_bits(selector, type));
+    return source;
+}
+
+static bool is_inline(const Selector *selector, Source source, IsaType type) {
+    return source.is_constant && isa_is_inline_constant(selector->target, type, source.bits) &&
+           constant_operand(source.bits, isa_type_dwords(selector->target, type)).kind != MIR_NONE;
+}
+
+// Processors differ on how they extend a 64-bit integer's literal.
+static bool can_be_literal(const Selector *selector, Source source, IsaType type) {
+    if (type_bits(selector, type) <= 32)
+        return true;
+    return type == TYPE_F64 ? source.bits >> 32 && !(uint32_t)source.bits
+                            : source.bits <= INT32_MAX;
+}
+
+static bool board(Bus *bus, MirOperand operand) {
+    for (unsigned i = 0; i < bus->count; i++) {
+        MirOperand other = bus->used[i];
+        if (other.kind == operand.kind && other.value == operand.value &&
+            other.size == operand.size)
+            return true;
+        if (mir_is_const(other) && mir_is_const(operand))
+            return false;
+    }
+    if (bus->count >= bus->limit)
+        return false;
+    bus->used[bus->count++] = operand;
+    return true;
+}
+
+static MirOperand vector_source(Selector *selector, Source original, Source source, IsaType type,
+                                Bus *bus) {
+    unsigned size = isa_type_dwords(selector->target, type);
+    if (type != TYPE_MASK && is_inline(selector, source, type))
+        return constant_operand(source.bits, size);
+    if (source.is_constant && type != TYPE_MASK && bus->takes_literal &&
+        can_be_literal(selector, source, type) && board(bus, constant_operand(source.bits, size)))
+        return constant_operand(source.bits, size);
+    if (source.is_constant || source.operand.bank == BANK_SGPR) {
+        MirOperand scalar = in_register(selector, source, BANK_SGPR, size);
+        if (board(bus, scalar))
+            return scalar;
+    }
+    return in_register(selector, source.is_constant ? source : original, BANK_VGPR, size);
+}
+
+// Without literals in the long form, the short one takes a literal first and a VGPR second.
+static bool use_short_form(const Selector *selector, IsaOpcode *opcode, Source *sources,
+                           Source *originals) {
+    const IsaInfo *info = &isa_table[*opcode];
+    if ((info->format != FORMAT_VOP1 && info->format != FORMAT_VOP2) ||
+        info->srcs[2] != TYPE_NONE || info->defs[1] != TYPE_NONE ||
+        !isa_has_form(selector->target, *opcode, FORM_PLAIN) ||
+        (sources[0].modifiers | sources[1].modifiers))
+        return false;
+    unsigned at = info->srcs[1] != TYPE_NONE && sources[1].is_constant &&
+                  !is_inline(selector, sources[1], info->srcs[1]);
+    if (!sources[at].is_constant || is_inline(selector, sources[at], info->srcs[at]) ||
+        !can_be_literal(selector, sources[at], info->srcs[at]))
+        return false;
+    if (!at)
+        return true;
+    IsaOpcode commuted = isa_commuted(selector->target, *opcode);
+    if (commuted == ISA_OPCODE_COUNT)
+        return false;
+    *opcode = commuted;
+    Source literal = sources[1];
+    sources[1] = sources[0];
+    originals[1] = originals[0];
+    sources[0] = originals[0] = literal;
+    return true;
+}
+
+static Bus start_bus(const Selector *selector, IsaOpcode opcode) {
+    Bus bus = {.limit = selector->target->processor->constant_bus_limit,
+               .takes_literal = target_has(selector->target, FEATURE_VOP3_LITERAL)};
+    if (opcode == V_LSHLREV_B64 || opcode == V_LSHRREV_B64 || opcode == V_ASHRREV_I64)
+        bus.limit = 1;
+    if (isa_table[opcode].flags & ISA_READS_VCC)
+        board(&bus, mir_physical(REG_VCC, mask_size(selector)));
+    return bus;
+}
+
+static MirInst *emit_vector(Selector *selector, MirOperand result, IsaOpcode opcode,
+                            unsigned options, const Source *given) {
+    const IsaInfo *info = &isa_table[opcode];
+    unsigned count = isa_source_count(opcode);
+    Source originals[ISA_MAX_SRCS] = {0}, sources[ISA_MAX_SRCS] = {0};
+    for (unsigned i = 0; i < count; i++) {
+        IsaType type = info->srcs[i];
+        originals[i] =
+            fold_half(selector, fold_signs(selector, given[i], opcode, type), opcode, type);
+        sources[i] = settle(selector, originals[i], type);
+        if (is_packed(type))
+            sources[i] = pack(selector, sources[i], type);
+    }
+    Bus bus = start_bus(selector, opcode);
+    bool is_short = !bus.takes_literal && !(options & CLAMP) &&
+                    use_short_form(selector, &opcode, sources, originals);
+    MirOperand operands[ISA_MAX_SRCS];
+    for (unsigned i = count; i-- > 0;) { // a mask is last, and must have its place on the bus
+        bus.takes_literal |= is_short && i == 0;
+        bus.limit = is_short ? i == 0 : bus.limit;
+        if (is_short && i)
+            operands[i] = in_register(selector, originals[i], BANK_VGPR,
+                                      isa_type_dwords(selector->target, info->srcs[i]));
+        else
+            operands[i] = vector_source(selector, originals[i], sources[i], info->srcs[i], &bus);
+        operands[i].modifiers = sources[i].modifiers;
+    }
+    MirInst *inst = emit_inst(selector, opcode, info->defs[1] != TYPE_NONE ? 2 : 1, count);
+    memcpy(mir_srcs(inst), operands, count * sizeof *operands);
+    inst->form =
+        !is_short && info->format < FORMAT_VOP3 && isa_has_form(selector->target, opcode, FORM_E64)
+            ? FORM_E64
+            : FORM_PLAIN;
+    inst->fields.clamp = options & CLAMP;
+    mir_defs(inst)[0] = result;
+    if (inst->def_count > 1)
+        mir_defs(inst)[1] = selector->second_result = new_mask(selector);
+    if ((opcode == V_MAD_U64_U32 || opcode == V_MAD_I64_I32) &&
+        target_has(selector->target, FEATURE_MAD_U64_FORWARDING_BUG))
+        inst->flags |= MIR_EARLY_CLOBBER;
+    return inst;
+}
+
+static MirInst *emit_scalar(Selector *selector, MirOperand result, IsaOpcode opcode,
+                            const Source *given) {
+    const IsaInfo *info = &isa_table[opcode];
+    unsigned count = isa_source_count(opcode);
+    MirOperand operands[ISA_MAX_SRCS];
+    bool has_literal = false;
+    for (unsigned i = 0; i < count; i++) {
+        IsaType type = info->srcs[i];
+        unsigned size = isa_type_dwords(selector->target, type);
+        Source source = settle(selector, given[i], type);
+        if (is_inline(selector, source, type)) {
+            operands[i] = constant_operand(source.bits, size);
+        } else if (source.is_constant && !has_literal && can_be_literal(selector, source, type)) {
+            operands[i] = constant_operand(source.bits, size);
+            has_literal = true;
+        } else {
+            operands[i] = in_register(selector, given[i], BANK_SGPR, size);
+        }
+    }
+    MirInst *inst = emit_inst(selector, opcode, result.kind != MIR_NONE, count);
+    memcpy(mir_srcs(inst), operands, count * sizeof *operands);
+    if (inst->def_count)
+        mir_defs(inst)[0] = result;
+    return inst;
+}
+
+MirInst *emit_alu_to(Selector *selector, MirOperand result, IsaOpcode opcode, unsigned options,
+                     const Source *sources) {
+    if (isa_table[opcode].format <= FORMAT_SOPP)
+        return emit_scalar(selector, result, opcode, sources);
+    return emit_vector(selector, result, opcode, options, sources);
+}
+
+MirOperand emit_alu(Selector *selector, IsaOpcode opcode, unsigned options, const Source *sources) {
+    const IsaInfo *info = &isa_table[opcode];
+    MirOperand result = {0};
+    if (info->defs[0] == TYPE_MASK)
+        result = new_mask(selector);
+    else if (info->defs[0] != TYPE_NONE)
+        result =
+            mir_new_register(selector->mir, info->format <= FORMAT_SOPP ? BANK_SGPR : BANK_VGPR,
+                             isa_type_dwords(selector->target, info->defs[0]));
+    emit_alu_to(selector, result, opcode, options, sources);
+    return result;
+}

@@ -1,0 +1,130 @@
+// The AMDGPU memory model: the cache controls, waits, write-backs and invalidations that make an
+// access or a fence as ordered and as widely seen as it asks. AMDGPUUsage gives the sequences.
+#include "select/selector.h"
+
+// CDNA 3 names a scope in each instruction. RDNA has bits that pass over its caches.
+static bool has_scope_bits(const Selector *selector) {
+    return isa_available(selector->target, BUFFER_INV);
+}
+
+// In WGP mode a workgroup's waves are on two compute units, each with its own first cache.
+static bool spans_caches(const Selector *selector, unsigned scope) {
+    return scope >= SCOPE_AGENT || (scope == SCOPE_WORKGROUP && !has_scope_bits(selector) &&
+                                    !target_has(selector->target, FEATURE_CU_MODE));
+}
+
+static unsigned scope_bits(unsigned scope) {
+    return scope == SCOPE_SYSTEM      ? CACHE_SC0 | CACHE_SC1
+           : scope == SCOPE_AGENT     ? CACHE_SC1
+           : scope == SCOPE_WORKGROUP ? CACHE_SC0
+                                      : 0;
+}
+
+static bool is_plain_access(const IrInst *inst) {
+    return inst->op == IR_LOAD || inst->op == IR_STORE;
+}
+
+static unsigned scope_of(const IrInst *inst) {
+    IrAccess access = inst->access;
+    if (!access.ordering || (inst->op != IR_FENCE && access.space == SPACE_PRIVATE))
+        return SCOPE_THREAD;
+    return inst->op != IR_FENCE && access.space == SPACE_LDS
+               ? MIN(access.scope, (unsigned)SCOPE_WORKGROUP)
+               : access.scope;
+}
+
+unsigned cache_controls(const Selector *selector, const IrInst *access) {
+    unsigned scope = scope_of(access);
+    bool is_load = access->op == IR_LOAD, by_scope = has_scope_bits(selector);
+    if (!is_plain_access(access))
+        return by_scope && scope == SCOPE_SYSTEM ? CACHE_SC1 : 0;
+    if (access->access.ordering)
+        return by_scope                                   ? scope_bits(scope)
+               : is_load && spans_caches(selector, scope) ? CACHE_GLC
+                                                          : 0;
+    if (access->access.is_volatile)
+        return by_scope ? scope_bits(SCOPE_SYSTEM) : CACHE_DLC | (is_load ? CACHE_GLC : 0);
+    if (access->access.nontemporal)
+        return by_scope ? CACHE_NT : CACHE_SLC | CACHE_DLC | (is_load ? 0 : CACHE_GLC);
+    return 0;
+}
+
+static bool orders_global(const IrInst *inst) {
+    return inst->op == IR_FENCE ? !inst->access.skip_global
+                                : !inst->access.one_space || inst->access.space != SPACE_LDS;
+}
+
+// All waves see LDS change in one order, so only its order with other memory needs a wait.
+static unsigned ordering_waits(const Selector *selector, const IrInst *inst, bool is_release) {
+    unsigned scope = scope_of(inst), kinds = 0;
+    // RDNA may finish one wave's stores out of order with its loads even within a compute unit.
+    bool waits_for_global = spans_caches(selector, scope) ||
+                            (is_release && scope == SCOPE_WORKGROUP && !has_scope_bits(selector));
+    if (orders_global(inst) && waits_for_global)
+        kinds |= WAIT_VMEM_LOADS | WAIT_VMEM_STORES;
+    if (scope >= SCOPE_WORKGROUP && !inst->access.one_space && !inst->access.skip_lds)
+        kinds |= WAIT_LDS | WAIT_SMEM;
+    return kinds;
+}
+
+static void wait_for(Selector *selector, unsigned kinds) {
+    if (kinds)
+        emit_inst(selector, MIR_WAIT_FOR, 0, 0)->fields.immediate = (int32_t)kinds;
+}
+
+static void release(Selector *selector, const IrInst *inst) {
+    if (has_scope_bits(selector) && scope_of(inst) >= SCOPE_AGENT && orders_global(inst))
+        emit_inst(selector, BUFFER_WBL2, 0, 0)->fields.cache = (uint8_t)scope_bits(scope_of(inst));
+    wait_for(selector, ordering_waits(selector, inst, true));
+}
+
+static void invalidate(Selector *selector, const IrInst *inst) {
+    unsigned scope = scope_of(inst);
+    if (!orders_global(inst) || !spans_caches(selector, scope))
+        return;
+    if (has_scope_bits(selector)) {
+        emit_inst(selector, BUFFER_INV, 0, 0)->fields.cache = (uint8_t)scope_bits(scope);
+        return;
+    }
+    if (scope >= SCOPE_AGENT)
+        emit_inst(selector, BUFFER_GL1_INV, 0, 0);
+    emit_inst(selector, BUFFER_GL0_INV, 0, 0);
+}
+
+static bool acquires(const IrInst *inst) {
+    unsigned ordering = inst->access.ordering;
+    return inst->op != IR_STORE && (ordering == ORDER_ACQUIRE || ordering >= ORDER_ACQ_REL);
+}
+
+void order_before(Selector *selector, const IrInst *access) {
+    if (access->op == IR_LOAD && access->access.ordering == ORDER_SEQ_CST)
+        wait_for(selector, ordering_waits(selector, access, true));
+    else if (access->op != IR_LOAD && access->access.ordering >= ORDER_RELEASE)
+        release(selector, access);
+}
+
+void order_after(Selector *selector, const IrInst *access) {
+    bool is_lds = access->access.space == SPACE_LDS;
+    unsigned own = is_lds                   ? WAIT_LDS
+                   : access->op == IR_LOAD  ? WAIT_VMEM_LOADS
+                   : access->op == IR_STORE ? WAIT_VMEM_STORES
+                                            : WAIT_VMEM_LOADS | WAIT_VMEM_STORES;
+    if (access->access.is_volatile && !access->access.ordering && !is_lds)
+        wait_for(selector, own);
+    if (!acquires(access))
+        return;
+    wait_for(selector, ordering_waits(selector, access, false) &
+                           (own | (access->access.space == SPACE_FLAT ? WAIT_LDS : 0)));
+    invalidate(selector, access);
+}
+
+void select_fence(Selector *selector, const IrInst *fence) {
+    selector->flags |= MIR_VOLATILE;
+    emit_inst(selector, MIR_SCHED_BARRIER, 0, 0);
+    if (fence->access.ordering == ORDER_ACQUIRE)
+        wait_for(selector, ordering_waits(selector, fence, false));
+    else
+        release(selector, fence);
+    if (acquires(fence))
+        invalidate(selector, fence);
+}

@@ -1,0 +1,207 @@
+// The selector's walk over a function, and the operations that are neither arithmetic nor memory.
+#include "select/selector.h"
+
+enum { TRAP_ID = 2, DEBUG_TRAP_ID = 3 };
+
+static MirOperand select_tuple(Selector *selector, const IrInst *inst) {
+    const IrValue *parts = ir_operands(&selector->function->ir, inst);
+    MirOperand tuple = mir_new_register(
+        selector->mir, inst->flags & IR_VECTOR ? BANK_VGPR : BANK_SGPR, inst->count);
+    for (uint32_t i = 0; i < inst->count; i++)
+        emit_copy(selector, mir_part(tuple, i, 1), from_value(parts[i]));
+    return tuple;
+}
+
+static MirOperand select_keep(Selector *selector, const IrInst *inst) {
+    MirOperand kept = mir_new_register(selector->mir, BANK_VGPR, legal_words(inst));
+    emit_copy(selector, kept, from_value(inst->args[0]));
+    return kept;
+}
+
+static MirOperand select_symbol(Selector *selector, const IrInst *inst) {
+    MirFunction *mir = selector->mir;
+    bool via_got = inst->op == IR_SYMBOL_SLOT;
+    MirInst *address = emit_inst(selector, MIR_SYMBOL_ADDRESS, 1, 0);
+    address->fields.control = inst->aux;
+    address->fields.flags = via_got;
+    selector->scc = 0;
+    return mir_defs(address)[0] = mir_new_register(mir, BANK_SGPR, 2);
+}
+
+static MirOperand select_aperture(Selector *selector, const IrInst *inst) {
+    MirInst *read = emit_inst(selector, S_MOV_B64, 1, 1);
+    mir_srcs(read)[0] =
+        mir_physical(inst->aux == SPACE_LDS ? REG_SHARED_BASE : REG_PRIVATE_BASE, 2);
+    mir_defs(read)[0] = mir_new_register(selector->mir, BANK_SGPR, 2);
+    return mir_part(mir_defs(read)[0], 1, 1);
+}
+
+static int32_t immediate(const Selector *selector, IrValue constant) {
+    return (uint16_t)ir_const_bits(inst_of(selector, constant));
+}
+
+static MirOperand select_read_lane(Selector *selector, const IrInst *inst) {
+    Source source = resolved(selector, from_value(inst->args[0]));
+    if (source.is_constant || source.operand.bank == BANK_SGPR)
+        return in_register(selector, source, BANK_SGPR, 1);
+    MirOperand lane = {0};
+    if (inst->op == IR_READLANE && inst_of(selector, inst->args[1])->op == IR_CONST)
+        lane =
+            mir_const((uint32_t)immediate(selector, inst->args[1]) % selector->target->wave_size);
+    else if (inst->op == IR_READLANE)
+        lane = in_register(selector, from_value(inst->args[1]), BANK_SGPR, 1);
+    MirInst *read = emit_inst(
+        selector, inst->op == IR_READLANE ? V_READLANE_B32 : V_READFIRSTLANE_B32, 1, inst->count);
+    mir_srcs(read)[0] = source.operand;
+    if (inst->count > 1)
+        mir_srcs(read)[1] = lane;
+    return mir_defs(read)[0] = mir_new_register(selector->mir, BANK_SGPR, 1);
+}
+
+static MirOperand select_lds_shuffle(Selector *selector, const IrInst *inst) {
+    bool is_swizzle = inst->op == IR_SWIZZLE;
+    MirOperand first = in_register(selector, from_value(inst->args[0]), BANK_VGPR, 1);
+    MirOperand second =
+        is_swizzle ? first : in_register(selector, from_value(inst->args[1]), BANK_VGPR, 1);
+    MirInst *shuffle = emit_inst(selector,
+                                 is_swizzle               ? DS_SWIZZLE_B32
+                                 : inst->op == IR_PERMUTE ? DS_PERMUTE_B32
+                                                          : DS_BPERMUTE_B32,
+                                 1, is_swizzle ? 1 : 2);
+    mir_srcs(shuffle)[0] = first;
+    if (is_swizzle)
+        shuffle->fields.immediate = immediate(selector, inst->args[1]);
+    else
+        mir_srcs(shuffle)[1] = second;
+    return mir_defs(shuffle)[0] = mir_new_register(selector->mir, BANK_VGPR, 1);
+}
+
+static void select_effect(Selector *selector, const IrInst *inst) {
+    selector->flags = MIR_VOLATILE;
+    switch (inst->op) {
+    case IR_FENCE: select_fence(selector, inst); break;
+    case IR_BARRIER: { // a workgroup of one wave has nobody to wait for
+        bool is_alone = selector->function->plan->max_workgroup_size <= selector->target->wave_size;
+        emit_inst(selector, is_alone ? MIR_SCHED_BARRIER : S_BARRIER, 0, 0);
+        break;
+    }
+    case IR_WAVE_BARRIER: emit_inst(selector, MIR_SCHED_BARRIER, 0, 0); break;
+    case IR_TRAP: emit_inst(selector, S_TRAP, 0, 0)->fields.immediate = TRAP_ID; break;
+    case IR_DEBUGTRAP: emit_inst(selector, S_TRAP, 0, 0)->fields.immediate = DEBUG_TRAP_ID; break;
+    case IR_SLEEP:
+        emit_inst(selector, S_SLEEP, 0, 0)->fields.immediate = immediate(selector, inst->args[0]);
+        break;
+    case IR_WAITCNT:
+        emit_inst(selector, S_WAITCNT, 0, 0)->fields.immediate = immediate(selector, inst->args[0]);
+        break;
+    case IR_SENDMSG:
+    case IR_SENDMSGHALT:
+        emit_copy(selector, mir_physical(REG_M0, 1), from_value(inst->args[1]));
+        emit_inst(selector, inst->op == IR_SENDMSG ? S_SENDMSG : S_SENDMSGHALT, 0, 0)
+            ->fields.immediate = immediate(selector, inst->args[0]);
+        break;
+    default:
+        diag_fail(selector->scratch->diag, inst->location, "%s is not supported",
+                  ir_op_spelling(inst->op));
+    }
+}
+
+static MirOperand select_inst(Selector *selector, IrValue value) {
+    const IrInst *inst = inst_of(selector, value);
+    const MirFunction *mir = selector->mir;
+    switch (inst->op) {
+    case IR_PHI: return select_phi(selector, value);
+    case IR_TUPLE: return select_tuple(selector, inst);
+    case IR_PART: return mir_part(selector->operands[inst->args[0]], inst->aux, legal_words(inst));
+    case IR_KEEP: return select_keep(selector, inst);
+    case IR_TO_SCALAR: return in_register(selector, from_value(inst->args[0]), BANK_SGPR, 1);
+    case IR_HARDWARE_INPUT: return selector->inputs[inst->aux];
+    case IR_LIVE_IN: return selector->operands[value];
+    case IR_RESULT: return selector->results[inst->aux];
+    case IR_FRAME_BASE:
+        return mir_physical(mir->has_calls ? REG_FRAME_POINTER : REG_STACK_POINTER, 1);
+    case IR_STACK_TOP: return mir_physical(REG_STACK_POINTER, 1);
+    case IR_SYMBOL_ADDRESS:
+    case IR_SYMBOL_SLOT: return select_symbol(selector, inst);
+    case IR_APERTURE: return select_aperture(selector, inst);
+    case IR_LOAD:
+    case IR_STORE:
+    case IR_ATOMIC:
+    case IR_CMPXCHG: return select_access(selector, value);
+    case IR_READFIRSTLANE:
+    case IR_READLANE: return select_read_lane(selector, inst);
+    case IR_BPERMUTE:
+    case IR_PERMUTE:
+    case IR_SWIZZLE: return select_lds_shuffle(selector, inst);
+    case IR_BALLOT:
+        return emit_alu(selector, MASK_OP(selector, S_AND), 0,
+                        (Source[]){from_value(inst->args[0]), from_operand(exec_mask(selector))});
+    case IR_CALL: select_call(selector, inst); return (MirOperand){0};
+    case IR_ASM: select_asm(selector, inst); return (MirOperand){0};
+    default: break;
+    }
+    if (inst->type != IR_VOID)
+        return select_arithmetic(selector, value);
+    select_effect(selector, inst);
+    return (MirOperand){0};
+}
+
+static uint16_t machine_flags(const IrInst *inst) {
+    return (inst->flags & IR_NNAN ? MIR_NO_NANS : 0) | (inst->flags & IR_NINF ? MIR_NO_INFS : 0) |
+           (inst->flags & IR_NSZ ? MIR_NO_SIGNED_ZEROS : 0);
+}
+
+static void select_block(Selector *selector) {
+    const LegalFunction *function = selector->function;
+    IR_FOR_EACH_INST (value, &function->ir, selector->block) {
+        const IrInst *inst = inst_of(selector, value);
+        selector->location = inst->location;
+        selector->flags = machine_flags(inst);
+        if (!inst->next)
+            finish_block(selector, inst);
+        else if (function->uses[value] || legal_has_effect(inst))
+            selector->operands[value] = select_inst(selector, value);
+    }
+}
+
+static MirFunction *start_function(const LegalFunction *function, Arena *arena) {
+    const FunctionPlan *plan = function->plan;
+    const Target *target = function->target;
+    const IrSymbol *symbol = &function->ir.module->symbols.items[function->ir.symbol];
+    MirFunction *mir = NEW(arena, MirFunction);
+    *mir = (MirFunction){
+        arena, target, symbol->name, symbol->location, plan->is_entry, function->has_calls};
+    mir->mode =
+        (MirMode){plan->denormals_f32, plan->denormals_f16_f64, plan->ieee, plan->dx10_clamp};
+    mir->resources.scratch_size = function->frame_size;
+    mir->resources.lds_size = plan->lds_size;
+    unsigned vgprs = target_vgprs_for_waves(target, plan->min_waves);
+    if (plan->max_vgprs)
+        vgprs = MIN(vgprs, plan->max_vgprs * (target_has(target, FEATURE_UNIFIED_AGPRS) ? 2 : 1));
+    mir->limit[BANK_VGPR] = MIN(vgprs, MIR_MAX_REGISTERS);
+    if (target_has(target, FEATURE_AGPRS))
+        mir->limit[BANK_AGPR] = target_has(target, FEATURE_UNIFIED_AGPRS)
+                                    ? vgprs - mir->limit[BANK_VGPR]
+                                    : mir->limit[BANK_VGPR];
+    mir->limit[BANK_SGPR] =
+        plan->max_sgprs ? MIN(plan->max_sgprs, target->processor->sgprs) : target->processor->sgprs;
+    mir->vgpr_target = MIN(target_vgprs_for_waves(target, plan->max_waves), mir->limit[BANK_VGPR]);
+    RESERVE(arena, mir->units, function->ir.insts.count * 3 / 2);
+    return mir;
+}
+
+MirFunction *select_instructions(const LegalFunction *function, Arena *arena, Arena *scratch) {
+    Selector selector = {.function = function,
+                         .target = function->target,
+                         .mir = start_function(function, arena),
+                         .scratch = scratch,
+                         .operands = NEW_ARRAY(scratch, MirOperand, function->ir.insts.count)};
+    selector.location = selector.mir->location;
+    start_control_flow(&selector);
+    select_entry(&selector);
+    for (selector.block = 0; selector.block < function->flow.count; selector.block++) {
+        start_block(&selector);
+        select_block(&selector);
+    }
+    return selector.mir;
+}

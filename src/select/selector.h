@@ -1,0 +1,129 @@
+// What the files of the selector share.
+#ifndef GFXC_SELECT_SELECTOR_H
+#define GFXC_SELECT_SELECTOR_H
+
+#include "select/select.h"
+
+// What an instruction is to read, before it is known how: a value, a constant, or a register that
+// is already chosen.
+typedef struct Source {
+    IrValue value;
+    uint8_t modifiers; // MOD_NEG and MOD_ABS
+    bool is_constant;
+    union {
+        uint64_t bits;
+        MirOperand operand;
+    };
+} Source;
+
+// A register that holds a constant, a copy or an address, and may serve again.
+typedef struct Remembered {
+    uint64_t key;
+    uint64_t kind;
+    IrBlockId block;
+    uint32_t calls_before;
+    MirOperand operand;
+} Remembered;
+
+enum { REMEMBERED_COUNT = 128 };
+
+typedef struct Control Control;
+
+typedef struct Selector {
+    const LegalFunction *function;
+    const Target *target;
+    MirFunction *mir;
+    Arena *scratch;
+    MirOperand *operands; // of each value; MIR_NONE if it is undefined
+    Control *control;
+
+    IrBlockId block;
+    MirInstVector insts; // of the block being made
+    Location location;
+    uint16_t flags; // MirFlags for the instructions being made
+    IrValue scc;    // the truth value that scc holds, if any
+    uint32_t calls; // so far: nothing is remembered across one
+    MirOperand inputs[LEGAL_INPUT_COUNT];
+    MirOperand second_result; // of the last vector instruction
+    MirOperand *results;      // of the last call or inline assembly
+    Remembered remembered[REMEMBERED_COUNT];
+} Selector;
+
+static inline const IrInst *inst_of(const Selector *selector, IrValue value) {
+    return legal_inst(selector->function, value);
+}
+
+static inline Source from_value(IrValue value) {
+    return (Source){.value = value};
+}
+
+static inline Source from_bits(uint64_t bits) {
+    return (Source){.is_constant = true, .bits = bits};
+}
+
+static inline Source from_operand(MirOperand operand) {
+    return (Source){.operand = operand};
+}
+
+static inline unsigned mask_size(const Selector *selector) {
+    return mir_mask_size(selector->mir);
+}
+
+static inline MirOperand exec_mask(const Selector *selector) {
+    return mir_physical(REG_EXEC, mask_size(selector));
+}
+
+// The one of a pair of scalar instructions that suits a lane mask.
+#define MASK_OP(selector, name) (mask_size(selector) == 2 ? name##_B64 : name##_B32)
+
+// operands.c
+MirInst *emit_inst(Selector *selector, unsigned opcode, unsigned def_count, unsigned src_count);
+void emit_copy(Selector *selector, MirOperand to, Source from);
+MirOperand new_mask(Selector *selector);
+unsigned size_of(const Selector *selector, const IrInst *inst);
+Source source_part(const Selector *selector, Source source, unsigned index);
+// A value becomes the constant or the register that it is.
+Source resolved(const Selector *selector, Source source);
+// A constant that an operand of this size can name, or MIR_NONE.
+MirOperand constant_operand(uint64_t bits, unsigned size);
+MirOperand in_register(Selector *selector, Source source, MirBank bank, unsigned size);
+Remembered *recall(Selector *selector, uint64_t kind, uint64_t key, bool from_other_blocks);
+enum { RECALL_CONSTANT, RECALL_COPY = 1 << 8, RECALL_ADDRESS = 2 << 8 };
+
+// alu.c: these fit the sources to the instruction, and return its result
+enum { CLAMP = 1 };
+// The dword in a VGPR whose high half is this value's low half, or 0.
+IrValue high_half_source(const Selector *selector, IrValue value);
+MirOperand emit_alu(Selector *selector, IsaOpcode opcode, unsigned options, const Source *sources);
+MirInst *emit_alu_to(Selector *selector, MirOperand result, IsaOpcode opcode, unsigned options,
+                     const Source *sources);
+
+// arithmetic.c
+MirOperand select_arithmetic(Selector *selector, IrValue value);
+MirOperand add_pairs(Selector *selector, IrOp op, MirBank bank, Source a, Source b);
+// The lane mask that this one is the opposite of, or 0.
+IrValue complement_of(const Selector *selector, IrValue mask);
+void set_scc(Selector *selector, IrValue condition);
+
+// memory.c, memory_model.c
+MirOperand select_access(Selector *selector, IrValue value);
+unsigned cache_controls(const Selector *selector, const IrInst *access);
+void order_before(Selector *selector, const IrInst *access);
+void order_after(Selector *selector, const IrInst *access);
+void select_fence(Selector *selector, const IrInst *fence);
+
+// control.c
+void start_control_flow(Selector *selector);
+void start_block(Selector *selector);
+void finish_block(Selector *selector, const IrInst *terminator);
+MirOperand select_phi(Selector *selector, IrValue phi);
+// Moves the last instructions, from `first` on, out of the loops around them. Returns their block.
+IrBlockId hoist_from_loops(Selector *selector, uint32_t first);
+
+// abi.c
+void select_entry(Selector *selector);
+void select_call(Selector *selector, const IrInst *inst);
+void select_asm(Selector *selector, const IrInst *inst);
+void select_return(Selector *selector, const IrInst *inst);
+
+#endif
