@@ -98,7 +98,7 @@ static unsigned source_choices(const Checker *checker, unsigned index) {
     const IsaInfo *info = checker->info;
     if (!info->srcs[index])
         return TAKES_NONE;
-    if (is_k_source(info, index) || (info->traits & TRAIT_IMMEDIATE_SRC))
+    if (is_k_source(info, index) || is_immediate_source(checker->inst->opcode, index))
         return TAKES_CONSTANT;
     if (is_valu_row(info))
         return vector_source_choices(checker, index);
@@ -146,8 +146,10 @@ static const char *check_constant(const Checker *checker, unsigned index, unsign
     IsaOperand operand = checker->inst->srcs[index];
     if (!(choices & TAKES_CONSTANT))
         return "an operand cannot be a constant";
-    if (checker->info->traits & TRAIT_IMMEDIATE_SRC)
-        return operand.constant < CODE_LITERAL ? NULL : "the message is out of range";
+    if (is_immediate_source(checker->inst->opcode, index))
+        return operand.constant < (checker->info->format == FORMAT_SOPC ? 16u : CODE_LITERAL)
+                   ? NULL
+                   : "the immediate is out of range";
     IsaType type = isa_constant_type(checker->target, checker->inst, index);
     if (type == TYPE_V2F32 && operand.constant >> 32 &&
         (int64_t)operand.constant != (int32_t)operand.constant)

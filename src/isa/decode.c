@@ -56,7 +56,9 @@ static void decode_source(Decoder *decoder, IsaInst *inst, unsigned index, unsig
     if (!type || is_implied_source(inst->opcode, index))
         return;
     IsaOperand operand;
-    if (code == CODE_LITERAL || is_k_source(info, index)) {
+    if (is_immediate_source(inst->opcode, index)) {
+        operand = (IsaOperand){ISA_CONSTANT, 1, 0, 0, code};
+    } else if (code == CODE_LITERAL || is_k_source(info, index)) {
         decoder->has_literal = true;
         operand =
             isa_literal_operand(decoder->target, inst, index, word_at(decoder, decoder->length));
@@ -87,8 +89,7 @@ static void decode_scalar(Decoder *decoder, IsaInst *inst, IsaFormat format, Fie
         inst->fields.immediate =
             isa_immediate_is_signed(inst->opcode) ? (int16_t)immediate : (int32_t)immediate;
         decode_source(decoder, inst, 0, field_get(SOP_DST, bits));
-    } else if (info->traits & TRAIT_IMMEDIATE_SRC) {
-        inst->srcs[0] = (IsaOperand){ISA_CONSTANT, 1, 0, 0, field_get(SOP_SRC(0), bits)};
+
     } else {
         for (unsigned i = 0; i < 3; i++)
             decode_source(decoder, inst, i, field_get(SOP_SRC(!!i), bits));

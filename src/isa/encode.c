@@ -34,8 +34,7 @@ static uint32_t encode_scalar(Encoder *encoder, const IsaInst *inst, unsigned op
     uint64_t immediate = field_put(SOP_IMMEDIATE, (uint32_t)inst->fields.immediate);
     if (info->format == FORMAT_SOPP)
         return (uint32_t)(SOPP_PREFIX | field_put(SOPC_OPCODE, opcode) | immediate);
-    unsigned src0 = info->traits & TRAIT_IMMEDIATE_SRC ? (unsigned)inst->srcs[0].constant
-                                                       : source_code(encoder, inst, 0);
+    unsigned src0 = source_code(encoder, inst, 0);
     if (info->format == FORMAT_SOPK) {
         if (!info->defs[0] && !encoder->has_literal)
             dst = field_put(SOP_DST, src0);

@@ -134,7 +134,7 @@ typedef enum IsaTrait {
     TRAIT_REGISTER_SRC0 = 1 << 3, // no constant; in a vector instruction, no SGPR either
     TRAIT_SCALAR_SRC0 = 1 << 4,   // no VGPR
     TRAIT_SCALAR_SRC1 = 1 << 5,   // no VGPR, there or in a later source that isn't tied
-    TRAIT_IMMEDIATE_SRC = 1 << 6, // srcs[0] is a constant whose bits fill the source field
+    TRAIT_IMMEDIATE_SRC = 1 << 6, // the last source is a constant whose bits fill its field
     TRAIT_NO_IMMEDIATE = 1 << 7,
     TRAIT_DS_PAIR = 1 << 8, // two offsets, in units of the element
     TRAIT_NO_GDS = 1 << 9,
@@ -312,11 +312,12 @@ void isa_print_register(Buffer *out, unsigned reg, unsigned size);
 
 typedef struct IsaParsed {
     IsaInst inst[2];
-    String label;      // a branch's target, if it is a name
-    const char *error; // null on success
-    uint32_t error_column;
+    String label;          // a branch's target, if it is a name
+    const char *error;     // null on success
+    uint32_t error_column; // from 0
 } IsaParsed;
-// Reads one instruction, and picks the shortest form where the mnemonic names none.
+// Reads one instruction, and picks the shortest form where the mnemonic names none. What it
+// accepts, isa_check accepts.
 IsaParsed isa_parse(const IsaIndex *index, String line);
 
 // What s_waitcnt's immediate says. A counter at its maximum is not waited for.

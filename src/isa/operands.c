@@ -119,6 +119,8 @@ IsaType isa_constant_type(const Target *target, const IsaInst *inst, unsigned in
 
 unsigned isa_constant_code(const Target *target, const IsaInst *inst, unsigned index) {
     const IsaOperand *operand = &inst->srcs[index];
+    if (is_immediate_source(inst->opcode, index))
+        return (uint8_t)operand->constant;
     if ((operand->modifiers & MOD_LITERAL) || is_k_source(&isa_table[inst->opcode], index))
         return CODE_LITERAL;
     return isa_inline_code(isa_constant_type(target, inst, index), operand->constant);

@@ -75,6 +75,11 @@ static inline bool is_k_source(const IsaInfo *info, unsigned index) {
     return index < 3 && (info->traits & TRAIT_K_SRC0 << index);
 }
 
+static inline bool is_immediate_source(IsaOpcode opcode, unsigned index) {
+    return (isa_table[opcode].traits & TRAIT_IMMEDIATE_SRC) &&
+           index + 1 == isa_source_count(opcode);
+}
+
 // Whether an operand of this type names a half of its VGPR.
 static inline bool names_half(const Target *target, const IsaInfo *info, IsaType type) {
     return (info->traits & TRAIT_TRUE16) && isa_type_is_16_bit(type) &&

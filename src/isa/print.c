@@ -107,7 +107,7 @@ static bool lists_negations(const IsaInfo *info) {
 
 static void print_message(const Printer *printer, unsigned message) {
     const char *name = named_value_name(isa_messages(printer->target), message);
-    if (name)
+    if (name && printer->info->format != FORMAT_SOPC)
         buffer_format(printer->out, "sendmsg(%s)", name);
     else
         buffer_decimal(printer->out, message);
@@ -126,7 +126,7 @@ static void print_source(const Printer *printer, unsigned index) {
     buffer_text(out, modifiers & MOD_ABS ? "|" : "");
     if (operand.kind == ISA_REGISTER)
         print_register(printer, operand, printer->info->srcs[index]);
-    else if (printer->info->traits & TRAIT_IMMEDIATE_SRC)
+    else if (is_immediate_source(printer->inst->opcode, index))
         print_message(printer, (unsigned)operand.constant);
     else if (operand.kind == ISA_CONSTANT)
         print_constant(printer, index);

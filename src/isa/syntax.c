@@ -46,7 +46,9 @@ Slots isa_slots(const Target *target, IsaOpcode opcode, bool has_def) {
 }
 
 unsigned isa_op_sel_sources(IsaOpcode opcode) {
-    // The fp8 conversions pick a byte of the result with a third entry, as if it were a source.
+    // A tied source has an entry too, but for these.
+    if (opcode == V_CVT_PK_FP8_F32 || opcode == V_CVT_PK_BF8_F32)
+        return 2;
     unsigned count = isa_source_count(opcode);
     return count < 3 ? count : 3;
 }

@@ -1,0 +1,270 @@
+// Reads symbolic immediates, and the named controls that follow an instruction's operands.
+#include "isa/scanner.h"
+
+static int32_t parse_wait(Scanner *scanner, const Target *target) {
+    IsaWaitCounts counts = isa_wait_maximum(target);
+    do {
+        uint8_t *count = scanner_accept_word(scanner, "vmcnt")     ? &counts.vm
+                         : scanner_accept_word(scanner, "expcnt")  ? &counts.exp
+                         : scanner_accept_word(scanner, "lgkmcnt") ? &counts.lgkm
+                                                                   : NULL;
+        if (!count) {
+            scanner_fail(scanner, "expected vmcnt, expcnt or lgkmcnt");
+            break;
+        }
+        scanner_expect(scanner, '(');
+        *count = (uint8_t)scanner_in_range(scanner, 0, *count);
+        scanner_expect(scanner, ')');
+    } while (scanner_accept(scanner, "&") || scanner_accept(scanner, ",") || scanner_peek(scanner));
+    return isa_wait_encode(target, counts);
+}
+
+static int32_t parse_delay(Scanner *scanner) {
+    static const NamedValue shifts[] = {
+        {"instid0", 0}, {"instskip", DELAY_SKIP_SHIFT}, {"instid1", DELAY_SECOND_SHIFT}, {""}};
+    unsigned immediate = 0;
+    do {
+        unsigned shift = scanner_named(scanner, shifts, 0);
+        scanner_expect(scanner, '(');
+        immediate |=
+            scanner_named(scanner, shift == DELAY_SKIP_SHIFT ? isa_delay_skips : isa_delay_ids, 0)
+            << shift;
+        scanner_expect(scanner, ')');
+    } while (scanner_accept(scanner, "|"));
+    return (int32_t)immediate;
+}
+
+static int32_t parse_hwreg(Scanner *scanner, const Target *target) {
+    scanner_expect(scanner, '(');
+    int32_t id = (int32_t)scanner_named(scanner, isa_hardware_registers(target), HWREG_ID_MASK);
+    int32_t offset = 0, size = 32;
+    if (scanner_accept(scanner, ",")) {
+        offset = scanner_in_range(scanner, 0, 31);
+        scanner_expect(scanner, ',');
+        size = scanner_in_range(scanner, 1, 32);
+    }
+    scanner_expect(scanner, ')');
+    return id | offset << HWREG_OFFSET_SHIFT | (size - 1) << HWREG_SIZE_SHIFT;
+}
+
+unsigned isa_parse_message(Scanner *scanner, const Target *target) {
+    if (!scanner_accept_word(scanner, "sendmsg"))
+        return (unsigned)scanner_in_range(scanner, 0, UINT16_MAX);
+    scanner_expect(scanner, '(');
+    unsigned message = scanner_named(scanner, isa_messages(target), UINT8_MAX);
+    scanner_expect(scanner, ')');
+    return message;
+}
+
+int32_t isa_parse_immediate(Scanner *scanner, const Target *target, IsaOpcode opcode,
+                            String *label) {
+    bool symbolic = scanner_peek(scanner) > '9';
+    if ((isa_table[opcode].flags & ISA_BRANCH) && (*label = scanner_word(scanner)).length)
+        return 0;
+    if (opcode == S_WAITCNT && symbolic)
+        return parse_wait(scanner, target);
+    if (opcode == S_DELAY_ALU && symbolic)
+        return parse_delay(scanner);
+    if (opcode == S_SENDMSG || opcode == S_SENDMSGHALT)
+        return (int32_t)isa_parse_message(scanner, target);
+    if (takes_hwreg(opcode) && scanner_accept_word(scanner, "hwreg"))
+        return parse_hwreg(scanner, target);
+    int32_t immediate = scanner_in_range(scanner, INT16_MIN, UINT16_MAX);
+    return isa_immediate_is_signed(opcode) ? (int16_t)immediate : (uint16_t)immediate;
+}
+
+static uint32_t parse_value(Scanner *scanner, int64_t low, int64_t high) {
+    scanner_expect(scanner, ':');
+    return (uint32_t)scanner_in_range(scanner, low, high);
+}
+
+// At most `count` entries of `width` bits each.
+static uint32_t parse_list(Scanner *scanner, unsigned count, unsigned width) {
+    uint32_t bits = 0;
+    unsigned index = 0;
+    scanner_expect(scanner, ':');
+    scanner_expect(scanner, '[');
+    do
+        bits |= (uint32_t)scanner_in_range(scanner, 0, (1 << width) - 1) << (width * index);
+    while (++index < count && scanner_accept(scanner, ","));
+    scanner_expect(scanner, ']');
+    return bits;
+}
+
+static void mark_sources(IsaInst *inst, unsigned sources, unsigned modifier) {
+    for (unsigned i = 0; i < isa_op_sel_sources(inst->opcode); i++)
+        if (sources >> i & 1)
+            inst->srcs[i].modifiers |= (uint8_t)modifier;
+}
+
+static bool parse_source_list(Scanner *scanner, IsaInst *inst, String name) {
+    const IsaInfo *info = &isa_table[inst->opcode];
+    unsigned count = isa_op_sel_sources(inst->opcode);
+    if (string_is(name, "op_sel") && (info->traits & TRAIT_LANE_CONTROLS)) {
+        inst->fields.control = parse_list(scanner, 2, 1);
+    } else if (string_is(name, "op_sel") && is_long_form(inst)) {
+        uint32_t bits = parse_list(scanner, count + 1, 1);
+        mark_sources(inst, bits, MOD_HIGH);
+        inst->defs[0].modifiers |= bits >> count ? MOD_HIGH : 0;
+    } else if (info->format != FORMAT_VOP3P) {
+        return false;
+    } else if (string_is(name, "op_sel_hi")) {
+        for (unsigned i = 0; i < count; i++)
+            inst->srcs[i].modifiers &= (uint8_t)~MOD_OP_SEL_HI;
+        mark_sources(inst, parse_list(scanner, count, 1), MOD_OP_SEL_HI);
+    } else if (string_is(name, "neg_lo") || string_is(name, "neg_hi")) {
+        mark_sources(inst, parse_list(scanner, count, 1),
+                     string_is(name, "neg_lo") ? MOD_NEG : MOD_NEG_HI);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static void set_control(IsaInst *inst, unsigned shift, uint32_t mask, uint32_t value) {
+    inst->fields.control = (inst->fields.control & ~(mask << shift)) | value << shift;
+}
+
+static bool parse_sdwa_control(Scanner *scanner, IsaInst *inst, String name) {
+    static const NamedValue shifts[] = {{"dst_sel", SDWA_DST_SHIFT},
+                                        {"dst_unused", SDWA_UNUSED_SHIFT},
+                                        {"src0_sel", SDWA_SRC0_SHIFT},
+                                        {"src1_sel", SDWA_SRC1_SHIFT},
+                                        {""}};
+    const NamedValue *shift = named_value_find(shifts, name);
+    if (!shift)
+        return false;
+    scanner_expect(scanner, ':');
+    const NamedValue *names =
+        shift->value == SDWA_UNUSED_SHIFT ? isa_sdwa_unused : isa_sdwa_selects;
+    set_control(inst, shift->value, UINT8_MAX, scanner_named(scanner, names, 0));
+    return true;
+}
+
+static bool parse_dpp_pattern(Scanner *scanner, IsaInst *inst, String name) {
+    const NamedValue *group = named_value_find(isa_dpp_patterns, name);
+    uint32_t pattern;
+    if (group && (group->value & ~15) == DPP_WAVE_SHL) {
+        parse_value(scanner, 1, 1);
+        pattern = group->value;
+    } else if (group) {
+        pattern = group->value + parse_value(scanner, 0, 15);
+    } else if (string_is(name, "quad_perm")) {
+        pattern = parse_list(scanner, 4, 2);
+    } else if (string_is(name, "row_mirror") || string_is(name, "row_half_mirror")) {
+        pattern = string_is(name, "row_mirror") ? DPP_ROW_MIRROR : DPP_ROW_HALF_MIRROR;
+    } else if (string_is(name, "row_bcast")) {
+        uint32_t lane = parse_value(scanner, 15, 31);
+        pattern = lane == 15 ? DPP_ROW_BCAST15 : lane == 31 ? DPP_ROW_BCAST31 : DPP_PATTERN_MASK;
+    } else {
+        return false;
+    }
+    set_control(inst, 0, DPP_PATTERN_MASK, pattern);
+    return true;
+}
+
+static bool parse_dpp_control(Scanner *scanner, IsaInst *inst, String name) {
+    if (string_is(name, "fi")) {
+        inst->fields.control |= parse_value(scanner, 0, 1) *
+                                (is_dpp8(inst->form) ? DPP8_FETCH_INACTIVE : DPP_FETCH_INACTIVE);
+    } else if (is_dpp8(inst->form)) {
+        if (!string_is(name, "dpp8"))
+            return false;
+        inst->fields.control |= parse_list(scanner, 8, 3);
+    } else if (string_is(name, "row_mask") || string_is(name, "bank_mask")) {
+        set_control(inst, string_is(name, "row_mask") ? DPP_ROW_MASK_SHIFT : DPP_BANK_MASK_SHIFT,
+                    15, parse_value(scanner, 0, 15));
+    } else if (string_is(name, "bound_ctrl")) { // 0 is the old spelling of 1
+        parse_value(scanner, 0, 1);
+        inst->fields.control |= DPP_BOUND_CTRL;
+    } else {
+        return parse_dpp_pattern(scanner, inst, name);
+    }
+    return true;
+}
+
+static bool parse_mfma_control(Scanner *scanner, IsaInst *inst, String name) {
+    static const NamedValue shifts[] = {
+        {"cbsz", MFMA_CBSZ_SHIFT}, {"abid", MFMA_ABID_SHIFT}, {"blgp", MFMA_BLGP_SHIFT}, {""}};
+    const NamedValue *shift = named_value_find(shifts, name);
+    if (shift)
+        set_control(inst, shift->value, UINT8_MAX, parse_value(scanner, 0, 15));
+    else if (string_is(name, "neg") && isa_table[inst->opcode].srcs[0] == TYPE_F64)
+        set_control(inst, MFMA_BLGP_SHIFT, UINT8_MAX, parse_list(scanner, 3, 1));
+    else
+        return false;
+    return true;
+}
+
+static bool parse_vector_control(Scanner *scanner, IsaInst *inst, String name) {
+    if (string_is(name, "clamp"))
+        return inst->fields.clamp = true;
+    if (string_is(name, "mul") || string_is(name, "div")) {
+        bool divides = string_is(name, "div");
+        uint32_t factor = parse_value(scanner, 1, divides ? 2 : 4);
+        inst->fields.omod = factor == 1   ? OMOD_NONE
+                            : divides     ? OMOD_DIV2
+                            : factor == 2 ? OMOD_MUL2
+                                          : OMOD_MUL4;
+        return factor != 3;
+    }
+    if (is_mfma_row(&isa_table[inst->opcode]))
+        return parse_mfma_control(scanner, inst, name);
+    if (inst->form == FORM_SDWA)
+        return parse_sdwa_control(scanner, inst, name);
+    return parse_source_list(scanner, inst, name) ||
+           ((is_dpp16(inst->form) || is_dpp8(inst->form)) &&
+            parse_dpp_control(scanner, inst, name));
+}
+
+static bool parse_memory_control(Scanner *scanner, const Target *target, IsaInst *inst,
+                                 String name) {
+    const IsaInfo *info = &isa_table[inst->opcode];
+    const NamedValue *cache = named_value_find(isa_cache_names(target, info->format), name);
+    const NamedValue *flag = named_value_find(isa_field_flags, name);
+    bool is_pair = info->traits & TRAIT_DS_PAIR;
+    if (cache)
+        inst->fields.cache |= (uint8_t)cache->value;
+    else if (flag)
+        inst->fields.flags |= (uint8_t)flag->value;
+    else if (string_is(name, is_pair ? "offset0" : "offset"))
+        inst->fields.immediate = (int32_t)parse_value(scanner, INT32_MIN, INT32_MAX);
+    else if (is_pair && string_is(name, "offset1"))
+        inst->fields.control = parse_value(scanner, 0, UINT8_MAX);
+    else
+        return false;
+    return true;
+}
+
+// What the assembler assumes of controls that aren't written. DPP's pattern must be.
+static uint32_t default_control(const IsaInst *inst) {
+    const IsaInfo *info = &isa_table[inst->opcode];
+    if (is_dpp16(inst->form))
+        return DPP_PATTERN_MASK | 0xffu << DPP_BANK_MASK_SHIFT;
+    if (inst->form != FORM_SDWA)
+        return 0;
+    uint32_t control =
+        SDWA_DWORD << SDWA_SRC0_SHIFT | (info->srcs[1] ? SDWA_DWORD << SDWA_SRC1_SHIFT : 0);
+    if (info->format == FORMAT_VOPC)
+        return control;
+    return control | SDWA_DWORD << SDWA_DST_SHIFT |
+           (info->traits & TRAIT_NO_DST_SEL ? 0 : SDWA_UNUSED_PRESERVE << SDWA_UNUSED_SHIFT);
+}
+
+void isa_parse_controls(Scanner *scanner, const Target *target, IsaInst *inst) {
+    const IsaInfo *info = &isa_table[inst->opcode];
+    bool lacks_lanes = is_dpp8(inst->form);
+    inst->fields.control = default_control(inst);
+    for (String name; scanner_accept(scanner, ","), (name = scanner_word(scanner)).length;) {
+        lacks_lanes &= !string_is(name, "dpp8");
+        bool known = is_valu_row(info) ? parse_vector_control(scanner, inst, name)
+                                       : info->format > FORMAT_SOPP &&
+                                             parse_memory_control(scanner, target, inst, name);
+        if (!known) {
+            scanner->at = (uint32_t)(name.data - scanner->line.data);
+            scanner_fail(scanner, "this instruction has no such operand or modifier");
+        }
+    }
+    if (lacks_lanes)
+        scanner_fail(scanner, "a DPP control is missing");
+}
