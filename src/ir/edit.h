@@ -1,0 +1,71 @@
+// Editing a function: adding instructions at the end of a block, and moving edges.
+#ifndef GFXC_IR_EDIT_H
+#define GFXC_IR_EDIT_H
+
+#include "ir/ir.h"
+
+// Where new instructions go. Nothing is folded.
+typedef struct IrCursor {
+    IrFunction *function;
+    IrBlockId block;
+    Location location;
+} IrCursor;
+
+IrValue ir_put(IrCursor *at, IrOp op, IrType type, const IrValue *operands, uint32_t count);
+IrValue ir_put_access(IrCursor *at, IrOp op, IrAccess access, IrType type, const IrValue *operands,
+                      uint32_t count);
+// Of the type of `a`.
+IrValue ir_put_binary(IrCursor *at, IrOp op, IrValue a, IrValue b);
+IrValue ir_put_with_const(IrCursor *at, IrOp op, IrValue a, uint64_t b);
+IrValue ir_put_compare(IrCursor *at, unsigned predicate, IrValue a, IrValue b);
+IrValue ir_put_select(IrCursor *at, IrValue condition, IrValue if_true, IrValue if_false);
+IrValue ir_put_member(IrCursor *at, IrValue aggregate, uint32_t index); // or a lane
+IrValue ir_put_with_member(IrCursor *at, IrValue aggregate, uint32_t index, IrValue member);
+// The next three return the value itself if it has the type.
+IrValue ir_put_cast(IrCursor *at, IrOp op, IrValue value, IrType type);
+IrValue ir_put_resize(IrCursor *at, IrValue value, IrType type); // zext or trunc
+// The same bits. Where one type is a pointer, the other is an integer.
+IrValue ir_put_reinterpret(IrCursor *at, IrValue value, IrType type);
+// Its operands and their blocks are for ir_set_incoming to fill.
+IrValue ir_put_phi(IrCursor *at, IrType type, uint32_t count);
+void ir_set_incoming(IrFunction *function, IrValue phi, uint32_t index, IrValue value,
+                     IrBlockId from);
+void ir_put_jump(IrCursor *at, IrBlockId target);
+// A jump if the targets are the same.
+void ir_put_branch(IrCursor *at, IrValue condition, IrBlockId if_true, IrBlockId if_false);
+
+static inline IrType ir_type_of(const IrFunction *function, IrValue value) {
+    return ir_inst(function, value)->type;
+}
+
+static inline IrValue ir_create_undef(IrFunction *function, IrType type) {
+    return ir_create(function, IR_UNDEF, type, NULL, 0);
+}
+
+// Empties a block, and returns its first instruction. The others still follow by `next`.
+IrValue ir_take_insts(IrFunction *function, IrBlockId block);
+// For an instruction that was taken out of its block and has no users.
+void ir_discard(IrFunction *function, IrValue value);
+
+// The edge into `target` now comes from `to`, or is gone if that is IR_NO_BLOCK.
+typedef struct IrEdgeMove {
+    IrBlockId target, from, to;
+} IrEdgeMove;
+
+typedef VECTOR(IrEdgeMove) IrEdgeMoves;
+
+// Brings phis up to date. All the moves are made together, so a phi is searched only once.
+void ir_move_edges(IrFunction *function, IrEdgeMoves moves, Arena *scratch);
+
+typedef struct IrExpander {
+    IrOp first_op, last_op; // the run of operations that it may want
+    bool (*wants)(const IrFunction *, const IrInst *, const void *context); // null for all
+    // Puts the replacement, which may go on in new blocks. Returns its result, or 0 if it has none.
+    IrValue (*expand)(IrCursor *, IrInst inst, const void *context);
+    const void *context;
+} IrExpander;
+
+// Replaces each instruction that the expander wants, in one sweep.
+void ir_expand(IrFunction *function, const IrExpander *expander, Arena *scratch);
+
+#endif
