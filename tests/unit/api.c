@@ -8,12 +8,13 @@
 
 #include <cmocka.h>
 
-static const char kernel[] = "@tile = addrspace(3) global [64 x i32] poison\n"
-                             "define amdgpu_kernel void @fill(ptr addrspace(1) %out, i32 %value) {\n"
-                             "  store volatile i32 %value, ptr addrspace(3) @tile\n"
-                             "  store i32 %value, ptr addrspace(1) %out\n"
-                             "  ret void\n"
-                             "}";
+static const char kernel[] =
+    "@tile = addrspace(3) global [64 x i32] poison\n"
+    "define amdgpu_kernel void @fill(ptr addrspace(1) %out, i32 %value) {\n"
+    "  store volatile i32 %value, ptr addrspace(3) @tile\n"
+    "  store i32 %value, ptr addrspace(1) %out\n"
+    "  ret void\n"
+    "}";
 
 typedef struct Seen {
     unsigned errors, logs;
@@ -76,12 +77,14 @@ static void assembly_is_a_string_and_logs_go_to_the_handler(void **state) {
 
 static void an_error_is_the_same_however_the_file_was_saved(void **state) {
     (void)state;
-    static const char *const sources[] = {"\tnonsense\n", "\xef\xbb\xbf\tnonsense\r\n", "\tnonsense"};
+    static const char *const sources[] = {"\tnonsense\n", "\xef\xbb\xbf\tnonsense\r\n",
+                                          "\tnonsense"};
     for (unsigned i = 0; i < sizeof sources / sizeof *sources; i++) {
         Seen seen = {0};
         GfxcOptions *options = options_for("obj", &seen);
         GfxcResult *result;
-        assert_int_equal(gfxc_compile(options, "a.ll", sources[i], strlen(sources[i]), &result), GFXC_ERROR_INPUT);
+        assert_int_equal(gfxc_compile(options, "a.ll", sources[i], strlen(sources[i]), &result),
+                         GFXC_ERROR_INPUT);
         assert_null(result);
         assert_int_equal(seen.errors, 1);
         assert_int_equal(seen.line, 1);
@@ -109,10 +112,10 @@ static void a_wrong_option_changes_nothing(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-cmocka_unit_test(a_result_outlives_its_options),
-cmocka_unit_test(assembly_is_a_string_and_logs_go_to_the_handler),
-cmocka_unit_test(an_error_is_the_same_however_the_file_was_saved),
-cmocka_unit_test(a_wrong_option_changes_nothing),
+        cmocka_unit_test(a_result_outlives_its_options),
+        cmocka_unit_test(assembly_is_a_string_and_logs_go_to_the_handler),
+        cmocka_unit_test(an_error_is_the_same_however_the_file_was_saved),
+        cmocka_unit_test(a_wrong_option_changes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

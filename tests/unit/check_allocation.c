@@ -24,7 +24,8 @@ static MirOperand new_register(Fixture *fixture, MirBank bank) {
     return mir_new_register(&fixture->function, bank, 1);
 }
 
-static MirInst *make(Fixture *fixture, unsigned opcode, unsigned defs, unsigned srcs, const MirOperand *operands) {
+static MirInst *make(Fixture *fixture, unsigned opcode, unsigned defs, unsigned srcs,
+                     const MirOperand *operands) {
     MirInst *inst = mir_create(&fixture->function, opcode, defs, srcs);
     memcpy(inst->operands, operands, (defs + srcs) * sizeof *operands);
     return inst;
@@ -80,7 +81,8 @@ static void insert(Fixture *fixture, uint32_t before, MirInst *inst, int32_t slo
     MirInstVector *insts = &LAST(fixture->function.blocks).insts;
     inst->fields.immediate = slot;
     append(fixture, inst);
-    memmove(insts->items + before + 1, insts->items + before, (insts->count - 1 - before) * sizeof inst);
+    memmove(insts->items + before + 1, insts->items + before,
+            (insts->count - 1 - before) * sizeof inst);
     insts->items[before] = inst;
 }
 
@@ -259,15 +261,15 @@ static void an_undefined_value_may_be_anywhere(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-cmocka_unit_test(a_source_must_hold_its_unit),
-cmocka_unit_test(a_copy_may_share_until_its_source_changes),
-cmocka_unit_test(values_are_followed_through_slots),
-cmocka_unit_test(a_constant_made_again_must_be_the_same),
-cmocka_unit_test(a_call_clobbers),
-cmocka_unit_test(each_bank_follows_its_own_edges),
-cmocka_unit_test(a_value_lives_round_a_loop),
-cmocka_unit_test(constraints_hold),
-cmocka_unit_test(an_undefined_value_may_be_anywhere),
+        cmocka_unit_test(a_source_must_hold_its_unit),
+        cmocka_unit_test(a_copy_may_share_until_its_source_changes),
+        cmocka_unit_test(values_are_followed_through_slots),
+        cmocka_unit_test(a_constant_made_again_must_be_the_same),
+        cmocka_unit_test(a_call_clobbers),
+        cmocka_unit_test(each_bank_follows_its_own_edges),
+        cmocka_unit_test(a_value_lives_round_a_loop),
+        cmocka_unit_test(constraints_hold),
+        cmocka_unit_test(an_undefined_value_may_be_anywhere),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -15,7 +15,8 @@ static void append(MirFunction *function, IsaOpcode opcode, int32_t immediate, u
 }
 
 // The first instruction from there on that is no jump.
-static uint32_t follow(const IsaIndex *index, const ObjectSymbol *code, uint32_t word, IsaInst *inst) {
+static uint32_t follow(const IsaIndex *index, const ObjectSymbol *code, uint32_t word,
+                       IsaInst *inst) {
     for (unsigned hops = 0;; hops++) {
         assert_in_range(hops, 0, 100);
         assert_in_range(word, 0, code->size / 4 - 1);
@@ -50,9 +51,12 @@ static void every_branch_reaches_its_block(void **state) {
     for (uint32_t block = 0, word = 0; block < BLOCK_COUNT; block++) {
         for (unsigned i = 0; i < BLOCK_LENGTH + 2; i++) {
             word = follow(index, module.symbols.items, word, inst) + 1;
-            assert_int_equal(inst->opcode, !i ? S_SLEEP : i <= BLOCK_LENGTH ? S_NOP : S_CBRANCH_SCC1);
+            assert_int_equal(inst->opcode, !i                  ? S_SLEEP
+                                           : i <= BLOCK_LENGTH ? S_NOP
+                                                               : S_CBRANCH_SCC1);
         }
-        follow(index, module.symbols.items, word + (uint32_t)(int16_t)inst->fields.immediate, landing);
+        follow(index, module.symbols.items, word + (uint32_t)(int16_t)inst->fields.immediate,
+               landing);
         assert_int_equal(landing->opcode, S_SLEEP);
         assert_int_equal(landing->fields.immediate, target_of(block));
     }

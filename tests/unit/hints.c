@@ -6,7 +6,8 @@ static void with_vgprs(uint32_t vgprs, const char *code) {
 
 static void delays_name_the_producer(void **state) {
     (void)state;
-    with_vgprs(8, "v_mov_b32 v0, 0; v_mov_b32 v1, 0; +s_delay_alu instid0(VALU_DEP_2); v_mov_b32 v2, v0");
+    with_vgprs(
+        8, "v_mov_b32 v0, 0; v_mov_b32 v1, 0; +s_delay_alu instid0(VALU_DEP_2); v_mov_b32 v2, v0");
     with_vgprs(8, "v_rcp_f32 v0, v1; +s_delay_alu instid0(TRANS32_DEP_1); v_mov_b32 v2, v0");
     with_vgprs(8, "s_mov_b32 s0, 0; +s_delay_alu instid0(SALU_CYCLE_1); v_mov_b32 v2, s0");
     with_vgprs(8, "v_mov_b32 v0, 0; ds_store_b32 v1, v1; v_mov_b32 v2, v0");
@@ -35,10 +36,10 @@ static void vgprs_are_released_where_they_limit_occupancy(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-cmocka_unit_test(delays_name_the_producer),
-cmocka_unit_test(one_delay_serves_two_instructions),
-cmocka_unit_test(loads_of_one_kind_make_a_clause),
-cmocka_unit_test(vgprs_are_released_where_they_limit_occupancy),
+        cmocka_unit_test(delays_name_the_producer),
+        cmocka_unit_test(one_delay_serves_two_instructions),
+        cmocka_unit_test(loads_of_one_kind_make_a_clause),
+        cmocka_unit_test(vgprs_are_released_where_they_limit_occupancy),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

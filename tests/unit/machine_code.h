@@ -20,7 +20,8 @@ typedef struct MachineCase {
     uint32_t vgprs;
 } MachineCase;
 
-static inline MirInst *parse_instruction(MirFunction *function, const IsaIndex *index, String line) {
+static inline MirInst *parse_instruction(MirFunction *function, const IsaIndex *index,
+                                         String line) {
     if (string_starts_with(line, "wait_for ")) {
         MirInst *request = mir_create(function, MIR_WAIT_FOR, 0, 0);
         request->fields.immediate = (int32_t)strtol(line.data + 9, NULL, 10);
@@ -96,7 +97,8 @@ static inline void check_pass(MachineCase test, const char *text) {
     Arena arena = {.diag = &diag};
     Target target = target_default(processor_named(string_from(test.cpu)));
     assert_null(target_apply_features(&target, string_from(test.features ? test.features : "")));
-    MirFunction actual = {&arena, &target, .is_entry = !test.is_callable, .resources.vgprs = test.vgprs};
+    MirFunction actual = {&arena, &target, .is_entry = !test.is_callable,
+                          .resources.vgprs = test.vgprs};
     MirFunction expected = actual;
     parse_code(&actual, text, '+');
     parse_code(&expected, text, '-');

@@ -29,10 +29,12 @@ static void loads_out_of_order_drain_the_counter(void **state) {
     (void)state;
     on_gfx942("s_load_dword s2, s[0:1], 0; s_load_dword s3, s[0:1], 4;"
               "+s_waitcnt lgkmcnt(0); s_mov_b32 s4, s2; s_mov_b32 s4, s3");
-    on_gfx942("ds_read_b32 v1, v0; s_load_dword s3, s[0:1], 4; +s_waitcnt lgkmcnt(0); v_mov_b32 v2, v1");
+    on_gfx942(
+        "ds_read_b32 v1, v0; s_load_dword s3, s[0:1], 4; +s_waitcnt lgkmcnt(0); v_mov_b32 v2, v1");
     on_gfx942("flat_load_dword v2, v[0:1]; global_load_dword v3, v[0:1], off;"
               "+s_waitcnt vmcnt(0) lgkmcnt(0); v_mov_b32 v4, v2");
-    on_gfx942("s_load_dwordx2 vcc, s[0:1], 0; +s_waitcnt lgkmcnt(0); v_div_fmas_f32 v0, v1, v2, v3");
+    on_gfx942(
+        "s_load_dwordx2 vcc, s[0:1], 0; +s_waitcnt lgkmcnt(0); v_div_fmas_f32 v0, v1, v2, v3");
 }
 
 static void a_load_overwrites_only_its_own_kind_unwaited(void **state) {
@@ -89,10 +91,11 @@ static void written_waits_count(void **state) {
 
 static void functions_wait_as_they_start_and_return(void **state) {
     (void)state;
-    check_pass((MachineCase){"gfx1100", .pass = machine_insert_waits, .is_callable = true},
-               "+s_waitcnt 0; -wait_for 2; +s_waitcnt_vscnt null, 0; global_load_b32 v1, v0, s[0:1];"
-               "s_load_b64 s[2:3], s[0:1], 0; +s_waitcnt lgkmcnt(0); s_swappc_b64 s[30:31], s[2:3];"
-               "v_mov_b32 v2, v1; ds_load_b32 v0, v0; +s_waitcnt lgkmcnt(0); s_setpc_b64 s[30:31]");
+    check_pass(
+        (MachineCase){"gfx1100", .pass = machine_insert_waits, .is_callable = true},
+        "+s_waitcnt 0; -wait_for 2; +s_waitcnt_vscnt null, 0; global_load_b32 v1, v0, s[0:1];"
+        "s_load_b64 s[2:3], s[0:1], 0; +s_waitcnt lgkmcnt(0); s_swappc_b64 s[30:31], s[2:3];"
+        "v_mov_b32 v2, v1; ds_load_b32 v0, v0; +s_waitcnt lgkmcnt(0); s_setpc_b64 s[30:31]");
 }
 
 static void glued_instructions_stay_together(void **state) {
@@ -103,18 +106,18 @@ static void glued_instructions_stay_together(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-cmocka_unit_test(loads_in_order_are_counted),
-cmocka_unit_test(stores_count_with_loads_before_gfx10),
-cmocka_unit_test(loads_out_of_order_drain_the_counter),
-cmocka_unit_test(a_load_overwrites_only_its_own_kind_unwaited),
-cmocka_unit_test(a_store_waits_for_a_scalar_load_of_the_old_value),
-cmocka_unit_test(the_nearest_load_wins_at_a_join),
-cmocka_unit_test(a_load_is_followed_round_a_loop),
-cmocka_unit_test(loops_that_settle_slowly_wait_for_everything),
-cmocka_unit_test(requests_wait_only_for_what_is_pending),
-cmocka_unit_test(written_waits_count),
-cmocka_unit_test(functions_wait_as_they_start_and_return),
-cmocka_unit_test(glued_instructions_stay_together),
+        cmocka_unit_test(loads_in_order_are_counted),
+        cmocka_unit_test(stores_count_with_loads_before_gfx10),
+        cmocka_unit_test(loads_out_of_order_drain_the_counter),
+        cmocka_unit_test(a_load_overwrites_only_its_own_kind_unwaited),
+        cmocka_unit_test(a_store_waits_for_a_scalar_load_of_the_old_value),
+        cmocka_unit_test(the_nearest_load_wins_at_a_join),
+        cmocka_unit_test(a_load_is_followed_round_a_loop),
+        cmocka_unit_test(loops_that_settle_slowly_wait_for_everything),
+        cmocka_unit_test(requests_wait_only_for_what_is_pending),
+        cmocka_unit_test(written_waits_count),
+        cmocka_unit_test(functions_wait_as_they_start_and_return),
+        cmocka_unit_test(glued_instructions_stay_together),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
