@@ -1,18 +1,33 @@
 # `make TARGETS=gfxc-run` builds one target; `make OPTIONS=-DGFXC_LTO=OFF` passes options to CMake.
 JOBS ?= $(shell nproc)
 TARGETS ?= all
+LLVM_BIN ?= /usr/lib/llvm-22/bin
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all quick clean
+.PHONY: all demo test quick sanitize packages clean
 
 all:
 	cmake -S . -B build $(OPTIONS)
 	cmake --build build -j $(JOBS) --target $(TARGETS)
 
-# Without LTO and with the unit tests, for short edit cycles.
-quick:
-	cmake -S . -B build-quick -DGFXC_LTO=OFF -DBUILD_TESTING=ON $(OPTIONS)
-	cmake --build build-quick -j $(JOBS) --target $(TARGETS)
+demo: TARGETS = all matmul
+demo: all
+	build/matmul examples/matmul.ll gfx1100 gfx942
+
+# Everything runs under the sanitizers, and the lit tests again on the optimised commands.
+test: packages
+	$(MAKE) all sanitize
+	ctest --test-dir build-sanitize -j $(JOBS) --output-on-failure
+	$(LLVM_BIN)/lit -sv --param bin=build --param llvm=$(LLVM_BIN) tests/lit
+
+# Without LTO and with the tests, for short edit cycles: `ctest --test-dir build-quick` runs them.
+quick sanitize:
+	cmake -S . -B build-$@ -DGFXC_LTO=OFF -DBUILD_TESTING=ON -DGFXC_LLVM_BIN=$(LLVM_BIN) \
+	    -DGFXC_SANITIZE=$(if $(filter sanitize,$@),ON,OFF) $(OPTIONS)
+	cmake --build build-$@ -j $(JOBS) --target $(TARGETS)
+
+packages:
+	tests/install-packages cmake gcc libc6-dev libcmocka-dev lld-22 llvm-22 llvm-22-tools python3
 
 clean:
 	rm -rf build build-*

@@ -7,3 +7,11 @@ foreach(source IN LISTS unit_tests)
   target_link_libraries(unit-${name} PRIVATE gfxc_compiler gfxc_emu ${CMOCKA_LIBRARIES})
   add_test(NAME unit-${name} COMMAND unit-${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
+
+set(GFXC_LLVM_BIN /usr/lib/llvm-22/bin CACHE PATH "The folder of lit, FileCheck and LLVM 22's tools")
+add_test(NAME lit
+         COMMAND ${GFXC_LLVM_BIN}/lit -sv --param bin=${PROJECT_BINARY_DIR}
+                 --param llvm=${GFXC_LLVM_BIN} ${CMAKE_CURRENT_SOURCE_DIR}/lit)
+
+set_target_properties(matmul PROPERTIES EXCLUDE_FROM_ALL OFF)
+add_test(NAME demo COMMAND matmul ${PROJECT_SOURCE_DIR}/examples/matmul.ll gfx1100 gfx942)
