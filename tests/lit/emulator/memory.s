@@ -46,7 +46,7 @@ kernel atomics
     s_endpgm
 
 // CHECK: lds: status 0
-kernel lds, lds=1024
+kernel lds, lds=1020
     v_lshlrev_b32 v1, 2, v0
     vector 0xaaaabbbb, 1, 2, 0, ds_write2st64_b32 v1, v6, v8 offset0:1 offset1:2
     vector 0x100000002, 0, 0, 0, ds_read2_b32 v[4:5], v1 offset0:128 offset1:64
@@ -58,6 +58,8 @@ kernel lds, lds=1024
     .endif
     vector 9, 8, 6, 0, ds_mskor_rtn_b32 v4, v1, v6, v8 offset:256
     vector 7, 0, 0, 0, ds_read_b32 v4, v1 offset:256
+    // A load may be wider than what is left, within its alignment.
+    vector 0xaaaabbbb, 0, 0, 0, ds_read_b128 v[12:15], v6 offset:1008
     s_endpgm
 
 // CHECK: apertures: status 0
