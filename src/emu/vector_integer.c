@@ -143,24 +143,30 @@ static uint64_t multiply_add_wide(Lanes *lanes, size_t lane, int64_t a, int64_t 
            SATURATING_BODY(dot(a, is_negated(lanes, 0), b, is_negated(lanes, 1), width) + i32(c),  \
                            INT32_MIN, INT32_MAX))
 #define PAIR(name, value) KERNEL(name, OPERATION_PAIRS, EACH_LANE(result[lane] = (uint32_t)(value)))
-#define SELECT(name)                                                                               \
-    KERNEL(name, 0, uint32_t chosen[MAX_LANES]; emu_expand_mask(lanes->mask_in, chosen);           \
-           EACH_LANE(result[lane] = (a & ~chosen[lane]) | (b & chosen[lane])))
-#define CARRYING(name, value, carries, saturated)                                                  \
-    KERNEL(name, 0, uint32_t in[MAX_LANES]; uint32_t out[MAX_LANES];                               \
-           uint32_t clamp = lanes->inst->fields.clamp ? UINT32_MAX : 0;                            \
-           emu_expand_mask(lanes->mask_in, in);                                                    \
-           EACH_LANE(uint32_t carry = in[lane] & 1; out[lane] = -(uint32_t)(carries);              \
-                     result[lane] = out[lane] & clamp ? (saturated) : (value)) lanes->mask_out =   \
-               emu_gather_mask(out, lanes->count);)
-#define WIDE(name, value)                                                                          \
-    KERNEL(name, 0,                                                                                \
-           EACH_LANE(uint64_t wide_a = joined(lanes->high[0][lane], a);                            \
-                     uint64_t wide_b = joined(lanes->high[1][lane], b);                            \
-                     uint64_t wide_c = joined(lanes->high[2][lane], c); (void)wide_a;              \
-                     (void)wide_b; (void)wide_c; uint64_t wide = (uint64_t)(value);                \
-                     result[lane] = (uint32_t)wide;                                                \
-                     lanes->result[1][lane] = (uint32_t)(wide >> 32)))
+// clang-format off
+#define SELECT(name) KERNEL(name, 0,                                                               \
+    uint32_t chosen[MAX_LANES];                                                                    \
+    emu_expand_mask(lanes->mask_in, chosen);                                                       \
+    EACH_LANE(result[lane] = (a & ~chosen[lane]) | (b & chosen[lane])))
+#define CARRYING(name, value, carries, saturated) KERNEL(name, 0,                                  \
+    uint32_t in[MAX_LANES];                                                                        \
+    uint32_t out[MAX_LANES];                                                                       \
+    uint32_t clamp = lanes->inst->fields.clamp ? UINT32_MAX : 0;                                   \
+    emu_expand_mask(lanes->mask_in, in);                                                           \
+    EACH_LANE(                                                                                     \
+        uint32_t carry = in[lane] & 1;                                                             \
+        out[lane] = -(uint32_t)(carries);                                                          \
+        result[lane] = out[lane] & clamp ? (saturated) : (value))                                  \
+    lanes->mask_out = emu_gather_mask(out, lanes->count);)
+#define WIDE(name, value) KERNEL(name, 0, EACH_LANE(                                               \
+    uint64_t wide_a = joined(lanes->high[0][lane], a);                                             \
+    uint64_t wide_b = joined(lanes->high[1][lane], b);                                             \
+    uint64_t wide_c = joined(lanes->high[2][lane], c);                                             \
+    (void)wide_a; (void)wide_b; (void)wide_c;                                                      \
+    uint64_t wide = (uint64_t)(value);                                                             \
+    result[lane] = (uint32_t)wide;                                                                 \
+    lanes->result[1][lane] = (uint32_t)(wide >> 32)))
+// clang-format on
 #define INT16_LOW INT16_MIN
 #define INT32_LOW INT32_MIN
 #define UINT16_LOW 0

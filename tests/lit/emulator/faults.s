@@ -52,8 +52,8 @@ kernel misaligned_atomic, lds=256
 kernel past_lds, lds=20
     ds_write_b8 v0, v0
 
-// CHECK: past_widening: status 3 {{.*}} lane 32: accesses 1 bytes at offset 32 of LDS
-kernel past_widening, lds=20
+// CHECK: past_widening: status 3 {{.*}} lane 16: accesses 1 bytes at offset 16 of LDS
+kernel past_widening, lds=4
     ds_read_u8 v1, v0
 
 // CHECK: past_scratch: status 3 {{.*}} lane 13: accesses 4 bytes at offset 13 of scratch, of which a lane has 16
