@@ -27,6 +27,11 @@ typedef struct AllocationRecord AllocationRecord;
 AllocationRecord *machine_record_virtual_code(const MirFunction *function);
 void machine_check_allocation(const MirFunction *function, const AllocationRecord *record);
 
+// After allocation and before the last three, in this order.
+void machine_expand_asm(MirFunction *function);
+void machine_shrink(MirFunction *function);
+void machine_pair(MirFunction *function);
+
 // The last three passes, in this order. They need allocated code, with no pseudo instructions but
 // those that emit nothing.
 void machine_insert_waits(MirFunction *function);

@@ -289,6 +289,7 @@ MirInst *mir_from_isa(MirFunction *function, const IsaInst *inst);
 bool mir_call_preserves(unsigned reg);
 
 void mir_print(Buffer *out, const MirFunction *function);
+void mir_print_inst(Buffer *out, const MirFunction *function, uint32_t block, const MirInst *inst);
 void mir_verify(const MirFunction *function, Arena *scratch);
 
 #endif

@@ -1,0 +1,183 @@
+// Joins independent vector instructions into VOPD pairs, by moving the later one up a little.
+// Needs shrunk code with no waits yet.
+#include "machine/passes.h"
+
+#include "base/bits.h"
+
+enum { WINDOW = 8, REGISTER_WORDS = (REG_VGPR0 + 256) / 64 };
+
+typedef struct Registers {
+    uint64_t words[REGISTER_WORDS];
+} Registers;
+
+static bool is_vgpr(MirOperand operand) {
+    return operand.kind == MIR_PHYSICAL && operand.bank == BANK_VGPR;
+}
+
+static void add_operands(Registers *set, const MirOperand *operands, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        for (unsigned part = 0; operands[i].kind == MIR_PHYSICAL && part < operands[i].size; part++)
+            bitset_add(set->words, operands[i].value + part);
+}
+
+// For half of a pair, whose operands are one dword each.
+static bool reads_any(const MirInst *inst, const Registers *set) {
+    for (uint32_t i = 0; i < inst->src_count; i++)
+        if (mir_srcs(inst)[i].kind == MIR_PHYSICAL &&
+            bitset_has(set->words, mir_srcs(inst)[i].value))
+            return true;
+    return false;
+}
+
+static bool can_pair(const Target *target, const MirBlock *block, uint32_t index) {
+    const MirInst *inst = block->insts.items[index];
+    if (inst->form != FORM_PLAIN || mir_is_pseudo(inst) ||
+        !isa_has_form(target, inst->opcode, FORM_DUAL_Y))
+        return false;
+    return !(inst->flags & (MIR_GLUED | MIR_FROM_ASM | MIR_BLOCK_END | MIR_VOLATILE)) &&
+           inst->src_count == isa_source_count(inst->opcode) &&
+           mir_srcs(inst)[0].kind != MIR_SYMBOL &&
+           !(index + 1 < block->insts.count && (block->insts.items[index + 1]->flags & MIR_GLUED));
+}
+
+// Whether no vector instruction may move up past it.
+static bool is_fence(const MirInst *inst) {
+    if (mir_is_pseudo(inst) || (inst->flags & (MIR_FROM_ASM | MIR_BLOCK_END)) ||
+        mir_is(inst, ISA_SIDE_EFFECTS | ISA_BRANCH | ISA_WRITES_EXEC))
+        return true;
+    for (unsigned i = 0; i < inst->def_count; i++)
+        if (mir_overlap(mir_defs(inst)[i], mir_physical(REG_EXEC, 2)))
+            return true;
+    return false;
+}
+
+// A pair shares one literal and the constant bus.
+static bool scalars_fit(const Target *target, const MirInst *const pair[2]) {
+    MirOperand seen[2];
+    unsigned count = 0;
+    for (unsigned half = 0; half < 2; half++) {
+        const IsaInfo *info = &isa_table[pair[half]->opcode];
+        for (unsigned i = 0; i < pair[half]->src_count; i++) {
+            MirOperand source = mir_srcs(pair[half])[i];
+            bool is_k = info->traits & TRAIT_K_SRC0 << i;
+            if (is_vgpr(source) ||
+                (source.kind == MIR_CONST && !is_k && !(source.modifiers & MOD_LITERAL) &&
+                 isa_is_inline_constant(target, info->srcs[i], source.value)))
+                continue;
+            unsigned at = 0;
+            while (at < count && (seen[at].kind != source.kind || seen[at].value != source.value))
+                at++;
+            if (at < count)
+                continue;
+            if (count == 2 || (count && seen[0].kind == MIR_CONST && source.kind == MIR_CONST))
+                return false;
+            seen[count++] = source;
+        }
+    }
+    return true;
+}
+
+static bool share_bank(MirOperand a, MirOperand b, unsigned banks) {
+    return is_vgpr(a) && is_vgpr(b) && (a.value ^ b.value) % banks == 0;
+}
+
+// `crossed` is as if one of the two had its first two sources exchanged.
+static bool banks_fit(const MirInst *a, const MirInst *b, bool crossed) {
+    for (unsigned i = 0; i < a->src_count; i++) {
+        unsigned other = crossed && i < 2 ? 1 - i : i;
+        if (other < b->src_count && share_bank(mir_srcs(a)[i], mir_srcs(b)[other], i == 2 ? 2 : 4))
+            return false;
+    }
+    return true;
+}
+
+static bool commute(const Target *target, MirInst *inst) {
+    IsaOpcode commuted = isa_commuted(target, inst->opcode);
+    MirOperand *srcs = mir_srcs(inst), first = srcs[0];
+    if (commuted == ISA_OPCODE_COUNT || !isa_has_form(target, commuted, FORM_DUAL_Y) ||
+        !is_vgpr(first))
+        return false;
+    inst->opcode = (uint16_t)commuted;
+    srcs[0] = srcs[1];
+    srcs[1] = first;
+    return true;
+}
+
+// Commutes one of them if that is what it takes. `later` doesn't read what `first` writes.
+static bool make_compatible(const Target *target, MirInst *first, MirInst *later) {
+    if (mir_defs(first)[0].value % 2 == mir_defs(later)[0].value % 2)
+        return false;
+    // Later passes read a pair as two instructions in a row, so either order must mean the same.
+    if (!isa_has_form(target, first->opcode, FORM_DUAL_X)) {
+        if (!isa_has_form(target, later->opcode, FORM_DUAL_X))
+            return false;
+        for (uint32_t i = 0; i < first->src_count; i++)
+            if (mir_overlap(mir_srcs(first)[i], mir_defs(later)[0]))
+                return false;
+    }
+    if (!scalars_fit(target, (const MirInst *[]){first, later}))
+        return false;
+    return banks_fit(first, later, false) ||
+           (banks_fit(first, later, true) && (commute(target, later) || commute(target, first)));
+}
+
+// Returns the index of a partner for the instruction at `index`, or 0.
+static uint32_t find_partner(const Target *target, const MirBlock *block, uint32_t index,
+                             const Registers *loading) {
+    MirInst *first = block->insts.items[index];
+    Registers written = {0}, read = {0};
+    add_operands(&written, mir_defs(first), first->def_count);
+    for (uint32_t at = index + 1; at < MIN(block->insts.count, index + 1 + WINDOW); at++) {
+        MirInst *later = block->insts.items[at];
+        if (can_pair(target, block, at) && !reads_any(later, &written) &&
+            !bitset_has(written.words, mir_defs(later)[0].value) &&
+            !bitset_has(read.words, mir_defs(later)[0].value) &&
+            (at == index + 1 || !reads_any(later, loading)) &&
+            make_compatible(target, first, later))
+            return at;
+        if (is_fence(later))
+            break;
+        add_operands(&written, mir_defs(later), later->def_count);
+        add_operands(&read, mir_srcs(later), later->src_count);
+    }
+    return 0;
+}
+
+static void join(const Target *target, MirBlock *block, uint32_t index, uint32_t partner) {
+    MirInst **insts = block->insts.items, *first = insts[index], *later = insts[partner];
+    memmove(insts + index + 2, insts + index + 1, (partner - index - 1) * sizeof *insts);
+    bool in_order = isa_has_form(target, first->opcode, FORM_DUAL_X);
+    insts[index] = in_order ? first : later;
+    insts[index + 1] = in_order ? later : first;
+    insts[index]->form = FORM_DUAL_X;
+    insts[index + 1]->form = FORM_DUAL_Y;
+    insts[index + 1]->flags |= MIR_GLUED;
+}
+
+// Keeps the registers that a load writes and nothing has read since. To move their first reader up
+// would move its wait up too.
+static void note_loads(Registers *loading, const MirInst *inst) {
+    for (uint32_t i = 0; i < inst->src_count; i++) {
+        MirOperand source = mir_srcs(inst)[i];
+        for (unsigned part = 0; source.kind == MIR_PHYSICAL && part < source.size; part++)
+            bitset_remove(loading->words, source.value + part);
+    }
+    if (mir_is(inst, ISA_LOADS))
+        add_operands(loading, mir_defs(inst), inst->def_count);
+}
+
+void machine_pair(MirFunction *function) {
+    const Target *target = function->target;
+    if (!isa_has_form(target, V_MOV_B32, FORM_DUAL_X))
+        return;
+    FOR_EACH (MirBlock, block, function->blocks) {
+        Registers loading = {0};
+        for (uint32_t i = 0; i < block->insts.count; i++) {
+            note_loads(&loading, block->insts.items[i]);
+            uint32_t partner =
+                can_pair(target, block, i) ? find_partner(target, block, i, &loading) : 0;
+            if (partner)
+                join(target, block, i, partner);
+        }
+    }
+}
