@@ -6,11 +6,11 @@
 #include <math.h>
 
 static uint64_t add_floats(FloatMode mode, uint64_t old, uint64_t data) {
-    double a = float_widen(mode, old), b = float_widen(mode, data);
+    double a = emu_float_widen(mode, old), b = emu_float_widen(mode, data);
     if (isnan(a) || isnan(b))
-        return float_narrow(mode, float_quiet(isnan(a) ? a : b));
-    double sum = float_fma(mode, a, 1, b);
-    return float_narrow(mode, isnan(sum) ? float_default_nan() : sum);
+        return emu_float_narrow(mode, float_quiet(isnan(a) ? a : b));
+    double sum = emu_float_fma(mode, a, 1, b);
+    return emu_float_narrow(mode, isnan(sum) ? float_default_nan() : sum);
 }
 
 static uint64_t add_pairs(FloatFormat format, uint64_t old, uint64_t data) {
@@ -22,11 +22,11 @@ static uint64_t float_result(const Access *access, FloatMode mode, uint64_t old,
                              uint64_t second) {
     mode.format = access->bytes == 8 ? FLOAT_DOUBLE : FLOAT_SINGLE;
     mode.rounding = ROUND_NEAREST;
-    double a = float_widen(mode, old), b = float_widen(mode, data);
+    double a = emu_float_widen(mode, old), b = emu_float_widen(mode, data);
     switch (access->atomic) {
-    case ATOMIC_FLOAT_COMPARE_SWAP: return a == float_widen(mode, second) ? data : old;
-    case ATOMIC_FLOAT_MIN: return float_narrow(mode, float_min(mode, a, b));
-    case ATOMIC_FLOAT_MAX: return float_narrow(mode, float_max(mode, a, b));
+    case ATOMIC_FLOAT_COMPARE_SWAP: return a == emu_float_widen(mode, second) ? data : old;
+    case ATOMIC_FLOAT_MIN: return emu_float_narrow(mode, emu_float_min(mode, a, b));
+    case ATOMIC_FLOAT_MAX: return emu_float_narrow(mode, emu_float_max(mode, a, b));
     case ATOMIC_ADD_HALVES: return add_pairs(FLOAT_HALF, old, data);
     case ATOMIC_ADD_BRAINS: return add_pairs(FLOAT_BRAIN, old, data);
     default: return add_floats(mode, old, data);

@@ -24,7 +24,7 @@ double emu_widen_byte_float(uint8_t bits, bool is_bf8) {
 // Rounds to nearest if `noise` is negative; otherwise adds that part of a unit, and truncates.
 static uint32_t narrow(const Lanes *lanes, uint32_t single, bool is_bf8, double noise) {
     FloatShape shape = byte_shape(is_bf8);
-    double value = float_widen(emu_float_mode(lanes->wave, TYPE_F32), single);
+    double value = emu_float_widen(emu_float_mode(lanes->wave, TYPE_F32), single);
     if (!isfinite(value) || value == 0)
         return value == 0 ? 0 : BYTE_NAN;
     int exponent = MAX(ilogb(value), 1 - shape.bias);
@@ -44,7 +44,7 @@ void emu_unpack_byte_floats(Lanes *lanes) {
     FloatMode mode = {.format = FLOAT_SINGLE};
     FOR_EACH_LANE (lane, lanes->active)
         for (unsigned i = 0; i < 2; i++)
-            lanes->result[i][lane] = (uint32_t)float_narrow(
+            lanes->result[i][lane] = (uint32_t)emu_float_narrow(
                 mode, emu_widen_byte_float((uint8_t)(lanes->low[0][lane] >> 8 * i), is_bf8(lanes)));
 }
 

@@ -125,6 +125,23 @@ static void set_mode(Wave *wave, const Step *step) {
     wave->mode = (wave->mode & ~field.mask) | (value << field.shift & field.mask);
 }
 
+// M0 gets the index in its low byte, and from bit 12 the set of operands that it is added to.
+static void set_indexing(Wave *wave, const Step *step) {
+    enum { INDEX_MASK = 0xff, OPERANDS_SHIFT = 12, OPERANDS_MASK = 0xf000 };
+    const IsaInst *inst = step->inst;
+    uint32_t *m0 = &wave->scalars[REG_M0];
+    bool turns_on = inst->opcode == S_SET_GPR_IDX_ON;
+    if (turns_on || inst->opcode == S_SET_GPR_IDX_IDX)
+        *m0 = (*m0 & ~INDEX_MASK) | (emu_read_scalar(wave, inst->srcs) & INDEX_MASK);
+    if (turns_on || inst->opcode == S_SET_GPR_IDX_MODE) {
+        uint32_t operands =
+            turns_on ? (uint32_t)inst->srcs[1].constant : (uint32_t)inst->fields.immediate;
+        *m0 = (*m0 & ~OPERANDS_MASK) | (operands << OPERANDS_SHIFT & OPERANDS_MASK);
+    }
+    if (turns_on || inst->opcode == S_SET_GPR_IDX_OFF)
+        wave->mode = (wave->mode & ~MODE_INDEXING) | (turns_on ? MODE_INDEXING : 0);
+}
+
 typedef struct Control {
     void (*execute)(Wave *wave, const Step *step);
     bool is_bookkeeping;
@@ -170,6 +187,10 @@ static const Control controls[ISA_OPCODE_COUNT] = {
     [S_SETREG_IMM32_B32] = {set_mode},
     [S_ROUND_MODE] = {set_mode},
     [S_DENORM_MODE] = {set_mode},
+    [S_SET_GPR_IDX_ON] = {set_indexing},
+    [S_SET_GPR_IDX_OFF] = {set_indexing},
+    [S_SET_GPR_IDX_IDX] = {set_indexing},
+    [S_SET_GPR_IDX_MODE] = {set_indexing},
     // There are no caches, priorities, counters or listeners for these to act on.
     [S_SENDMSG] = {do_nothing},
     [S_SETPRIO] = {do_nothing},

@@ -25,7 +25,7 @@ static double sine_of_turns(double turns) {
 }
 
 static double fraction_of(FloatMode mode, double a) {
-    double fraction = float_round(mode, float_fma(mode, floor(a), -1, a));
+    double fraction = emu_float_round(mode, emu_float_fma(mode, floor(a), -1, a));
     double below_one = 1 - ldexp(1, -float_shape(mode.format).fraction_bits - 1);
     return fraction > below_one ? below_one : fraction;
 }
@@ -36,9 +36,9 @@ static double exponent_of(double a) {
 
 static double median_of(FloatMode mode, double a, double b, double c) {
     if (isnan(a) || isnan(b) || isnan(c))
-        return float_min(mode, float_min(mode, a, b), c);
-    double most = float_max(mode, float_max(mode, a, b), c);
-    return most == a ? float_max(mode, b, c) : float_max(mode, a, most == b ? c : b);
+        return emu_float_min(mode, emu_float_min(mode, a, b), c);
+    double most = emu_float_max(mode, emu_float_max(mode, a, b), c);
+    return most == a ? emu_float_max(mode, b, c) : emu_float_max(mode, a, most == b ? c : b);
 }
 
 // The old rule of graphics: zero times anything is zero.
@@ -47,7 +47,7 @@ static double legacy_fma_of(FloatMode mode, double a, double b, double c) {
         return c;
     if (isnan(a) || isnan(b) || isnan(c))
         return float_quiet(isnan(a) ? a : isnan(b) ? b : c);
-    double result = float_fma(mode, a, b, c);
+    double result = emu_float_fma(mode, a, b, c);
     return isnan(result) ? float_default_nan() : result;
 }
 
@@ -59,18 +59,18 @@ static double bits_of_two_over_pi(FloatMode mode, double a, unsigned segment) {
         0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f,
         0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d, 0x7527bac7ebe5f17b,
         0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b0000};
-    int exponent = float_biased_exponent(FLOAT_DOUBLE, a);
+    int exponent = emu_float_biased_exponent(FLOAT_DOUBLE, a);
     unsigned first = segment * 53 + (unsigned)MAX(exponent - 1077, 0);
     uint64_t bits = 0;
     for (unsigned i = first; i < first + 53; i++)
         bits = bits << 1 | (i / 64 < COUNT_OF(words) ? words[i / 64] >> (63 - i % 64) & 1 : 0);
     mode.rounding = ROUND_TO_ZERO;
-    return float_ldexp(mode, (double)bits, (exponent >= 1968 ? 128 : 0) - 53 - (int)first);
+    return emu_float_ldexp(mode, (double)bits, (exponent >= 1968 ? 128 : 0) - 53 - (int)first);
 }
 
 static double divide_scale(const FloatContext *context, double a, double b, double c) {
     bool rescale;
-    double scaled = float_divide_scale(context->mode, a, b, c, &rescale);
+    double scaled = emu_float_divide_scale(context->mode, a, b, c, &rescale);
     context->lanes->mask_out |= (uint64_t)rescale << context->lane;
     return scaled;
 }
@@ -78,10 +78,10 @@ static double divide_scale(const FloatContext *context, double a, double b, doub
 static double dot2(const FloatContext *context, double a, double b, double c) {
     const Lanes *lanes = context->lanes;
     FloatMode factors = emu_float_mode(lanes->wave, lanes->plan->source_types[0]);
-    double x = float_widen(factors, lanes->high[0][context->lane]);
-    double y = float_widen(factors, lanes->high[1][context->lane]);
+    double x = emu_float_widen(factors, lanes->high[0][context->lane]);
+    double y = emu_float_widen(factors, lanes->high[1][context->lane]);
     FloatMode sums = single_mode(context);
-    return float_fma(sums, x, y, float_round(sums, float_fma(sums, a, b, c)));
+    return emu_float_fma(sums, x, y, emu_float_round(sums, emu_float_fma(sums, a, b, c)));
 }
 
 typedef struct CubeFace {
@@ -103,22 +103,22 @@ static double insert_byte(double value, uint32_t index, uint32_t old) {
 }
 
 FUNCTION(same, a)
-FUNCTION(add, float_fma(mode, a, 1, b))
-FUNCTION(subtract, float_fma(mode, a, 1, -b))
-FUNCTION(subtract_reversed, float_fma(mode, b, 1, -a))
-FUNCTION(multiply, float_multiply(mode, a, b))
-FUNCTION(fused, float_fma(mode, a, b, c))
-FUNCTION(unfused, float_fma(mode, float_round(mode, float_multiply(mode, a, b)), 1, c))
-FUNCTION(mixed, float_round(single_mode(context), float_fma(single_mode(context), a, b, c)))
+FUNCTION(add, emu_float_fma(mode, a, 1, b))
+FUNCTION(subtract, emu_float_fma(mode, a, 1, -b))
+FUNCTION(subtract_reversed, emu_float_fma(mode, b, 1, -a))
+FUNCTION(multiply, emu_float_multiply(mode, a, b))
+FUNCTION(fused, emu_float_fma(mode, a, b, c))
+FUNCTION(unfused, emu_float_fma(mode, emu_float_round(mode, emu_float_multiply(mode, a, b)), 1, c))
+FUNCTION(mixed, emu_float_round(single_mode(context), emu_float_fma(single_mode(context), a, b, c)))
 FUNCTION(legacy_fma, legacy_fma_of(mode, a, b, c))
 FUNCTION(legacy_multiply, legacy_fma_of(mode, a, b, 0))
-FUNCTION(scale, float_ldexp(mode, a, (int)b))
-FUNCTION(minimum, float_min(mode, a, b))
-FUNCTION(maximum, float_max(mode, a, b))
-FUNCTION(minimum3, float_min(mode, float_min(mode, a, b), c))
-FUNCTION(maximum3, float_max(mode, float_max(mode, a, b), c))
-FUNCTION(min_then_max, float_max(mode, float_min(mode, a, b), c))
-FUNCTION(max_then_min, float_min(mode, float_max(mode, a, b), c))
+FUNCTION(scale, emu_float_ldexp(mode, a, (int)b))
+FUNCTION(minimum, emu_float_min(mode, a, b))
+FUNCTION(maximum, emu_float_max(mode, a, b))
+FUNCTION(minimum3, emu_float_min(mode, emu_float_min(mode, a, b), c))
+FUNCTION(maximum3, emu_float_max(mode, emu_float_max(mode, a, b), c))
+FUNCTION(min_then_max, emu_float_max(mode, emu_float_min(mode, a, b), c))
+FUNCTION(max_then_min, emu_float_min(mode, emu_float_max(mode, a, b), c))
 FUNCTION(median, median_of(mode, a, b, c))
 FUNCTION(round_down, floor(a))
 FUNCTION(round_up, ceil(a))
@@ -137,8 +137,8 @@ FUNCTION(sine, sine_of_turns(a))
 FUNCTION(cosine, sine_of_turns(0.25 - fabs(remainder(a, 1))))
 FUNCTION(two_over_pi, bits_of_two_over_pi(mode, a, (unsigned)(int)b & 31))
 FUNCTION(divide_fmas,
-         float_divide_fmas(mode, a, b, c, context->lanes->mask_in >> context->lane & 1))
-FUNCTION(divide_fixup, float_divide_fixup(mode, a, b, c))
+         emu_float_divide_fmas(mode, a, b, c, context->lanes->mask_in >> context->lane & 1))
+FUNCTION(divide_fixup, emu_float_divide_fixup(mode, a, b, c))
 FUNCTION(byte0, (uint32_t)a & 0xff)
 FUNCTION(byte1, (uint32_t)a >> 8 & 0xff)
 FUNCTION(byte2, (uint32_t)a >> 16 & 0xff)

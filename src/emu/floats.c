@@ -12,7 +12,7 @@ static double power_of_two(int exponent) {
     return double_of_bits((uint64_t)(exponent + 1023) << 52);
 }
 
-double float_widen_slowly(FloatMode mode, uint64_t bits) {
+double emu_float_widen_slowly(FloatMode mode, uint64_t bits) {
     FloatShape shape = float_shape(mode.format);
     uint64_t sign = (bits >> (shape.width - 1) & 1) << 63;
     uint64_t magnitude = bits & low_mask(shape.width - 1);
@@ -64,7 +64,7 @@ static Unpacked unpack(double finite) {
     return (Unpacked){(bits & low_mask(52)) | (uint64_t)(field != 0) << 52, MAX(field, 1) - 1075};
 }
 
-uint64_t float_narrow_slowly(FloatMode mode, double value) {
+uint64_t emu_float_narrow_slowly(FloatMode mode, double value) {
     FloatShape shape = float_shape(mode.format);
     bool negative = signbit(value);
     uint64_t sign = (uint64_t)negative << (shape.width - 1);
@@ -77,9 +77,9 @@ uint64_t float_narrow_slowly(FloatMode mode, double value) {
     return sign | round_magnitude(mode, negative, parts.significand, parts.exponent);
 }
 
-double float_round(FloatMode mode, double value) {
+double emu_float_round(FloatMode mode, double value) {
     mode.flush_input = false;
-    return float_widen(mode, float_narrow(mode, value));
+    return emu_float_widen(mode, emu_float_narrow(mode, value));
 }
 
 // One addend of an exact sum.
@@ -122,21 +122,22 @@ static double fma_in_software(FloatMode mode, double a, double b, double c, int 
         return (same_sign ? large.negative : mode.rounding == ROUND_DOWN) ? -0.0 : 0.0;
     int excess = MAX(wide_length(sum) - 61, 0);
     mode.flush_input = false;
-    double magnitude = float_widen(mode, round_magnitude(mode, large.negative,
-                                                         (uint64_t)shift_right_sticky(sum, excess),
-                                                         large.exponent + excess + scale));
+    double magnitude = emu_float_widen(
+        mode, round_magnitude(mode, large.negative, (uint64_t)shift_right_sticky(sum, excess),
+                              large.exponent + excess + scale));
     return large.negative ? -magnitude : magnitude;
 }
 
-double float_fma_scaled(FloatMode mode, double a, double b, double c, int scale) {
+double emu_float_fma_scaled(FloatMode mode, double a, double b, double c, int scale) {
     if (!isfinite(a) || !isfinite(b) || !isfinite(c))
         return fma(a, b, c);
     return fma_in_software(mode, a, b, c, scale);
 }
 
-double float_fma(FloatMode mode, double a, double b, double c) {
+double emu_float_fma(FloatMode mode, double a, double b, double c) {
     if (mode.format == FLOAT_DOUBLE)
-        return mode.rounding == ROUND_NEAREST ? fma(a, b, c) : float_fma_scaled(mode, a, b, c, 0);
+        return mode.rounding == ROUND_NEAREST ? fma(a, b, c)
+                                              : emu_float_fma_scaled(mode, a, b, c, 0);
     double product = a * b, sum = product + c; // the product is exact
     if (!isfinite(sum))
         return sum;
@@ -155,16 +156,16 @@ static double neutral_zero(FloatMode mode) {
     return mode.rounding == ROUND_DOWN ? 0.0 : -0.0;
 }
 
-double float_multiply(FloatMode mode, double a, double b) {
+double emu_float_multiply(FloatMode mode, double a, double b) {
     if (mode.format != FLOAT_DOUBLE || mode.rounding == ROUND_NEAREST)
         return a * b;
-    return float_fma_scaled(mode, a, b, neutral_zero(mode), 0);
+    return emu_float_fma_scaled(mode, a, b, neutral_zero(mode), 0);
 }
 
-double float_ldexp(FloatMode mode, double a, int exponent) {
+double emu_float_ldexp(FloatMode mode, double a, int exponent) {
     enum { BEYOND_ANY_RANGE = 4096 };
-    return float_fma_scaled(mode, a, 1, neutral_zero(mode),
-                            MIN(MAX(exponent, -BEYOND_ANY_RANGE), BEYOND_ANY_RANGE));
+    return emu_float_fma_scaled(mode, a, 1, neutral_zero(mode),
+                                MIN(MAX(exponent, -BEYOND_ANY_RANGE), BEYOND_ANY_RANGE));
 }
 
 static double choose(FloatMode mode, double a, double b, bool take_first) {
@@ -173,21 +174,21 @@ static double choose(FloatMode mode, double a, double b, bool take_first) {
     return isnan(b) ? a : isnan(a) ? b : take_first ? a : b;
 }
 
-double float_min(FloatMode mode, double a, double b) {
+double emu_float_min(FloatMode mode, double a, double b) {
     return choose(mode, a, b, a < b || (a == b && signbit(a)));
 }
 
-double float_max(FloatMode mode, double a, double b) {
+double emu_float_max(FloatMode mode, double a, double b) {
     return choose(mode, a, b, a > b || (a == b && !signbit(a)));
 }
 
-int float_biased_exponent(FloatFormat format, double value) {
+int emu_float_biased_exponent(FloatFormat format, double value) {
     int bias = float_shape(format).bias;
     int exponent = (int)(bits_of_double(value) >> 52 & 0x7ff) - 1023 + bias;
     return MIN(MAX(exponent, 0), 2 * bias + 1);
 }
 
-unsigned float_class(FloatFormat format, uint64_t bits) {
+unsigned emu_float_class(FloatFormat format, uint64_t bits) {
     enum { SIGNALLING, QUIET, NEGATIVE_ZERO = 5, POSITIVE_ZERO = 6 };
     FloatShape shape = float_shape(format);
     uint64_t magnitude = bits & low_mask(shape.width - 1);
@@ -207,12 +208,12 @@ static int division_scale(FloatMode mode) {
     return mode.format == FLOAT_DOUBLE ? 128 : 64;
 }
 
-double float_divide_scale(FloatMode mode, double value, double denominator, double numerator,
-                          bool *rescale) {
+double emu_float_divide_scale(FloatMode mode, double value, double denominator, double numerator,
+                              bool *rescale) {
     FloatShape shape = float_shape(mode.format);
     bool is_double = mode.format == FLOAT_DOUBLE;
-    int top = float_biased_exponent(mode.format, numerator);
-    int bottom = float_biased_exponent(mode.format, denominator);
+    int top = emu_float_biased_exponent(mode.format, numerator);
+    int bottom = emu_float_biased_exponent(mode.format, denominator);
     double up = power_of_two(division_scale(mode)), smallest = power_of_two(1 - shape.bias);
     bool tiny_reciprocal = fabs(denominator) > 1 / smallest;
     bool tiny_quotient = fabs(numerator) / smallest < fabs(denominator);
@@ -233,14 +234,15 @@ double float_divide_scale(FloatMode mode, double value, double denominator, doub
     return top <= (is_double ? 53 : 23) ? value * up : value;
 }
 
-double float_divide_fmas(FloatMode mode, double a, double b, double c, bool rescale) {
+double emu_float_divide_fmas(FloatMode mode, double a, double b, double c, bool rescale) {
     if (!rescale)
-        return float_fma(mode, a, b, c);
+        return emu_float_fma(mode, a, b, c);
     int scale = division_scale(mode);
-    return float_fma_scaled(mode, a, b, c, fabs(c) >= 2 ? scale : -scale);
+    return emu_float_fma_scaled(mode, a, b, c, fabs(c) >= 2 ? scale : -scale);
 }
 
-double float_divide_fixup(FloatMode mode, double quotient, double denominator, double numerator) {
+double emu_float_divide_fixup(FloatMode mode, double quotient, double denominator,
+                              double numerator) {
     FloatShape shape = float_shape(mode.format);
     double sign = !signbit(numerator) != !signbit(denominator) ? -1 : 1;
     if (isnan(numerator) || isnan(denominator))
@@ -251,9 +253,9 @@ double float_divide_fixup(FloatMode mode, double quotient, double denominator, d
         return sign * INFINITY;
     if (isinf(denominator) || numerator == 0)
         return sign * 0.0;
-    int distance = float_biased_exponent(mode.format, numerator) -
-                   float_biased_exponent(mode.format, denominator);
+    int distance = emu_float_biased_exponent(mode.format, numerator) -
+                   emu_float_biased_exponent(mode.format, denominator);
     if (distance < -(shape.bias + shape.fraction_bits))
-        return float_ldexp(mode, sign, INT16_MIN);
-    return isfinite(quotient) ? copysign(quotient, sign) : float_ldexp(mode, sign, INT16_MAX);
+        return emu_float_ldexp(mode, sign, INT16_MIN);
+    return isfinite(quotient) ? copysign(quotient, sign) : emu_float_ldexp(mode, sign, INT16_MAX);
 }

@@ -1,8 +1,8 @@
 // Floating point in every format, rounding mode and denormal mode.
 //
 // A value of any format travels as a double, which holds it exactly, a NaN's payload included. An
-// operation returns a double that float_narrow then rounds as if it were the exact result. The host
-// must be in its default environment.
+// operation returns a double that emu_float_narrow then rounds as if it were the exact result. The
+// host must be in its default environment.
 #ifndef GFXC_EMU_FLOATS_H
 #define GFXC_EMU_FLOATS_H
 
@@ -74,47 +74,48 @@ static inline double float_default_nan(void) {
     return double_of_bits(UINT64_C(0xfff8) << 48);
 }
 
-double float_widen_slowly(FloatMode mode, uint64_t bits);
-uint64_t float_narrow_slowly(FloatMode mode, double value);
+double emu_float_widen_slowly(FloatMode mode, uint64_t bits);
+uint64_t emu_float_narrow_slowly(FloatMode mode, double value);
 
 // Bits above the format's width are ignored.
-static inline double float_widen(FloatMode mode, uint64_t bits) {
+static inline double emu_float_widen(FloatMode mode, uint64_t bits) {
     if (mode.format == FLOAT_SINGLE && isnormal(single_of_bits((uint32_t)bits)))
         return single_of_bits((uint32_t)bits);
     if (mode.format == FLOAT_DOUBLE && !mode.flush_input)
         return double_of_bits(bits);
-    return float_widen_slowly(mode, bits);
+    return emu_float_widen_slowly(mode, bits);
 }
 
-static inline uint64_t float_narrow(FloatMode mode, double value) {
+static inline uint64_t emu_float_narrow(FloatMode mode, double value) {
     if (mode.format == FLOAT_SINGLE && mode.rounding == ROUND_NEAREST && fabs(value) >= FLT_MIN &&
         fabs(value) <= FLT_MAX)
         return bits_of_single((float)value);
     if (mode.format == FLOAT_DOUBLE && !mode.flush_output)
         return bits_of_double(value);
-    return float_narrow_slowly(mode, value);
+    return emu_float_narrow_slowly(mode, value);
 }
 
 // Narrows and widens again: the rounding of an intermediate result.
-double float_round(FloatMode mode, double value);
+double emu_float_round(FloatMode mode, double value);
 
 // (a * b + c) * 2^scale. The factors have the mode's format, or at most 24 bits.
-double float_fma_scaled(FloatMode mode, double a, double b, double c, int scale);
-double float_fma(FloatMode mode, double a, double b, double c);
-double float_multiply(FloatMode mode, double a, double b);
-double float_ldexp(FloatMode mode, double a, int exponent);
+double emu_float_fma_scaled(FloatMode mode, double a, double b, double c, int scale);
+double emu_float_fma(FloatMode mode, double a, double b, double c);
+double emu_float_multiply(FloatMode mode, double a, double b);
+double emu_float_ldexp(FloatMode mode, double a, int exponent);
 
-double float_min(FloatMode mode, double a, double b);
-double float_max(FloatMode mode, double a, double b);
+double emu_float_min(FloatMode mode, double a, double b);
+double emu_float_max(FloatMode mode, double a, double b);
 // The exponent field that the value has in its format.
-int float_biased_exponent(FloatFormat format, double value);
+int emu_float_biased_exponent(FloatFormat format, double value);
 // The number of the bit that v_cmp_class tests for it.
-unsigned float_class(FloatFormat format, uint64_t bits);
+unsigned emu_float_class(FloatFormat format, uint64_t bits);
 
 // The three steps of IEEE division that have instructions of their own.
-double float_divide_scale(FloatMode mode, double value, double denominator, double numerator,
-                          bool *rescale);
-double float_divide_fmas(FloatMode mode, double a, double b, double c, bool rescale);
-double float_divide_fixup(FloatMode mode, double quotient, double denominator, double numerator);
+double emu_float_divide_scale(FloatMode mode, double value, double denominator, double numerator,
+                              bool *rescale);
+double emu_float_divide_fmas(FloatMode mode, double a, double b, double c, bool rescale);
+double emu_float_divide_fixup(FloatMode mode, double quotient, double denominator,
+                              double numerator);
 
 #endif

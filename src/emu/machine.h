@@ -16,7 +16,8 @@ enum {
     MODE_DENORMAL_SHIFT = 4,
     MODE_DX10_CLAMP = 1 << 8,
     MODE_IEEE = 1 << 9,
-    MODE_F16_SATURATES = 1 << 23
+    MODE_F16_SATURATES = 1 << 23,
+    MODE_INDEXING = 1 << 27
 };
 
 // What the kernel descriptor says.

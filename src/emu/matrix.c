@@ -52,8 +52,9 @@ static double element_value(Wave *wave, const IsaOperand *operand, MatrixElement
         return operand->modifiers & MOD_NEG ? (double)sign_extend(bits, width) : (double)bits;
     case ELEMENT_FP8:
     case ELEMENT_BF8: return emu_widen_byte_float((uint8_t)bits, kind == ELEMENT_BF8);
-    case ELEMENT_XF32: return float_widen(element_mode(kind), bits & ~low_mask(XF32_DROPPED_BITS));
-    default: return float_widen(element_mode(kind), bits);
+    case ELEMENT_XF32:
+        return emu_float_widen(element_mode(kind), bits & ~low_mask(XF32_DROPPED_BITS));
+    default: return emu_float_widen(element_mode(kind), bits);
     }
 }
 
@@ -62,9 +63,10 @@ static uint64_t sum_of_products(const Step *step, const double *a, const double 
     FloatMode mode = element_mode(shape->result);
     bool is_chain = shape->factors[0] == ELEMENT_F32 || shape->factors[0] == ELEMENT_F64;
     for (unsigned k = 0; k < shape->depth; k++)
-        sum = is_chain ? float_round(mode, float_fma(mode, a[k], b[k], sum)) : sum + a[k] * b[k];
+        sum = is_chain ? emu_float_round(mode, emu_float_fma(mode, a[k], b[k], sum))
+                       : sum + a[k] * b[k];
     if (shape->result != ELEMENT_I32)
-        return float_narrow(mode, isnan(sum) ? float_default_nan() : sum);
+        return emu_float_narrow(mode, isnan(sum) ? float_default_nan() : sum);
     return (uint32_t)(step->inst[0].fields.clamp ? clamp_integer((int64_t)sum, INT32_MIN, INT32_MAX)
                                                  : (int64_t)sum);
 }

@@ -198,8 +198,16 @@ static void add_index(Wave *wave, IsaOperand *operand, uint32_t index) {
 }
 
 static void add_indices(Wave *wave, IsaInst *inst, uint32_t m0) {
-    enum { INDEX_MASK = 0x3ff };
+    enum { INDEX_MASK = 0x3ff, GPR_SOURCE0 = 1 << 12, GPR_RESULT = 1 << 15 };
     IsaOpcode opcode = inst->opcode;
+    if (!is_indexed(opcode)) { // under s_set_gpr_idx_on
+        for (unsigned i = 0; i < 3; i++)
+            if (m0 & GPR_SOURCE0 << i && operand_is_vector(&inst->srcs[i]))
+                add_index(wave, &inst->srcs[i], (uint8_t)m0);
+        if (m0 & GPR_RESULT && operand_is_vector(inst->defs))
+            add_index(wave, inst->defs, (uint8_t)m0);
+        return;
+    }
     bool has_two =
         opcode == S_MOVRELSD_2_B32 || opcode == V_MOVRELSD_2_B32 || opcode == V_SWAPREL_B32;
     if (opcode != S_MOVRELD_B32 && opcode != S_MOVRELD_B64 && opcode != V_MOVRELD_B32)

@@ -68,8 +68,8 @@ static void compare_wide_integers(Lanes *lanes) {
 static void compare_doubles(Lanes *lanes) {
     FloatMode mode = emu_float_mode(lanes->wave, TYPE_F64);
     FOR_EACH_LANE (lane, lanes->active) {
-        double a = float_widen(mode, source_bits(lanes, 0, lane));
-        double b = float_widen(mode, source_bits(lanes, 1, lane));
+        double a = emu_float_widen(mode, source_bits(lanes, 0, lane));
+        double b = emu_float_widen(mode, source_bits(lanes, 1, lane));
         unsigned outcome = a < b ? LESS : a == b ? EQUAL : a > b ? GREATER : UNORDERED;
         lanes->mask_out |= (uint64_t)((lanes->plan->outcomes & outcome) != 0) << lane;
     }
@@ -78,7 +78,7 @@ static void compare_doubles(Lanes *lanes) {
 static void test_classes(Lanes *lanes) {
     FloatFormat format = emu_float_mode(lanes->wave, lanes->plan->source_types[0]).format;
     FOR_EACH_LANE (lane, lanes->active) {
-        unsigned bit = float_class(format, source_bits(lanes, 0, lane));
+        unsigned bit = emu_float_class(format, source_bits(lanes, 0, lane));
         lanes->mask_out |= (uint64_t)(lanes->low[1][lane] >> bit & 1) << lane;
     }
 }

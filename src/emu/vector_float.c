@@ -38,7 +38,7 @@ static void widen_source(const Lanes *lanes, unsigned source, double *values) {
     if (isa_type_is_float(type)) {
         FloatMode mode = operation_mode(lanes, type);
         FOR_EACH_LANE (lane, lanes->active)
-            values[lane] = float_widen(mode, (uint64_t)high[lane] << 32 | low[lane]);
+            values[lane] = emu_float_widen(mode, (uint64_t)high[lane] << 32 | low[lane]);
         return;
     }
     bool is_unsigned = lanes->plan->operation->flags & OPERATION_UNSIGNED;
@@ -54,7 +54,7 @@ static double perturbed(const Lanes *lanes, FloatMode mode, double source, doubl
     int exponent;
     bool is_double = mode.format == FLOAT_DOUBLE;
     double fraction = fabs(frexp(result, &exponent));
-    if (is_double ? fraction == 0.5 : float_round(mode, result) == result)
+    if (is_double ? fraction == 0.5 : emu_float_round(mode, result) == result)
         return result;
     double units = is_double ? 0x1p29 - 2 : mode.format == FLOAT_SINGLE ? 0.499 : 0.01;
     uint64_t hash = bits_of_double(source) ^ lanes->wave->machine->launch.perturb_seed;
@@ -69,8 +69,8 @@ static double with_output_modifiers(const Lanes *lanes, FloatMode mode, double v
     static const int exponents[] = {[OMOD_MUL2] = 1, [OMOD_MUL4] = 2, [OMOD_DIV2] = -1};
     const IsaFields *fields = &lanes->inst->fields;
     if (fields->omod && mode.flush_output && !mode.ieee && !isnan(value)) {
-        value = float_round(mode, value);
-        value = float_round(mode, float_ldexp(mode, value, exponents[fields->omod]));
+        value = emu_float_round(mode, value);
+        value = emu_float_round(mode, emu_float_ldexp(mode, value, exponents[fields->omod]));
         value = value == 0 ? 0 : value;
     }
     if (!fields->clamp)
@@ -120,7 +120,7 @@ void emu_compute_floats(Lanes *lanes) {
         if (gives_float && is_modified)
             value = with_output_modifiers(lanes, context.mode, value);
         uint64_t bits =
-            gives_float ? float_narrow(context.mode, value) : saturated_integer(lanes, value);
+            gives_float ? emu_float_narrow(context.mode, value) : saturated_integer(lanes, value);
         lanes->result[0][lane] = (uint32_t)bits;
         lanes->result[1][lane] = (uint32_t)(bits >> 32);
     }

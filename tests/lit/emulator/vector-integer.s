@@ -109,4 +109,18 @@ kernel accumulation_registers, agprs=8
     vector 7, 0, 0, 0, v_accvgpr_read_b32 v4, a6
     vector 0x300000002, 0x200000001, 0x400000003, 0, v_pk_mov_b32 v[4:5], v[6:7], v[8:9] op_sel:[1,0]
     s_endpgm
+
+// CDNA: indexed: status 0
+kernel indexed
+    s_mov_b32 s4, 2
+    v_mov_b32 v8, 9
+    s_set_gpr_idx_on s4, gpr_idx(SRC0)
+    v_mov_b32 v4, v6
+    s_set_gpr_idx_mode gpr_idx(DST)
+    s_set_gpr_idx_idx 3
+    v_mov_b32 v2, 5
+    s_set_gpr_idx_off
+    expect v4, 9
+    expect v5, 5
+    s_endpgm
 .endif
