@@ -23,6 +23,7 @@ static Flow prepare(Compilation *compilation, IrFunction *function) {
                         scratch);
         after_ir_pass(compilation, "promote-allocas", function);
     }
+    lower_float_remainders(function, scratch);
     lower_switches(function, scratch);
     lower_irreducible(function, scratch);
     after_ir_pass(compilation, "lower-control", function);

@@ -11,6 +11,8 @@ void lower_memory_intrinsics(IrFunction *function, Arena *scratch);
 // Afterwards each atomicrmw and cmpxchg is one instruction of the processor, on i32 or i64 unless
 // it is float arithmetic, and no access to private memory is atomic.
 void lower_atomics(IrFunction *function, const Target *target, Arena *scratch);
+// frem becomes a loop, or with afn a division.
+void lower_float_remainders(IrFunction *function, Arena *scratch);
 // Switches become branches.
 void lower_switches(IrFunction *function, Arena *scratch);
 // Gives every loop one entry. Needs the switches gone.
