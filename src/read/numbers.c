@@ -6,9 +6,9 @@
 #include <stdlib.h>
 
 enum { DOUBLE_FRACTION_BITS = 52, DOUBLE_BIAS = 1023, DOUBLE_TOP_EXPONENT = 2047 };
-enum { LONGEST_DECIMAL = 1100, LARGEST_EXPONENT = 100000 };
+enum { LONGEST_DECIMAL = 1100, LONGEST_EXPONENT = 9 };
 
-// The digits from `start` to the end of the token.
+// The digits from `start` to the end of the token, with any minus sign that is before them.
 static WideBits read_digits(const Lexer *lexer, uint32_t start, unsigned base, const char *what) {
     String text = lexer->token.text;
     unsigned __int128 number = 0;
@@ -19,7 +19,7 @@ static WideBits read_digits(const Lexer *lexer, uint32_t start, unsigned base, c
             lexer_fail_expected(lexer, what);
         number = number * base + hex_digit(text.data[i]);
     }
-    number = text.data[0] == '-' ? -number : number;
+    number = start && text.data[start - 1] == '-' ? -number : number;
     return (WideBits){(uint64_t)number, (uint64_t)(number >> 64)};
 }
 
@@ -52,11 +52,11 @@ static uint64_t read_decimal(const Lexer *lexer) {
     for (at++; hex_digit(*at) < 10; exponent--)
         *out++ = *at++;
     if ((*at | 0x20) == 'e') {
-        bool negative = at[1] == '-';
-        uint32_t start = (uint32_t)(at - lexer->token.text.data) + 1 + (negative || at[1] == '+');
-        WideBits written = read_digits(lexer, start, 10, "a floating-point number");
-        uint64_t size = MIN(digits[0] == '-' ? -written.low : written.low, LARGEST_EXPONENT);
-        exponent += negative ? -(long)size : (long)size;
+        at += 1 + (at[1] == '-' || at[1] == '+');
+        uint32_t start = (uint32_t)(at - lexer->token.text.data);
+        if (end - at > LONGEST_EXPONENT)
+            lexer_fail_expected(lexer, "a floating-point number");
+        exponent += (long)read_digits(lexer, start, 10, "a floating-point number").low;
     } else if (at != end) {
         lexer_fail_expected(lexer, "a floating-point number");
     }
