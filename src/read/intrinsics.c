@@ -117,30 +117,35 @@ static uint32_t length_without_suffixes(String name) {
 
 // Whether the name is the spelling and type suffixes. Some spellings end in what looks like one, so
 // the longest match wins.
-static bool matches_better(String name, const char *spelling, uint32_t *shortest) {
-    uint32_t length = 0;
-    while (length < name.length && spelling[length] && spelling[length] == name.data[length])
-        length++;
-    if (spelling[length] || length < *shortest ||
-        (length < name.length && name.data[length] != '.'))
+static bool matches_better(String name, String spelling, uint32_t *shortest) {
+    if (spelling.length < *shortest || spelling.length > name.length ||
+        (spelling.length < name.length && name.data[spelling.length] != '.') ||
+        memcmp(name.data, spelling.data, spelling.length) != 0)
         return false;
-    *shortest = length + 1;
+    *shortest = spelling.length + 1;
     return true;
 }
 
 Intrinsic intrinsic_named(String name) {
+    static const uint8_t lengths[] = {
+#define IR_OP(name, spelling, ...) sizeof(spelling) - 1,
+#include "ir/ops.def"
+#undef IR_OP
+    };
     const uint32_t prefix = sizeof "llvm." - 1;
     if (!string_starts_with(name, "llvm."))
         return UNKNOWN_INTRINSIC;
     Intrinsic best = UNKNOWN_INTRINSIC;
     uint32_t shortest = MAX(length_without_suffixes(name), prefix);
     for (IrOp op = 0; op < IR_OP_COUNT; op++)
-        if (op != IR_REDUCE && matches_better(name, ir_op_spelling(op), &shortest))
+        if (op != IR_REDUCE &&
+            matches_better(name, (String){ir_op_spelling(op), lengths[op]}, &shortest))
             best = op;
     String rest = {name.data + prefix, name.length - prefix};
     shortest -= prefix;
     for (uint32_t i = 0; i < COUNT_OF(spellings); i++)
-        if (matches_better(rest, spellings[i].name, &shortest))
+        if (rest.length && spellings[i].name[0] == rest.data[0] &&
+            matches_better(rest, string_from(spellings[i].name), &shortest))
             best = IR_OP_COUNT + i;
     return best;
 }

@@ -2,6 +2,8 @@
 
 #include "base/bits.h"
 
+#define NOINLINE __attribute__((noinline))
+
 typedef struct Keyword {
     char spelling[20];
     uint8_t length, kind;
@@ -16,14 +18,20 @@ static const Keyword keywords[] = {
 
 enum { EXACT_KEY_LENGTH = 9, LONGEST_EXACT_INTEGER = 18, LONGEST_QUOTATION = 40 };
 
-// A row for every 32 characters: 'w' may be part of a name, and 'b' matters to bracket matching.
+// A row for every 32 characters. 'w' starts a word, and 'n' may only continue one or a name. '('
+// and
+// ')' are brackets, ',' is other punctuation, and '!' starts a string or a comment.
 static const char character_classes[256] = "................................"
-                                           "..b.w...bb...ww.wwwwwwwwww.b...."
-                                           ".wwwwwwwwwwwwwwwwwwwwwwwwwwb.b.w"
-                                           ".wwwwwwwwwwwwwwwwwwwwwwwwwwb.b..";
+                                           "..!.n...(),.,nn.nnnnnnnnnn.!,,,."
+                                           ".wwwwwwwwwwwwwwwwwwwwwwwwww(.).w"
+                                           ".wwwwwwwwwwwwwwwwwwwwwwwwww(.)..";
+
+static char class_of(char character) {
+    return character_classes[(unsigned char)character];
+}
 
 static bool is_name_character(char character) {
-    return character_classes[(unsigned char)character] == 'w';
+    return class_of(character) >= 'n';
 }
 
 static bool is_digit(char character) {
@@ -57,7 +65,7 @@ static void classify_word(const Token *token, KnownWord *known) {
 }
 
 // Each spelling is sought among the keywords once, so no table needs building at the start.
-__attribute__((noinline)) static void look_up_word(Lexer *lexer, uint64_t key, uint32_t index) {
+NOINLINE static void look_up_word(Lexer *lexer, uint64_t key, uint32_t index) {
     Token *token = &lexer->token;
     KnownWord *known = &lexer->known[index];
     while (known->length &&
@@ -78,7 +86,7 @@ __attribute__((noinline)) static void look_up_word(Lexer *lexer, uint64_t key, u
     token->payload = found.payload;
 }
 
-static void read_word(Lexer *lexer, const char *start) {
+NOINLINE static void read_word(Lexer *lexer, const char *start) {
     Token *token = &lexer->token;
     const char *at = start;
     uint64_t key = 0;
@@ -128,7 +136,7 @@ static const char *closing_quote(const Lexer *lexer, const char *quote) {
     return end;
 }
 
-__attribute__((noinline)) static void read_quoted(Lexer *lexer, const char *quote, TokenKind kind) {
+NOINLINE static void read_quoted(Lexer *lexer, const char *quote, TokenKind kind) {
     const char *end = closing_quote(lexer, quote);
     String text = {quote + 1, (uint32_t)(end - quote - 1)};
     if (memchr(text.data, '\\', text.length) || memchr(text.data, '\r', text.length))
@@ -140,7 +148,7 @@ __attribute__((noinline)) static void read_quoted(Lexer *lexer, const char *quot
     lexer->at = end + 1 + is_label;
 }
 
-static inline void read_name(Lexer *lexer, const char *sigil, TokenKind kind) {
+NOINLINE static void read_name(Lexer *lexer, const char *sigil, TokenKind kind) {
     Token *token = &lexer->token;
     const char *start = sigil + 1, *at = start;
     uint64_t number = 0;
@@ -164,7 +172,7 @@ static inline void read_name(Lexer *lexer, const char *sigil, TokenKind kind) {
         LEXER_FAIL(lexer, token->location, "expected a name after '%c'", *sigil);
 }
 
-static void read_number(Lexer *lexer, const char *start) {
+NOINLINE static void read_number(Lexer *lexer, const char *start) {
     Token *token = &lexer->token;
     const char *digits = start + !is_digit(*start), *at = digits;
     uint64_t number = 0;
@@ -193,7 +201,7 @@ static const char *skip_block_comment(const Lexer *lexer, const char *start) {
     LEXER_FAIL(lexer, location_of(lexer, start), "this comment has no end");
 }
 
-__attribute__((noinline)) static void read_rare_token(Lexer *lexer, const char *at) {
+NOINLINE static void read_rare_token(Lexer *lexer, const char *at) {
     if (*at == '.' && at[1] == '.' && at[2] == '.' && !is_name_character(at[3])) {
         lexer->token.kind = TOKEN_DOTS;
         lexer->at = at + 3;
@@ -210,40 +218,32 @@ __attribute__((noinline)) static void read_rare_token(Lexer *lexer, const char *
     }
 }
 
-// Returns the start of the next token, or null at the end.
-static inline const char *skip_blanks(const Lexer *lexer, const char *at) {
-    at += *at == ' ';
-    while ((unsigned char)*at <= ' ' || *at == ';' || *at == '/') {
-        if (at == lexer->last)
-            return NULL;
-        if (*at == '\n' || *at == ' ' || *at == '\t' || *at == '\r' || *at == '\f')
-            at++;
-        else if (*at == ';')
-            at = find(lexer, at, '\n');
-        else if (*at == '/')
-            at = skip_block_comment(lexer, at);
-        else
-            break;
-    }
-    return at;
+static bool is_blank(char character) {
+    return character == ' ' || character == '\n' || character == '\r' || character == '\t' ||
+           character == '\f';
 }
 
+NOINLINE static void read_after_comment(Lexer *lexer, const char *at) {
+    while (at != lexer->last && (is_blank(*at) || *at == ';' || *at == '/'))
+        at = *at == ';'   ? find(lexer, at, '\n')
+             : *at == '/' ? skip_block_comment(lexer, at)
+                          : at + 1;
+    lexer->at = at;
+    lexer_next(lexer);
+}
+
+// Every call here is the function's last act and none is inlined, so it needs no stack frame.
 void lexer_next(Lexer *lexer) {
-    const char *at = skip_blanks(lexer, lexer->at);
-    if (!at) {
-        lexer->at = lexer->last;
-        lexer->token = (Token){.kind = TOKEN_END, .location = location_of(lexer, lexer->last)};
-        return;
-    }
+    const char *at = lexer->at + (*lexer->at == ' ');
+    while ((unsigned char)*at <= ' ' && is_blank(*at) && at != lexer->last)
+        at++;
     char first = *at;
     lexer->token.location = location_of(lexer, at);
-    if ((unsigned)((first | 0x20) - 'a') < 26 || first == '_') {
-        read_word(lexer, at);
-    } else if (first == '%') {
+    if (first == '%') {
         read_name(lexer, at, TOKEN_LOCAL);
-    } else if (first == ',' || first == '=' || first == '(' || first == ')' || first == '<' ||
-               first == '>' || first == '*' || first == '[' || first == ']' || first == '{' ||
-               first == '}') {
+    } else if (class_of(first) == 'w') {
+        read_word(lexer, at);
+    } else if (class_of(first) >= '(' && class_of(first) <= ',') {
         lexer->token.kind = (uint8_t)first;
         lexer->at = at + 1;
     } else if (is_digit(first) || first == '-' || first == '+') {
@@ -255,6 +255,11 @@ void lexer_next(Lexer *lexer) {
                                  : TOKEN_HASH);
     } else if (first == '"') {
         read_quoted(lexer, at, TOKEN_STRING);
+    } else if (first == ';' || first == '/') {
+        read_after_comment(lexer, at);
+    } else if (first == '\n') {
+        lexer->token.kind = TOKEN_END;
+        lexer->at = at;
     } else {
         read_rare_token(lexer, at);
     }
@@ -283,15 +288,14 @@ const char *lexer_skip_brackets(Lexer *lexer) {
     uint32_t depth = 1;
     const char *at = lexer->at;
     for (; depth && at <= lexer->last; at++) {
-        if (character_classes[(unsigned char)*at] != 'b')
+        char kind = class_of(*at);
+        if (kind > ')')
             continue;
-        if (*at == '"')
-            at = closing_quote(lexer, at);
-        else if (*at == ';')
-            at = find(lexer, at, '\n');
-        else if (*at == '(' || *at == '[' || *at == '{')
+        if (kind == '!')
+            at = *at == '"' ? closing_quote(lexer, at) : find(lexer, at, '\n');
+        else if (kind == '(')
             depth++;
-        else
+        else if (kind == ')')
             depth--;
     }
     if (depth)
