@@ -56,11 +56,15 @@ static double perturbed(const Lanes *lanes, FloatMode mode, double source, doubl
     double fraction = fabs(frexp(result, &exponent));
     if (is_double ? fraction == 0.5 : emu_float_round(mode, result) == result)
         return result;
+    // No Newton step can mend the reciprocal of a significand of all ones. The manuals' division
+    // sequence is exact, so the machine must get that one right.
+    int precision = float_shape(mode.format).fraction_bits + 1, source_exponent;
+    if (fabs(frexp(source, &source_exponent)) == 1 - ldexp(1, -precision))
+        return result;
     double units = is_double ? 0x1p29 - 2 : mode.format == FLOAT_SINGLE ? 0.499 : 0.01;
     uint64_t hash = bits_of_double(source) ^ lanes->wave->machine->launch.perturb_seed;
     for (unsigned round = 0; round < 2; round++)
         hash = (hash ^ hash >> 32) * UINT64_C(0x9e3779b97f4a7c15);
-    int precision = float_shape(mode.format).fraction_bits + 1;
     return result + ldexp(hash >> 63 ? units : -units, exponent - precision);
 }
 
