@@ -54,8 +54,11 @@ IrValue high_half_source(const Selector *selector, IrValue value) {
 }
 
 static Source fold_half(const Selector *selector, Source source, IsaOpcode opcode, IsaType type) {
-    unsigned traits =
-        TRAIT_OP_SEL | (target_has(selector->target, FEATURE_REAL_TRUE16) ? TRAIT_TRUE16 : 0);
+    // An instruction that has a short form has no op_sel in its long one.
+    bool is_long = isa_table[opcode].format >= FORMAT_VOP3 ||
+                   !isa_has_form(selector->target, opcode, FORM_PLAIN);
+    unsigned traits = (is_long ? TRAIT_OP_SEL : 0) |
+                      (target_has(selector->target, FEATURE_REAL_TRUE16) ? TRAIT_TRUE16 : 0);
     IrValue whole = isa_type_is_16_bit(type) && (isa_table[opcode].traits & traits)
                         ? high_half_source(selector, source.value)
                         : 0;
