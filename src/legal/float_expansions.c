@@ -172,12 +172,9 @@ IrValue float_sqrt(Builder *builder, IrType type, IrValue x, unsigned half_ulps)
     builder->flags = 0;
     if (type == IR_F64)
         return sqrt_f64_exactly(builder, x);
-    if (is_rough || (type == IR_F32 && half_ulps >= ONE_ULP && !keeps_f32_denormals(builder)))
+    // The root of a half may lie within an f32's ulp of a tie, so v_sqrt_f32 would do no better.
+    if (is_rough || type == IR_F16 || (half_ulps >= ONE_ULP && !keeps_f32_denormals(builder)))
         return build1(builder, IR_HW_SQRT, type, x);
-    if (type == IR_F16) // an f32 root has bits to spare
-        return float_convert(
-            builder, build1(builder, IR_HW_SQRT, IR_F32, float_convert(builder, x, type, IR_F32)),
-            IR_F32, type);
     if (half_ulps < ONE_ULP)
         return sqrt_f32_exactly(builder, x);
     IrValue is_small = is_below(builder, type, x, 0x1p-126);
