@@ -31,6 +31,14 @@ static unsigned memory_data(const Checker *checker) {
     return TAKES_VGPR | (target_has(checker->target, FEATURE_UNIFIED_AGPRS) ? TAKES_AGPR : 0);
 }
 
+// llvm-mc 22 refuses these with an AGPR result, or drops their sc1.
+static bool returns_only_to_vgprs(IsaOpcode opcode) {
+    return opcode == GLOBAL_ATOMIC_ADD_F32 || opcode == GLOBAL_ATOMIC_PK_ADD_F16 ||
+           opcode == GLOBAL_ATOMIC_ADD_F64 || opcode == GLOBAL_ATOMIC_MIN_F64 ||
+           opcode == GLOBAL_ATOMIC_MAX_F64 || opcode == FLAT_ATOMIC_ADD_F64 ||
+           opcode == FLAT_ATOMIC_MIN_F64 || opcode == FLAT_ATOMIC_MAX_F64;
+}
+
 static unsigned def_choices(const Checker *checker, unsigned index) {
     const IsaInfo *info = checker->info;
     IsaOpcode opcode = checker->inst->opcode;
@@ -45,7 +53,8 @@ static unsigned def_choices(const Checker *checker, unsigned index) {
         return TAKES_AGPR;
     if (is_mfma_row(info))
         return TAKES_AGPR | (target_has(checker->target, FEATURE_UNIFIED_AGPRS) ? TAKES_VGPR : 0);
-    return is_valu_row(info) ? TAKES_VGPR : memory_data(checker) | optional;
+    return optional |
+           (is_valu_row(info) || returns_only_to_vgprs(opcode) ? TAKES_VGPR : memory_data(checker));
 }
 
 static unsigned matrix_source_choices(const Checker *checker, unsigned index) {
@@ -154,8 +163,16 @@ static const char *check_constant(const Checker *checker, unsigned index, unsign
     if (type == TYPE_V2F32 && operand.constant >> 32 &&
         (int64_t)operand.constant != (int32_t)operand.constant)
         return "a constant fills only the low dword of a packed operand";
-    if (isa_constant_code(checker->target, checker->inst, index) != CODE_LITERAL)
+    unsigned code = isa_constant_code(checker->target, checker->inst, index);
+    if (code == CODE_LAST_FLOAT && type == TYPE_BF16 && (checker->info->flags & ISA_MATRIX))
+        return "an operand cannot be a literal";
+    if (code != CODE_LITERAL)
         return NULL;
+    // The hardware has these, but assembly cannot spell them.
+    if (operand.modifiers & (type == TYPE_F64                  ? MOD_NEG | MOD_ABS
+                             : operand.modifiers & MOD_LITERAL ? MOD_ABS
+                                                               : 0))
+        return "a modifier must be folded into this literal";
     if (!(choices & TAKES_LITERAL))
         return "an operand cannot be a literal";
     bool wide = type == TYPE_F64 || (type == TYPE_I64 && !(operand.modifiers & MOD_LITERAL));
@@ -188,8 +205,7 @@ static bool may_be_high(const Checker *checker, IsaOperand operand, IsaType type
         return false;
     if (info->format < FORMAT_VOP3 && !(isa_cell(checker->target, inst->opcode) & CELL_LONG))
         return false;
-    // In the fp8 conversions op_sel picks a part of the 32-bit result.
-    return isa_type_is_16_bit(type) || info->format == FORMAT_VOP3P || (info->flags & ISA_TIED);
+    return isa_type_is_16_bit(type);
 }
 
 static unsigned packed_modifiers(const Checker *checker, unsigned index) {
@@ -222,7 +238,8 @@ static unsigned source_modifiers(const Checker *checker, unsigned index) {
     bool has_bits = is_long_form(inst) || inst->form == FORM_SDWA || inst->form == FORM_DPP16;
     if (is_float && has_bits && (info->flags & ISA_HAS_NEG_ABS))
         allowed |= info->defs[1] ? MOD_NEG : MOD_NEG | MOD_ABS;
-    return allowed | (inst->form == FORM_SDWA && !is_float && type != TYPE_MASK ? MOD_SEXT : 0);
+    bool extends = !is_float && type != TYPE_MASK && !(info->traits & TRAIT_NO_DST_SEL);
+    return allowed | (inst->form == FORM_SDWA && extends ? MOD_SEXT : 0);
 }
 
 static const char *check_short_operand(const Checker *checker, IsaOperand operand, IsaType type) {
@@ -237,17 +254,36 @@ static const char *check_short_operand(const Checker *checker, IsaOperand operan
     return NULL;
 }
 
+// In the fp8 conversions, the op_sel bits of the def and of its old value say which bytes change.
+static bool picks_part_of_result(const IsaInfo *info) {
+    return info->format == FORMAT_VOP3 && (info->flags & ISA_TIED) && (info->traits & TRAIT_OP_SEL);
+}
+
+// The scalar registers that memory instructions and lane reads cannot name.
+static bool is_reserved_here(const Checker *checker, IsaOperand operand, bool is_data) {
+    IsaFormat format = checker->info->format;
+    if (!is_scalar_register(operand) || operand.reg < REG_M0)
+        return false;
+    if (format == FORMAT_GLOBAL || format == FORMAT_SCRATCH)
+        return operand.reg >= REG_NULL && operand.reg <= REG_EXEC + 1;
+    if (format == FORMAT_SMEM || format == FORMAT_MUBUF)
+        return is_data ? operand.reg != REG_NULL
+                       : operand.reg == REG_NULL && (format == FORMAT_SMEM || operand.size > 1);
+    return is_data && operand.reg == REG_M0 && (checker->info->flags & ISA_SCALAR_RESULT) &&
+           format != FORMAT_VOPC;
+}
+
 static const char *check_def(const Checker *checker, unsigned index) {
     IsaOperand def = checker->inst->defs[index];
     IsaType type = checker->info->defs[index];
     TRY(check_operand(checker, def, def_choices(checker, index),
                       isa_type_dwords(checker->target, type)));
-    bool high = checker->info->format < FORMAT_VOP3P && may_be_high(checker, def, type);
+    bool high = checker->info->format < FORMAT_VOP3P &&
+                (may_be_high(checker, def, type) || picks_part_of_result(checker->info));
     if (def.modifiers & ~(high ? MOD_HIGH : 0))
         return "the result cannot have this modifier";
-    if (checker->info->format == FORMAT_SMEM && def.kind &&
-        (def.reg == REG_M0 || def.reg >= REG_EXEC))
-        return "a scalar load cannot write this special register";
+    if (is_reserved_here(checker, def, true))
+        return "the result cannot be this special register";
     return check_short_operand(checker, def, type);
 }
 
@@ -260,8 +296,24 @@ static const char *check_implied_source(const Checker *checker, unsigned index) 
     if (given.kind && isa_type_is_16_bit(checker->info->srcs[index]) &&
         ((given.modifiers ^ wanted.modifiers) & MOD_HIGH))
         return "a tied source must be the result's half";
-    return given.modifiers & (MOD_NEG | MOD_ABS | MOD_NEG_HI) ? "a tied source can have no modifier"
-                                                              : NULL;
+    bool high =
+        isa_type_is_16_bit(checker->info->srcs[index]) ||
+        (picks_part_of_result(checker->info) && index < isa_op_sel_sources(checker->inst->opcode));
+    return given.modifiers & ~(MOD_OP_SEL_HI | (high ? MOD_HIGH : 0))
+               ? "a tied source can have no modifier"
+               : NULL;
+}
+
+static bool must_be_null(const Checker *checker) {
+    IsaOpcode opcode = checker->inst->opcode;
+    return checker->target->generation >= GEN_GFX11 &&
+           (opcode == S_WAITCNT_VSCNT || opcode == S_WAITCNT_VMCNT || opcode == S_WAITCNT_EXPCNT ||
+            opcode == S_WAITCNT_LGKMCNT);
+}
+
+static bool lacks_op_sel(const Checker *checker) {
+    return checker->target->generation == GEN_GFX942 && checker->info->format == FORMAT_VOP3P &&
+           (checker->info->flags & ISA_DOT);
 }
 
 static const char *check_source(const Checker *checker, unsigned index) {
@@ -274,6 +326,13 @@ static const char *check_source(const Checker *checker, unsigned index) {
     else
         TRY(check_operand(checker, source, choices,
                           isa_source_dwords(checker->target, checker->inst, index)));
+    if (is_reserved_here(checker, source, checker->info->format == FORMAT_SMEM && index == 2))
+        return "an operand cannot be this special register";
+    if (must_be_null(checker) && source.kind && source.reg != REG_NULL)
+        return "the register must be null";
+    if (source.kind && lacks_op_sel(checker) && has_op_sel_hi(checker->info, index) &&
+        (source.modifiers & (MOD_HIGH | MOD_OP_SEL_HI)) != MOD_OP_SEL_HI)
+        return "this processor's dot products have no op_sel";
     if (source.kind && (source.modifiers & ~source_modifiers(checker, index)))
         return "an operand cannot have this modifier";
     return check_short_operand(checker, source, checker->info->srcs[index]);
@@ -302,7 +361,7 @@ static void bus_add_sources(Bus *bus, const Target *target, const IsaInst *inst)
         bool is_free = source.reg == REG_NULL ||
                        (inst->opcode == V_WRITELANE_B32 && i == 1 && source.reg == REG_M0);
         if (is_scalar_register(source) && !is_free)
-            bus_add(bus, source.reg, source.size);
+            bus_add(bus, source.reg, is_dual(inst->form) && i == 2 ? 2 : source.size); // all of vcc
         if (source.kind != ISA_CONSTANT || isa_constant_code(target, inst, i) != CODE_LITERAL)
             continue;
         uint32_t literal = isa_literal_dword(isa_constant_type(target, inst, i), source.constant);
@@ -313,7 +372,7 @@ static void bus_add_sources(Bus *bus, const Target *target, const IsaInst *inst)
     }
     if (info->flags & (ISA_READS_VCC | ISA_READS_M0))
         bus_add(bus, info->flags & ISA_READS_VCC ? REG_VCC : REG_M0,
-                info->flags & ISA_READS_VCC ? target->wave_size / 32u : 1);
+                info->flags & ISA_READS_VCC ? 2 : 1);
 }
 
 unsigned isa_constant_bus_limit(const Target *target, IsaOpcode opcode) {
@@ -430,8 +489,9 @@ static const char *check_memory_fields(const Checker *checker) {
     bool accesses = info->flags & (ISA_LOADS | ISA_STORES);
     unsigned cache = layout->glc.width * CACHE_GLC | layout->slc.width * CACHE_SLC |
                      layout->dlc.width * CACHE_DLC | layout->scc.width * CACHE_SCC;
-    if (!accesses && inst->opcode != BUFFER_WBL2 && inst->opcode != BUFFER_INV)
-        cache = 0;
+    if (!accesses)
+        cache &=
+            inst->opcode == BUFFER_WBL2 || inst->opcode == BUFFER_INV ? CACHE_SC0 | CACHE_SC1 : 0;
     if (is_atomic_row(info) && !inst->defs[0].kind)
         cache &= ~(unsigned)CACHE_GLC;
     if (inst->fields.cache & ~cache)
@@ -465,6 +525,8 @@ static const char *check_fields(const Checker *checker) {
         (!is_memory && !has_simm16 && fields.immediate) ||
         (!is_memory && !is_vector && fields.control))
         return "this instruction has no such modifier";
+    if (checker->inst->opcode == S_SET_GPR_IDX_MODE && (uint32_t)fields.immediate > 15)
+        return "the immediate is out of range";
     if (has_simm16 && (fields.immediate < INT16_MIN || fields.immediate > UINT16_MAX))
         return "the immediate does not fit 16 bits";
     return is_vector   ? check_vector_fields(checker)

@@ -170,3 +170,11 @@ void isa_fill_implied_sources(IsaInst *inst) {
     if (info->traits & TRAIT_SWAPS)
         inst->srcs[0] = inst->defs[1];
 }
+
+unsigned isa_op_sel_sources(IsaOpcode opcode) {
+    // A tied source has an entry too, but for these.
+    if (opcode == V_CVT_PK_FP8_F32 || opcode == V_CVT_PK_BF8_F32)
+        return 2;
+    unsigned count = isa_source_count(opcode);
+    return count < 3 ? count : 3;
+}

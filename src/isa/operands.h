@@ -143,6 +143,8 @@ IsaOperand isa_literal_operand(const Target *target, const IsaInst *inst, unsign
 
 // The dwords of a register in srcs[index], which for an address depends on the other operands.
 unsigned isa_source_dwords(const Target *target, const IsaInst *inst, unsigned index);
+// The entries of an op_sel list that stand for sources. In VOP3 the next one is the def's.
+unsigned isa_op_sel_sources(IsaOpcode opcode);
 // Copies defs into the sources that only repeat them. A 32-bit one keeps its own modifiers.
 void isa_fill_implied_sources(IsaInst *inst);
 

@@ -56,12 +56,17 @@ static unsigned default_wave_size(const Processor *processor) {
     return processor->features.words[0] & HAS(WAVE64) ? 64 : 32;
 }
 
+static void choose_subsets(Target *target) {
+    unsigned halves = target_has(target, FEATURE_REAL_TRUE16) ? 1u << SUBSET_HALVES : 0;
+    target->subsets = (uint16_t)(target->processor->subsets | halves);
+}
+
 Target target_default(const Processor *processor) {
     Target target = {.processor = processor,
                      .features = processor->features,
                      .generation = processor->generation,
-                     .wave_size = (uint8_t)default_wave_size(processor),
-                     .subsets = processor->subsets};
+                     .wave_size = (uint8_t)default_wave_size(processor)};
+    choose_subsets(&target);
     target.xnack = target_has(&target, FEATURE_XNACK) ? SETTING_ANY : SETTING_UNSUPPORTED;
     target.sramecc = target_has(&target, FEATURE_SRAMECC) ? SETTING_ANY : SETTING_UNSUPPORTED;
     return target;
@@ -105,6 +110,7 @@ const char *target_apply_features(Target *target, String features) {
         uint32_t name = start + (sign == '+' || sign == '-');
         apply_feature(target, (String){features.data + name, end - name}, sign != '-', &wave_sizes);
     }
+    choose_subsets(target);
     if (wave_sizes == (32 | 64))
         return "wavefrontsize32 and wavefrontsize64 exclude each other";
     if (wave_sizes == 32 && default_wave_size(target->processor) == 64)

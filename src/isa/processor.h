@@ -29,6 +29,7 @@ typedef enum Subset {
     SUBSET_GFX1011,
     SUBSET_GFX103,
     SUBSET_GFX115,
+    SUBSET_HALVES, // assembly can spell them only under FEATURE_REAL_TRUE16
     SUBSET_NONE = 15
 } Subset;
 
@@ -91,7 +92,7 @@ typedef struct Target {
     uint8_t generation;
     uint8_t wave_size;
     uint8_t xnack, sramecc; // TargetSetting
-    uint16_t subsets;       // the processor's
+    uint16_t subsets;       // the processor's, and SUBSET_HALVES
 } Target;
 
 static inline bool target_has(const Target *target, Feature feature) {

@@ -45,14 +45,6 @@ Slots isa_slots(const Target *target, IsaOpcode opcode, bool has_def) {
     return slots;
 }
 
-unsigned isa_op_sel_sources(IsaOpcode opcode) {
-    // A tied source has an entry too, but for these.
-    if (opcode == V_CVT_PK_FP8_F32 || opcode == V_CVT_PK_BF8_F32)
-        return 2;
-    unsigned count = isa_source_count(opcode);
-    return count < 3 ? count : 3;
-}
-
 const char *named_value_name(const NamedValue *table, unsigned value) {
     for (; table->name[0]; table++)
         if (table->value == value)

@@ -45,7 +45,4 @@ static inline bool takes_hwreg(IsaOpcode opcode) {
     return opcode == S_GETREG_B32 || opcode == S_SETREG_B32 || opcode == S_SETREG_IMM32_B32;
 }
 
-// The entries of an op_sel list that stand for sources. In VOP3 the next one is the def's.
-unsigned isa_op_sel_sources(IsaOpcode opcode);
-
 #endif

@@ -64,6 +64,8 @@ static bool scalars_fit(const Target *target, const MirInst *const pair[2]) {
                 (source.kind == MIR_CONST && !is_k && !(source.modifiers & MOD_LITERAL) &&
                  isa_is_inline_constant(target, info->srcs[i], source.value)))
                 continue;
+            source.value +=
+                info->srcs[i] == TYPE_MASK ? REG_COUNT : 0; // apart from a vcc_lo that is data
             unsigned at = 0;
             while (at < count && (seen[at].kind != source.kind || seen[at].value != source.value))
                 at++;

@@ -290,6 +290,9 @@ bool mir_call_preserves(unsigned reg);
 
 void mir_print(Buffer *out, const MirFunction *function);
 void mir_print_inst(Buffer *out, const MirFunction *function, uint32_t block, const MirInst *inst);
+typedef VECTOR(MirFunction *) MirFunctions;
+// Reads what mir_print writes, and LLVM's own MIR if its instructions are selected already.
+MirFunctions mir_parse(Arena *arena, const Target *target, String text);
 void mir_verify(const MirFunction *function, Arena *scratch);
 
 #endif

@@ -196,8 +196,10 @@ static void print_remarks(Buffer *out, const MirInst *inst) {
     buffer_text(out, inst->form == FORM_DUAL_X   ? " dual-x"
                      : inst->form == FORM_DUAL_Y ? " dual-y"
                                                  : "");
-    if (mir_is_pseudo(inst) && (inst->fields.immediate || inst->fields.control))
-        buffer_format(out, " fields %d %u", inst->fields.immediate, inst->fields.control);
+    if (mir_is_pseudo(inst) ? inst->fields.immediate || inst->fields.control || inst->fields.flags
+                            : inst->fields.flags & FIELD_LDS)
+        buffer_format(out, " fields %d %u %u", inst->fields.immediate, inst->fields.control,
+                      inst->fields.flags);
     if (out->count == empty)
         out->count = start;
 }
@@ -278,6 +280,8 @@ void mir_print(Buffer *out, const MirFunction *function) {
                   function->is_entry ? "true" : "false");
     buffer_format(out, "# gfxc mode %u %u %u %u\n", mode->denormals_f32, mode->denormals_f16_f64,
                   mode->ieee, mode->dx10_clamp);
+    buffer_format(out, "# gfxc registers %u %u %u %u\n", function->limit[BANK_SGPR],
+                  function->limit[BANK_VGPR], function->limit[BANK_AGPR], function->vgpr_target);
     FOR_EACH (const MirAsm, statement, function->asms) {
         buffer_format(out, "# gfxc asm %u %u ", statement->output_count, statement->input_count);
         print_quoted(out, statement->text);
