@@ -319,12 +319,12 @@ static bool needs_lowering(const IrFunction *function, const IrInst *inst, const
     uint64_t size = size_of(function, &atomic);
     if (size > 8)
         diag_fail(function->arena->diag, inst->location,
-                  "an atomic %s of more than 64 bits is not supported", ir_op_spelling(inst->op));
+                  "an atomic access of more than 64 bits is not supported");
     if (inst->access.space == SPACE_PRIVATE)
         return true;
     if (size > UINT64_C(1) << inst->access.align_log2)
-        diag_fail(function->arena->diag, inst->location, "an atomic %s must be aligned to its size",
-                  ir_op_spelling(inst->op));
+        diag_fail(function->arena->diag, inst->location,
+                  "an atomic access must be aligned to its size");
     return (inst->op == IR_ATOMIC || inst->op == IR_CMPXCHG) &&
            (needs_private_check(function, &atomic) || !is_native(target, &atomic));
 }

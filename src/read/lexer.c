@@ -46,6 +46,11 @@ static const char *find(const Lexer *lexer, const char *from, char wanted) {
     return memchr(from, wanted, (size_t)(lexer->last + 1 - from));
 }
 
+// A lone carriage return ends a line too, or one comment would swallow such a file.
+static const char *line_end(const char *from) {
+    return from + strcspn(from, "\r\n");
+}
+
 static void classify_word(const Token *token, KnownWord *known) {
     String word = token->text;
     for (const Keyword *keyword = keywords; keyword != keywords + COUNT_OF(keywords); keyword++) {
@@ -225,9 +230,7 @@ static bool is_blank(char character) {
 
 NOINLINE static void read_after_comment(Lexer *lexer, const char *at) {
     while (at != lexer->last && (is_blank(*at) || *at == ';' || *at == '/'))
-        at = *at == ';'   ? find(lexer, at, '\n')
-             : *at == '/' ? skip_block_comment(lexer, at)
-                          : at + 1;
+        at = *at == ';' ? line_end(at) : *at == '/' ? skip_block_comment(lexer, at) : at + 1;
     lexer->at = at;
     lexer_next(lexer);
 }
@@ -292,7 +295,7 @@ const char *lexer_skip_brackets(Lexer *lexer) {
         if (kind > ')')
             continue;
         if (kind == '!')
-            at = *at == '"' ? closing_quote(lexer, at) : find(lexer, at, '\n');
+            at = *at == '"' ? closing_quote(lexer, at) : line_end(at);
         else if (kind == '(')
             depth++;
         else if (kind == ')')
@@ -309,7 +312,7 @@ bool lexer_starts_line(const Lexer *lexer) {
     const char *at = lexer->source + lexer->token.location - 1;
     while (at != lexer->source && (at[-1] == ' ' || at[-1] == '\t'))
         at--;
-    return at == lexer->source || at[-1] == '\n';
+    return at == lexer->source || at[-1] == '\n' || at[-1] == '\r';
 }
 
 void lexer_fail_expected(const Lexer *lexer, const char *what) {
@@ -317,7 +320,7 @@ void lexer_fail_expected(const Lexer *lexer, const char *what) {
     if (lexer->token.kind == TOKEN_END)
         LEXER_FAIL(lexer, location, "expected %s, but the file ends", what);
     const char *start = lexer->source + location - 1;
-    ptrdiff_t length = MIN(MIN(lexer->at, find(lexer, start, '\n')) - start, LONGEST_QUOTATION);
+    ptrdiff_t length = MIN(MIN(lexer->at, line_end(start)) - start, LONGEST_QUOTATION);
     LEXER_FAIL(lexer, location, "expected %s, but found '%.*s'", what, (int)length, start);
 }
 

@@ -128,6 +128,7 @@ static void the_way_a_file_is_saved_changes_nothing(void **state) {
     }
     buffer_char(&saved, 0);
     assert_string_equal(printed(fixture, saved.items), printed(fixture, sample));
+    assert_has(printed(fixture, "; only carriage returns\rdeclare void @f()\r"), "@f()");
 }
 
 static void older_and_looser_spellings_are_read(void **state) {
