@@ -1,5 +1,6 @@
-// Cytron's construction, pruned by liveness. The time for a variable follows the size of its live
-// range and of its definitions' dominance frontiers.
+// Phis go at the iterated dominance frontier of a variable's writes, found by Sreedhar and Gao's
+// walk of the dominator tree. It visits only blocks where the variable is live, so the time for a
+// variable follows the size of its live range.
 #include "ir/variables.h"
 
 typedef struct PlacedPhi {
@@ -8,11 +9,12 @@ typedef struct PlacedPhi {
 } PlacedPhi;
 
 typedef struct BlockState {
-    IndexVector frontier;
     VECTOR(PlacedPhi) phis;
-    uint32_t filled;                // operands of those phis
-    IrBlockId last_filled;          // the predecessor that gave the last, plus one
-    uint32_t writes, live, has_phi; // each is the variable for which it holds, plus one
+    uint32_t filled;       // operands of those phis
+    IrBlockId last_filled; // the predecessor that gave the last, plus one
+    // Each is the variable for which it holds, plus one.
+    uint32_t writes, live, has_phi, visited, has_live_child;
+    IrBlockId live_child, live_sibling; // in the dominator tree; 0 ends the list
 } BlockState;
 
 // A definition that holds for as long as the walk is under its block.
@@ -25,7 +27,8 @@ typedef struct Shadow {
 typedef struct Construction {
     IrVariables *all;
     BlockState *blocks;
-    IndexVector live_work, phi_work;
+    IndexVector work;
+    IndexVector roots; // a heap of the tree indices of blocks that define the variable
     VECTOR(Shadow) shadows;
 } Construction;
 
@@ -70,28 +73,40 @@ void ir_variable_write(IrVariables *variables, const IrCursor *at, uint32_t vari
         note_access(variables, (IrVariableAccess){variable, at->block, value, true});
 }
 
-static void find_frontiers(const Construction *construction) {
-    const IrVariables *all = construction->all;
-    const IrDominators *dominators = &all->dominators;
-    for (uint32_t i = 0; i < dominators->count; i++) {
-        IrBlockId join = dominators->order[i];
-        FOR_EACH (IrBlockId, from, ir_block(all->function, join)->preds) {
-            if (dominators->position[*from] == IR_NO_BLOCK)
-                continue;
-            for (IrBlockId up = *from; up != dominators->parent[join];
-                 up = dominators->parent[up]) {
-                IndexVector *frontier = &construction->blocks[up].frontier;
-                if (frontier->count && LAST(*frontier) == join)
-                    break;
-                PUSH(all->scratch, *frontier, join);
-            }
-        }
+static void push_root(Construction *construction, IrBlockId block) {
+    IndexVector *heap = &construction->roots;
+    uint32_t key = construction->all->dominators.tree_index[block], at = heap->count;
+    PUSH(construction->all->scratch, *heap, key);
+    for (; at && heap->items[(at - 1) / 2] < key; at = (at - 1) / 2)
+        heap->items[at] = heap->items[(at - 1) / 2];
+    heap->items[at] = key;
+}
+
+// The last in the tree's preorder, so a block comes before those that dominate it.
+static IrBlockId pop_root(Construction *construction) {
+    IndexVector *heap = &construction->roots;
+    uint32_t top = heap->items[0], key = heap->items[--heap->count], at = 0;
+    for (uint32_t child; (child = 2 * at + 1) < heap->count; at = child) {
+        child += child + 1 < heap->count && heap->items[child + 1] > heap->items[child];
+        if (heap->items[child] <= key)
+            break;
+        heap->items[at] = heap->items[child];
     }
+    heap->items[at] = key;
+    return construction->all->order[top];
 }
 
 static void mark_live(Construction *construction, IrBlockId block, uint32_t stamp) {
+    IrBlockId above = construction->all->dominators.parent[block];
     construction->blocks[block].live = stamp;
-    PUSH(construction->all->scratch, construction->live_work, block);
+    if (above == IR_NO_BLOCK)
+        return;
+    BlockState *parent = &construction->blocks[above];
+    construction->blocks[block].live_sibling =
+        parent->has_live_child == stamp ? parent->live_child : 0;
+    parent->has_live_child = stamp;
+    parent->live_child = block;
+    PUSH(construction->all->scratch, construction->work, block);
 }
 
 // A read is noted only when it is its block's first access, so it makes the variable live there.
@@ -102,14 +117,14 @@ static void find_live_blocks(Construction *construction, uint32_t variable) {
         const IrVariableAccess *access = &all->accesses.items[index - 1];
         if (access->writes) {
             construction->blocks[access->block].writes = stamp;
-            PUSH(all->scratch, construction->phi_work, access->block);
+            push_root(construction, access->block);
         } else {
             mark_live(construction, access->block, stamp);
         }
         index = access->previous;
     }
-    while (construction->live_work.count) {
-        IrBlockId block = construction->live_work.items[--construction->live_work.count];
+    while (construction->work.count) {
+        IrBlockId block = construction->work.items[--construction->work.count];
         FOR_EACH (IrBlockId, from, ir_block(all->function, block)->preds)
             if (construction->blocks[*from].live != stamp &&
                 construction->blocks[*from].writes != stamp)
@@ -117,22 +132,36 @@ static void find_live_blocks(Construction *construction, uint32_t variable) {
     }
 }
 
-static void place_phis(Construction *construction, uint32_t variable) {
+static void add_phi(Construction *construction, IrBlockId join, uint32_t variable) {
     const IrVariables *all = construction->all;
-    uint32_t stamp = variable + 1;
-    while (construction->phi_work.count) {
-        IrBlockId block = construction->phi_work.items[--construction->phi_work.count];
-        FOR_EACH (IrBlockId, join, construction->blocks[block].frontier) {
-            BlockState *state = &construction->blocks[*join];
-            if (state->has_phi == stamp || state->live != stamp)
-                continue;
-            const IrBlock *list = ir_block(all->function, *join);
-            IrCursor at = {all->function, *join, ir_inst(all->function, list->first)->location};
-            IrValue phi = ir_put_phi(&at, all->variables.items[variable].type, list->preds.count);
-            state->has_phi = stamp;
-            PUSH(all->scratch, state->phis, (PlacedPhi){variable, phi});
-            PUSH(all->scratch, construction->phi_work, *join);
-        }
+    BlockState *state = &construction->blocks[join];
+    if (state->has_phi == variable + 1 || state->live != variable + 1)
+        return;
+    const IrBlock *list = ir_block(all->function, join);
+    IrCursor at = {all->function, join, ir_inst(all->function, list->first)->location};
+    IrValue phi = ir_put_phi(&at, all->variables.items[variable].type, list->preds.count);
+    state->has_phi = variable + 1;
+    PUSH(all->scratch, state->phis, (PlacedPhi){variable, phi});
+    if (state->writes != variable + 1)
+        push_root(construction, join);
+}
+
+// Looks for edges that leave the part of the tree below the root.
+static void place_phis_for(Construction *construction, IrBlockId root, uint32_t variable) {
+    const IrVariables *all = construction->all;
+    PUSH(all->scratch, construction->work, root);
+    while (construction->work.count) {
+        IrBlockId block = construction->work.items[--construction->work.count];
+        BlockState *state = &construction->blocks[block];
+        if (state->visited == variable + 1)
+            continue;
+        state->visited = variable + 1;
+        FOR_EACH (IrBlockId, successor, ir_block(all->function, block)->succs)
+            if (*successor == root || !ir_dominates(&all->dominators, root, *successor))
+                add_phi(construction, *successor, variable);
+        IrBlockId child = state->has_live_child == variable + 1 ? state->live_child : 0;
+        for (; child; child = construction->blocks[child].live_sibling)
+            PUSH(all->scratch, construction->work, child);
     }
 }
 
@@ -200,10 +229,10 @@ void ir_variables_finish(IrVariables *variables) {
     Construction construction = {variables};
     construction.blocks =
         NEW_ARRAY(variables->scratch, BlockState, variables->function->blocks.count);
-    find_frontiers(&construction);
     for (uint32_t variable = 0; variable < variables->variables.count; variable++) {
         find_live_blocks(&construction, variable);
-        place_phis(&construction, variable);
+        while (construction.roots.count)
+            place_phis_for(&construction, pop_root(&construction), variable);
     }
     rename_variables(&construction);
 }
