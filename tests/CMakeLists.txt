@@ -17,5 +17,9 @@ add_test(NAME lit
          COMMAND ${GFXC_LLVM_BIN}/lit -sv --param bin=${PROJECT_BINARY_DIR}
                  --param llvm=${GFXC_LLVM_BIN} ${CMAKE_CURRENT_SOURCE_DIR}/lit)
 
+add_test(NAME differential
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/differential/run.py --build ${PROJECT_BINARY_DIR}
+                 --llvm ${GFXC_LLVM_BIN})
+
 set_target_properties(matmul PROPERTIES EXCLUDE_FROM_ALL OFF)
 add_test(NAME demo COMMAND matmul ${PROJECT_SOURCE_DIR}/examples/matmul.ll gfx1100 gfx942)

@@ -1,0 +1,109 @@
+"""Kernels that apply each operation on one type to operands straight from memory."""
+
+from kernel import Case, Function
+from operations import FLOAT_OPERATIONS, SHAPE_OPERATIONS, operations_on
+from values import (
+    DOUBLE,
+    FLOAT,
+    FLOATS,
+    FRACTION_BITS,
+    HALF,
+    INTEGERS,
+    Aggregate,
+    Value,
+    constant,
+    random_bits,
+    random_type,
+)
+
+# The classes of operand that one use of an operation mixes: divergent, uniform and constant.
+MIXES = ("d", "u", "du", "dc", "uc", "c")
+DENORMAL_MODES = (
+    '"denormal-fp-math-f32"="preserve-sign,preserve-sign"',
+    '"denormal-fp-math"="preserve-sign,preserve-sign"',
+)
+
+
+def sweep(random, kind, operations, mixes=MIXES):
+    f = Function(Case(random, 35, 48))
+    for name, operation in operations.items():
+        for mix in mixes:
+            result = operation(f, kind, lambda wanted, mix=mix: f.source(wanted, mix))
+            f.emit(result, f"{name} of {kind} ({mix}):")
+    f.finish_kernel()
+    return f.case
+
+
+def integers(random, seed):
+    kind = INTEGERS[seed % len(INTEGERS)]
+    return sweep(random, kind, operations_on(kind))
+
+
+def floats(random, seed):
+    return sweep(random, FLOATS[seed % len(FLOATS)], FLOAT_OPERATIONS)
+
+
+def vectors(random, seed):
+    scalars = FLOATS + INTEGERS
+    scalar = scalars[seed % len(scalars)]
+    kind = scalar.with_lanes(random.choice((1, 2, 2, 3, 4, 5) if scalar.bits <= 32 else (2, 3)))
+    return sweep(random, kind, operations_on(kind), [random.choice(("d", "ddduc", "uuc"))])
+
+
+def shapes(random, seed):
+    scalars = FLOATS + INTEGERS
+    scalar = scalars[seed % len(scalars)]
+    lanes = random.choice((1, 2, 3, 4, 5, 6, 7, 8, 9, 16, 17) if scalar.bits <= 64 else (2, 3))
+    return sweep(random, scalar.with_lanes(lanes), SHAPE_OPERATIONS)
+
+
+def flush(f, value):
+    kind = value.type
+    if isinstance(kind, Aggregate) or not kind.is_float:
+        return value
+    bits, sign = f.bits_of(value), 1 << kind.bits - 1
+    is_tiny = f.compare("ult", f.binary("and", bits, sign - 1), 1 << FRACTION_BITS[kind.element])
+    return f.cast("bitcast", f.select(is_tiny, f.binary("and", bits, sign), bits), kind)
+
+
+def flushed(random, seed):
+    """Where denormals may be flushed, the kernel flushes its own, so that the host agrees."""
+    f = Function(Case(random, 35, 48))
+    f.case.attributes = DENORMAL_MODES[seed % 2]
+    kind = (HALF, FLOAT, DOUBLE)[seed % 3]
+    names = "fadd fmul fdiv fdiv frem fused scale convert round saturate split".split()
+    for name in names + ["sqrt"] * (kind != HALF):  # which would keep --perturb away
+        for mix in ("d", "du", "dc"):
+            result = FLOAT_OPERATIONS[name](f, kind, lambda t, mix=mix: flush(f, f.source(t, mix)))
+            f.emit(flush(f, result), f"{name} of {kind} ({mix}):")
+    f.finish_kernel()
+    return f.case
+
+
+def approximations(random, seed):
+    f = Function(Case(random, 64, 32))
+    kind = (FLOAT, HALF)[seed % 2]
+    for name in "exp exp2 exp10 log log2 log10".split():
+        f.emit(f.intrinsic(name, f.source(kind, "d")), name, ulps=4)
+    for mix in ("d", "dc"):
+        a, b = f.source(kind, mix), f.source(kind, mix)
+        f.emit(f.binary("fdiv", a, b, ", !fpmath !{float 2.5}"), "fdiv", ulps=3)
+    f.emit(f.intrinsic("sqrt", f.source(kind, "d"), tail=", !fpmath !{float 3.0}"), "sqrt", ulps=3)
+    f.finish_kernel()
+    return f.case
+
+
+def arguments(random, _):
+    f = Function(Case(random, 3, 2))
+    for index in range(random.randint(1, 24)):
+        kind = random_type(random)
+        if kind.bits not in (8, 16, 32, 64) or kind.lanes in (5, 7):
+            kind = random.choice(FLOATS)
+        lanes = [random_bits(random, kind) for _ in range(kind.count)]
+        padded = lanes + [0] * (kind.lanes == 3)
+        data = b"".join(lane.to_bytes(kind.bits // 8, "little") for lane in padded)
+        f.case.arguments.append((constant(kind, lanes), data))
+        if random.random() < 0.8:
+            f.emit(Value(kind, f"%p{index}"))
+    f.finish_kernel()
+    return f.case
