@@ -208,13 +208,16 @@ static void rename_variables(Construction *construction) {
     for (uint32_t i = 0, next = 0; i < all->dominators.count; i++) {
         IrBlockId block = all->order[i];
         enter_block(construction, block);
-        for (; next < all->accesses.count && all->accesses.items[next].block == block; next++) {
-            const IrVariableAccess *access = &all->accesses.items[next];
-            if (access->writes)
-                define(construction, block, access->variable, access->value);
-            else
-                ir_replace(all->function, access->value, current_value(all, access->variable));
-        }
+        // Reads go first: a write that took an earlier one's place may store what they give.
+        const IrVariableAccess *accesses = all->accesses.items;
+        uint32_t first = next;
+        for (; next < all->accesses.count && accesses[next].block == block; next++)
+            if (!accesses[next].writes)
+                ir_replace(all->function, accesses[next].value,
+                           current_value(all, accesses[next].variable));
+        for (; first < next; first++)
+            if (accesses[first].writes)
+                define(construction, block, accesses[first].variable, accesses[first].value);
         fill_successors(construction, block);
     }
     for (IrBlockId block = 0; block < all->function->blocks.count; block++) {
