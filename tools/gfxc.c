@@ -29,7 +29,7 @@ static const char help[] =
     "  -amdhsa-code-object-version=N\n"
     "                             5 or 6 (default), for a module whose flags name none\n"
     "  --allow-undefined          leave a code object's undefined symbols to the loader\n"
-    "  --report                   print each kernel's resources on standard error\n"
+    "  --report                   print each function's rewrites and each kernel's resources\n"
     "  -verify-machineinstrs      verify after every pass, and check the register allocation\n"
     "  -print-after-all           print the code after every pass on standard error\n"
     "  -time-passes               print each pass's time on standard error\n"
@@ -91,6 +91,7 @@ static int parse_word(Command *command, size_t count, const char *const *words, 
         command->output = flag + 2;
     } else if (strcmp(flag, "report") == 0) {
         command->report = true;
+        gfxc_options_set(command->options, "report-rules", NULL);
     } else if (strncmp(flag, "report=", 7) == 0) {
         return refuse(words[0], " is not supported in this version of gfxc");
     } else if (gfxc_options_parse_one(command->options, count, words, used) != GFXC_OK) {

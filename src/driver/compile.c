@@ -94,7 +94,14 @@ static MirResources compile_one(Job *job, uint32_t index) {
     const IrSymbol *symbol = &job->compilation.module->symbols.items[index];
     job->place = symbol->location;
     symbol->function->arena = &job->function_arena;
+    RuleLog rules = {.arena = &job->function_arena};
+    job->compilation.rules = job->options->report_rules ? &rules : NULL;
     MirFunction *code = compile_function(&job->compilation, symbol->function, &job->function_arena);
+    job->compilation.rules = NULL;
+    if (job->options->report_rules)
+        buffer_format(&job->log, "Rules that fired in %.*s:\n", STRING_ARGS(symbol->name));
+    FOR_EACH (const FiredRule, rule, rules.rules)
+        buffer_format(&job->log, "%7u  %s\n", rule->count, rule->text);
     ObjectKernel *kernel = job->object.symbols.items[index].kernel;
     if (kernel) {
         kernel->mode = code->mode;

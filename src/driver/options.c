@@ -141,6 +141,7 @@ static const Option known_options[] = {
     {"print-after-all", set_switch, false, NULL, FIELD(print_after_all)},
     {"time-passes", set_switch, false, NULL, FIELD(time_passes)},
     {"global-isel", set_switch, false},
+    {"report-rules", set_switch, false, NULL, FIELD(report_rules)},
     {"run-pass", refuse},
     {"stop-after", refuse},
     {"optimize", refuse},

@@ -15,7 +15,7 @@ struct GfxcOptions {
     uint8_t fp_contract; // FpContract
     uint8_t optimization_level;
     uint8_t code_object_version; // for a module whose flags name none
-    bool verify, print_after_all, time_passes, allow_undefined;
+    bool verify, print_after_all, time_passes, report_rules, allow_undefined;
 
     GfxcDiagnosticHandler *handler;
     void *handler_context;

@@ -37,7 +37,8 @@ static Flow prepare(Compilation *compilation, IrFunction *function) {
 static MirFunction *select_code(Compilation *compilation, IrFunction *function, Arena *arena) {
     Flow flow = prepare(compilation, function);
     LegalOptions options = {.contract_all = compilation->fp_contract == CONTRACT_FAST,
-                            .contract_none = compilation->fp_contract == CONTRACT_OFF};
+                            .contract_none = compilation->fp_contract == CONTRACT_OFF,
+                            .log = compilation->rules};
     LegalFunction *legal =
         legalize(function, &flow, compilation->plan, options, &compilation->scratch);
     after_legal_pass(compilation, "legalize", &legal->ir);
@@ -68,6 +69,8 @@ MirFunction *compile_function(Compilation *compilation, IrFunction *function,
     machine_remove_dead_code(code, &compilation->scratch);
     after_mir_pass(compilation, "dead-code", code);
     if (optimizes) {
+        machine_fold_operands(code, &compilation->scratch);
+        after_mir_pass(compilation, "si-fold-operands", code);
         machine_schedule(code, &compilation->scratch);
         after_mir_pass(compilation, "schedule", code);
     }

@@ -28,7 +28,8 @@ typedef struct Compilation {
     bool print_after_all;
     bool time_passes;
 
-    Buffer *log; // what -print-after-all and -time-passes write
+    RuleLog *rules; // of the function in hand, or null
+    Buffer *log;    // what -print-after-all and -time-passes write
     VECTOR(PassTimer) timers;
     uint64_t pass_start; // when the last pass ended
     Arena scratch;       // for one pass, or one verifier

@@ -127,11 +127,22 @@ static inline uint64_t legal_real_bits(IrType type, double real) {
         return wide;
     unsigned bits = type == IR_F32 || type == IR_V2F32 ? 32 : 16;
     unsigned fraction = bits == 32 ? 23 : 10, bias = bits == 32 ? 127 : 15;
+    if (type == IR_BF16 || type == IR_V2BF16)
+        fraction = 7, bias = 127;
     uint64_t magnitude = wide << 1 >> 1;
     if (magnitude)
         magnitude = (magnitude - ((uint64_t)(1023 - bias) << 52)) >> (52 - fraction);
     uint64_t element = wide >> 63 << (bits - 1) | magnitude;
     return legal_is_packed(type) ? element | element << bits : element;
+}
+
+// +0 and 1 / (2 pi) are the inline constants whose negatives are not.
+static inline bool legal_negates_freely(const IrInst *inst, IrType type) {
+    uint64_t turn = type == IR_F64   ? UINT64_C(0x3fc45f306dc9c882)
+                    : type == IR_F32 ? 0x3e22f983
+                                     : 0x31183118;
+    return inst->op != IR_CONST ||
+           !(legal_const_is(inst, type, 0) || legal_const_is(inst, type, turn));
 }
 
 // The predicate that holds with the operands exchanged.
@@ -154,6 +165,8 @@ enum {
 // v_perm_b32's selector has a byte for each byte of the result: 0 to 3 take from the second
 // operand, 4 to 7 from the first.
 enum { PERM_ZERO = 0x0c, PERM_LOW_HALVES = 0x05040100 };
+
+typedef enum DotOption { DOT_SIGNED_A = 1, DOT_SIGNED_B = 2, DOT_CLAMP = 4 } DotOption;
 
 // The bits of a class test, which LLVM and the machine number alike.
 enum {

@@ -28,6 +28,7 @@ static IrValue build_for_rule(Builder *builder, const IrInst *root, IrOp op, IrT
 #define RULE_CONST(type, bits) build_const(context, type, bits)
 #define RULE_BUILD(op, type, aux, count, ...)                                                      \
     build_for_rule(context, root, op, type, aux, count, (IrValue[3]){__VA_ARGS__})
+#define PICKED(value) (context->negated == (value))
 #include "legal/guards.h"
 
 #include "legal/fold.inc"
@@ -183,6 +184,7 @@ static bool has_scalar_form(const IrInst *inst) {
     case IR_PART:
     case IR_PHI:
     case IR_COPY:
+    case IR_LOOSE:
     case IR_TO_SCALAR: return true;
     default: return !inst->count;
     }
@@ -227,7 +229,7 @@ static IrValue apply_rules(Builder *builder, const IrInst *inst) {
     IrValue folded = 0;
     if (builder->depth < MAX_RULE_DEPTH) {
         builder->depth++;
-        fold_match(builder, inst, &folded);
+        log_rule(builder->function->log, fold_match(builder, inst, &folded));
         builder->depth--;
     }
     return folded;

@@ -3,6 +3,7 @@
 #ifndef GFXC_LEGAL_BUILDER_H
 #define GFXC_LEGAL_BUILDER_H
 
+#include "base/rule_log.h"
 #include "ir/legal.h"
 #include "lower/flow.h"
 #include "lower/module.h"
@@ -17,6 +18,7 @@ typedef struct LegalFunction {
     Flow flow;
     const FunctionPlan *plan;
     const Target *target;
+    RuleLog *log;        // or null
     KnownBits *known;    // of each value
     uint32_t *uses;      // of each value, once they are counted
     uint32_t frame_size; // stack arguments and objects, in bytes a lane
@@ -32,7 +34,8 @@ typedef struct Builder {
     uint16_t flags; // for the float instructions that are built
     IrValue *table; // a hash table of the instructions that can be shared
     uint32_t table_mask, table_count;
-    unsigned depth; // of rules within rules
+    IrValue negated; // the value that a negation may be pushed into
+    unsigned depth;  // of rules within rules
 } Builder;
 
 // The new function has the blocks of `model` and no instructions.
@@ -178,6 +181,8 @@ typedef struct ByteSource {
 } ByteSource;
 enum { ANY_BYTE = 4 };
 
+// Where a byte first comes from.
+ByteSource trace_byte(const Builder *builder, ByteSource byte);
 // The dword that has these bytes, made from wherever they first come from if that is shorter.
 IrValue build_bytes(Builder *builder, const ByteSource bytes[4]);
 // `count` bytes of a run of dwords, from byte `first` on. The bytes above them are undefined.

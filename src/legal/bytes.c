@@ -55,6 +55,10 @@ static ByteSource trace(const Builder *builder, ByteSource at, unsigned steps) {
     return at;
 }
 
+ByteSource trace_byte(const Builder *builder, ByteSource byte) {
+    return trace(builder, byte, MAX_TRACE_STEPS);
+}
+
 typedef struct Shuffle {
     ByteSource bytes[4];
     IrValue sources[4];

@@ -89,6 +89,8 @@ static void append_dwords(Legalizer *legalizer, Parts parts, IrType type, unsign
         if (info->bits == 1 || (flags & (PARAM_ZEROEXT | PARAM_SIGNEXT)))
             element = int_extend(builder, element, info->bits, container_of(info->bits),
                                  flags & PARAM_SIGNEXT);
+        else if (info->bits < 32)
+            element.low = build_aux(builder, IR_LOOSE, IR_I32, info->bits, element.low, 0, 0);
         IrValue words[4];
         int_split(builder, container_of(info->bits), element, words);
         for (unsigned i = 0; 32 * i < info->bits; i++)

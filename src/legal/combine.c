@@ -9,6 +9,9 @@ typedef struct Combiner {
     AccessGroup **groups;
     IrValue *made; // of each old value
     Arena *scratch;
+    const IrType *negations;
+    bool *is_summand;  // of each old value: its one user is an i32 add
+    bool has_products; // so far in this block
 } Combiner;
 
 // An operand that nothing is needed of was not built.
@@ -200,6 +203,8 @@ static IrValue combine_plain(Combiner *combiner, IrValue value) {
     for (uint32_t i = 0; i < old->count; i++)
         inst.args[i] = made(combiner, old->args[i]);
     uint64_t demanded = combiner->demanded[value];
+    if (inst.op == IR_LOOSE)
+        return inst.args[0];
     if (inst.op == IR_PART)
         return build_part(builder, inst.args[0], inst.aux, legal_words(&inst));
     IrValue simpler = 0;
@@ -237,15 +242,44 @@ static IrValue combine_inst(Combiner *combiner, IrValue value) {
     return combine_plain(combiner, value);
 }
 
+// Leaves the value as the negation of its negative, which its users take as a modifier or cancel.
+static IrValue push_negation(Builder *builder, IrValue value, IrType type) {
+    builder->flags = built(builder, value)->flags & FAST_MATH_FLAGS;
+    builder->negated = value;
+    IrValue negative = build1(builder, IR_FNEG, type, value);
+    builder->negated = 0;
+    builder->flags = 0;
+    return build1(builder, IR_FNEG, type, negative);
+}
+
+// What needs the whole of a value's users in view.
+static IrValue improve(Combiner *combiner, IrValue old, IrValue result) {
+    Builder *builder = &combiner->builder;
+    const IrInst *inst = built(builder, result);
+    if (!(inst->flags & IR_VECTOR))
+        return result;
+    if (combiner->negations && combiner->negations[old])
+        return push_negation(builder, result, combiner->negations[old]);
+    combiner->has_products |=
+        inst->op == IR_MUL || inst->op == IR_MUL_U24 || inst->op == IR_MUL_I24;
+    if (inst->op != IR_ADD || inst->type != IR_I32 || combiner->is_summand[old] ||
+        !combiner->has_products)
+        return result;
+    IrValue with_dots = build_dot_products(builder, result, (uint32_t)combiner->demanded[old]);
+    return with_dots ? with_dots : result;
+}
+
 static void combine_block(Combiner *combiner, IrBlockId block) {
     Builder *builder = &combiner->builder;
     const IrFunction *old = &combiner->old->ir;
     builder->block = block;
+    combiner->has_products = false;
     IR_FOR_EACH_INST (value, old, block) {
         if (!combiner->demanded[value])
             continue;
         builder->location = ir_inst(old, value)->location;
-        IrValue result = combiner->made[value] = combine_inst(combiner, value);
+        IrValue result = combiner->made[value] =
+            improve(combiner, value, combine_inst(combiner, value));
         builder->function->uses[result] += combiner->old->uses[value];
     }
     FOR_EACH (uint32_t, successor, ir_block(old, block)->succs) {
@@ -276,14 +310,23 @@ static void count_uses(LegalFunction *function) {
 LegalFunction *combine(LegalFunction *function, Arena *arena, Arena *scratch) {
     uint32_t count = function->ir.insts.count, alive = 0;
     const uint64_t *demanded = find_demanded_bits(function, scratch);
-    for (IrValue value = 0; value < count; value++)
+    bool *is_summand = NEW_ARRAY(scratch, bool, count);
+    for (IrValue value = 0; value < count; value++) {
+        const IrInst *inst = legal_inst(function, value);
         alive += demanded[value] != 0;
+        for (unsigned i = 0; i < 2 && inst->op == IR_ADD && inst->type == IR_I32 && demanded[value];
+             i++)
+            is_summand[inst->args[i]] = function->uses[inst->args[i]] == 1 &&
+                                        legal_inst(function, inst->args[i])->block == inst->block;
+    }
     Combiner combiner = {builder_start(function, alive + alive / 4 + 32, arena, scratch),
                          function,
                          demanded,
                          group_accesses(function, demanded, scratch),
                          NEW_ARRAY(scratch, IrValue, count),
-                         scratch};
+                         scratch,
+                         choose_negations(function, demanded, scratch),
+                         is_summand};
     for (IrBlockId block = 0; block < function->ir.blocks.count; block++)
         combine_block(&combiner, block);
     count_uses(combiner.builder.function);

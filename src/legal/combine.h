@@ -2,6 +2,7 @@
 #ifndef GFXC_LEGAL_COMBINE_H
 #define GFXC_LEGAL_COMBINE_H
 
+#include "isa/isa.h"
 #include "legal/access.h"
 
 // For each value, the bits that anything reads: 0 if it is dead. For a tuple of more than two
@@ -21,6 +22,13 @@ typedef struct AccessGroup {
 
 // The group of each load and store that has one. A lone load has one if it can be narrowed.
 AccessGroup **group_accesses(const LegalFunction *function, const uint64_t *demanded, Arena *arena);
+
+// For each value whose negative is the better one to compute, the type of that negation; otherwise
+// void. Null if there is no negation.
+IrType *choose_negations(const LegalFunction *function, const uint64_t *demanded, Arena *arena);
+
+// The same sum, in its `demanded` bits, with dot products in it; or 0 if it has none.
+IrValue build_dot_products(Builder *builder, IrValue root, uint32_t demanded);
 
 static inline int64_t access_offset(const LegalFunction *function, const IrInst *access) {
     return (int64_t)ir_const_bits(legal_inst(function, access->args[1]));

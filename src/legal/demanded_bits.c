@@ -97,6 +97,8 @@ static uint64_t of_operand(const LegalFunction *function, const IrInst *inst, un
     if (inst->op == IR_LOAD || inst->op == IR_STORE)
         return index == 2 && legal_bits(inst->type) < 32 ? low_mask(legal_bits(inst->type))
                                                          : UINT64_MAX;
+    if (inst->op == IR_LOOSE)
+        return wanted & low_mask(inst->aux);
     if (inst->op == IR_PHI)
         return wanted;
     if (inst->op == IR_F32_FROM_F16 || inst->type == IR_I16 ||

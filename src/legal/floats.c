@@ -1,4 +1,5 @@
 // Floating-point operations, one lane at a time. bfloat is worked on as float.
+#include "isa/isa.h"
 #include "legal/legalizer.h"
 
 IrValue float_copy_sign(Builder *builder, IrType type, IrValue size, IrValue sign) {
@@ -134,6 +135,7 @@ static IrValue float_result(Legalizer *legalizer, Lane *lane, IrType type) {
     case IR_HW_LOG2:
     case IR_HW_SIN:
     case IR_HW_COS:
+    case IR_HW_TANH:
     case IR_FRACT:
     case IR_FREXP_MANT:
     case IR_FMED3:
@@ -202,6 +204,10 @@ static Scalar legalize_bfloat(Legalizer *legalizer, Lane *lane) {
     if (inst->op == IR_FNEG || inst->op == IR_FABS ||
         inst->op == IR_COPYSIGN) // its sign is a half's
         return (Scalar){float_result(legalizer, lane, IR_F16), 0};
+    bool is_approximation = inst->op >= IR_RCP && inst->op <= IR_HW_TANH;
+    if (is_approximation || ((inst->op == IR_FADD || inst->op == IR_FMUL) &&
+                             isa_available(builder->function->target, V_PK_MUL_BF16)))
+        return (Scalar){float_result(legalizer, lane, IR_BF16), 0};
     Lane wide = *lane;
     for (uint32_t i = 0; i < inst->count; i++) {
         // A reduction's step has no source operands.

@@ -20,13 +20,18 @@
 #define FLAG_OF(value, flag) ((RULE_INST(value)->flags & (flag)) == (flag))
 #define IS_LOW_MASK(bits) ((bits) && !((bits) & ((bits) + 1)))
 #define MODE (RULE_FUNCTION->plan)
-#define KEEPS_F32_DENORMALS (MODE->denormals_f32 != DENORMALS_FLUSH || MODE->dynamic_f32)
+// In and out, for the root's type.
+#define KEEPS_DENORMALS                                                                            \
+    (root->type == IR_F32 ? MODE->denormals_f32 == DENORMALS_KEEP && !MODE->dynamic_f32            \
+                          : MODE->denormals_f16_f64 == DENORMALS_KEEP && !MODE->dynamic_f16_f64)
+#define CLAMPS_NAN_TO_ZERO (MODE->dx10_clamp)
 
 // And what it needs only to be worth while
 #define VECTOR_UNIT (root->flags & IR_VECTOR)
 #define IS_VECTOR(value) (RULE_INST(value)->flags & IR_VECTOR)
 #define IS_CONST(value) (RULE_INST(value)->op == IR_CONST)
 #define IS_OP(value, name) (RULE_INST(value)->op == (name))
+#define NEGATES_FREELY(value) legal_negates_freely(RULE_INST(value), root->type)
 #define HAS(feature) target_has(RULE_FUNCTION->target, feature)
 
 #endif

@@ -95,6 +95,10 @@ static void feed_phis(Legalizer *legalizer, Phis *phis) {
             IrValue value = slots.items[i];
             if (builder->function->flow.blocks[phi->block].waits)
                 value = widen_mask(builder, value);
+            unsigned bits = info_of(legalizer, phi->type)->bits;
+            if (made && info_of(legalizer, phi->type)->kind == KIND_INTEGER && bits > 1 &&
+                bits < 32)
+                value = build_aux(builder, IR_LOOSE, IR_I32, bits, value, 0, 0);
             table->items[(size_t)i * phi->count + edge.operand] = value;
             if (made)
                 ir_operands(builder->ir, built(builder, made[i]))[edge.operand] = value;
@@ -253,6 +257,30 @@ static Parts legalize_ballot(Legalizer *legalizer, const IrInst *inst) {
         int_extend(builder, (Scalar){mask, 0}, lanes, legal_bits(inst->type), false));
 }
 
+static Parts legalize_dot(Legalizer *legalizer, const IrInst *inst) {
+    IrValue words[6] = {0}, *word = words;
+    for (uint32_t i = 0; i < inst->count; i++) {
+        IrValue operand = ir_operands(legalizer->source, inst)[i];
+        *word++ = words_at(legalizer, parts_of(legalizer, operand), type_of(legalizer, operand))[0];
+    }
+    Builder *builder = &legalizer->builder;
+    uint32_t aux = const_of(builder, word[-1]) ? DOT_CLAMP : 0;
+    bool has_signs = inst->op == IR_SUDOT4 || inst->op == IR_SUDOT8;
+    if (has_signs)
+        aux |= (const_of(builder, words[0]) ? DOT_SIGNED_A : 0) |
+               (const_of(builder, words[2]) ? DOT_SIGNED_B : 0);
+    else if (inst->op == IR_SDOT2 || inst->op == IR_SDOT4 || inst->op == IR_SDOT8)
+        aux |= DOT_SIGNED_A | DOT_SIGNED_B;
+    if (has_signs && aux == DOT_CLAMP) // it would saturate as a signed sum
+        refuse(legalizer, "a clamped mixed-sign dot product of two unsigned operands", inst->type);
+    IrOp op = inst->op == IR_FDOT2    ? IR_FDOT2
+              : inst->op <= IR_UDOT2  ? IR_DOT2
+              : inst->op <= IR_SUDOT4 ? IR_DOT4
+                                      : IR_DOT8;
+    return value_parts(
+        build_aux(builder, op, inst->type, aux, words[has_signs], word[-3], word[-2]));
+}
+
 static void legalize_effect(Legalizer *legalizer, const IrInst *inst) {
     IrValue a = inst->count > 0 ? scalar_of(legalizer, inst->args[0]) : 0;
     IrValue b = inst->count > 1 ? scalar_of(legalizer, inst->args[1]) : 0;
@@ -286,6 +314,15 @@ static Parts legalize_inst(Legalizer *legalizer, const Phis *phis, IrValue value
     case IR_BPERMUTE:
     case IR_PERMUTE:
     case IR_SWIZZLE: return legalize_cross_lane(legalizer, inst);
+    case IR_SDOT2:
+    case IR_UDOT2:
+    case IR_SDOT4:
+    case IR_UDOT4:
+    case IR_SDOT8:
+    case IR_UDOT8:
+    case IR_SUDOT4:
+    case IR_SUDOT8:
+    case IR_FDOT2: return legalize_dot(legalizer, inst);
     case IR_BALLOT: return legalize_ballot(legalizer, inst);
     case IR_RETURN: legalize_return(legalizer, inst); return (Parts){PARTS_NONE};
     default: break;
@@ -315,7 +352,7 @@ static void legalize_block(Legalizer *legalizer, Phis *phis) {
 LegalFunction *legalize(const IrFunction *source, const Flow *flow, const ModulePlan *module,
                         LegalOptions options, Arena *arena) {
     const FunctionPlan *plan = plan_of(module, source);
-    LegalFunction model = {*source, *flow, plan, &plan->target};
+    LegalFunction model = {*source, *flow, plan, &plan->target, options.log};
     Legalizer legalizer = {
         .builder = builder_start(&model, source->insts.count * 3 / 2 + 64, arena, arena),
         .source = source,

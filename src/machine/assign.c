@@ -205,16 +205,15 @@ static bool assign_tuple(Assigner *assigner, uint32_t tuple) {
     return number != NO_REGISTER;
 }
 
-enum { RANK_COUNT = 4 };
+enum { RANK_COUNT = 5 };
 
 static unsigned rank_of(const Assigner *assigner, uint32_t tuple) {
     MirUnit unit = assigner->function->units.items[tuple];
+    if (assigner->hints[tuple].kind == MIR_PHYSICAL)
+        return 0;
     if (unit.size > 1 && !(unit.flags & UNIT_LANE_MASK))
-        return unit.size > 2 ? 0 : 1;
-    return assigner->liveness->ranges[tuple].count > 1 ||
-                   assigner->hints[tuple].kind == MIR_PHYSICAL
-               ? 2
-               : 3;
+        return unit.size > 2 ? 1 : 2;
+    return assigner->liveness->ranges[tuple].count > 1 ? 3 : 4;
 }
 
 static bool assign_all(Assigner *assigner, Arena *scratch) {

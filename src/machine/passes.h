@@ -6,6 +6,7 @@
 
 // On virtual registers.
 void machine_remove_dead_code(MirFunction *function, Arena *scratch);
+void machine_fold_operands(MirFunction *function, Arena *scratch);
 void machine_schedule(MirFunction *function, Arena *scratch);
 
 // What register allocation leaves for the stack frame to hold.

@@ -24,8 +24,7 @@ MirOperand mir_new_register(MirFunction *function, MirBank bank, unsigned size) 
     return (MirOperand){first, MIR_VIRTUAL, (uint8_t)size, 0, (uint8_t)bank};
 }
 
-// The bits of a constant at the width that the instruction reads.
-static uint64_t constant_bits(MirOperand operand, IsaType type) {
+uint64_t mir_constant_bits(MirOperand operand, IsaType type) {
     if (operand.kind == MIR_CONST_HIGH)
         return (uint64_t)operand.value << 32;
     if (type == TYPE_I16 || type == TYPE_F16 || type == TYPE_BF16)
@@ -41,7 +40,7 @@ static IsaOperand operand_to_isa(MirOperand operand, IsaType type) {
     case MIR_CONST:
     case MIR_CONST_HIGH:
         return (IsaOperand){ISA_CONSTANT, operand.size, operand.modifiers, 0,
-                            constant_bits(operand, type)};
+                            mir_constant_bits(operand, type)};
     case MIR_SYMBOL: return (IsaOperand){ISA_CONSTANT, 1, MOD_LITERAL};
     default: return (IsaOperand){ISA_NONE};
     }

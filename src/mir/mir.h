@@ -9,6 +9,7 @@
 #ifndef GFXC_MIR_MIR_H
 #define GFXC_MIR_MIR_H
 
+#include "base/rule_log.h"
 #include "isa/isa.h"
 
 // Opcodes of machine IR's own. None is left when waits are inserted, but for the last group.
@@ -58,7 +59,10 @@ typedef struct MirOperand {
     uint8_t kind;      // MirOperandKind
     uint8_t size;      // in dwords
     uint8_t modifiers; // IsaOperandModifier
-    uint8_t bank;      // MirBank, of a register
+    uint8_t bank : 2;  // MirBank, of a register
+    // Only MIR text says these, and no pass relies on a kill.
+    uint8_t names_low : 1; // it is `.lo16` of a wider register, not a copy that drops the rest
+    uint8_t killed : 1;
 } MirOperand;
 
 typedef enum MirFlag {
@@ -157,7 +161,8 @@ typedef enum MirInput {
     INPUT_COUNT
 } MirInput;
 
-// The denormal fields are the hardware's: bit 0 keeps inputs, and bit 1 keeps outputs.
+// The denormal fields are the hardware's.
+enum { MODE_KEEPS_INPUTS = 1, MODE_KEEPS_OUTPUTS = 2 };
 typedef struct MirMode {
     uint8_t denormals_f32, denormals_f16_f64;
     bool ieee, dx10_clamp;
@@ -193,6 +198,7 @@ typedef struct MirFunction {
     VECTOR(MirSymbolUse) symbol_uses;
     VECTOR(MirStackObject) stack_objects;
     VECTOR(MirAsm) asms;
+    RuleLog *log; // or null
 } MirFunction;
 
 static inline MirOperand *mir_defs(const MirInst *inst) {
@@ -281,6 +287,8 @@ enum { MIR_ARGUMENT_VGPRS = 32 };
 // All zeros but for the opcode and the counts.
 MirInst *mir_create(MirFunction *function, unsigned opcode, unsigned def_count, unsigned src_count);
 MirOperand mir_new_register(MirFunction *function, MirBank bank, unsigned size);
+// The bits of a constant at the width that an instruction reads.
+uint64_t mir_constant_bits(MirOperand constant, IsaType type);
 // The physical form of an allocated instruction. Symbols become literals of 0, and a branch's
 // distance is left to the caller.
 void mir_to_isa(const MirInst *inst, IsaInst *out);

@@ -179,6 +179,31 @@ static Bus start_bus(const Selector *selector, IsaOpcode opcode) {
     return bus;
 }
 
+// A source of a mix instruction may be either half of a register, as an f16.
+static Source fold_extension(const Selector *selector, Source source) {
+    const IrInst *inst = inst_of(selector, source.value);
+    if (inst->op != IR_F32_FROM_F16 || inst_of(selector, inst->args[0])->op == IR_CONST)
+        return source;
+    source.value = inst->args[0];
+    source = fold_signs(selector, source, V_FMA_MIX_F32, TYPE_F16);
+    IrValue whole = high_half_source(selector, source.value);
+    source.value = whole ? whole : source.value;
+    source.modifiers |= MOD_OP_SEL_HI | (whole ? MOD_HIGH : 0);
+    return source;
+}
+
+static IsaOpcode mix_if_extended(const Selector *selector, Source *sources) {
+    bool extends = false;
+    for (unsigned i = 0; i < 3 && isa_available(selector->target, V_FMA_MIX_F32); i++) {
+        sources[i] = fold_extension(selector, sources[i]);
+        extends |= sources[i].modifiers & MOD_OP_SEL_HI;
+    }
+    if (!extends)
+        return V_FMA_F32;
+    log_rule(selector->function->log, "an fma of extended halves => v_fma_mix_f32");
+    return V_FMA_MIX_F32;
+}
+
 static MirInst *emit_vector(Selector *selector, MirOperand result, IsaOpcode opcode,
                             unsigned options, const Source *given) {
     const IsaInfo *info = &isa_table[opcode];
@@ -192,6 +217,9 @@ static MirInst *emit_vector(Selector *selector, MirOperand result, IsaOpcode opc
         if (is_packed(type))
             sources[i] = pack(selector, sources[i], type);
     }
+    if (opcode == V_FMA_F32 && (opcode = mix_if_extended(selector, originals)) != V_FMA_F32)
+        for (unsigned i = 0; i < count; i++)
+            sources[i] = settle(selector, originals[i], TYPE_F32);
     Bus bus = start_bus(selector, opcode);
     bool is_short = !bus.takes_literal && !(options & CLAMP) &&
                     use_short_form(selector, &opcode, sources, originals);
@@ -204,7 +232,8 @@ static MirInst *emit_vector(Selector *selector, MirOperand result, IsaOpcode opc
                                       isa_type_dwords(selector->target, info->srcs[i]));
         else
             operands[i] = vector_source(selector, originals[i], sources[i], info->srcs[i], &bus);
-        operands[i].modifiers = sources[i].modifiers;
+        operands[i].modifiers =
+            sources[i].modifiers | (i < 2 && (options & SIGNED_SRC0 << i) ? MOD_NEG : 0);
     }
     MirInst *inst = emit_inst(selector, opcode, info->defs[1] != TYPE_NONE ? 2 : 1, count);
     memcpy(mir_srcs(inst), operands, count * sizeof *operands);

@@ -245,8 +245,9 @@ MirOperand select_arithmetic(Selector *selector, IrValue value) {
         return select_scalar_choice(selector, inst);
     bool is_long_sum = inst->type == IR_I64 && (inst->op == IR_ADD || inst->op == IR_SUB);
     Source result = {0};
-    if ((!is_vector && scalar_match(selector, inst, &result)) ||
-        ((is_vector || !is_long_sum) && vector_match(selector, inst, &result)))
+    RuleLog *log = selector->function->log;
+    if ((!is_vector && log_rule(log, scalar_match(selector, inst, &result))) ||
+        ((is_vector || !is_long_sum) && log_rule(log, vector_match(selector, inst, &result))))
         return result.operand;
     if (!is_long_sum)
         diag_fail(

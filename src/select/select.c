@@ -161,6 +161,10 @@ static void select_block(Selector *selector) {
             finish_block(selector, inst);
         else if (function->uses[value] || legal_has_effect(inst))
             selector->operands[value] = select_inst(selector, value);
+        // A packed instruction does bfloat's sums and products, and its high half is of no
+        // interest.
+        if (inst->type == IR_BF16 && selector->operands[value].kind == MIR_VIRTUAL)
+            selector->mir->units.items[selector->operands[value].value].flags |= UNIT_HALF;
     }
 }
 
@@ -174,6 +178,7 @@ static MirFunction *start_function(const LegalFunction *function, Arena *arena) 
     mir->mode =
         (MirMode){plan->denormals_f32, plan->denormals_f16_f64, plan->ieee, plan->dx10_clamp};
     mir->resources.scratch_size = function->frame_size;
+    mir->log = function->log;
     mir->resources.lds_size = plan->lds_size;
     unsigned vgprs = target_vgprs_for_waves(target, plan->min_waves);
     if (plan->max_vgprs)

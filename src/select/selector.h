@@ -91,7 +91,7 @@ Remembered *recall(Selector *selector, uint64_t kind, uint64_t key, bool from_ot
 enum { RECALL_CONSTANT, RECALL_COPY = 1 << 8, RECALL_ADDRESS = 2 << 8 };
 
 // alu.c: these fit the sources to the instruction, and return its result
-enum { CLAMP = 1 };
+enum { CLAMP = 1, SIGNED_SRC0 = 2, SIGNED_SRC1 = 4 }; // options
 // The dword in a VGPR whose high half is this value's low half, or 0.
 IrValue high_half_source(const Selector *selector, IrValue value);
 MirOperand emit_alu(Selector *selector, IsaOpcode opcode, unsigned options, const Source *sources);

@@ -60,8 +60,7 @@ static bool needs_both_orders(const Generator *generator, const Term *term) {
     if (!strstr(find_operation(generator, term->text)->properties, "COMMUTATIVE") ||
         is_constant_term(term->operands[1]))
         return false;
-    return term->operands[0]->kind == TERM_NODE || term->operands[1]->kind == TERM_NODE ||
-           term->binding.length;
+    return term->operands[0]->kind == TERM_NODE || term->operands[1]->kind == TERM_NODE;
 }
 
 static unsigned count_swaps(const Generator *generator, const Term *term) {
@@ -236,6 +235,18 @@ static String construct(Generator *generator, const Term *term, String type) {
     return result;
 }
 
+// On one line, as a C string.
+static void print_quoted(Buffer *out, String text) {
+    buffer_char(out, '"');
+    for (uint32_t i = 0; i < text.length; i++) {
+        if (!isspace((unsigned char)text.data[i]))
+            buffer_char(out, text.data[i]);
+        else if (LAST(*out) != ' ')
+            buffer_char(out, ' ');
+    }
+    buffer_char(out, '"');
+}
+
 static void generate_rule(Buffer *out, const Rule *rule) {
     unsigned orders = 1U << count_swaps(&(Generator){.out = out, .rule = rule}, rule->pattern);
     for (unsigned swaps = 0; swaps < orders; swaps++) {
@@ -246,8 +257,9 @@ static void generate_rule(Buffer *out, const Rule *rule) {
             buffer_format(out, "        if (!(%.*s)) break;\n", STRING_ARGS(rule->guard));
         require_instructions(&generator, rule->result);
         String result = construct(&generator, rule->result, STRING("root->type"));
-        buffer_format(out, "        *result = %.*s;\n        return %u;\n    } while (0);\n",
-                      STRING_ARGS(result), rule->line);
+        buffer_format(out, "        *result = %.*s;\n        return ", STRING_ARGS(result));
+        print_quoted(out, rule->text);
+        buffer_text(out, ";\n    } while (0);\n");
     }
 }
 
@@ -264,7 +276,7 @@ void generate_matcher(Buffer *out, RuleVector rules) {
         if (!is_first_with_its_root(rules, first))
             continue;
         String op = first->pattern->text;
-        buffer_format(out, "static unsigned RULE_NAME(match_%.*s)%s    (void)context;\n",
+        buffer_format(out, "static const char *RULE_NAME(match_%.*s)%s    (void)context;\n",
                       STRING_ARGS(op), parameters);
         FOR_EACH (Rule, rule, rules) {
             if (string_equal(rule->pattern->text, op))
@@ -273,8 +285,8 @@ void generate_matcher(Buffer *out, RuleVector rules) {
         buffer_text(out, "    return 0;\n}\n\n");
     }
     buffer_format(out,
-                  "// The line of the rule that fired, or 0.\n"
-                  "static unsigned RULE_NAME(match)%s    switch (root->op) {\n",
+                  "// The text of the rule that fired, or null.\n"
+                  "static const char *RULE_NAME(match)%s    switch (root->op) {\n",
                   parameters);
     FOR_EACH (Rule, rule, rules) {
         if (!is_first_with_its_root(rules, rule))

@@ -128,6 +128,7 @@ RuleVector parse_rules(Arena *arena, String source) {
         else if (!accept(&parser, "=>"))
             expected(&parser, "'if' or '=>'");
         rule.result = parse_term(&parser);
+        rule.text = since(&parser, rule.location - 1);
         PUSH(arena, rules, rule);
     }
     return rules;

@@ -31,6 +31,7 @@ struct Term {
 typedef struct Rule {
     Location location;
     unsigned line;
+    String text;
     Term *pattern, *result;
     String guard;
 } Rule;
