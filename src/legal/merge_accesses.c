@@ -132,6 +132,11 @@ static void add_load(Merger *merger, Member load) {
     if (!load.access.invariant &&
         (window->count == WINDOW || any_may_alias(&merger->stores_passed, &load)))
         close_loads(merger);
+    if (!load.access.invariant && !window->count) { // an open store may yet sink below this load
+        merger->stores_passed.count = merger->stores.count;
+        memcpy(merger->stores_passed.members, merger->stores.members,
+               merger->stores.count * sizeof(Member));
+    }
     window->members[window->count++] = load;
 }
 
