@@ -1,7 +1,19 @@
 """Loads, stores, copies and atomics, on bytes of each address space that a work-item owns."""
 
 from operations import below
-from values import I1, I8, I32, I64, Value, constant, integer, random_constant, random_type
+from values import (
+    I1,
+    I8,
+    I16,
+    I32,
+    I64,
+    Value,
+    constant,
+    integer,
+    integer_bits,
+    random_constant,
+    random_type,
+)
 
 SIZE = 96
 ROW = integer(32, 4)
@@ -45,6 +57,29 @@ class Array:
             self.f.emit(self.f.make(self.kind, f"load {self.kind}, {address}"), "array")
 
 
+class Optional:
+    """A variable that is undefined until it is written, which leaves phis of `undef`."""
+
+    def __init__(self, f, kind):
+        self.f, self.kind, self.slot, self.is_set = f, kind, f.alloca(kind), f.alloca(I1)
+        f.put(f"store i1 false, {self.is_set}")
+
+    def read(self):
+        f = self.f
+        is_set = f.make(I1, f"load i1, {self.is_set}")
+        return f.select(is_set, f.make(self.kind, f"load {self.kind}, {self.slot}"), 0)
+
+    def step(self, get):
+        if self.f.random.random() < 0.4:
+            return [self.read()]
+        self.f.put(f"store {get(self.kind)}, {self.slot}")
+        self.f.put(f"store i1 true, {self.is_set}")
+        return []
+
+    def emit(self):
+        self.f.emit(self.read(), "optional")
+
+
 class Memory:
     def __init__(self, f, spaces):
         self.f, self.random = f, f.random
@@ -52,6 +87,8 @@ class Memory:
         for region in self.regions:
             for at in range(0, SIZE, ROW.size):
                 f.put(f"store {f.source(ROW)}, {f.offset(region, at)}, align 16")
+        self.cursor = f.alloca("ptr")
+        self.move_cursor(None)
 
     def make_region(self, space):
         f, case = self.f, self.f.case
@@ -75,6 +112,9 @@ class Memory:
                 row = self.f.make(ROW, f"load {ROW}, {self.f.offset(region, at)}, align 16")
                 self.f.emit(row, f"{region.type} at {at}:")
 
+    def flat_region(self):
+        return self.f.cast("addrspacecast", self.random.choice(self.regions), "ptr")
+
     def base(self, get):
         f = self.f
         region = self.random.choice(self.regions)
@@ -83,14 +123,33 @@ class Memory:
         flat = f.cast("addrspacecast", region, "ptr")
         if self.random.random() < 0.2:
             return f.cast("addrspacecast", flat, region.type)
-        other = f.cast("addrspacecast", self.random.choice(self.regions), "ptr")
-        return f.select(get(I1), flat, other)
+        if self.random.random() < 0.3:
+            return f.make("ptr", f"load ptr, {self.cursor}")
+        return f.select(get(I1), flat, self.flat_region())
 
-    def hidden(self, number):
-        """The number, where the compiler can't see it."""
-        f, kind = self.f, self.random.choice((I32, I64))
-        start = f.case.add_input(number.to_bytes(8, "little", signed=True))
-        return f.make(kind, f"load {kind}, {f.offset(f.input, start)}, align 8")
+    def hidden(self, kind, number):
+        """The number, where the compiler can't see it, with other bits above it."""
+        f = self.f
+        cell = self.random.getrandbits(128 - kind.bits) << kind.bits | number % (1 << kind.bits)
+        start = f.case.add_input(cell.to_bytes(16, "little") * f.case.items)
+        address = f.element(f.input, self.random.choice((f.item, f.group)), 16, start)
+        return f.cast("trunc", f.make(I64, f"load i64, {address}, align 8"), kind)
+
+    def computed(self, wanted):
+        """An offset from a sum of a narrow type, flagged only if it does not wrap."""
+        f, kind = self.f, self.random.choice((I8, I16, I32, I32, I32, I64))
+        limit = 1 << kind.bits
+        term = integer_bits(self.random, kind.bits)
+        factor = self.random.choice([n for n in (1, 2, 3, 4, 8, 12) if wanted % n == 0])
+        rest = (wanted // factor - term) % limit
+        term = (term + limit // 2) % limit - limit // 2
+        flags = ["nuw"] * (rest + term % limit < limit)
+        flags += ["nsw"] * ((rest + limit // 2) % limit - limit // 2 + term == wanted // factor)
+        flags = " ".join(flag for flag in flags if self.random.random() < 0.7)
+        total = f.binary(f"add {flags}", self.hidden(kind, rest), term)
+        if self.random.random() < 0.5:
+            total = f.resize(total, self.random.choice((32, 64)))
+        return f.binary(self.random.choice(("mul", "mul nuw", "mul nsw")), total, factor)
 
     def address(self, base, size, alignment, get):
         f, room = self.f, (SIZE - size) // alignment
@@ -100,10 +159,12 @@ class Memory:
             base = f.make(base.type, f"getelementptr inbounds [{alignment} x i8], {base}, {index}")
             room -= steps
         at = self.random.randint(0, room) * alignment
+        if self.random.random() < 0.2:
+            return f.offset(base, self.computed(at), self.random.choice(("", "inbounds")))
         if self.random.random() < 0.75:
             return f.offset(base, at, self.random.choice(("", "inbounds", "inbounds nuw")))
         far = self.random.choice(FAR) * self.random.choice((1, -1))
-        return f.offset(f.offset(base, self.hidden(-far)), far + at)
+        return f.offset(f.offset(base, self.hidden(self.random.choice((I32, I64)), -far)), far + at)
 
     def access_type(self):
         while True:
@@ -143,6 +204,20 @@ class Memory:
                 loaded += self.single(get)
         return loaded
 
+    def crowd(self, get):
+        """Loads and stores in any order, on a few bytes from one base."""
+        start, loaded = self.address(self.base(get), 32, 16, get), []
+        kinds = self.random.choices((I8, I16, I32, I32, I32, I64), k=self.random.randint(1, 2))
+        for kind in self.random.choices(kinds, k=self.random.randint(4, 12)):
+            at = self.random.randrange(4) * kind.size
+            address = self.f.offset(start, at, "inbounds")
+            loaded += self.move(kind, address, at & -at & 15 or 16, get, self.random.random() < 0.5)
+        return loaded
+
+    def move_cursor(self, _):
+        self.f.put(f"store {self.flat_region()}, {self.cursor}")
+        return []
+
     def read_only(self, get):
         f = self.f
         start = f.case.add_input(self.random.randbytes(SIZE + 16 * f.case.groups))
@@ -175,5 +250,6 @@ class Memory:
 
     def step(self, get):
         """Does something, and returns what that loaded."""
-        steps = (self.single, self.neighbours, self.read_only, self.copy, self.atomic)
-        return self.random.choices(steps, (8, 4, 1, 1, 1))[0](get)
+        steps = [self.single] * 6 + [self.neighbours, self.crowd] * 3
+        steps += [self.read_only, self.copy, self.atomic, self.move_cursor]
+        return self.random.choice(steps)(get)

@@ -3,7 +3,7 @@
 import re
 
 from kernel import Case, Function
-from memory import Array, Memory
+from memory import Array, Memory, Optional
 from operations import INTEGER_PREDICATES, SHAPE_OPERATIONS, operations_on
 from values import (
     I1,
@@ -113,9 +113,22 @@ class Program:
         f.put(f"store {value}, {slot}")
         return spell_parameter(kind, mark, slot.name)
 
+    def cross_lanes(self):
+        """Uses of a ballot whose results are the same in a wave of any size."""
+        f = self.f
+        votes = f.call(I64, "llvm.amdgcn.ballot.i64", self.condition())
+        everyone = f.call(I64, "llvm.amdgcn.ballot.i64", constant(I1, 1))
+        lane = f.call(I32, "llvm.amdgcn.mbcnt.lo", constant(I32, -1), constant(I32, 0))
+        lane = f.call(I32, "llvm.amdgcn.mbcnt.hi", constant(I32, -1), lane)
+        lane = f.binary("and", f.cast("zext", lane, I64), 63)
+        own = f.cast("trunc", f.binary("lshr", votes, lane), I1)
+        self.keep([own, f.binary("and", votes, f.binary("xor", everyone, -1))], 0.8)
+
     def simple(self):
         chance = self.random.random()
-        if self.memory and chance < 0.25:
+        if self.random.random() < 0.02:
+            self.cross_lanes()
+        elif self.memory and chance < 0.25:
             self.keep(self.memory.step(self.get), 0.6)
         elif self.callees and chance > 0.85:
             self.call()
@@ -274,12 +287,13 @@ def expressions(random, seed):
     return f.case
 
 
-def memory(random, _):
+def memory(random, seed):
     f = start(random)
     program = Program(f, [I32], random.choice(("dddu", "duu")))
     program.memory = Memory(f, random.choices(SPACES, k=random.randint(1, 3)))
+    step = program.memory.step if seed % 3 else program.memory.crowd
     for _ in range(25):
-        program.keep(program.memory.step(program.get), 0.9)
+        program.keep(step(program.get), 0.9)
     program.memory.emit()
     f.finish_kernel()
     return f.case
@@ -309,9 +323,11 @@ def control(random, seed):
     f = start(random)
     program = Program(f, some_types(random), "dduu")
     program.cheap = 0.95
-    if seed % 3 == 0:
-        program.memory = Memory(f, [random.choice(SPACES)])
-    elif seed % 3 == 1:
+    if seed % 4 == 0:
+        program.memory = Memory(f, random.choices(SPACES, k=random.randint(1, 2)))
+    elif seed % 4 == 1:
+        program.memory = Optional(f, random.choice(program.types))
+    elif seed % 4 == 2:
         program.memory = Array(f, random_type(random, 0.15, is_plain=True))
     write_body(program, random.randint(2, 8), random.randint(1, 3), random.randint(1, 3), True)
     f.finish_kernel()
@@ -398,6 +414,8 @@ def add_callee(case, callees, depth):
 def calls(random, _, links_with_llc=False):
     f = start(random)
     f.case.links_with_llc = links_with_llc
+    if links_with_llc:  # no kernel can know how another object divides the register file
+        f.case.attributes = '"amdgpu-agpr-alloc"="0"'
     program = Program(f, some_types(random), "dduu")
     program.cheap = 1
     depth = 0 if links_with_llc else 2

@@ -40,7 +40,7 @@ TARGETS = (
 TRIPLE = 'target triple = "amdgcn-amd-amdhsa"\n'
 # llc takes a function in another object to need no more registers than those in its own.
 ALL_REGISTERS = """
-define weak hidden void @use_registers() {
+define weak hidden void @use_registers() "amdgpu-agpr-alloc"="0" {
   call void asm sideeffect "", "~{v191},~{s101}"()
   ret void
 }
@@ -59,6 +59,16 @@ define i32 @host.workitem.id.x() {{
 define i32 @host.workgroup.id.x() {{
   %id = load i32, ptr @group
   ret i32 %id
+}}
+define i64 @host.ballot.i64(i1 %vote) {{
+  %all = sext i1 %vote to i64
+  ret i64 %all
+}}
+define i32 @host.mbcnt.lo(i32, i32) {{
+  ret i32 0
+}}
+define i32 @host.mbcnt.hi(i32, i32) {{
+  ret i32 0
 }}
 define i32 @main() {{
 entry:
@@ -93,7 +103,7 @@ def module_text(case, functions):
 
 def host_text(case):
     text = module_text(case, case.functions)
-    text = re.sub(r"declare i32 @llvm\.amdgcn.*|,? addrspace\(\d\)|amdgpu_kernel|#0", "", text)
+    text = re.sub(r"declare \w+ @llvm\.amdgcn.*|,? addrspace\(\d\)|amdgpu_kernel|#0", "", text)
     text = text.replace("@llvm.amdgcn.", "@host.").replace("addrspacecast", "bitcast")
     text = re.sub(r"(@llvm\.mem\w+)(\.p\d)+", r"\1", text)
     text = re.sub(r"declare void @llvm\.mem.*", "", text)
@@ -162,10 +172,14 @@ class Trial:
         return wanted.read_bytes()
 
     def write_module(self, name, functions, passes):
-        attributes = f"attributes #0 = {{ nounwind noinline {self.case.attributes} }}\n"
-        (self.folder / name).write_text(TRIPLE + module_text(self.case, functions) + attributes)
+        attributes = f"attributes #0 = {{ nounwind noinline convergent {self.case.attributes} }}\n"
+        text = TRIPLE + module_text(self.case, functions) + attributes
+        (self.folder / name).write_text(text)
         if passes:
             self.run("opt", "-S", f"-passes={passes}", name, "-o", name)
+            widths = re.findall(r"\bi(\d{3,})\b", (self.folder / name).read_text())
+            if any(int(width) > 128 for width in widths):  # past gfxc's stated limit
+                (self.folder / name).write_text(text)
 
     def write_modules(self):
         functions = self.case.functions
