@@ -1,13 +1,15 @@
 // One walk forwards finds each unit's segments within blocks. Those that reach a block's start are
-// then followed back along the edges of their bank, one unit at a time, so the cost is the size of
-// the answer.
+// then followed back along the edges of their bank, a word's worth of units at a time, and over
+// only the blocks that those span.
 #include "machine/liveness.h"
+
+enum { BATCH_SIZE = 64 };
 
 // A segment within one block.
 typedef struct Piece {
     Segment segment;
     uint32_t block;
-    uint32_t previous : 31; // of the same unit
+    uint32_t next : 31; // of the same unit
     uint32_t is_live_in : 1;
 } Piece;
 
@@ -16,7 +18,7 @@ typedef struct Builder {
     Arena *arena;
     Liveness *liveness;
     VECTOR(Piece) pieces;                               // 0 is none
-    uint32_t *last_piece;                               // of each unit
+    uint32_t *first_piece, *last_piece;                 // of each unit
     uint32_t *contents;                                 // of each unit that is written once
     uint32_t last_fixed[BANK_COUNT][MIR_MAX_REGISTERS]; // plus one
     uint32_t block;
@@ -26,12 +28,20 @@ static bool is_variable(const Builder *builder, uint32_t unit) {
     return builder->function->units.items[unit].flags & UNIT_VARIABLE;
 }
 
+static uint32_t content_between_blocks(const Builder *builder, uint32_t unit) {
+    return is_variable(builder, unit) ? unit : builder->contents[unit];
+}
+
 static void add_piece(Builder *builder, uint32_t unit, Segment segment) {
-    if (!builder->last_piece[unit])
+    uint32_t index = builder->pieces.count, last = builder->last_piece[unit];
+    PUSH(builder->arena, builder->pieces, (Piece){segment, builder->block});
+    builder->last_piece[unit] = index;
+    if (last) {
+        builder->pieces.items[last].next = index & INT32_MAX;
+    } else {
+        builder->first_piece[unit] = index;
         builder->liveness->order.items[builder->liveness->order.count++] = unit;
-    PUSH(builder->arena, builder->pieces,
-         (Piece){segment, builder->block, builder->last_piece[unit] & INT32_MAX});
-    builder->last_piece[unit] = builder->pieces.count - 1;
+    }
 }
 
 // Its number within its bank, or MIR_MAX_REGISTERS if it is never allocated.
@@ -63,7 +73,7 @@ static void read_operand(Builder *builder, MirOperand operand, uint32_t position
             continue;
         }
         builder->liveness->is_global[unit] = true;
-        uint32_t content = is_variable(builder, unit) ? unit : builder->contents[unit];
+        uint32_t content = content_between_blocks(builder, unit);
         add_piece(builder, unit,
                   (Segment){builder->liveness->block_start[builder->block], position, content});
         LAST(builder->pieces).is_live_in = true;
@@ -108,25 +118,66 @@ static void scan_block(Builder *builder) {
     }
 }
 
-// What is known of each block while one unit is followed.
-typedef struct Visit {
-    uint32_t unit;  // plus one: the others are stale unless this is the unit in hand
-    uint32_t piece; // its last in the block, or 0 if it only passes through
-} Visit;
+// Sets of a batch's units, a bit each.
+typedef struct BlockSets {
+    uint64_t live_in, live_out;
+    uint64_t touched; // those with a piece in the block
+    uint64_t unborn;  // those whose first write is further on
+} BlockSets;
+
+typedef struct Batch {
+    uint32_t units[BATCH_SIZE]; // in the order that they are first met
+    unsigned count;
+    bool is_vector;
+} Batch;
 
 typedef struct Spread {
-    Visit *visits;
-    IndexVector work, pieces;
-    Range range;
+    BlockSets *sets; // all empty between batches
+    Range ranges[BATCH_SIZE];
+    uint32_t first_block, last_block;
 } Spread;
 
-// Segments join if nothing lies between them but a gate, where vector registers are left alone.
-static void append_segment(const Builder *builder, Range *range, Segment segment, uint32_t block,
-                           bool is_vector) {
-    const uint32_t *starts = builder->liveness->block_start;
-    if (is_vector && block > 1 && segment.start == starts[block] &&
-        !builder->function->blocks.items[block - 1].lane_preds.count)
-        segment.start = starts[block - 1];
+static void mark_pieces(const Builder *builder, const Batch *batch, Spread *spread) {
+    const Piece *pieces = builder->pieces.items;
+    uint32_t block = spread->first_block = spread->last_block =
+        pieces[builder->first_piece[batch->units[0]]].block;
+    for (unsigned i = 0; i < batch->count; i++) {
+        uint32_t at = builder->first_piece[batch->units[i]];
+        for (; block < pieces[at].block; block++)
+            spread->sets[block].unborn = UINT64_MAX << i;
+        for (; at; at = pieces[at].next) {
+            spread->sets[pieces[at].block].touched |= UINT64_C(1) << i;
+            spread->sets[pieces[at].block].live_in |= (uint64_t)pieces[at].is_live_in << i;
+            spread->last_block = MAX(spread->last_block, pieces[at].block);
+        }
+    }
+}
+
+// Nothing before the first write can matter: a wave that comes that way has no lane that reads it.
+// What a back edge adds is followed at once, from the loop's end.
+static void spread_backwards(const Builder *builder, const Batch *batch, Spread *spread) {
+    for (uint32_t next = spread->last_block + 1; next > spread->first_block;) {
+        uint32_t index = --next;
+        uint64_t live = spread->sets[index].live_in;
+        const MirBlock *block = &builder->function->blocks.items[index];
+        IndexVector preds = !live              ? (IndexVector){0}
+                            : batch->is_vector ? block->lane_preds
+                                               : block->wave_preds;
+        FOR_EACH (uint32_t, pred, preds) {
+            BlockSets *sets = &spread->sets[*pred];
+            uint64_t added =
+                *pred < spread->first_block ? 0 : live & ~sets->unborn & ~sets->live_out;
+            if (!added)
+                continue;
+            sets->live_out |= added;
+            sets->live_in |= added & ~sets->touched;
+            spread->last_block = MAX(spread->last_block, *pred);
+            next = MAX(next, *pred + 1);
+        }
+    }
+}
+
+static void append_segment(const Builder *builder, Range *range, Segment segment) {
     if (range->count && LAST(*range).end >= segment.start &&
         LAST(*range).content == segment.content)
         LAST(*range).end = segment.end;
@@ -134,62 +185,83 @@ static void append_segment(const Builder *builder, Range *range, Segment segment
         PUSH(builder->arena, *range, segment);
 }
 
-// Nothing before the first write can matter: a wave that comes that way has no lane that reads it.
-static uint32_t spread_backwards(Builder *builder, Spread *spread, uint32_t unit,
-                                 uint32_t first_block) {
-    uint32_t last_block = 0;
-    bool is_vector = builder->function->units.items[unit].bank != BANK_SGPR;
-    while (spread->work.count) {
-        const MirBlock *block =
-            &builder->function->blocks.items[spread->work.items[--spread->work.count]];
-        IndexVector preds = is_vector ? block->lane_preds : block->wave_preds;
-        FOR_EACH (uint32_t, pred, preds) {
-            Visit *visit = &spread->visits[*pred];
-            if (*pred < first_block)
-                continue;
-            if (visit->unit != unit + 1) {
-                *visit = (Visit){unit + 1, 0};
-                PUSH(builder->arena, spread->work, *pred);
-                last_block = MAX(last_block, *pred);
-            } else if (visit->piece) {
-                builder->pieces.items[visit->piece].segment.end =
-                    builder->liveness->block_start[*pred + 1];
-            }
-        }
+// Returns the first piece that is in a later block.
+static uint32_t append_pieces(const Builder *builder, Range *range, uint32_t at,
+                              uint32_t block_start, bool is_live_out) {
+    const Piece *pieces = builder->pieces.items;
+    uint32_t block = pieces[at].block;
+    for (; pieces[at].block == block; at = pieces[at].next) {
+        Segment segment = pieces[at].segment;
+        segment.start = pieces[at].is_live_in ? block_start : segment.start;
+        append_segment(builder, range, segment);
     }
-    return last_block;
+    if (is_live_out)
+        LAST(*range).end = builder->liveness->block_start[block + 1];
+    return at;
 }
 
-static Range global_range(Builder *builder, Spread *spread, uint32_t unit) {
-    const uint32_t *starts = builder->liveness->block_start;
-    const Piece *pieces = builder->pieces.items;
-    spread->pieces.count = spread->range.count = 0;
-    for (uint32_t at = builder->last_piece[unit]; at; at = pieces[at].previous) {
-        PUSH(builder->arena, spread->pieces, at);
-        if (spread->visits[pieces[at].block].unit != unit + 1)
-            spread->visits[pieces[at].block] = (Visit){unit + 1, at};
-        if (pieces[at].is_live_in)
-            PUSH(builder->arena, spread->work, pieces[at].block);
-    }
-    uint32_t first_block = pieces[LAST(spread->pieces)].block;
-    uint32_t last_block = spread_backwards(builder, spread, unit, first_block);
-    last_block = MAX(last_block, pieces[builder->last_piece[unit]].block);
-    uint32_t content = is_variable(builder, unit) ? unit : builder->contents[unit];
-    bool is_vector = builder->function->units.items[unit].bank != BANK_SGPR;
-    for (uint32_t block = first_block; block <= last_block; block++) {
-        if (spread->visits[block].unit != unit + 1)
+// A unit that only passes through blocks costs nothing until it stops. A gate leaves vector
+// registers alone, so it counts as part of the block after it, and parts no segments.
+static void collect_ranges(const Builder *builder, const Batch *batch, Spread *spread) {
+    uint32_t cursors[BATCH_SIZE], start = builder->liveness->block_start[spread->first_block];
+    for (unsigned i = 0; i < batch->count; i++)
+        cursors[i] = builder->first_piece[batch->units[i]];
+    uint64_t passing = 0;
+    for (uint32_t block = spread->first_block; block <= spread->last_block + 1; block++) {
+        BlockSets sets = spread->sets[block];
+        spread->sets[block] = (BlockSets){0};
+        if (batch->is_vector && block && block <= spread->last_block && !sets.touched &&
+            !builder->function->blocks.items[block].lane_preds.count)
             continue;
-        if (!spread->visits[block].piece)
-            append_segment(builder, &spread->range,
-                           (Segment){starts[block], starts[block + 1], content}, block, is_vector);
-        for (; spread->pieces.count && pieces[LAST(spread->pieces)].block == block;
-             spread->pieces.count--)
-            append_segment(builder, &spread->range, pieces[LAST(spread->pieces)].segment, block,
-                           is_vector && pieces[LAST(spread->pieces)].is_live_in);
+        uint64_t passes = sets.live_out & ~sets.touched;
+        for (uint64_t rest = passing & ~passes; rest; rest &= rest - 1)
+            LAST(spread->ranges[trailing_zeros(rest)]).end = start;
+        for (uint64_t rest = passes & ~passing; rest; rest &= rest - 1) {
+            uint32_t unit = batch->units[trailing_zeros(rest)];
+            append_segment(builder, &spread->ranges[trailing_zeros(rest)],
+                           (Segment){start, start, content_between_blocks(builder, unit)});
+        }
+        for (uint64_t rest = sets.touched; rest; rest &= rest - 1) {
+            unsigned i = trailing_zeros(rest);
+            cursors[i] = append_pieces(builder, &spread->ranges[i], cursors[i], start,
+                                       sets.live_out >> i & 1);
+        }
+        passing = passes;
+        start = builder->liveness->block_start[MIN(block, spread->last_block) + 1];
     }
-    uint32_t count = spread->range.count;
-    return (Range){arena_copy(builder->arena, spread->range.items, count * sizeof(Segment)), count,
-                   count};
+}
+
+static void finish_batch(const Builder *builder, Batch *batch, Spread *spread) {
+    if (!batch->count)
+        return;
+    mark_pieces(builder, batch, spread);
+    spread_backwards(builder, batch, spread);
+    collect_ranges(builder, batch, spread);
+    for (unsigned i = 0; i < batch->count; i++) {
+        Range *range = &spread->ranges[i];
+        builder->liveness->ranges[batch->units[i]] =
+            (Range){arena_copy(builder->arena, range->items, range->count * sizeof(Segment)),
+                    range->count, range->count};
+        range->count = 0;
+    }
+    batch->count = 0;
+}
+
+static void join_pieces(const Builder *builder) {
+    Spread spread = {NEW_ARRAY(builder->arena, BlockSets, builder->function->blocks.count + 1)};
+    Batch batches[2] = {{.is_vector = false}, {.is_vector = true}};
+    FOR_EACH (uint32_t, unit, builder->liveness->order) {
+        Piece *piece = &builder->pieces.items[builder->first_piece[*unit]];
+        Batch *batch = &batches[builder->function->units.items[*unit].bank != BANK_SGPR];
+        if (piece->next || piece->is_live_in)
+            batch->units[batch->count++] = *unit;
+        else
+            builder->liveness->ranges[*unit] = (Range){&piece->segment, 1, 1};
+        if (batch->count == BATCH_SIZE)
+            finish_batch(builder, batch, &spread);
+    }
+    finish_batch(builder, &batches[0], &spread);
+    finish_batch(builder, &batches[1], &spread);
 }
 
 Liveness find_liveness(const MirFunction *function, Arena *arena) {
@@ -203,19 +275,17 @@ Liveness find_liveness(const MirFunction *function, Arena *arena) {
         liveness.position_count += function->blocks.items[block].insts.count + 1;
     }
     liveness.block_start[blocks] = liveness.position_count;
-    Builder builder = {function, arena, &liveness, .last_piece = NEW_ARRAY(arena, uint32_t, units),
+    Builder builder = {function,
+                       arena,
+                       &liveness,
+                       .first_piece = NEW_UNSET(arena, uint32_t, units),
+                       .last_piece = NEW_ARRAY(arena, uint32_t, units),
                        .contents = NEW_UNSET(arena, uint32_t, units)};
     RESERVE(arena, builder.pieces, (size_t)liveness.position_count * 3 / 2);
     PUSH(arena, builder.pieces, (Piece){.block = UINT32_MAX});
     for (builder.block = 0; builder.block < blocks; builder.block++)
         scan_block(&builder);
-    Spread spread = {NEW_ARRAY(arena, Visit, blocks)};
-    FOR_EACH (uint32_t, unit, liveness.order) {
-        Piece *piece = &builder.pieces.items[builder.last_piece[*unit]];
-        liveness.ranges[*unit] = piece->previous || piece->is_live_in
-                                     ? global_range(&builder, &spread, *unit)
-                                     : (Range){&piece->segment, 1, 1};
-    }
+    join_pieces(&builder);
     return liveness;
 }
 
