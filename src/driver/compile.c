@@ -2,6 +2,7 @@
 #include "base/bits.h"
 #include "driver/describe.h"
 #include "driver/messages.h"
+#include "driver/run_passes.h"
 #include "read/read.h"
 
 enum { LARGEST_INPUT = INT32_MAX };
@@ -168,6 +169,16 @@ static void log_times(Job *job) {
     buffer_format(&job->log, "%12.1f %6.1f%%  total\n", (double)total / 1e3, 100.0);
 }
 
+static void run_passes_alone(Job *job) {
+    Buffer output = {.arena = &job->function_arena};
+    run_named_passes(&job->compilation, job->source, &output);
+    buffer_char(&output, '\0');
+    job->result = NEW(&job->function_arena, GfxcResult);
+    job->result->output = (String){output.items, output.count - 1};
+    if (job->options->time_passes)
+        log_times(job);
+}
+
 static void run(Job *job, size_t size) {
     if (size > LARGEST_INPUT)
         diag_fail(&job->diag, NO_LOCATION, "the input is larger than the limit of %d bytes",
@@ -175,6 +186,12 @@ static void run(Job *job, size_t size) {
     if (string_starts_with(job->source, "\xef\xbb\xbf")) // a byte order mark
         job->source = (String){job->source.data + 3, job->source.length - 3};
     after_pass(&job->compilation, "start");
+    if (job->options->passes.length) {
+        run_passes_alone(job);
+        return;
+    }
+    if (job->options->reads_mir)
+        diag_fail(&job->diag, NO_LOCATION, "MIR is read only with -run-pass");
     make_plan(job, read_module(job));
     const ModulePlan *plan = job->compilation.plan;
     MirResources *resources =

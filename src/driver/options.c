@@ -1,6 +1,8 @@
 // Options by the names of llc's flags, for the command and the API alike.
 #include "driver/options.h"
 
+#include "driver/run_passes.h"
+
 #include <stdlib.h>
 
 typedef struct Option Option;
@@ -99,6 +101,15 @@ static void add_features(GfxcOptions *options, const Option *option, const char 
     options->plan.features = buffer_contents(&list);
 }
 
+static void add_passes(GfxcOptions *options, const Option *option, const char *value) {
+    (void)option;
+    check_pass_names(&options->diag, string_from(value));
+    Buffer list = {.arena = &options->arena};
+    buffer_format(&list, "%.*s%s%s", STRING_ARGS(options->passes),
+                  options->passes.length ? "," : "", value);
+    options->passes = buffer_contents(&list);
+}
+
 static void set_denormals(GfxcOptions *options, const Option *option, const char *value) {
     uint8_t mode;
     bool dynamic;
@@ -129,7 +140,7 @@ static const Option known_options[] = {
     {"march", set_choice, true, "amdgcn"},
     {"O", set_choice, true, "0, 1, 2, 3", FIELD(optimization_level)},
     {"filetype", set_choice, true, "asm, obj, hsaco, null", FIELD(format)},
-    {"x", set_choice, true, "ir"},
+    {"x", set_choice, true, "ir, mir", FIELD(reads_mir)},
     {"fp-contract", set_choice, true, "off, on, fast", FIELD(fp_contract)},
     {"denormal-fp-math", set_denormals, true, NULL, FIELD(plan.denormals)},
     {"denormal-fp-math-f32", set_denormals, true, NULL, FIELD(plan.denormals_f32)},
@@ -142,7 +153,7 @@ static const Option known_options[] = {
     {"time-passes", set_switch, false, NULL, FIELD(time_passes)},
     {"global-isel", set_switch, false},
     {"report-rules", set_switch, false, NULL, FIELD(report_rules)},
-    {"run-pass", refuse},
+    {"run-pass", add_passes, true},
     {"stop-after", refuse},
     {"optimize", refuse},
     {"link", refuse},

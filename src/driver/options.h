@@ -10,9 +10,11 @@ struct GfxcOptions {
     Diag diag;   // of the calls that set options
 
     String triple; // empty if the input decides
+    String passes; // of -run-pass, with commas
     PlanOptions plan;
     uint8_t format;      // ObjectFormat
     uint8_t fp_contract; // FpContract
+    uint8_t reads_mir;
     uint8_t optimization_level;
     uint8_t code_object_version; // for a module whose flags name none
     bool verify, print_after_all, time_passes, report_rules, allow_undefined;

@@ -76,6 +76,8 @@ static unsigned vector_source_choices(const Checker *checker, unsigned index) {
         return TAKES_AGPR;
     if ((index == 0 && (info->traits & TRAIT_REGISTER_SRC0)) || info->srcs[index] >= TYPE_B96)
         return TAKES_VGPR;
+    if (inst->opcode == V_PK_FMAC_F16) // generations differ on which halves a constant fills
+        return TAKES_VGPR | (index ? 0 : TAKES_SGPR);
     if (inst->form == FORM_SDWA)
         return TAKES_VGPR | TAKES_SGPR | TAKES_INLINE;
     if (is_dpp16(inst->form) || is_dpp8(inst->form))
@@ -200,7 +202,7 @@ static bool may_be_high(const Checker *checker, IsaOperand operand, IsaType type
     const IsaInfo *info = checker->info;
     const IsaInst *inst = checker->inst;
     if (names_half(checker->target, info, type) && target_has(checker->target, FEATURE_REAL_TRUE16))
-        return is_vgpr(operand) || is_long_form(inst);
+        return is_vgpr(operand) || (is_long_form(inst) && inst->opcode != V_CNDMASK_B16);
     if (!(info->traits & TRAIT_OP_SEL) || !is_long_form(inst))
         return false;
     if (info->format < FORMAT_VOP3 && !(isa_cell(checker->target, inst->opcode) & CELL_LONG))

@@ -69,7 +69,10 @@ static String substitute(const Expander *expander, const MirAsm *source) {
     return buffer_contents(&out);
 }
 
-static void add_instruction(Expander *expander, const IsaInst *parsed) {
+static void add_instruction(Expander *expander, const IsaInst *parsed, String line) {
+    for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
+        if (parsed->srcs[i].kind == ISA_CONSTANT && !mir_holds_constant(parsed->srcs[i].constant))
+            refuse(expander, "this 64-bit constant is not supported", line);
     MirInst *inst = mir_from_isa(expander->function, parsed);
     inst->flags = MIR_FROM_ASM | MIR_VOLATILE | (parsed->form == FORM_DUAL_Y ? MIR_GLUED : 0);
     inst->location = expander->statement->location;
@@ -93,9 +96,9 @@ static void add_line(Expander *expander, String line) {
     IsaOpcode opcode = parsed.inst[0].opcode;
     if ((isa_table[opcode].flags & ISA_BRANCH) || opcode == S_SETPC_B64 || opcode == S_SWAPPC_B64)
         refuse(expander, "branches and calls are not supported", line);
-    add_instruction(expander, &parsed.inst[0]);
+    add_instruction(expander, &parsed.inst[0], line);
     if (parsed.inst[0].form == FORM_DUAL_X)
-        add_instruction(expander, &parsed.inst[1]);
+        add_instruction(expander, &parsed.inst[1], line);
 }
 
 static uint32_t skip_to(String text, uint32_t at, const char *end) {

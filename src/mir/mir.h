@@ -251,6 +251,11 @@ static inline MirOperand mir_const(uint32_t bits) {
     return (MirOperand){bits, MIR_CONST, 1, 0, 0};
 }
 
+// Whether one dword tells the bits. Of the inline constants, only the f64 for 1 / 2 pi needs two.
+static inline bool mir_holds_constant(uint64_t bits) {
+    return bits <= UINT32_MAX || (int64_t)bits == (int32_t)bits || !(uint32_t)bits;
+}
+
 static inline uint32_t mir_const_word(MirOperand constant, unsigned index) {
     if (constant.kind == MIR_CONST_HIGH)
         return index ? constant.value : 0;

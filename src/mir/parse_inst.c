@@ -41,11 +41,12 @@ static bool apply_suffix(MirShape *shape, String suffix, bool *is_e64) {
                                          {"IDXEN", FIELD_IDXEN},
                                          {"BOTHEN", FIELD_OFFEN | FIELD_IDXEN},
                                          {""}};
-    static const NamedValue implied[] = {{"t16"},    {"fake16"},    {"gfx9"}, {"gfx11"}, {"nosdst"},
-                                         {"vgprcd"}, {"threeaddr"}, {"w32"},  {"w64"},   {""}};
+    static const NamedValue implied[] = {{"t16"},    {"fake16"}, {"gfx9"},   {"gfx11"},
+                                         {"nosdst"}, {"opsel"},  {"vgprcd"}, {"threeaddr"},
+                                         {"w32"},    {"w64"},    {""}};
     const NamedValue *found;
     if ((found = named_value_find(forms, suffix))) {
-        shape->form = (uint8_t)found->value;
+        shape->form = (uint8_t)MAX(shape->form, found->value); // _e32_dpp is DPP
     } else if ((found = named_value_find(absences, suffix))) {
         shape->absent = (uint8_t)found->value;
     } else if ((found = named_value_find(buffers, suffix))) {
@@ -360,6 +361,8 @@ static void parse_phi_operands(MirParser *parser, Draft *draft, const MirBlock *
 }
 
 static void parse_pseudo_operands(MirParser *parser, Draft *draft) {
+    if (draft->shape.opcode == MIR_SCHED_BARRIER) // its mask of what may cross, which nothing does
+        scanner_integer(&parser->line);
     bool is_copy = draft->shape.opcode == MIR_COPY && draft->defs.count;
     for (unsigned offset = 0; !at_end(&parser->line);) {
         begin_operand(parser, draft);
@@ -425,6 +428,7 @@ MirInst *mir_parse_inst(MirParser *parser, const MirBlock *block) {
         parse_phi_operands(parser, &draft, block);
     else
         parse_pseudo_operands(parser, &draft);
+    mir_parser_check(parser, NULL);
     parse_remarks(parser, &draft);
     mir_parser_check(parser, draft.defs.count > UINT8_MAX ? "too many results" : NULL);
     MirInst *inst =

@@ -163,7 +163,11 @@ static void print_real_operands(Printer *printer, const MirItems *items) {
         bool is_def = i < inst->def_count;
         if (inst->operands[i].kind && (is_def || i - inst->def_count >= items->source_count)) {
             begin_operand(printer, is_def ? "implicit-def " : "implicit ");
-            print_operand(printer, inst->operands[i], TYPE_NONE, false);
+            MirOperand operand = inst->operands[i];
+            // LLVM's reader wants a short form's mask to be all of vcc, in wave32 too.
+            if (mir_is_valu(inst) && operand.kind == MIR_PHYSICAL && operand.value == REG_VCC)
+                operand.size = 2;
+            print_operand(printer, operand, TYPE_NONE, false);
         }
     }
     Buffer *out = printer->out;
@@ -175,6 +179,7 @@ static void print_real_operands(Printer *printer, const MirItems *items) {
 
 static void print_pseudo_operands(Printer *printer, uint32_t block) {
     const MirInst *inst = printer->inst;
+    buffer_text(printer->out, inst->opcode == MIR_SCHED_BARRIER ? " 0" : "");
     IndexVector preds = printer->function->blocks.items[block].lane_preds;
     for (uint32_t i = 0, offset = 0; i < inst->src_count; offset += mir_srcs(inst)[i++].size) {
         begin_operand(printer, "");

@@ -6,7 +6,7 @@ const NamedValue mir_pseudo_names[] = {
     {"IMPLICIT_DEF", MIR_IMPLICIT_DEF}, {"LIVE_IN", MIR_LIVE_IN}, {"SPILL", MIR_SPILL},
     {"RELOAD", MIR_RELOAD}, {"FRAME_ADDRESS", MIR_FRAME_ADDRESS},
     {"SYMBOL_ADDRESS", MIR_SYMBOL_ADDRESS}, {"ASM", MIR_INLINE_ASM}, {"CALL", MIR_CALL},
-    {"RETURN", MIR_RETURN}, {"WAIT_FOR", MIR_WAIT_FOR}, {"SCHEDULING_BARRIER", MIR_SCHED_BARRIER},
+    {"RETURN", MIR_RETURN}, {"WAIT_FOR", MIR_WAIT_FOR}, {"SCHED_BARRIER", MIR_SCHED_BARRIER},
     {""}};
 
 // LLVM's names for them from gfx10 on.
@@ -55,6 +55,8 @@ static const char *form_suffix(MirShape shape) {
     static const char suffixes[][10] = {"_e32",     "_e64",      "_sdwa", "_dpp", "_dpp8",
                                         "_e64_dpp", "_e64_dpp8", "_e32",  "_e32"};
     const IsaInfo *info = &isa_table[shape.opcode];
+    if (info->format == FORMAT_VOPC && shape.form == FORM_DPP16)
+        return "_e32_dpp";
     if (info->format <= FORMAT_VOPC)
         return info->traits & TRAIT_NO_E64 ? "" : suffixes[shape.form];
     if (shape.form != FORM_PLAIN)
@@ -101,6 +103,8 @@ void mir_print_opcode(Buffer *out, const Target *target, MirShape shape) {
         buffer_text(out, "_gfx11");
     if ((info->traits & TRAIT_TRUE16) && target_has(target, FEATURE_TRUE16_ENCODING))
         buffer_text(out, is_true16(target, info) ? "_t16" : "_fake16");
+    else if (shape.opcode == V_ALIGNBIT_B32 || shape.opcode == V_ALIGNBYTE_B32)
+        buffer_text(out, "_opsel");
     buffer_text(out, lacks_mask_def(target, info) ? "_nosdst" : "");
     if (info->defs[0] == TYPE_ACCUMULATOR)
         buffer_text(out, target->wave_size == 32 ? "_threeaddr_w32" : "_threeaddr_w64");
@@ -154,8 +158,7 @@ static void add_vector_sources(MirItems *items, const Target *target, MirShape s
     // Without true16, LLVM keeps the slots of 16-bit integers only where there is an op_sel.
     if ((info->traits & TRAIT_TRUE16) && !is_true16(target, info) &&
         !(info->flags & ISA_HAS_NEG_ABS))
-        has_slots &= (info->traits & TRAIT_OP_SEL) && shape.opcode != V_ALIGNBIT_B32 &&
-                     shape.opcode != V_ALIGNBYTE_B32 &&
+        has_slots &= (info->traits & TRAIT_OP_SEL) &&
                      (info->format == FORMAT_VOP3 || target->generation >= GEN_GFX10);
     has_slots |= shape.form == FORM_SDWA;
     for (unsigned i = 0; i < 3 && info->srcs[i]; i++) {
@@ -164,8 +167,9 @@ static void add_vector_sources(MirItems *items, const Target *target, MirShape s
             items->source_count = i;
             return;
         }
-        bool is_class = info->format == FORMAT_VOPC && i && info->srcs[0] != info->srcs[1] &&
-                        !is_true16(target, info);
+        bool is_class =
+            info->format == FORMAT_VOPC && i && info->srcs[0] != info->srcs[1] &&
+            !((info->traits & TRAIT_TRUE16) && target_has(target, FEATURE_TRUE16_ENCODING));
         if (has_slots && !is_mask && (!is_class || shape.form == FORM_SDWA))
             add(items, ITEM_MODIFIERS, i);
         add(items, ITEM_SOURCE, i);
@@ -187,7 +191,8 @@ static void add_vector_items(MirItems *items, const Target *target, MirShape sha
     add_vector_sources(items, target, shape, is_long);
     bool has_slots =
         items->count && items->items[items->items[0].kind == ITEM_OLD].kind == ITEM_MODIFIERS;
-    add_if(items, is_sdwa || (is_long && (info->flags & ISA_HAS_CLAMP)), ITEM_CLAMP);
+    bool idle_clamp = shape.opcode == V_ALIGNBIT_B32 || shape.opcode == V_ALIGNBYTE_B32;
+    add_if(items, is_sdwa || idle_clamp || (is_long && (info->flags & ISA_HAS_CLAMP)), ITEM_CLAMP);
     add_if(items,
            (info->flags & ISA_HAS_OMOD) && (is_sdwa ? isa_type_is_float(info->defs[0]) : is_long),
            ITEM_OMOD);

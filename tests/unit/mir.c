@@ -61,6 +61,11 @@ static void append(MirFunction *function, const IsaInst pair[2]) {
     }
 }
 
+static bool holds_constants(const IsaInst *inst) {
+    return mir_holds_constant(inst->srcs[0].constant) &&
+           mir_holds_constant(inst->srcs[1].constant) && mir_holds_constant(inst->srcs[2].constant);
+}
+
 static void every_row_survives_printing_and_reading(void **state) {
     (void)state;
     if (setjmp(fixture.diag.escape))
@@ -75,7 +80,9 @@ static void every_row_survives_printing_and_reading(void **state) {
                     !isa_has_form(&fixture.target, opcode, form))
                     continue;
                 assert_true(first_sample(&sampler, opcode, form));
-                next_sample(&sampler);
+                do
+                    next_sample(&sampler);
+                while (!holds_constants(sampler.inst));
                 append(function, sampler.inst);
             }
         }
@@ -167,6 +174,8 @@ static void asm_statements_become_instructions(void **state) {
     check_mir("gfx942", "# gfxc asm 1 2 \"\"", statement, "");
     check_mir("gfx942", "# gfxc asm 1 2 \"s_nop $3\"", statement, "names no operand");
     check_mir("gfx942", "# gfxc asm 1 2 \"v_mov_b32 $0, 0\"", statement, "wrong size");
+    check_mir("gfx942", "# gfxc asm 1 2 \"v_rcp_f64 $0, 0.15915494309189532\"", statement,
+              "64-bit constant");
     check_mir("gfx942", "# gfxc asm 1 2 \"again:\"", statement, "labels");
     check_mir("gfx942", "# gfxc asm 1 2 \"s_branch 4\"", statement, "branches");
 }
