@@ -75,13 +75,23 @@ def rate(runner: Path, cpu: str, body: str, folder: Path) -> float:
     assemble += ["-I", str(ROOT / "tests/lit/emulator/Inputs"), "-o", f"{code}.o"]
     subprocess.run(assemble, input=source, text=True, check=True)
     subprocess.run(["ld.lld", "-shared", f"{code}.o", "-o", code], check=True)
-    launch = [runner, code, "--grid", "1024", "--block", "64", "--stats", stats, f"out:{code}.bin:256"]
+    launch: list[str | Path] = [
+        runner,
+        code,
+        "--grid",
+        "1024",
+        "--block",
+        "64",
+        "--stats",
+        stats,
+        f"out:{code}.bin:256",
+    ]
     times = []
     for _ in range(3):
         start = child_seconds()
         subprocess.run(launch, check=True)
         times.append(child_seconds() - start)
-    return json.loads(stats.read_text())["instructions"] / min(times)
+    return float(json.loads(stats.read_text())["instructions"]) / min(times)
 
 
 def main() -> int:
@@ -93,7 +103,9 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         for name, body in LOOPS.items():
             rates[name] = [rate(runner, cpu, body, Path(folder)) for cpu in ("gfx1100", "gfx942")]
-            print(f"{name:24}" + "".join(f"{value / 1e6:9.1f}" for value in rates[name]), flush=True)
+            print(
+                f"{name:24}" + "".join(f"{value / 1e6:9.1f}" for value in rates[name]), flush=True
+            )
     return 0 if min(rates["mixed arithmetic"]) >= TARGET_RATE else 1
 
 

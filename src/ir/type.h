@@ -39,8 +39,8 @@ enum {
     IR_V2F16,
     IR_V2BF16,
     IR_V2F32,
-    IR_FIRST_POINTER,                              // one for each address space
-    IR_V2I32 = IR_FIRST_POINTER + SPACE_COUNT,     // then <3 x i32> and so on
+    IR_FIRST_POINTER,                          // one for each address space
+    IR_V2I32 = IR_FIRST_POINTER + SPACE_COUNT, // then <3 x i32> and so on
     IR_FIXED_TYPE_COUNT = IR_V2I32 + IR_MAX_WORDS - 1
 };
 

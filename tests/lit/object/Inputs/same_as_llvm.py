@@ -27,7 +27,9 @@ def make(name, *command):
 def same(what, ours, theirs):
     if ours != theirs:
         sides = (pprint.pformat(side).splitlines() for side in (theirs, ours))
-        sys.exit("\n".join(difflib.unified_diff(*sides, f"LLVM's {what}", f"our {what}", lineterm="")))
+        sys.exit(
+            "\n".join(difflib.unified_diff(*sides, f"LLVM's {what}", f"our {what}", lineterm=""))
+        )
 
 
 def contents(file):
@@ -37,7 +39,11 @@ def contents(file):
 
 def global_symbols(file, table, with_values):
     rows = [line.split(None, 7) for line in run("llvm-readelf", table, file).splitlines()]
-    return sorted(row[7:] + row[2:6] + row[1:2] * with_values for row in rows if row[4:5] in (["GLOBAL"], ["WEAK"]))
+    return sorted(
+        row[7:] + row[2:6] + row[1:2] * with_values
+        for row in rows
+        if row[4:5] in (["GLOBAL"], ["WEAK"])
+    )
 
 
 def dynamic_relocations(file):
@@ -51,7 +57,11 @@ def segments(file):
 def metadata(file):
     """Without what depends on the code."""
     lines = run("llvm-readelf", "--notes", file).partition("---")[2].splitlines()
-    return [line for line in lines if not re.search(r"gpr_count|spill_count|private_segment_fixed", line)]
+    return [
+        line
+        for line in lines
+        if not re.search(r"gpr_count|spill_count|private_segment_fixed", line)
+    ]
 
 
 def header(file):
@@ -62,12 +72,18 @@ text, ours, linked = (
     make(f"gfxc.{kind}", "gfxc", *TARGET, "-verify-machineinstrs", f"-filetype={kind}", source)
     for kind in ("asm", "obj", "hsaco")
 )
-assembled = make("mc.o", "llvm-mc", "-triple=amdgcn-amd-amdhsa", f"-mcpu={cpu}", "-filetype=obj", text)
+assembled = make(
+    "mc.o", "llvm-mc", "-triple=amdgcn-amd-amdhsa", f"-mcpu={cpu}", "-filetype=obj", text
+)
 same("sections", contents(ours), contents(assembled))
 same("symbols", global_symbols(ours, "-s", True), global_symbols(assembled, "-s", True))
 
 by_lld = make("lld.hsaco", "ld.lld", "-shared", ours)
-same("exports", global_symbols(linked, "--dyn-syms", False), global_symbols(by_lld, "--dyn-syms", False))
+same(
+    "exports",
+    global_symbols(linked, "--dyn-syms", False),
+    global_symbols(by_lld, "--dyn-syms", False),
+)
 same("dynamic relocations", dynamic_relocations(linked), dynamic_relocations(by_lld))
 same("segments", segments(linked), segments(by_lld))
 # This lists the symbols by walking each of the two hash tables.
