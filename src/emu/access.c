@@ -67,7 +67,8 @@ static Resource read_resource(Wave *wave, const IsaOperand *operand, bool is_ind
              high = operand_bits(wave, 0, operand, 2, 2);
     uint32_t flags = (uint32_t)(high >> 32);
     if (low >> 63 || flags & ADDS_LANE)
-        emu_fault(wave, NO_LANE, "the emulator does not support swizzled buffers");
+        emu_fault(wave, NO_LANE,
+                  "the emulator does not support swizzled buffers, other than scratch");
     Resource resource = {low & low_mask(48), low >> 48 & low_mask(14), (uint32_t)high};
     resource.checks_index = is_indexed && resource.stride;
     if (wave->machine->target.generation >= GEN_GFX10) {
@@ -88,12 +89,14 @@ static unsigned bytes_in_range(uint64_t offset, unsigned bytes, uint64_t size) {
 static Place buffer_place(Wave *wave, int lane, const Step *step) {
     const IsaInst *inst = step->inst;
     bool is_indexed = inst->fields.flags & FIELD_IDXEN;
-    Resource resource = read_resource(wave, &inst->srcs[3], is_indexed);
     uint64_t index = is_indexed ? operand_bits(wave, lane, inst->srcs, 0, 1) : 0;
     uint32_t offset = (uint32_t)inst->fields.immediate;
     if (inst->fields.flags & FIELD_OFFEN)
         offset += (uint32_t)operand_bits(wave, lane, inst->srcs, is_indexed, 1);
     unsigned bytes = step->access.bytes;
+    if (emu_is_stack_buffer(wave, &inst->srcs[3]))
+        return (Place){SPACE_SCRATCH, emu_stack_buffer_address(wave, lane, step, offset), bytes};
+    Resource resource = read_resource(wave, &inst->srcs[3], is_indexed);
     if (!resource.checks_index)
         bytes = bytes_in_range(offset, bytes, resource.records);
     else if (index >= resource.records)
@@ -239,6 +242,8 @@ static void access_lane(Wave *wave, int lane, const Step *step) {
     Place places[2]; // all found first, since a result may overwrite the address
     for (unsigned i = 0; i < count; i++)
         places[i] = place_of(wave, lane, step, i);
+    if (places[0].space == SPACE_SCRATCH && step_format(step) != FORMAT_MUBUF)
+        emu_check_flat_scratch(wave, lane);
     uint32_t old[4];
     for (unsigned i = 0; i < count; i++) {
         if (access->kind == ACCESS_LOAD)

@@ -77,7 +77,8 @@ static Target read_target(const Loader *loader) {
     if (!processor)
         REFUSE(loader, "the processor 0x%x is not supported", flags & FLAGS_MACHINE_MASK);
     // Running a generation whose hazards are not modelled would pass code that hardware fails.
-    if (processor->generation != GEN_GFX942 && processor->generation != GEN_GFX11)
+    if (processor->generation != GEN_GFX9 && processor->generation != GEN_GFX942 &&
+        processor->generation != GEN_GFX11)
         REFUSE(loader, "the emulator does not support %s", processor->name);
     Target target = target_default(processor);
     if ((flags >> FLAGS_XNACK_SHIFT & 3) == SETTING_OFF)

@@ -16,8 +16,8 @@ enum {
     PRELOAD_HEADER_SIZE = 256, // code for firmware that cannot preload, which other firmware skips
     MAX_USER_SGPRS = 16,
     PROPERTY_WAVE32 = 1 << 10,
-    PROPERTY_DYNAMIC_STACK = 1 << 11,
-    RESERVED_SGPRS = 6 // vcc, xnack_mask and flat_scratch end a gfx9 wave's allocation
+    PROPERTY_FLAT_SCRATCH = 1 << 5,
+    PROPERTY_DYNAMIC_STACK = 1 << 11
 };
 
 #define REFUSE(machine, format, ...)                                                               \
@@ -26,6 +26,14 @@ enum {
 
 static unsigned field(uint32_t word, unsigned first, unsigned width) {
     return word >> first & (unsigned)low_mask(width);
+}
+
+// flat_scratch, xnack_mask and vcc end a gfx9 wave's allocation, from the first that it has.
+static unsigned reserved_sgprs(const Target *target, const DescriptorBytes *bytes) {
+    if (target_has(target, FEATURE_ARCHITECTED_SCRATCH) ||
+        bytes->properties & PROPERTY_FLAT_SCRATCH)
+        return 6;
+    return target_has(target, FEATURE_XNACK) ? 4 : 0;
 }
 
 static void read_register_counts(Machine *machine, const DescriptorBytes *bytes) {
@@ -41,7 +49,8 @@ static void read_register_counts(Machine *machine, const DescriptorBytes *bytes)
     setup->agprs = (uint16_t)(total - vgprs);
     setup->sgprs = target->processor->sgprs;
     if (target->generation < GEN_GFX10)
-        setup->sgprs = MIN(setup->sgprs, (field(bytes->resources1, 6, 4) + 1) * 8 - RESERVED_SGPRS);
+        setup->sgprs = MIN(setup->sgprs, (field(bytes->resources1, 6, 4) + 1) * 8 -
+                                             reserved_sgprs(target, bytes));
 }
 
 static void read_inputs(Machine *machine, const DescriptorBytes *bytes) {

@@ -62,6 +62,9 @@ static void set_scalar_inputs(Wave *wave, unsigned waves) {
     const KernelSetup *setup = &machine->setup;
     uint32_t *next = wave->scalars;
     // With architected scratch, the buffer and the flat scratch inputs carry nothing of use.
+    bool sets_up_scratch = !target_has(&machine->target, FEATURE_ARCHITECTED_SCRATCH);
+    if (setup->user_inputs & INPUT_SEGMENT_BUFFER && sets_up_scratch)
+        emu_put_stack_buffer(next);
     if (setup->user_inputs & INPUT_SEGMENT_BUFFER)
         next += 4;
     if (setup->user_inputs & INPUT_PACKET)
@@ -73,7 +76,7 @@ static void set_scalar_inputs(Wave *wave, unsigned waves) {
     if (setup->user_inputs & INPUT_DISPATCH_ID)
         next = put_pair(next, 0);
     if (setup->user_inputs & INPUT_FLAT_SCRATCH)
-        next += 2;
+        next = sets_up_scratch ? put_pair(next, emu_flat_scratch_input()) : next + 2;
     if (setup->user_inputs & INPUT_SCRATCH_SIZE)
         *next++ = machine->scratch_size;
     memcpy(next, machine->kernarg + 4 * setup->preload_offset, 4 * setup->preload_count);
@@ -87,17 +90,25 @@ static void set_scalar_inputs(Wave *wave, unsigned waves) {
         if (machine->target.generation >= GEN_GFX10)
             *next |= wave->number << WAVE_ID_SHIFT;
     }
+    if (setup->has_scratch && sets_up_scratch)
+        next[setup->workgroup_info] = emu_scratch_wave_offset(wave);
 }
 
 static void set_workitem_ids(Wave *wave, const uint32_t extent[3]) {
     enum { ID_BITS = 10 };
+    bool is_packed = target_has(&wave->machine->target, FEATURE_PACKED_WORKITEM_ID);
     unsigned first = wave->number * wave->size, ids = wave->machine->setup.workitem_ids;
     unsigned count = MIN(extent[0] * extent[1] * extent[2] - first, wave->size);
     for (unsigned lane = 0; lane < count; lane++) {
         unsigned row = (first + lane) / extent[0];
-        wave->vectors[0][lane] = (first + lane) % extent[0] |
-                                 (ids > 1 ? row % extent[1] << ID_BITS : 0) |
-                                 (ids > 2 ? row / extent[1] << 2 * ID_BITS : 0);
+        const uint32_t id[] = {(first + lane) % extent[0], row % extent[1], row / extent[1]};
+        wave->vectors[0][lane] = id[0];
+        for (unsigned axis = 1; axis < MIN(ids, 3); axis++) {
+            if (is_packed)
+                wave->vectors[0][lane] |= id[axis] << axis * ID_BITS;
+            else
+                wave->vectors[axis][lane] = id[axis];
+        }
     }
     put_pair(wave->scalars + REG_EXEC, low_mask(count));
 }

@@ -42,6 +42,13 @@ static double median_of(FloatMode mode, double a, double b, double c) {
 }
 
 // The old rule of graphics: zero times anything is zero.
+// v_mad's arithmetic: the product is rounded too, and f32 denormals are always flushed.
+static double unfused_singles(FloatMode mode, double a, double b, double c) {
+    mode.flush_input = mode.flush_output = true;
+    double product = emu_float_round(mode, emu_float_multiply(mode, a, b));
+    return emu_float_round(mode, emu_float_fma(mode, product, 1, c));
+}
+
 static double legacy_fma_of(FloatMode mode, double a, double b, double c) {
     if (a == 0 || b == 0)
         return c;
@@ -110,6 +117,8 @@ FUNCTION(multiply, emu_float_multiply(mode, a, b))
 FUNCTION(fused, emu_float_fma(mode, a, b, c))
 FUNCTION(unfused, emu_float_fma(mode, emu_float_round(mode, emu_float_multiply(mode, a, b)), 1, c))
 FUNCTION(mixed, emu_float_round(single_mode(context), emu_float_fma(single_mode(context), a, b, c)))
+FUNCTION(mixed_unfused, unfused_singles(single_mode(context), a, b, c))
+FUNCTION(legacy_mad, legacy_fma_of(mode, 1, emu_float_round(mode, legacy_fma_of(mode, a, b, 0)), c))
 FUNCTION(legacy_fma, legacy_fma_of(mode, a, b, c))
 FUNCTION(legacy_multiply, legacy_fma_of(mode, a, b, 0))
 FUNCTION(scale, emu_float_ldexp(mode, a, (int)b))
@@ -205,6 +214,14 @@ const VectorOperation emu_float_operations[ISA_OPCODE_COUNT] = {
     ROW(V_MAC_F16, unfused, FLUSHES),
     ROW(V_MADAK_F16, unfused, FLUSHES),
     ROW(V_MADMK_F16, unfused, FLUSHES),
+    ROW(V_MAD_F32, unfused, FLUSHES),
+    ROW(V_MAC_F32, unfused, FLUSHES),
+    ROW(V_MADAK_F32, unfused, FLUSHES),
+    ROW(V_MADMK_F32, unfused, FLUSHES),
+    ROW(V_MAD_MIX_F32, unfused, FLUSHES),
+    ROW(V_MAD_MIXLO_F16, mixed_unfused, FLUSHES),
+    ROW(V_MAD_MIXHI_F16, mixed_unfused, FLUSHES),
+    ROW(V_MAD_LEGACY_F32, legacy_mad, SEES_NAN | FLUSHES),
     ROW(V_MUL_LEGACY_F32, legacy_multiply, SEES_NAN),
     ROW(V_FMA_LEGACY_F32, legacy_fma, SEES_NAN),
     ROW(V_FMAC_LEGACY_F32, legacy_fma, SEES_NAN),

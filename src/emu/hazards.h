@@ -47,7 +47,7 @@ static inline const HistoryEntry *history_at(const HazardState *state, unsigned 
 }
 
 // Fills in `hazards_begun` and `hazards_ended`.
-void emu_classify_cdna_hazards(Step *step);
+void emu_classify_cdna_hazards(const Target *target, Step *step);
 // Each checks a step against those before it, and remembers it for those after.
 void emu_check_cdna_hazards(Wave *wave, const Step *step);
 void emu_check_rdna_hazards(Wave *wave, const Step *step);

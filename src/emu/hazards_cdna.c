@@ -1,5 +1,5 @@
-// The hazards of CDNA 3. Each is a pair of instructions that must have some wait states between
-// them. Any instruction is one wait state, and `s_nop N` is N + 1.
+// The hazards of gfx9 and CDNA 3. Each is a pair of instructions that must have some wait states
+// between them. Any instruction is one wait state, and `s_nop N` is N + 1.
 //
 // The figures are those of LLVM's GCNHazardRecognizer.
 #include "emu/machine.h"
@@ -99,6 +99,10 @@ static unsigned store_data(const Step *earlier, const Step *later) {
     return writes_source(later, earlier, 1) ? 2 : 0;
 }
 
+static unsigned store_data_on_gcn(const Step *earlier, const Step *later) {
+    return writes_source(later, earlier, 1);
+}
+
 // A chain of one kind of dot product may pass its sum along at once.
 static unsigned dot_result(const Step *earlier, const Step *later) {
     if (step_opcode(earlier) == step_opcode(later))
@@ -158,11 +162,14 @@ static unsigned matrix_to_matrix(const Step *earlier, const Step *later) {
                      : earlier->passes + (earlier->matrix_unit == MATRIX_XDL);
 }
 
+typedef enum Family { FAMILY_ANY, FAMILY_GCN, FAMILY_CDNA3 } Family;
+
 typedef struct HazardRule {
     uint32_t first, second;
     unsigned longest; // the most that `needs` gives
     unsigned (*needs)(const Step *earlier, const Step *later);
     const char *name;
+    Family family;
 } HazardRule;
 
 static const HazardRule rules[] = {
@@ -172,15 +179,22 @@ static const HazardRule rules[] = {
      "v_div_fmas reads a vcc that the VALU wrote"},
     {VALU_WRITES_SCALAR, IS_LANE_MOVE, 4, sgpr_to_lane_select,
      "a lane is selected by an SGPR that the VALU wrote"},
-    {VALU_WRITES_SCALAR, IS_DPP | IS_LANE_MOVE | IS_MATRIX, 5, exec_to_lanes,
-     "lanes exchange data after the VALU wrote exec"},
-    {VALU_WRITES_SCALAR, IS_VALU, 2, sgpr_to_valu, "the VALU reads an SGPR that it wrote"},
+    {VALU_WRITES_SCALAR, IS_DPP, 5, exec_to_lanes, "lanes exchange data after the VALU wrote exec"},
+    {VALU_WRITES_SCALAR, IS_LANE_MOVE | IS_MATRIX, 4, exec_to_lanes,
+     "lanes exchange data after the VALU wrote exec", FAMILY_CDNA3},
+    {VALU_WRITES_SCALAR, IS_VALU, 2, sgpr_to_valu, "the VALU reads an SGPR that it wrote",
+     FAMILY_CDNA3},
     {IS_VALU, IS_DPP, 2, vgpr_to_dpp, "DPP reads a VGPR that the VALU wrote"},
-    {IS_VALU, IS_LANE_MOVE, 1, vgpr_to_readlane, "a lane is read of a VGPR that the VALU wrote"},
-    {IS_TRANSCENDENTAL, IS_VALU, 1, transcendental_result, "a transcendental result is read"},
-    {VALU_WRITES_PART, IS_VALU, 1, partial_result, "a partly written VGPR is read"},
-    {IS_WIDE_STORE, IS_VALU | IS_MATRIX, 2, store_data, "the data of a wide store is overwritten"},
-    {IS_DOT, USES_VGPRS, 3, dot_result, "a dot product's result is used"},
+    {IS_VALU, IS_LANE_MOVE, 1, vgpr_to_readlane, "a lane is read of a VGPR that the VALU wrote",
+     FAMILY_CDNA3},
+    {IS_TRANSCENDENTAL, IS_VALU, 1, transcendental_result, "a transcendental result is read",
+     FAMILY_CDNA3},
+    {VALU_WRITES_PART, IS_VALU, 1, partial_result, "a partly written VGPR is read", FAMILY_CDNA3},
+    {IS_WIDE_STORE, IS_VALU | IS_MATRIX, 2, store_data, "the data of a wide store is overwritten",
+     FAMILY_CDNA3},
+    {IS_WIDE_STORE, IS_VALU, 1, store_data_on_gcn, "the data of a wide store is overwritten",
+     FAMILY_GCN},
+    {IS_DOT, USES_VGPRS, 3, dot_result, "a dot product's result is used", FAMILY_CDNA3},
     {IS_SETREG, IS_SETREG | IS_GETREG, 2, same_hardware_register,
      "a hardware register is used after s_setreg"},
     {SALU_WRITES_M0, READS_M0_EARLY, 1, one_state, "m0 is read after the SALU wrote it"},
@@ -231,10 +245,13 @@ static uint32_t traits_of(const Step *step) {
            (writes_m0 ? SALU_WRITES_M0 : 0);
 }
 
-void emu_classify_cdna_hazards(Step *step) {
+void emu_classify_cdna_hazards(const Target *target, Step *step) {
+    Family family = target->generation == GEN_GFX9 ? FAMILY_GCN : FAMILY_CDNA3;
     uint32_t traits = traits_of(step);
     step->hazards_begun = step->hazards_ended = 0;
     for (unsigned i = 0; i < COUNT_OF(rules); i++) {
+        if (rules[i].family != FAMILY_ANY && rules[i].family != family)
+            continue;
         step->hazards_begun |= (uint32_t)((traits & rules[i].first) != 0) << i;
         step->hazards_ended |= (uint32_t)((traits & rules[i].second) != 0) << i;
     }

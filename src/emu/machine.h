@@ -151,6 +151,15 @@ bool emu_prepare_access(Step *step);
 uint64_t emu_read_scalar(Wave *wave, const IsaOperand *operand);
 void emu_write_scalar(Wave *wave, const IsaOperand *operand, uint64_t value);
 
+// stack_buffer.c
+uint32_t emu_scratch_wave_offset(const Wave *wave);
+void emu_put_stack_buffer(uint32_t resource[4]);
+uint64_t emu_flat_scratch_input(void);
+bool emu_is_stack_buffer(const Wave *wave, const IsaOperand *resource);
+// Where in the lane's own scratch an access to that buffer lands.
+uint64_t emu_stack_buffer_address(Wave *wave, int lane, const Step *step, uint32_t offset);
+void emu_check_flat_scratch(Wave *wave, int lane);
+
 // waits.c
 void emu_choose_queues(const Machine *machine, Step *step);
 void emu_check_loads(Wave *wave, const Step *step);

@@ -181,7 +181,7 @@ const Step *emu_decode(Wave *wave) {
     emu_choose_queues(machine, step);
     emu_choose_timing(machine, step);
     if (machine->target.generation < GEN_GFX10)
-        emu_classify_cdna_hazards(step);
+        emu_classify_cdna_hazards(&machine->target, step);
     return machine->steps[wave->offset / 4] = step;
 }
 

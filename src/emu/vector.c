@@ -264,9 +264,11 @@ static void execute_dual(Wave *wave, const Step *step) {
 static unsigned result_half(const Machine *machine, const IsaInst *inst) {
     switch (inst->opcode) {
     case V_FMA_MIXLO_F16:
+    case V_MAD_MIXLO_F16:
     case V_MAC_F16:
     case V_MADAK_F16:
     case V_MADMK_F16: return HALF_LOW;
+    case V_MAD_MIXHI_F16:
     case V_FMA_MIXHI_F16: return HALF_HIGH;
     default: break;
     }

@@ -23,7 +23,9 @@ FloatMode emu_float_mode(const Wave *wave, IsaType type) {
 static FloatMode operation_mode(const Lanes *lanes, IsaType type) {
     unsigned flags = lanes->plan->operation->flags;
     FloatMode mode = emu_float_mode(lanes->wave, type);
-    if (flags & OPERATION_FLUSHES)
+    // The mix instructions are f32 arithmetic, whose conversions of halves heed the mode.
+    if (flags & OPERATION_FLUSHES &&
+        !(type == TYPE_F16 && isa_table[lanes->inst->opcode].traits & TRAIT_MIXED))
         mode.flush_input = mode.flush_output = true;
     if (flags & OPERATION_KEEPS_DENORMAL_SOURCES)
         mode.flush_input = false;

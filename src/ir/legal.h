@@ -26,7 +26,10 @@ typedef enum LegalInput {
     LEGAL_WORKGROUP_ID_X,
     LEGAL_WORKGROUP_ID_Y,
     LEGAL_WORKGROUP_ID_Z,
-    LEGAL_WORKITEM_IDS, // ten bits each
+    LEGAL_WORKITEM_IDS,  // ten bits each
+    LEGAL_WORKITEM_ID_X, // these three only in a kernel, where the processor doesn't pack them
+    LEGAL_WORKITEM_ID_Y,
+    LEGAL_WORKITEM_ID_Z,
     LEGAL_INPUT_COUNT
 } LegalInput;
 

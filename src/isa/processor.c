@@ -8,6 +8,8 @@
 
 _Static_assert(FEATURE_COUNT <= 64, "the rows below fill one word");
 
+#define GCN5 (HAS(WAVE64) | HAS(CU_MODE) | HAS(XNACK) | HAS(SDWA) | HAS(IEEE_MODE))
+#define VEGA20 (GCN5 | HAS(SRAMECC))
 #define CDNA3                                                                                      \
     (HAS(WAVE64) | HAS(CU_MODE) | HAS(XNACK) | HAS(SRAMECC) | HAS(ALIGNED_TUPLES) | HAS(AGPRS) |   \
      HAS(UNIFIED_AGPRS) | HAS(PACKED_WORKITEM_ID) | HAS(ARCHITECTED_SCRATCH) |                     \
@@ -22,6 +24,8 @@ _Static_assert(FEATURE_COUNT <= 64, "the rows below fill one word");
 // clang-format off
 static const Processor processors[] = {
     // name     ELF   generation bus SGPRs waves step file  LDS
+    {"gfx900",  0x2c, GEN_GFX9,   1, 102,  10,   4,   256,  65536, {{GCN5}},         SUBSET(MAD_MIX)},
+    {"gfx906",  0x2f, GEN_GFX9,   1, 102,  10,   4,   256,  65536, {{VEGA20}},       SUBSET(FMA_MIX) | SUBSET(GFX906)},
     {"gfx942",  0x4c, GEN_GFX942, 1, 102,  8,    8,   512,  65536, {{CDNA3}},        SUBSET(XF32)},
     {"gfx1100", 0x41, GEN_GFX11,  2, 106,  16,   24,  1536, 65536, {{RDNA3_INIT16}}, SUBSET(ALL)},
     {"gfx1101", 0x46, GEN_GFX11,  2, 106,  16,   24,  1536, 65536, {{RDNA3}},        SUBSET(ALL)},

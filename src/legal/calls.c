@@ -116,6 +116,19 @@ static Parts from_dwords(Legalizer *legalizer, const IrValue **dwords, IrType ty
     return parts;
 }
 
+static IrValue pack_workitem_ids(Legalizer *legalizer) {
+    Builder *builder = &legalizer->builder;
+    IrValue packed = build_word(builder, 0);
+    for (unsigned axis = 0; axis < 3; axis++) {
+        if (!(legalizer->plan->callee_inputs & NEEDS_WORKITEM_ID_X << axis))
+            continue;
+        IrValue id = hardware_input(legalizer, LEGAL_WORKITEM_ID_X + axis);
+        packed = build2(builder, IR_OR, IR_I32, packed,
+                        build_with(builder, IR_SHL, IR_I32, id, UINT64_C(10) * axis));
+    }
+    return packed;
+}
+
 IrValue hardware_input(Legalizer *legalizer, LegalInput input) {
     Builder *builder = &legalizer->builder;
     const FunctionPlan *plan = legalizer->plan;
@@ -125,10 +138,12 @@ IrValue hardware_input(Legalizer *legalizer, LegalInput input) {
     if (input == LEGAL_IMPLICITARG_PTR && plan->is_kernel)
         return build_with(builder, IR_ADD, IR_I64, hardware_input(legalizer, LEGAL_KERNARG_PTR),
                           plan->hidden_offset);
+    if (input == LEGAL_WORKITEM_IDS && plan_has_separate_ids(plan))
+        return pack_workitem_ids(legalizer);
     if (input == LEGAL_KERNARG_PTR && !plan->is_kernel)
         return build_const(builder, IR_I64, 0);
     return build_inst(builder, (IrInst){.op = IR_HARDWARE_INPUT,
-                                        .flags = input == LEGAL_WORKITEM_IDS ? IR_DIVERGENT : 0,
+                                        .flags = input >= LEGAL_WORKITEM_IDS ? IR_DIVERGENT : 0,
                                         .type = input <= LEGAL_DISPATCH_ID ? IR_I64 : IR_I32,
                                         .aux = input});
 }

@@ -133,6 +133,9 @@ static KnownBits of_input(const LegalFunction *function, LegalInput input) {
     case LEGAL_IMPLICITARG_PTR: return (KnownBits){7, 0};
     case LEGAL_DISPATCH_PTR:
     case LEGAL_QUEUE_PTR: return (KnownBits){3, 0};
+    case LEGAL_WORKITEM_ID_X:
+    case LEGAL_WORKITEM_ID_Y:
+    case LEGAL_WORKITEM_ID_Z: return at_most(maximum[input - LEGAL_WORKITEM_ID_X]);
     case LEGAL_WORKITEM_IDS: // a caller sets only the fields that are asked for
         if (!function->plan->is_kernel)
             return (KnownBits){0};

@@ -192,6 +192,8 @@ static Parts legalize_insert_value(Legalizer *legalizer, const IrInst *inst) {
 
 static IrValue workitem_id(Legalizer *legalizer, unsigned dimension) {
     Builder *builder = &legalizer->builder;
+    if (plan_has_separate_ids(legalizer->plan))
+        return hardware_input(legalizer, LEGAL_WORKITEM_ID_X + dimension);
     IrValue ids = hardware_input(legalizer, LEGAL_WORKITEM_IDS);
     uint64_t mask = low_mask(bit_length(legalizer->plan->max_workitem_id[dimension]));
     return build_with(builder, IR_AND, IR_I32,

@@ -46,7 +46,8 @@ typedef struct FunctionPlan {
     IrFunction *function;
     Target target;
     bool is_kernel;
-    bool is_entry; // a kernel or a shader
+    bool is_entry;  // a kernel or a shader
+    uint8_t system; // PlanSystem
 
     uint8_t denormals_f32, denormals_f16_f64; // DENORMALS_*
     bool dynamic_f32, dynamic_f16_f64;        // the caller's mode holds, whichever that is
@@ -102,6 +103,11 @@ ModulePlan *plan_module(IrModule *module, const PlanOptions *options);
 
 static inline FunctionPlan *plan_of(const ModulePlan *plan, const IrFunction *function) {
     return plan->symbols[function->symbol].function;
+}
+
+// Whether it finds its work-item's ids in v0, v1 and v2.
+static inline bool plan_has_separate_ids(const FunctionPlan *plan) {
+    return plan->is_kernel && !target_has(&plan->target, FEATURE_PACKED_WORKITEM_ID);
 }
 
 // The address of an LDS variable that the function uses.

@@ -153,6 +153,7 @@ static void read_modes(const PlanOptions *options, FunctionPlan *plan) {
     if (!plan_parse_denormals(single, &plan->denormals_f32, &plan->dynamic_f32))
         fail_attribute(function, "denormal-fp-math-f32", single);
     plan->ieee = plan->is_kernel || !plan->is_entry;
+    plan->system = options->system;
     plan->dx10_clamp = true;
     if (target_has(&plan->target, FEATURE_IEEE_MODE)) {
         plan->ieee = read_switch(function, "amdgpu-ieee", plan->ieee);

@@ -118,6 +118,8 @@ MirFrame machine_allocate_registers(MirFunction *function, Arena *scratch) {
     for (unsigned reg = REG_RETURN_ADDRESS; reg <= REG_FRAME_POINTER; reg++)
         if (!function->is_entry || function->has_calls || reg == REG_STACK_POINTER)
             bitset_remove(allowed.words, reg);
+    for (unsigned i = 0; mir_holds_stack_buffer(function) && i < STACK_BUFFER_SIZE; i++)
+        bitset_remove(allowed.words, REG_STACK_BUFFER + i);
     RegisterSet used = allocate_bank(&allocator, BANK_SGPR, allowed, &frame.scalar_slots);
     note_saved(function, &frame.saved_sgprs, BANK_SGPR, &used);
 

@@ -89,27 +89,46 @@ static void add_keeping_scc(Expander *expander, MirOperand reg, uint32_t distanc
     emit(expander, S_BITSET0_B32, reg, mir_const(0), reg);
 }
 
-// A kernel's frame is at address 0, and `base` is only a register that it may borrow.
-static void access_frame(Expander *expander, bool is_store, MirOperand data, unsigned base,
-                         uint32_t offset) {
+// `base` may be absent. A buffer instruction moves one dword.
+static MirInst *emit_stack_access(Expander *expander, bool is_store, MirOperand data,
+                                  MirOperand base) {
     static const uint16_t opcodes[2][4] = {
         {SCRATCH_LOAD_DWORD, SCRATCH_LOAD_DWORDX2, SCRATCH_LOAD_DWORDX3, SCRATCH_LOAD_DWORDX4},
         {SCRATCH_STORE_DWORD, SCRATCH_STORE_DWORDX2, SCRATCH_STORE_DWORDX3, SCRATCH_STORE_DWORDX4}};
+    bool is_buffer = mir_stack_is_buffer(expander->function);
+    IsaOpcode opcode = !is_buffer ? opcodes[is_store][data.size - 1]
+                       : is_store ? BUFFER_STORE_DWORD
+                                  : BUFFER_LOAD_DWORD;
+    MirInst *inst = emit(expander, opcode, is_store ? none : data, none, is_store ? data : none);
+    mir_srcs(inst)[2] = is_buffer && base.kind == MIR_NONE ? mir_const(0) : base;
+    if (is_buffer)
+        mir_srcs(inst)[3] = mir_physical(REG_STACK_BUFFER, STACK_BUFFER_SIZE);
+    return inst;
+}
+
+static MirOperand stack_distance(const Expander *expander, uint32_t bytes) {
+    return mir_const(bytes * mir_stack_scale(expander->function));
+}
+
+// A kernel's frame is at address 0, and `base` is only a register that it may borrow.
+static void access_frame(Expander *expander, bool is_store, MirOperand data, unsigned base,
+                         uint32_t offset) {
+    IsaFormat format = mir_stack_is_buffer(expander->function) ? FORMAT_MUBUF : FORMAT_SCRATCH;
     bool is_entry = expander->function->is_entry,
-         is_far = !isa_offset_fits(expander->function->target, FORMAT_SCRATCH, offset);
+         is_far = !isa_offset_fits(expander->function->target, format, offset);
+    MirOperand distance = stack_distance(expander, offset);
     MirOperand address = mir_physical(base, 1);
     if (is_far && is_entry)
-        emit(expander, S_MOV_B32, address, mir_const(offset), none);
+        emit(expander, S_MOV_B32, address, distance, none);
     else if (is_far)
-        add_keeping_scc(expander, address, offset);
-    MirInst *inst = emit(expander, opcodes[is_store][data.size - 1], is_store ? none : data, none,
-                         is_store ? data : none);
-    mir_srcs(inst)[2] = is_far || !is_entry ? address : none;
+        add_keeping_scc(expander, address, distance.value);
+    MirInst *inst =
+        emit_stack_access(expander, is_store, data, is_far || !is_entry ? address : none);
     inst->fields.immediate = is_far ? 0 : (int32_t)offset;
     if (is_far && !is_entry)
-        add_keeping_scc(expander, address, -offset);
+        add_keeping_scc(expander, address, -distance.value);
     else if (is_far && expander->function->has_calls)
-        emit(expander, S_MOV_B32, address, mir_const(expander->frame_size), none);
+        emit(expander, S_MOV_B32, address, stack_distance(expander, expander->frame_size), none);
 }
 
 static void move_lane(Expander *expander, bool is_store, MirOperand sgpr, uint32_t slot) {
@@ -134,7 +153,8 @@ static void expand_transfer(Expander *expander, const MirInst *inst) {
         } else if (slot < expander->frame->agpr_slots) {
             expand_copy(expander, is_store ? agpr : word, is_store ? word : agpr);
         } else {
-            step = word.value % mir_alignment(function->target, BANK_VGPR, 2)
+            step = mir_stack_is_buffer(function) ||
+                           word.value % mir_alignment(function->target, BANK_VGPR, 2)
                        ? 1
                        : MIN(data.size - done, 4);
             access_frame(expander, is_store, mir_part(data, done, step),
@@ -189,8 +209,45 @@ static void transfer_scalar_registers(Expander *expander, bool is_store) {
                   frame->scalar_slots + i);
 }
 
+static void add_to_pair(Expander *expander, unsigned to, unsigned from, MirOperand distance) {
+    emit(expander, S_ADD_U32, mir_physical(to, 1), mir_physical(from, 1), distance);
+    emit(expander, S_ADDC_U32, mir_physical(to + 1, 1), mir_physical(from + 1, 1), mir_const(0));
+}
+
+// Inline assembly can name any register.
+static void check_stack_buffer_is_kept(const MirFunction *function) {
+    MirOperand resource = mir_physical(REG_STACK_BUFFER, STACK_BUFFER_SIZE);
+    FOR_EACH (const MirBlock, block, function->blocks)
+        FOR_EACH (MirInst *, inst, block->insts)
+            for (unsigned i = 0; i < (*inst)->def_count; i++)
+                if (mir_overlap(mir_defs(*inst)[i], resource))
+                    diag_fail(function->arena->diag, (*inst)->location,
+                              "s[0:3] cannot be written: on %s they lead to the stack",
+                              function->target->processor->name);
+}
+
+// A kernel is given the scratch of the whole dispatch. The flat address of that is its last user
+// SGPRs, and its own wave's offset follows the workgroup's ids.
+static void set_up_stack_buffer(Expander *expander) {
+    const MirFunction *function = expander->function;
+    if (function->is_entry && !expander->frame_size && !function->has_calls)
+        return;
+    mir_require_stack(function, function->location);
+    check_stack_buffer_is_kept(function);
+    if (!function->is_entry)
+        return;
+    unsigned ids = population(function->inputs >> INPUT_WORKGROUP_ID_X & 7);
+    MirOperand wave_offset = mir_physical(function->user_sgprs + ids, 1);
+    if (function->inputs >> INPUT_FLAT_SCRATCH_INIT & 1)
+        add_to_pair(expander, REG_FLAT_SCRATCH, function->user_sgprs - 2, wave_offset);
+    add_to_pair(expander, REG_STACK_BUFFER, REG_STACK_BUFFER, wave_offset);
+}
+
 static void emit_prologue(Expander *expander) {
-    MirOperand stack = mir_physical(REG_STACK_POINTER, 1), size = mir_const(expander->frame_size);
+    MirOperand stack = mir_physical(REG_STACK_POINTER, 1),
+               size = stack_distance(expander, expander->frame_size);
+    if (mir_stack_is_buffer(expander->function))
+        set_up_stack_buffer(expander);
     if (!expander->function->is_entry) {
         transfer_vector_registers(expander, true);
         transfer_scalar_registers(expander, true);

@@ -101,3 +101,11 @@ bool mir_call_preserves(unsigned reg) {
         return reg - REG_VGPR0 >= 40 && reg - REG_VGPR0 < 256 && (reg - REG_VGPR0) % 16 >= 8;
     return reg >= 32 && reg < REG_VCC && (reg % 16 < 8 || reg >= 96);
 }
+
+void mir_require_stack(const MirFunction *function, Location location) {
+    if (mir_stack_is_buffer(function) && !mir_holds_stack_buffer(function))
+        diag_fail(function->arena->diag, location,
+                  "'%.*s' needs a stack, for private memory, spills or calls; on %s that is "
+                  "supported only in called functions and in kernels for amdgcn-amd-amdhsa",
+                  STRING_ARGS(function->name), function->target->processor->name);
+}

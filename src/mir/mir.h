@@ -289,6 +289,27 @@ static inline unsigned mir_alignment(const Target *target, MirBank bank, unsigne
 enum { REG_RETURN_ADDRESS = 30, REG_STACK_POINTER = 32, REG_FRAME_POINTER = 33 };
 enum { MIR_ARGUMENT_VGPRS = 32 };
 
+// Without architected scratch, private memory is the buffer whose resource is in s[0:3].
+enum { REG_STACK_BUFFER = 0, STACK_BUFFER_SIZE = 4 };
+
+static inline bool mir_stack_is_buffer(const MirFunction *function) {
+    return !target_has(function->target, FEATURE_ARCHITECTED_SCRATCH);
+}
+
+// A called function is always given the resource. An entry has it only from the HSA runtime.
+static inline bool mir_holds_stack_buffer(const MirFunction *function) {
+    return mir_stack_is_buffer(function) &&
+           (!function->is_entry || function->inputs >> INPUT_SEGMENT_BUFFER & 1);
+}
+
+// What the stack and frame pointers count for each byte of a lane.
+static inline unsigned mir_stack_scale(const MirFunction *function) {
+    return mir_stack_is_buffer(function) ? function->target->wave_size : 1;
+}
+
+// Refuses a function that has no way to reach private memory.
+void mir_require_stack(const MirFunction *function, Location location);
+
 // All zeros but for the opcode and the counts.
 MirInst *mir_create(MirFunction *function, unsigned opcode, unsigned def_count, unsigned src_count);
 MirOperand mir_new_register(MirFunction *function, MirBank bank, unsigned size);

@@ -30,6 +30,16 @@ static MirOperand copy_out(Selector *selector, MirOperand physical) {
     return copy;
 }
 
+// A flat address can lie in scratch only if this function or a callee has made it so.
+static bool needs_flat_scratch(const LegalFunction *function) {
+    for (IrValue value = 1; function->frame_size && value < function->ir.insts.count; value++) {
+        const IrInst *inst = legal_inst(function, value);
+        if (inst->op == IR_APERTURE && inst->aux == SPACE_PRIVATE && function->uses[value])
+            return true;
+    }
+    return function->has_calls;
+}
+
 // The hardware packs a kernel's enabled inputs into the first SGPRs, in this order.
 static void place_kernel_inputs(Selector *selector, unsigned used, MirOperand *places) {
     static const uint8_t inputs[LEGAL_INPUT_COUNT] = {
@@ -42,10 +52,18 @@ static void place_kernel_inputs(Selector *selector, unsigned used, MirOperand *p
         [LEGAL_WORKGROUP_ID_Z] = INPUT_WORKGROUP_ID_Z};
     MirFunction *mir = selector->mir;
     unsigned next = 0;
+    if (mir_stack_is_buffer(mir) && selector->function->plan->system == SYSTEM_AMDHSA) {
+        mir->inputs |= 1U << INPUT_SEGMENT_BUFFER;
+        next = STACK_BUFFER_SIZE;
+    }
     used |= 1U << LEGAL_WORKGROUP_ID_X;
     for (LegalInput input = 0; input < LEGAL_WORKITEM_IDS; input++) {
         if (input == LEGAL_WORKGROUP_ID_X) {
             unsigned ids = population(used >> input & 7);
+            if (mir->inputs >> INPUT_SEGMENT_BUFFER & 1 && needs_flat_scratch(selector->function)) {
+                mir->inputs |= 1U << INPUT_FLAT_SCRATCH_INIT;
+                next += 2;
+            }
             if (target_has(selector->target, FEATURE_USER_SGPR_INIT16_BUG) &&
                 selector->target->wave_size == 32)
                 next = MAX(next, SGPRS_FOR_INIT16_BUG - ids);
@@ -62,6 +80,8 @@ static void place_kernel_inputs(Selector *selector, unsigned used, MirOperand *p
     unsigned dimensions = needs & NEEDS_WORKITEM_ID_Z ? 3 : needs & NEEDS_WORKITEM_ID_Y ? 2 : 1;
     mir->inputs |= (uint32_t)low_mask(dimensions) << INPUT_WORKITEM_ID_X;
     places[LEGAL_WORKITEM_IDS] = mir_physical(REG_VGPR0, 1);
+    for (unsigned axis = 0; axis < 3; axis++)
+        places[LEGAL_WORKITEM_ID_X + axis] = mir_physical(REG_VGPR0 + axis, 1);
 }
 
 static MirOperand arrival(const IrInst *live_in) {

@@ -96,8 +96,7 @@ static bool is_in_sgprs(const Selector *selector, IrValue value) {
     return source.is_constant || source.operand.bank == BANK_SGPR;
 }
 
-// base + distance, for the part of an offset that an instruction cannot hold.
-static Source moved_base(Selector *selector, IrValue base, int64_t distance) {
+Source moved_base(Selector *selector, IrValue base, int64_t distance) {
     if (!distance)
         return from_value(base);
     Source plain = resolved(selector, from_value(base));
@@ -304,6 +303,8 @@ MirOperand select_access(Selector *selector, IrValue value) {
     if (access->op == IR_STORE)
         data = in_register(selector, from_value(whole ? whole : access->args[2]), BANK_VGPR,
                            (bytes + 3) / 4);
+    if (segment == SEGMENT_SCRATCH && mir_stack_is_buffer(selector->mir))
+        return select_stack_buffer_access(selector, access, data, whole != 0);
     if (segment == SEGMENT_LDS && bytes >= 8 && bytes != 12 &&
         bytes > 1U << access->access.align_log2)
         return select_lds_pair(selector, access, data);

@@ -7,6 +7,12 @@ static bool has_scope_bits(const Selector *selector) {
     return isa_available(selector->target, BUFFER_INV);
 }
 
+// GCN has one cache below the L2, which stores write through, and keeps a compute unit's accesses
+// in order.
+static bool has_one_vector_cache(const Selector *selector) {
+    return isa_available(selector->target, BUFFER_WBINVL1);
+}
+
 // In WGP mode a workgroup's waves are on two compute units, each with its own first cache.
 static bool spans_caches(const Selector *selector, unsigned scope) {
     return scope >= SCOPE_AGENT || (scope == SCOPE_WORKGROUP && !has_scope_bits(selector) &&
@@ -42,6 +48,10 @@ unsigned cache_controls(const Selector *selector, const IrInst *access) {
         return by_scope                                   ? scope_bits(scope)
                : is_load && spans_caches(selector, scope) ? CACHE_GLC
                                                           : 0;
+    if (has_one_vector_cache(selector))
+        return access->access.is_volatile   ? (is_load ? CACHE_GLC : 0)
+               : access->access.nontemporal ? CACHE_GLC | CACHE_SLC
+                                            : 0;
     if (access->access.is_volatile)
         return by_scope ? scope_bits(SCOPE_SYSTEM) : CACHE_DLC | (is_load ? CACHE_GLC : 0);
     if (access->access.nontemporal)
@@ -59,7 +69,8 @@ static unsigned ordering_waits(const Selector *selector, const IrInst *inst, boo
     unsigned scope = scope_of(inst), kinds = 0;
     // RDNA may finish one wave's stores out of order with its loads even within a compute unit.
     bool waits_for_global = spans_caches(selector, scope) ||
-                            (is_release && scope == SCOPE_WORKGROUP && !has_scope_bits(selector));
+                            (is_release && scope == SCOPE_WORKGROUP && !has_scope_bits(selector) &&
+                             !has_one_vector_cache(selector));
     if (orders_global(inst) && waits_for_global)
         kinds |= WAIT_VMEM_LOADS | WAIT_VMEM_STORES;
     if (scope >= SCOPE_WORKGROUP && !inst->access.one_space && !inst->access.skip_lds)
@@ -84,6 +95,12 @@ static void invalidate(Selector *selector, const IrInst *inst) {
         return;
     if (has_scope_bits(selector)) {
         emit_inst(selector, BUFFER_INV, 0, 0)->fields.cache = (uint8_t)scope_bits(scope);
+        return;
+    }
+    if (has_one_vector_cache(selector)) { // graphics drivers don't mark shared memory as volatile
+        unsigned system = selector->function->plan->system;
+        bool is_graphics = system == SYSTEM_AMDPAL || system == SYSTEM_MESA;
+        emit_inst(selector, is_graphics ? BUFFER_WBINVL1 : BUFFER_WBINVL1_VOL, 0, 0);
         return;
     }
     if (scope >= SCOPE_AGENT)

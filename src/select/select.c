@@ -108,7 +108,6 @@ static void select_effect(Selector *selector, const IrInst *inst) {
 
 static MirOperand select_inst(Selector *selector, IrValue value) {
     const IrInst *inst = inst_of(selector, value);
-    const MirFunction *mir = selector->mir;
     switch (inst->op) {
     case IR_PHI: return select_phi(selector, value);
     case IR_TUPLE: return select_tuple(selector, inst);
@@ -119,8 +118,7 @@ static MirOperand select_inst(Selector *selector, IrValue value) {
     case IR_LIVE_IN: return selector->operands[value];
     case IR_RESULT: return selector->results[inst->aux];
     case IR_FRAME_BASE:
-        return mir_physical(mir->has_calls ? REG_FRAME_POINTER : REG_STACK_POINTER, 1);
-    case IR_STACK_TOP: return mir_physical(REG_STACK_POINTER, 1);
+    case IR_STACK_TOP: return select_stack_address(selector, inst);
     case IR_SYMBOL_ADDRESS:
     case IR_SYMBOL_SLOT: return select_symbol(selector, inst);
     case IR_APERTURE: return select_aperture(selector, inst);

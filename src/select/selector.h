@@ -107,10 +107,17 @@ void set_scc(Selector *selector, IrValue condition);
 
 // memory.c, memory_model.c
 MirOperand select_access(Selector *selector, IrValue value);
+// base + distance, for the part of an offset that an instruction cannot hold.
+Source moved_base(Selector *selector, IrValue base, int64_t distance);
 unsigned cache_controls(const Selector *selector, const IrInst *access);
 void order_before(Selector *selector, const IrInst *access);
 void order_after(Selector *selector, const IrInst *access);
 void select_fence(Selector *selector, const IrInst *fence);
+
+// stack_buffer.c
+MirOperand select_stack_address(Selector *selector, const IrInst *inst);
+MirOperand select_stack_buffer_access(Selector *selector, const IrInst *access, MirOperand data,
+                                      bool from_high_half);
 
 // control.c
 void start_control_flow(Selector *selector);

@@ -33,6 +33,8 @@ static void check_processor(const char *name) {
 
 static void knows_each_instruction(void **unused) {
     (void)unused;
+    check_processor("gfx900");
+    check_processor("gfx906");
     check_processor("gfx942");
     check_processor("gfx1100");
 }
