@@ -18,7 +18,7 @@ demo: all
 test: packages
 	$(MAKE) all sanitize
 	ctest --test-dir build-sanitize -j $(JOBS) --output-on-failure
-	$(LLVM_BIN)/lit -sv --param bin=build --param llvm=$(LLVM_BIN) tests/lit
+	$(LLVM_BIN)/lit -sv --param bin=build --param helpers=build-sanitize --param llvm=$(LLVM_BIN) tests/lit
 
 # Without LTO and with the tests, for short edit cycles: `ctest --test-dir build-quick` runs them.
 quick sanitize:

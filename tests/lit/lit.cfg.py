@@ -1,5 +1,6 @@
 # `lit -sv tests/lit` tests build/. `--param bin=FOLDER` names another build, and
-# `--param llvm=FOLDER` another place for LLVM's tools.
+# `--param llvm=FOLDER` another place for LLVM's tools. The tests' own programs exist only in a
+# build with tests, which `--param helpers=FOLDER` names if it is another.
 import os
 import shlex
 import sys
@@ -9,6 +10,7 @@ import lit.formats
 
 source = Path(__file__).resolve().parent
 binaries = Path(lit_config.params.get("bin", source.parent.parent / "build")).resolve()
+helpers = Path(lit_config.params.get("helpers", binaries)).resolve()
 llvm = lit_config.params.get("llvm", "/usr/lib/llvm-22/bin")
 
 config.name = "gfxc"
@@ -17,7 +19,9 @@ config.suffixes = {".ll", ".mir", ".test"}
 config.excludes = {"Inputs"}
 config.test_source_root = str(source)
 config.test_exec_root = str(binaries / "lit")
-config.environment["PATH"] = os.pathsep.join([str(binaries), llvm, os.environ["PATH"]])
+config.environment["PATH"] = os.pathsep.join(
+    [str(binaries), str(helpers), llvm, os.environ["PATH"]]
+)
 # A sanitizer's finding must not pass for the exit status of a refusal.
 config.environment["ASAN_OPTIONS"] = config.environment["UBSAN_OPTIONS"] = "abort_on_error=1"
 config.substitutions += [
