@@ -114,17 +114,17 @@ static unsigned run_trials(void (*body)(Trial *), unsigned count) {
 // Variables live in allocas here, so promoting them makes the phis that the other passes must mend.
 static void write_block(Trial *trial, unsigned block, unsigned count) {
     unsigned from = pick(trial, 3), to = pick(trial, 3);
+    WRITE(trial, "b%u:\n  store i32 %u, ptr %%v%u\n", block, block, pick(trial, 3));
     WRITE(trial,
-          "b%1$u:\n"
           "  %%x%1$u = load i32, ptr %%v%2$u\n  %%old%1$u = load i32, ptr %%hash\n"
           "  %%m%1$u = mul i32 %%old%1$u, 1103515245\n  %%n%1$u = add i32 %%m%1$u, %%x%1$u\n"
           "  %%h%1$u = add i32 %%n%1$u, %1$u\n  store i32 %%h%1$u, ptr %%hash\n"
-          "  store i32 %%n%1$u, ptr %%v%3$u\n"
+          "  store i32 %%%4$c%1$u, ptr %%v%3$u\n"
           "  %%f%1$u = load i8, ptr %%fuel\n  %%g%1$u = sub i8 %%f%1$u, 1\n"
           "  store i8 %%g%1$u, ptr %%fuel\n  %%empty%1$u = icmp eq i8 %%g%1$u, 0\n"
           "  br i1 %%empty%1$u, label %%end, label %%c%1$u\n"
           "c%1$u:\n  %%top%1$u = lshr i32 %%h%1$u, 20\n",
-          block, from, to);
+          block, from, to, pick(trial, 2) ? 'n' : 'x');
     unsigned width = 1 + pick(trial, 4), targets[3];
     for (unsigned i = 0; i < COUNT_OF(targets); i++)
         targets[i] = pick(trial, count);
