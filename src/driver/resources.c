@@ -35,7 +35,7 @@ static MirResources foreign_callee(const Target *target, MirResources any) {
 
 // The functions from `start` to `end` in the order call each other, and their callees are done.
 static void total_cycle(const ModulePlan *plan, uint32_t start, uint32_t end,
-                        const MirResources *any, MirResources *resources) {
+                        const MirResources *any, bool has_foreign, MirResources *resources) {
     MirResources total = {0};
     uint64_t own_stack = 0, callee_stack = 0;
     for (uint32_t i = start; i < end; i++) {
@@ -45,8 +45,10 @@ static void total_cycle(const ModulePlan *plan, uint32_t start, uint32_t end,
         own_stack += own->scratch_size;
         total.dynamic_stack |=
             own->dynamic_stack || function->is_recursive || function->calls_unknown;
-        if (function->calls_indirectly)
-            take_registers(&total, any);
+        if (function->calls_indirectly) {
+            MirResources used = has_foreign ? foreign_callee(&function->target, *any) : *any;
+            take_registers(&total, &used);
+        }
         FOR_EACH (const uint32_t, callee, function->callees) {
             const SymbolPlan *symbol = &plan->symbols[*callee];
             MirResources used =
@@ -93,11 +95,14 @@ static void check_kernel(Diag *diag, const ObjectSymbol *symbol) {
 
 void describe_resources(const ModulePlan *plan, MirResources *resources, ObjectModule *object) {
     MirResources any = any_callee(plan, resources);
+    bool has_foreign = false; // a function of another object, which a pointer may lead to
+    FOR_EACH (const IrSymbol, symbol, plan->module->symbols)
+        has_foreign |= symbol->kind == SYMBOL_FUNCTION && !symbol->is_defined;
     for (uint32_t start = 0, end = 0; start < plan->order.count; start = end) {
         while (end < plan->order.count &&
                function_at(plan, end)->component == function_at(plan, start)->component)
             end++;
-        total_cycle(plan, start, end, &any, resources);
+        total_cycle(plan, start, end, &any, has_foreign, resources);
     }
     FOR_EACH (const uint32_t, index, plan->order) {
         ObjectSymbol *symbol = &object->symbols.items[*index];
