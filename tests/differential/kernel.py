@@ -114,14 +114,14 @@ class Function:
         self.allocas.append(f"  {value.name} = alloca {kind}, {alignment}addrspace(5)")
         return value
 
-    def call(self, kind, name, *arguments, tail=""):
+    def call(self, kind, name, *arguments, flags="", tail=""):
         types = ", ".join(str(argument.type) for argument in arguments)
         self.case.declarations.add(f"declare {kind} @{name}({types})")
-        text = f"call {kind} @{name}({', '.join(map(str, arguments))}){tail}"
+        text = f"call {flags} {kind} @{name}({', '.join(map(str, arguments))}){tail}"
         return self.put(text) if kind == "void" else self.make(kind, text)
 
-    def intrinsic(self, name, first, *others, tail=""):
-        return self.call(first.type, f"llvm.{name}.{first.type.suffix}", first, *others, tail=tail)
+    def intrinsic(self, name, first, *others, **extras):
+        return self.call(first.type, f"llvm.{name}.{first.type.suffix}", first, *others, **extras)
 
     def binary(self, op, a, b, tail=""):
         b = constant(a.type, b) if isinstance(b, int) else b

@@ -207,6 +207,24 @@ def multiply_high(f, kind, get):
     return f.resize(f.binary("lshr", product, bits // 2), kind.bits)
 
 
+def dot_product(f, kind, get):
+    """A sum of products of fields, with now and then one that does not fit the pattern."""
+    width = f.random.choice((4, 8, 8, 8, 16))
+    words, signs = [get(I32), get(I32)], f.random.choices(("zext", "sext"), k=2)
+    total, lanes = get(kind.scalar), 32 // width
+    for lane in f.random.sample(range(lanes), f.random.choice((lanes, lanes, lanes - 1))):
+        factors = []
+        for word, sign in zip(words, signs, strict=True):
+            bits, place = width, lane * width
+            if f.random.random() < 0.05:
+                bits, place = bits + f.random.randint(-1, 1), f.random.randrange(32)
+                sign = f.random.choice(("zext", "sext"))
+            part = f.cast("trunc", f.binary("lshr", word, place), integer(bits))
+            factors.append(f.cast(sign if bits < kind.bits else "trunc", part, kind.scalar))
+        total = f.binary("add", *f.random.sample((total, f.binary("mul", *factors)), 2))
+    return total
+
+
 def negate(f, kind, get):
     return f.make(kind, f"fneg {get(kind)}")
 
@@ -221,6 +239,45 @@ def with_modifiers(f, kind, get):
     value = FLOAT_OPERATIONS[f.random.choice(list(FLOAT_OPERATIONS))](f, kind, modified)
     is_float = not isinstance(value.type, Aggregate) and value.type.is_float
     return f.make(value.type, f"fneg {value}") if is_float and f.random.random() < 0.5 else value
+
+
+def chain(f, kind, get, depth=3):
+    """Operations that take one another's negations, conversions and clamps."""
+    if not depth or f.random.random() < 0.15:
+        return get(kind)
+
+    def inner(wanted):
+        return chain(f, wanted, get, depth - 1) if wanted.is_float else get(wanted)
+
+    names = "negate negate negate fabs fmul fadd fsub fused clamp select floor ceil trunc scale"
+    name = f.random.choice(names.split() + ["convert"] * 3)
+    if name != "convert":
+        return FLOAT_OPERATIONS[name](f, kind, inner)
+    other = f.random.choice([each for each in FLOATS if each.bits != kind.bits])
+    op = "fpext" if other.bits < kind.bits else "fptrunc"
+    return f.cast(op, inner(other.with_lanes(kind.lanes)), kind)
+
+
+def fast_math(f, kind, get):
+    """On numbers so short that no flag can change more than the sign of a zero."""
+
+    def short():
+        if f.random.random() < 0.3:
+            return constant(kind, real_bits(kind, f.random.choice((0.5, 2, 4, -1, -2, 0, -0.0))))
+        return f.cast("sitofp", f.cast("trunc", get(kind.integer(8)), kind.integer(3)), kind)
+
+    value = short()
+    for _ in range(2):
+        flags = f.random.choice(("contract", "nsz", "nnan ninf", "nsz contract", "fast"))
+        op = f.random.choice(("fadd", "fsub", "fmul", "fmul", "fmuladd", "minnum", "maximum"))
+        operands = f.random.sample((value, f.random.choice((short(), short(), value))), 2)
+        if len(op) == 4:
+            value = f.binary(f"{op} {flags}", *operands)
+        else:
+            value = f.intrinsic(op, *operands, *[short()] * (op == "fmuladd"), flags=flags)
+        value = f.make(kind, f"fneg {value}") if f.random.random() < 0.3 else value
+    bits = f.cast("bitcast", value, kind.integer())
+    return f.cast("bitcast", f.select(f.compare("ne", bits, 1 << kind.bits - 1), bits, 0), kind)
 
 
 def fused(f, kind, get):
@@ -384,6 +441,7 @@ INTEGER_OPERATIONS = {
     **{op: with_overflow(op) for op in "uadd sadd usub ssub umul smul".split()},
     **by_name(narrow_divide, without_wrap, byte_swap, rotate, three_way, compare, select, resize),
     **by_name(choose_by_comparing, to_float, field, merge_fields, nested, multiply_high),
+    **by_name(dot_product),
 }
 FLOAT_OPERATIONS = {
     **{op: binary(op) for op in "fadd fsub fmul fdiv frem".split()},
@@ -392,6 +450,7 @@ FLOAT_OPERATIONS = {
     **{op: loose_extreme(op) for op in "minnum maxnum".split()},
     **by_name(negate, with_modifiers, fused, copy_sign, clamp, classify, scale, split, compare),
     **by_name(select, choose_by_comparing, to_integer, saturate, round_to_integer, convert),
+    **by_name(chain, fast_math),
 }
 SHAPE_OPERATIONS = by_name(reinterpret, extract, insert, gather, shuffle, reduce, freeze)
 SHAPE_OPERATIONS |= by_name(select_aggregate)

@@ -20,7 +20,7 @@ from values import (
 )
 
 CHEAP = "add sub xor and or field merge_fields nested nested resize resize compare select".split()
-CHEAP += "fadd fmul fused negate convert choose_by_comparing".split()
+CHEAP += "fadd fmul fused negate convert choose_by_comparing chain dot_product".split()
 PASSES = ("mem2reg", "mem2reg", "mem2reg,simplifycfg", "mem2reg,instcombine<no-verify-fixpoint>")
 PASSES += (None, "default<O2>")
 PRIVATE_SPACES = ("private", "private", "private", "aligned")

@@ -18,7 +18,8 @@ import sweeps
 FAMILIES = {
     sweeps.integers: 12,
     sweeps.floats: 4,
-    sweeps.flushed: 6,
+    sweeps.flushed: 9,
+    sweeps.patterns: 4,
     sweeps.approximations: 2,
     sweeps.vectors: 16,
     sweeps.shapes: 16,
@@ -231,7 +232,7 @@ def configurations(options, seed):
     levels = ["-O0" if (seed // 3 + i) % 4 == 0 else "-O3" for i in range(len(targets))]
     if options.every_target:
         return [[*target.split(), level] for target in TARGETS for level in ("-O0", "-O3")]
-    return [[*target.split(), level] for target, level in zip(targets, levels)]
+    return [[*target.split(), level] for target, level in zip(targets, levels, strict=True)]
 
 
 def check(options, family, seed):

@@ -8,6 +8,10 @@ from values import (
     FLOATS,
     FRACTION_BITS,
     HALF,
+    I8,
+    I16,
+    I32,
+    I64,
     INTEGERS,
     Aggregate,
     Value,
@@ -21,6 +25,7 @@ MIXES = ("d", "u", "du", "dc", "uc", "c")
 DENORMAL_MODES = (
     '"denormal-fp-math-f32"="preserve-sign,preserve-sign"',
     '"denormal-fp-math"="preserve-sign,preserve-sign"',
+    '"denormal-fp-math"="preserve-sign,preserve-sign" "amdgpu-ieee"="false"',
 )
 
 
@@ -57,6 +62,17 @@ def shapes(random, seed):
     return sweep(random, scalar.with_lanes(lanes), SHAPE_OPERATIONS)
 
 
+def patterns(random, seed):
+    """Many draws of the operations that are themselves made at random."""
+    if seed % 2:
+        kind, names = random.choice((I8, I16, I32, I32, I64)), "dot_product merge_fields nested"
+    else:
+        kind, names = random.choice(FLOATS), "chain fast_math with_modifiers"
+    kind = kind.with_lanes(random.choice((0, 0, 0, 2)))
+    operations = {name: operations_on(kind)[name] for name in names.split()}
+    return sweep(random, kind, operations, ("d", "dddc", "dduc", "uuc") * 8)
+
+
 def flush(f, value):
     kind = value.type
     if isinstance(kind, Aggregate) or not kind.is_float:
@@ -69,9 +85,10 @@ def flush(f, value):
 def flushed(random, seed):
     """Where denormals may be flushed, the kernel flushes its own, so that the host agrees."""
     f = Function(Case(random, 35, 48))
-    f.case.attributes = DENORMAL_MODES[seed % 2]
+    f.case.attributes = DENORMAL_MODES[seed // 3 % 3]
     kind = (HALF, FLOAT, DOUBLE)[seed % 3]
-    names = "fadd fmul fdiv fdiv frem fused scale convert round saturate split".split()
+    names = "fadd fmul fdiv fdiv frem fused scale convert round saturate split clamp".split()
+    names += ["fast_math"] * 8
     for name in names + ["sqrt"] * (kind != HALF):  # which would keep --perturb away
         for mix in ("d", "du", "dc"):
             result = FLOAT_OPERATIONS[name](f, kind, lambda t, mix=mix: flush(f, f.source(t, mix)))
