@@ -204,6 +204,16 @@ static IsaOpcode mix_if_extended(const Selector *selector, Source *sources) {
     return V_FMA_MIX_F32;
 }
 
+// A mix instruction takes no literal, and LLVM reads its inline constants as halves.
+static Source mix_source(Selector *selector, Source *original) {
+    Source source = settle(selector, *original, TYPE_F32);
+    if (!source.is_constant || !source.bits)
+        return source;
+    *original = from_operand(in_register(selector, source, BANK_SGPR, 1));
+    original->modifiers = source.modifiers;
+    return *original;
+}
+
 static MirInst *emit_vector(Selector *selector, MirOperand result, IsaOpcode opcode,
                             unsigned options, const Source *given) {
     const IsaInfo *info = &isa_table[opcode];
@@ -219,7 +229,7 @@ static MirInst *emit_vector(Selector *selector, MirOperand result, IsaOpcode opc
     }
     if (opcode == V_FMA_F32 && (opcode = mix_if_extended(selector, originals)) != V_FMA_F32)
         for (unsigned i = 0; i < count; i++)
-            sources[i] = settle(selector, originals[i], TYPE_F32);
+            sources[i] = mix_source(selector, &originals[i]);
     Bus bus = start_bus(selector, opcode);
     bool is_short = !bus.takes_literal && !(options & CLAMP) &&
                     use_short_form(selector, &opcode, sources, originals);
