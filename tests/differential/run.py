@@ -105,6 +105,7 @@ def module_text(case, functions):
 def host_text(case):
     text = module_text(case, case.functions)
     text = re.sub(r"declare \w+ @llvm\.amdgcn.*|,? addrspace\(\d\)|amdgpu_kernel|#0", "", text)
+    text = re.sub(r" (fast|contract|nsz|nnan|ninf)\b", "", text)
     text = text.replace("@llvm.amdgcn.", "@host.").replace("addrspacecast", "bitcast")
     text = re.sub(r"(@llvm\.mem\w+)(\.p\d)+", r"\1", text)
     text = re.sub(r"declare void @llvm\.mem.*", "", text)
