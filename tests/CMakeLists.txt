@@ -21,5 +21,9 @@ add_test(NAME differential
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/differential/run.py --build ${PROJECT_BINARY_DIR}
                  --llvm ${GFXC_LLVM_BIN})
 
+add_test(NAME rules COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/rules/check_rules.py)
+add_test(NAME rules-faults COMMAND /usr/bin/python3 -m unittest
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/rules)
+
 set_target_properties(matmul PROPERTIES EXCLUDE_FROM_ALL OFF)
 add_test(NAME demo COMMAND matmul ${PROJECT_SOURCE_DIR}/examples/matmul.ll gfx1100 gfx942)
