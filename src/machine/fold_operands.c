@@ -1,6 +1,7 @@
 // Folds copies and constants into the vector instructions that read them, and clamps and output
 // modifiers into the instructions that they follow. Needs virtual registers and no dead code.
 #include "base/bits.h"
+#include "machine/modifiers.h"
 #include "machine/passes.h"
 
 typedef struct Unit {
@@ -124,11 +125,6 @@ static void fold_source(Folder *folder, MirInst *inst, unsigned index) {
     }
 }
 
-static bool same_plain_register(MirOperand a, MirOperand b, unsigned usual_modifiers) {
-    return a.kind == MIR_VIRTUAL && b.kind == MIR_VIRTUAL && a.value == b.value &&
-           a.modifiers == usual_modifiers && b.modifiers == usual_modifiers;
-}
-
 static IsaType result_type(const MirInst *inst) {
     return inst->opcode == V_FMA_MIXLO_F16 || inst->opcode == V_MAD_MIXLO_F16
                ? TYPE_F16
@@ -172,95 +168,34 @@ static void replace_by_producer(Folder *folder, MirInst *inst, MirOperand source
     }
 }
 
-// max(x, x) is x, but max(x, |x|) and max(x, -x) are not.
-static void fold_clamp(Folder *folder, MirInst *max) {
-    MirOperand source = mir_srcs(max)[0];
-    if (max->fields.omod || (max->flags & MIR_MAY_RAISE) ||
-        !same_plain_register(source, mir_srcs(max)[1],
-                             max->opcode == V_PK_MAX_F16 ? MOD_OP_SEL_HI : 0))
-        return;
-    MirInst *producer = sole_producer(folder, source, 2, isa_table[max->opcode].defs[0]);
-    if (!producer || !mir_is(producer, ISA_HAS_CLAMP))
-        return;
-    log_rule(folder->function->log, "max(x, x) with a clamp => a clamp on x's instruction");
-    producer->fields.clamp = true;
-    replace_by_producer(folder, max, source, producer);
+static bool can_take(const MirInst *producer, unsigned omod, bool clamp) {
+    return (!clamp || mir_is(producer, ISA_HAS_CLAMP)) &&
+           (!omod ||
+            (mir_is(producer, ISA_HAS_OMOD) && !producer->fields.omod && !producer->fields.clamp));
 }
 
-static unsigned omod_of_factor(const Folder *folder, MirOperand factor, IsaType type) {
-    static const uint32_t factors[][3] = {[TYPE_F16] = {0x4000, 0x4400, 0x3800},
-                                          [TYPE_BF16] = {0x4000, 0x4080, 0x3f00},
-                                          [TYPE_F32] = {0x40000000, 0x40800000, 0x3f000000},
-                                          [TYPE_F64] = {0x40000000, 0x40100000, 0x3fe00000}};
-    if (!mir_is_const(factor))
-        factor = through_move(folder, factor);
-    if (factor.kind != (type == TYPE_F64 ? MIR_CONST_HIGH : MIR_CONST) ||
-        (factor.modifiers & (MOD_NEG | MOD_ABS | MOD_HIGH)))
-        return OMOD_NONE;
-    for (unsigned omod = OMOD_MUL2; omod <= OMOD_DIV2; omod++)
-        if ((isa_type_is_16_bit(type) ? (uint16_t)factor.value : factor.value) ==
-            factors[type][omod - OMOD_MUL2])
-            return omod;
-    return OMOD_NONE;
-}
-
-// omod drops the sign of zero and flushes denormals, and IEEE mode turns it off. Which mode governs
-// bfloat is in doubt, so both must flush.
-static bool can_use_omod(const MirFunction *function, const MirInst *scale, IsaType type) {
-    bool flushes_f32 = !(function->mode.denormals_f32 & MODE_KEEPS_OUTPUTS);
-    bool flushes_others = !(function->mode.denormals_f16_f64 & MODE_KEEPS_OUTPUTS);
-    return !function->mode.ieee && (scale->flags & MIR_NO_SIGNED_ZEROS) &&
-           !(scale->flags & MIR_MAY_RAISE) && !scale->fields.omod &&
-           (flushes_f32 || (type != TYPE_F32 && type != TYPE_BF16)) &&
-           (flushes_others || type == TYPE_F32);
-}
-
-static void fold_omod(Folder *folder, MirInst *scale, IsaType type, bool is_sum) {
-    if (!can_use_omod(folder->function, scale, type))
-        return;
-    const MirOperand *sources = mir_srcs(scale);
-    unsigned usual = type == TYPE_BF16 ? MOD_OP_SEL_HI : 0,
-             side = !is_sum && omod_of_factor(folder, sources[0], type);
-    unsigned omod = is_sum ? OMOD_MUL2 : omod_of_factor(folder, sources[!side], type);
-    MirOperand source = sources[side], factor = sources[!side];
-    if (!omod || !same_plain_register(source, sources[is_sum ? 1 : side], usual))
-        return;
-    MirInst *producer = sole_producer(folder, source, is_sum ? 2 : 1, type);
-    if (!producer || !mir_is(producer, ISA_HAS_OMOD) || producer->fields.omod ||
-        producer->fields.clamp || (scale->fields.clamp && !mir_is(producer, ISA_HAS_CLAMP)))
-        return;
-    log_rule(folder->function->log, "x times 0.5, 2 or 4 => omod on x's instruction");
-    producer->fields.omod = (uint8_t)omod;
-    producer->fields.clamp = scale->fields.clamp;
-    replace_by_producer(folder, scale, source, producer);
-    if (is_move(def_of(folder, factor)) && !folder->units[factor.value].uses)
-        remove_inst(folder, def_of(folder, factor));
-}
-
+// modifiers.rules says when the value is the same.
 static void fold_modifiers(Folder *folder, MirInst *inst) {
-    IsaType type = isa_table[inst->opcode].defs[0];
-    switch (inst->opcode) {
-    case V_MAX_F16:
-    case V_MAX_F32:
-    case V_MAX_F64:
-    case V_MAX_NUM_F64:
-    case V_PK_MAX_F16:
-        if (inst->fields.clamp)
-            fold_clamp(folder, inst);
-        break;
-    case V_MUL_F16:
-    case V_MUL_F32:
-    case V_MUL_F64: fold_omod(folder, inst, type, false); break;
-    case V_ADD_F16:
-    case V_ADD_F32:
-    case V_ADD_F64: fold_omod(folder, inst, type, true); break;
-    case V_PK_MUL_BF16:
-    case V_PK_ADD_BF16:
-        if (unit_flags(folder, mir_defs(inst)[0]) & UNIT_HALF)
-            fold_omod(folder, inst, TYPE_BF16, inst->opcode == V_PK_ADD_BF16);
-        break;
-    default: break;
+    MirOperand sources[2] = {mir_srcs(inst)[0], mir_srcs(inst)[1]};
+    for (unsigned i = 0; i < 2; i++) {
+        MirOperand moved = through_move(folder, sources[i]);
+        sources[i] = mir_is_const(moved) ? moved : sources[i];
     }
+    Modification found = match_modifier(folder->function, inst, sources);
+    if (!found.rule ||
+        (found.type == TYPE_BF16 && !(unit_flags(folder, mir_defs(inst)[0]) & UNIT_HALF)))
+        return;
+    MirOperand source = sources[found.source], other = mir_srcs(inst)[!found.source];
+    MirInst *producer = sole_producer(folder, source, found.uses, found.type);
+    if (!producer || !can_take(producer, found.omod, inst->fields.clamp))
+        return;
+    log_rule(folder->function->log, found.rule);
+    if (found.omod)
+        producer->fields.omod = found.omod;
+    producer->fields.clamp = inst->fields.clamp;
+    replace_by_producer(folder, inst, source, producer);
+    if (found.uses == 1 && is_move(def_of(folder, other)) && !folder->units[other.value].uses)
+        remove_inst(folder, def_of(folder, other));
 }
 
 static void fold_inst(Folder *folder, MirInst *inst) {
@@ -279,7 +214,7 @@ static void fold_inst(Folder *folder, MirInst *inst) {
         if (i < foldable && is_move(folder->units[source->value].def))
             fold_source(folder, inst, i);
     }
-    if (takes_any_source)
+    if (takes_any_source && may_be_modifier(inst))
         fold_modifiers(folder, inst);
     MirOperand def = inst->def_count ? mir_defs(inst)[0] : (MirOperand){0};
     if (def.kind == MIR_VIRTUAL && !(unit_flags(folder, def) & UNIT_VARIABLE)) {

@@ -12,9 +12,10 @@ import sources
 import z3
 from c_integers import Integer, choose, literal, truth
 from c_syntax import INTEGER_TYPES, parse_expression, substitute
+from floats import Unit
 from rule_syntax import RuleError
 from value_types import TYPES, Type
-from world import FAST_MATH, TRUE, WRAP, Value, World, field_of, number, resize
+from world import FAST_MATH, TRUE, WRAP, Node, Value, World, element_of, field_of, number, resize
 
 # Words that only say whether a rewrite is worth while. The rule must hold whatever they answer.
 ADVICE = {
@@ -37,8 +38,6 @@ LIMITS = {
     "INT64_MAX": "0x7fffffffffffffff",
     "UINT64_MAX": "0xffffffffffffffff",
 }
-# Instruction options that the selector doesn't have, for rules about the later folding of omod.
-LATE_OPTIONS = {"OMOD_TWICE": "1 << 16", "OMOD_FOUR_TIMES": "1 << 17", "OMOD_HALF": "1 << 18"}
 
 
 @dataclass
@@ -152,7 +151,7 @@ class Evaluator:
             return type_number(TYPES[name.removeprefix("IR_").lower()])
         if name in LIMITS:
             return self.evaluate(LIMITS[name])
-        if name in sources.enumerators() or name in LATE_OPTIONS:
+        if name in sources.enumerators():
             return Integer(number(constant(name), 32), True)
         return self.of_call(name)
 
@@ -173,8 +172,8 @@ class Evaluator:
         return self.integer(substitute(parse_expression(body), replacements))
 
     def of_member(self, member: str, owner: tuple) -> Integer:
-        if owner == ("name", "MODE"):
-            return self.mode(member)
+        if owner in (("name", "MODE"), ("name", "MACHINE_MODE")):
+            return self.mode(member, owner[1] == "MODE")
         named = self.named(owner)
         if member == "type" and named.type:
             return type_number(named.type)
@@ -186,7 +185,7 @@ class Evaluator:
             bits = z3.If(is_set, bits | constant(flag), bits & ~constant(flag))
         return Integer(bits & 0xFFFF, True)
 
-    def mode(self, member: str) -> Integer:
+    def mode(self, member: str, may_be_dynamic: bool) -> Integer:
         if member in ("ieee", "dx10_clamp", "dynamic_f32", "dynamic_f16_f64"):
             return truth(self.world.mode(member))
         if member not in ("denormals_f32", "denormals_f16_f64"):
@@ -195,6 +194,8 @@ class Evaluator:
         inputs, outputs = (self.world.mode(f"{types}_keeps_{x}") for x in ("inputs", "outputs"))
         bits = truth(inputs).bits * constant("DENORMALS_KEEP_IN")
         bits |= truth(outputs).bits * constant("DENORMALS_KEEP_OUT")
+        if not may_be_dynamic:
+            return Integer(bits, True)
         # A dynamic mode is the caller's, whatever the plan says.
         planned = resize(z3.BitVec(f"planned.{member}", 2), 32)
         return Integer(z3.If(self.world.mode(f"dynamic_{types}"), planned, bits), True)
@@ -236,8 +237,17 @@ class Evaluator:
         )
         return truth(z3.And(self.world.unknown_truth("is_known"), fits))
 
+    def is_result(self, value: tuple) -> Integer:
+        """A float instruction of the root's type made it, so it is flushed if results are."""
+        type, bits = self.names["root"].type, self.named(value).value.bits
+        unit = Unit(Node(self.world, number(0, 32)), type)
+        elements = [element_of(bits, type, lane) for lane in range(type.lanes)]
+        flushed = (unit.flush(x, "outputs") == x for x in elements)
+        return truth(z3.And(self.world.unknown_truth("is_known"), *flushed))
+
 
 WORDS = {
+    "IS_RESULT": Evaluator.is_result,
     "MAYBE_SET": Evaluator.maybe_set,
     "SURELY_SET": Evaluator.surely_set,
     "FITS_UNSIGNED": lambda self, value, width: self.fits(False, value, width),
@@ -254,5 +264,5 @@ def type_number(type: Type) -> Integer:
 @cache
 def constant(name: str) -> int:
     """The value of an enumerator."""
-    text = (LATE_OPTIONS | sources.enumerators())[name]
+    text = sources.enumerators()[name]
     return z3.simplify(Evaluator(World(0, False), {}).evaluate(text).bits).as_signed_long()

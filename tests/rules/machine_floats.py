@@ -5,44 +5,50 @@ They share IEEE arithmetic with the meanings of legal IR, and nothing else.
 
 import z3
 from floats import Unit, any_nan, magnitude, negate
+from guards import constant
 from machine_integers import MACHINE, OPTIONS, has_option
 from value_types import BF16, F16, F32, F64, I1, I16, I32, V2BF16, V2F16, V2F32, Type
-from world import Operation, field_of, resize
+from world import Operation, field_of, number, resize
 
-__all__ = ["MACHINE", "OPTIONS"]
+__all__ = ["MACHINE", "OMOD", "OPTIONS"]
 
-SCALES = {"OMOD_TWICE": 2.0, "OMOD_FOUR_TIMES": 4.0, "OMOD_HALF": 0.5}
+SCALES = {"OMOD_MUL2": 2.0, "OMOD_MUL4": 4.0, "OMOD_DIV2": 0.5}
 
 
-def modify_output(unit: Unit, bits):
-    """omod is ignored in IEEE mode and where denormal results are kept, and it makes -0 into +0.
-    clamp comes after it."""
+def output_modifier(node, bits):
+    """It acts on the rounded result, and makes -0 into +0. It is ignored in IEEE mode, and where
+    denormal results are kept."""
+    unit = Unit(node, node.result)
+    node.require(z3.Or([node.aux == constant(x) for x in SCALES]), "omod has no such factor")
+    scale = number(0, bits.size())
+    for name, real in SCALES.items():
+        scale = z3.If(node.aux == constant(name), unit.constant(real), scale)
+    scaled = unit.multiply(bits, scale)
+    is_ignored = z3.Or(unit.ieee, unit.keeps_denormals("outputs"))
+    return z3.If(is_ignored, bits, z3.If(magnitude(scaled) == 0, 0, scaled))
+
+
+# Rules write it as an operation, since any float instruction may have it.
+OMOD = {type: [Operation((type,), type, output_modifier)] for type in (F16, BF16, F32, F64)}
+
+
+def with_clamp(unit: Unit, bits):
     node, zero, one = unit.node, unit.constant(0), unit.constant(1)
-    for option, scale in SCALES.items():
-        if may_have(node, option):
-            scaled = unit.multiply(bits, unit.constant(scale))
-            applies = z3.Not(z3.Or(unit.ieee, unit.keeps_denormals("outputs")))
-            scaled = z3.If(magnitude(scaled) == 0, zero, scaled)
-            bits = z3.If(z3.And(has_option(node, option), applies), scaled, bits)
-    if not may_have(node, "CLAMP"):
+    if z3.is_false(z3.simplify(has_option(node, "CLAMP"))):
         return bits
     clamped = z3.If(bits < 0, zero, z3.If(bits > one, one, bits))
     clamped = z3.If(unit.is_nan(bits), z3.If(node.world.mode("dx10_clamp"), zero, bits), clamped)
     return z3.If(has_option(node, "CLAMP"), clamped, bits)
 
 
-def may_have(node, option: str) -> bool:
-    return not z3.is_false(z3.simplify(has_option(node, option)))
-
-
 def define(name: str, sources, result: Type, function) -> None:
     def meaning(node, *elements):
         unit = Unit(node, result if result.is_float else sources[0])
         bits = function(unit, *elements)
-        return any_nan(modify_output(unit, bits), result) if result.is_float else bits
+        return any_nan(with_clamp(unit, bits), result) if result.is_float else bits
 
     MACHINE[name] = Operation(tuple(sources), result, meaning)
-    OPTIONS[name] = ("CLAMP", *(SCALES if result.lanes == 1 else ())) if result.is_float else ()
+    OPTIONS[name] = ("CLAMP",) if result.is_float else ()
 
 
 def extreme(greatest: bool, unit: Unit, a, b):

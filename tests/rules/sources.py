@@ -11,8 +11,10 @@ HEADERS = [
     "src/base/bits.h",
     "src/ir/ir.h",
     "src/ir/legal.h",
+    "src/isa/isa.h",
     "src/legal/guards.h",
     "src/lower/module.h",
+    "src/mir/mir.h",
     "src/select/selector.h",
 ]
 

@@ -4,6 +4,7 @@ import unittest
 
 from check import check_rule, property_rule
 from rule_syntax import parse_rules
+from sources import macros, read_rules
 
 WRONG = r"it gives 0x\w+ for 0x\w+ with"
 
@@ -11,6 +12,11 @@ WRONG = r"it gives 0x\w+ for 0x\w+ with"
 def verdict_of(text):
     (rule,) = parse_rules(text, "planted.rules")
     return check_rule(rule)
+
+
+def real_rule(part):
+    (text,) = (rule.text for rule in read_rules() if part in rule.text)
+    return text
 
 
 class Faults(unittest.TestCase):
@@ -50,27 +56,26 @@ class FoundingFaults(Faults):
         self.fails(rule.replace("SIGNS", "3"))
 
     def test_omod_without_nsz(self):
+        rule = real_rule("x 2.0) if IS_RESULT(x) && CAN_USE_OMOD")
         self.needs(
-            """(fmul.f32 (fadd! a b) 2.0)
-               if HAS_FLAG(IR_NSZ) && !MODE->ieee && !MODE->dynamic_f32 &&
-                  !(MODE->denormals_f32 & DENORMALS_KEEP_OUT) && true
-               => (V_ADD_F32:OMOD_TWICE a b)""",
-            "HAS_FLAG(IR_NSZ) &&",
-            "!MODE->ieee &&",
-            "!MODE->dynamic_f32 &&",
-            "!(MODE->denormals_f32 & DENORMALS_KEEP_OUT) &&",
+            rule.replace("CAN_USE_OMOD", macros()["CAN_USE_OMOD"][1]),
+            "(root->flags & IR_NSZ) &&",
+            "!MACHINE_MODE->ieee &&",
+            "&& FLUSHES_OUTPUTS",
         )
 
     def test_clamp_from_max_with_an_absolute_value(self):
-        rule = """(V_MAX_F32:CLAMP x@(V_ADD_F32! a b) SECOND) if KEEPS_DENORMALS
-                  => (V_ADD_F32:CLAMP a b)"""
-        self.passes(rule.replace("SECOND", "x"))
-        self.fails(rule.replace("SECOND", "(fabs x)"))
+        rule = real_rule("x x) if IS_RESULT(x) && READS_WHAT_IT_WRITES")
+        self.needs(rule, "IS_RESULT(x) &&", "&& READS_WHAT_IT_WRITES")
+        self.fails(rule.replace("x x)", "x (fabs x))"))
+        whole = """(V_MAX_F32:CLAMP x@(V_ADD_F32! a b) SECOND) if READS_WHAT_IT_WRITES
+                   => (V_ADD_F32:CLAMP a b)"""
+        self.passes(whole.replace("SECOND", "x"))
+        self.fails(whole.replace("SECOND", "(fabs x)"))
 
     def test_zero_minus_x_taken_for_a_negation(self):
-        rule = "(fsub.f16|f32|f64 ZERO x) if KEEPS_DENORMALS => (fneg x)"
-        self.passes(rule.replace("ZERO", "-0.0"))
-        self.fails(rule.replace("ZERO", "0.0"), r"it gives 0x\w*8000 for 0x(0|\w+0000) with")
+        rule = real_rule(" 0.0 x) if KEEPS_DENORMALS && HAS_FLAG(IR_NSZ)")
+        self.needs(rule, "&& HAS_FLAG(IR_NSZ)", complaint=r"gives 0x\w*8000 for 0x(0|\w+0000) ")
 
 
 class OtherFaults(Faults):

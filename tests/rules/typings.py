@@ -3,7 +3,7 @@
 from itertools import product
 
 from legal_floats import LEGAL
-from machine_floats import MACHINE
+from machine_floats import MACHINE, OMOD
 from rule_syntax import RuleError, Term
 from value_types import TYPES, Type
 from world import Operation
@@ -20,6 +20,8 @@ def named_type(name: str) -> Type:
 def operations_of(term: Term) -> dict[Type, list[Operation]]:
     if term.is_machine and term.text in MACHINE:
         return {MACHINE[term.text].result: [MACHINE[term.text]]}
+    if term.text == "omod":
+        return OMOD
     if term.text in LEGAL:
         return LEGAL[term.text]
     what, file = ("instruction", "machine") if term.is_machine else ("operation", "legal")
