@@ -1,6 +1,7 @@
 // Macros for small kernels that check their own results.
 
 .set RDNA, .amdgcn.gfx_generation_number >= 10
+.set GCN, .amdgcn.gfx_generation_number == 9 && .amdgcn.gfx_generation_minor == 0
 .ifndef WAVE64
 .set WAVE64, !RDNA
 .endif
@@ -25,12 +26,25 @@
     .end_amdhsa_kernel
 .endm
 
+.macro gcn_descriptor name, vgprs, sgprs
+    .amdhsa_kernel \name
+        .amdhsa_next_free_vgpr \vgprs
+        .amdhsa_next_free_sgpr \sgprs
+        .amdhsa_kernarg_size 32
+        .amdhsa_user_sgpr_kernarg_segment_ptr 1
+        .amdhsa_user_sgpr_count 15
+        .amdhsa_float_denorm_mode_32 3
+    .end_amdhsa_kernel
+.endm
+
 // s[0:1] points at the arguments, s15 is the workgroup and v0 the work-item.
 .macro kernel name, vgprs=16, agprs=0, sgprs=32, lds=0, scratch=0, dynamic_stack=0, ieee=1
     .rodata
     .p2align 6
     .if RDNA
         descriptor \name, \vgprs, \sgprs, \lds, \scratch, \dynamic_stack, \ieee, .amdhsa_wavefront_size32 !WAVE64
+    .elseif GCN
+        gcn_descriptor \name, \vgprs, \sgprs
     .else
         descriptor \name, (\vgprs+\agprs), \sgprs, \lds, \scratch, \dynamic_stack, \ieee, .amdhsa_accum_offset \vgprs
     .endif
