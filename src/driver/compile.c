@@ -90,8 +90,7 @@ static void make_plan(Job *job, IrModule *module) {
     after_pass(&job->compilation, "plan");
 }
 
-// Returns the function's own resources.
-static MirResources compile_one(Job *job, uint32_t index) {
+static MirFunction *compile_symbol(Job *job, uint32_t index) {
     const IrSymbol *symbol = &job->compilation.module->symbols.items[index];
     job->place = symbol->location;
     symbol->function->arena = &job->function_arena;
@@ -103,6 +102,12 @@ static MirResources compile_one(Job *job, uint32_t index) {
         buffer_format(&job->log, "Rules that fired in %.*s:\n", STRING_ARGS(symbol->name));
     FOR_EACH (const FiredRule, rule, rules.rules)
         buffer_format(&job->log, "%7u  %s\n", rule->count, rule->text);
+    return code;
+}
+
+// Returns the function's own resources.
+static MirResources compile_one(Job *job, uint32_t index) {
+    MirFunction *code = compile_symbol(job, index);
     ObjectKernel *kernel = job->object.symbols.items[index].kernel;
     if (kernel) {
         kernel->mode = code->mode;
@@ -169,12 +174,25 @@ static void log_times(Job *job) {
     buffer_format(&job->log, "%12.1f %6.1f%%  total\n", (double)total / 1e3, 100.0);
 }
 
-static void run_passes_alone(Job *job) {
-    Buffer output = {.arena = &job->function_arena};
-    run_named_passes(&job->compilation, job->source, &output);
+static void print_machine_ir(Job *job, Buffer *output) {
+    make_plan(job, read_module(job));
+    FOR_EACH (const uint32_t, index, job->compilation.plan->order) {
+        mir_print(output, compile_symbol(job, *index));
+        arena_reset(&job->function_arena);
+    }
+}
+
+// With -run-pass or -stop-after the output is MIR.
+static void run_some_passes(Job *job) {
+    Buffer output = {.arena = &job->module_arena};
+    if (job->options->passes.length)
+        run_named_passes(&job->compilation, job->source, &output);
+    else
+        print_machine_ir(job, &output);
     buffer_char(&output, '\0');
     job->result = NEW(&job->function_arena, GfxcResult);
-    job->result->output = (String){output.items, output.count - 1};
+    job->result->output =
+        (String){arena_copy(&job->function_arena, output.items, output.count), output.count - 1};
     if (job->options->time_passes)
         log_times(job);
 }
@@ -186,12 +204,12 @@ static void run(Job *job, size_t size) {
     if (string_starts_with(job->source, "\xef\xbb\xbf")) // a byte order mark
         job->source = (String){job->source.data + 3, job->source.length - 3};
     after_pass(&job->compilation, "start");
-    if (job->options->passes.length) {
-        run_passes_alone(job);
+    if (job->options->reads_mir && !job->options->passes.length)
+        diag_fail(&job->diag, NO_LOCATION, "MIR is read only with -run-pass");
+    if (job->options->passes.length || job->options->stop_after) {
+        run_some_passes(job);
         return;
     }
-    if (job->options->reads_mir)
-        diag_fail(&job->diag, NO_LOCATION, "MIR is read only with -run-pass");
     make_plan(job, read_module(job));
     const ModulePlan *plan = job->compilation.plan;
     MirResources *resources =
@@ -214,22 +232,24 @@ static bool try_to_run(Job *job, size_t size) {
 
 GfxcStatus gfxc_compile(const GfxcOptions *options, const char *name, const void *input,
                         size_t size, GfxcResult **result) {
-    Job job = {.options = options,
-               .name = name ? name : "<input>",
-               .source = {size ? input : "", (uint32_t)size},
-               .module_arena.diag = &job.diag,
-               .function_arena.diag = &job.diag,
-               .log.arena = &job.module_arena,
-               .compilation = {.options = options,
-                               .arena = &job.module_arena,
-                               .optimization_level = options->optimization_level,
-                               .fp_contract = (FpContract)options->fp_contract,
-                               .verify = options->verify,
-                               .print_after_all = options->print_after_all,
-                               .time_passes = options->time_passes,
-                               .log = &job.log,
-                               .scratch.diag = &job.diag,
-                               .legal.diag = &job.diag}};
+    Job job = {
+        .options = options,
+        .name = name ? name : "<input>",
+        .source = {size ? input : "", (uint32_t)size},
+        .module_arena.diag = &job.diag,
+        .function_arena.diag = &job.diag,
+        .log.arena = &job.module_arena,
+        .compilation = {.options = options,
+                        .arena = &job.module_arena,
+                        .optimization_level = options->optimization_level,
+                        .fp_contract = (FpContract)options->fp_contract,
+                        .stop_after = options->stop_after ? options->stop_after - 1 : PASS_COUNT,
+                        .verify = options->verify,
+                        .print_after_all = options->print_after_all,
+                        .time_passes = options->time_passes,
+                        .log = &job.log,
+                        .scratch.diag = &job.diag,
+                        .legal.diag = &job.diag}};
     bool succeeded = try_to_run(&job, size);
     send_log(options, job.name, &job.log);
     *result = succeeded ? job.result : NULL;

@@ -110,6 +110,11 @@ static void add_passes(GfxcOptions *options, const Option *option, const char *v
     options->passes = buffer_contents(&list);
 }
 
+static void set_last_pass(GfxcOptions *options, const Option *option, const char *value) {
+    (void)option;
+    options->stop_after = (uint8_t)(machine_pass_named(&options->diag, string_from(value)) + 1);
+}
+
 static void set_denormals(GfxcOptions *options, const Option *option, const char *value) {
     uint8_t mode;
     bool dynamic;
@@ -154,7 +159,7 @@ static const Option known_options[] = {
     {"global-isel", set_switch, false},
     {"report-rules", set_switch, false, NULL, FIELD(report_rules)},
     {"run-pass", add_passes, true},
-    {"stop-after", refuse},
+    {"stop-after", set_last_pass, true},
     {"optimize", refuse},
     {"link", refuse},
     {"j", refuse}};

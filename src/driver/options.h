@@ -15,6 +15,7 @@ struct GfxcOptions {
     uint8_t format;      // ObjectFormat
     uint8_t fp_contract; // FpContract
     uint8_t reads_mir;
+    uint8_t stop_after; // MachinePass, plus one; 0 to run them all
     uint8_t optimization_level;
     uint8_t code_object_version; // for a module whose flags name none
     bool verify, print_after_all, time_passes, report_rules, allow_undefined;

@@ -47,49 +47,57 @@ static MirFunction *select_code(Compilation *compilation, IrFunction *function, 
     after_legal_pass(compilation, "combine", &legal->ir);
     MirFunction *code = select_instructions(legal, arena, &compilation->scratch);
     arena_reset(&compilation->legal);
-    after_mir_pass(compilation, "instruction-select", code);
+    after_mir_pass(compilation, machine_passes[PASS_SELECT].name, code);
     return code;
 }
 
+// Inline assembly is expanded here too, so that the registers which it names are counted.
 static void allocate(Compilation *compilation, MirFunction *code) {
     const AllocationRecord *record = compilation->verify ? machine_record_virtual_code(code) : NULL;
     MirFrame frame = machine_allocate_registers(code, &compilation->scratch);
     if (record)
         machine_check_allocation(code, record);
-    after_mir_pass(compilation, "allocate", code);
     machine_expand_asm(code);
     machine_expand_pseudos(code, &frame);
-    after_mir_pass(compilation, "expand", code);
+}
+
+const MachinePassInfo machine_passes[PASS_COUNT] = {
+    [PASS_SELECT] = {"instruction-select"},
+    [PASS_DEAD_CODE] = {"dead-code", TAKES_VIRTUAL},
+    [PASS_FOLD_OPERANDS] = {"si-fold-operands", TAKES_VIRTUAL, .is_optional = true},
+    [PASS_SCHEDULE] = {"schedule", TAKES_VIRTUAL, .is_optional = true},
+    [PASS_ALLOCATE] = {"allocate", TAKES_VIRTUAL},
+    [PASS_BRANCHES] = {"branches", TAKES_REAL},
+    [PASS_SHRINK] = {"shrink", TAKES_ALLOCATED},
+    [PASS_PAIR] = {"pair", TAKES_REAL, .is_optional = true},
+    [PASS_WAITS] = {"waits", TAKES_REAL},
+    [PASS_HAZARDS] = {"hazards", TAKES_REAL},
+    [PASS_HINTS] = {"hints", TAKES_REAL, .is_optional = true}};
+
+void run_machine_pass(Compilation *compilation, MachinePass pass, MirFunction *code) {
+    Arena *scratch = &compilation->scratch;
+    switch (pass) {
+    case PASS_DEAD_CODE: machine_remove_dead_code(code, scratch); break;
+    case PASS_FOLD_OPERANDS: machine_fold_operands(code, scratch); break;
+    case PASS_SCHEDULE: machine_schedule(code, scratch); break;
+    case PASS_ALLOCATE: allocate(compilation, code); break;
+    case PASS_BRANCHES: machine_simplify_branches(code, scratch); break;
+    case PASS_SHRINK: machine_shrink(code); break;
+    case PASS_PAIR: machine_pair(code); break;
+    case PASS_WAITS: machine_insert_waits(code); break;
+    case PASS_HAZARDS: machine_fix_hazards(code); break;
+    case PASS_HINTS: machine_insert_hints(code); break;
+    default: DIAG_CHECK(scratch->diag, pass != PASS_SELECT && pass != PASS_COUNT);
+    }
+    after_mir_pass(compilation, machine_passes[pass].name, code);
 }
 
 MirFunction *compile_function(Compilation *compilation, IrFunction *function,
                               Arena *function_arena) {
-    bool optimizes = compilation->optimization_level > 0;
     MirFunction *code = select_code(compilation, function, function_arena);
-    machine_remove_dead_code(code, &compilation->scratch);
-    after_mir_pass(compilation, "dead-code", code);
-    if (optimizes) {
-        machine_fold_operands(code, &compilation->scratch);
-        after_mir_pass(compilation, "si-fold-operands", code);
-        machine_schedule(code, &compilation->scratch);
-        after_mir_pass(compilation, "schedule", code);
-    }
-    allocate(compilation, code);
-    machine_simplify_branches(code, &compilation->scratch);
-    after_mir_pass(compilation, "branches", code);
-    machine_shrink(code);
-    after_mir_pass(compilation, "shrink", code);
-    if (optimizes) {
-        machine_pair(code);
-        after_mir_pass(compilation, "pair", code);
-    }
-    machine_insert_waits(code);
-    after_mir_pass(compilation, "waits", code);
-    machine_fix_hazards(code);
-    after_mir_pass(compilation, "hazards", code);
-    if (optimizes) {
-        machine_insert_hints(code);
-        after_mir_pass(compilation, "hints", code);
-    }
+    for (MachinePass pass = PASS_SELECT + 1; pass < PASS_COUNT && pass <= compilation->stop_after;
+         pass++)
+        if (compilation->optimization_level > 0 || !machine_passes[pass].is_optional)
+            run_machine_pass(compilation, pass, code);
     return code;
 }

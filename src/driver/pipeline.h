@@ -12,6 +12,32 @@ typedef enum FpContract {
     CONTRACT_FAST // everywhere
 } FpContract;
 
+// In the order that they run.
+typedef enum MachinePass {
+    PASS_SELECT,
+    PASS_DEAD_CODE,
+    PASS_FOLD_OPERANDS,
+    PASS_SCHEDULE,
+    PASS_ALLOCATE,
+    PASS_BRANCHES,
+    PASS_SHRINK,
+    PASS_PAIR,
+    PASS_WAITS,
+    PASS_HAZARDS,
+    PASS_HINTS,
+    PASS_COUNT
+} MachinePass;
+
+typedef enum PassInput { TAKES_VIRTUAL, TAKES_ALLOCATED, TAKES_REAL } PassInput;
+
+typedef struct MachinePassInfo {
+    char name[20];
+    PassInput input;
+    bool is_optional; // -O0 leaves it out
+} MachinePassInfo;
+
+extern const MachinePassInfo machine_passes[PASS_COUNT];
+
 typedef struct PassTimer {
     const char *pass;
     uint64_t nanoseconds;
@@ -24,6 +50,7 @@ typedef struct Compilation {
     const ModulePlan *plan;
     unsigned optimization_level; // 0 to 3
     FpContract fp_contract;
+    MachinePass stop_after; // PASS_COUNT to run them all
     bool verify;
     bool print_after_all;
     bool time_passes;
@@ -41,6 +68,9 @@ typedef struct Compilation {
 // function's `arena` is already `function_arena`, and its IR is not read again afterwards.
 MirFunction *compile_function(Compilation *compilation, IrFunction *function,
                               Arena *function_arena);
+
+// Any but the selector.
+void run_machine_pass(Compilation *compilation, MachinePass pass, MirFunction *code);
 
 // Call one of these after each pass. They charge the time since the last call to `pass`, and print
 // and verify as the options ask. Those for IR as it was read and for machine IR empty `scratch`.

@@ -1,32 +1,21 @@
 #include "driver/run_passes.h"
 
-#include "machine/passes.h"
+#include "driver/generic_mir.h"
+#include "select/select.h"
 
-typedef enum Needs { NEEDS_NOTHING, NEEDS_REGISTERS, NEEDS_REAL_INSTRUCTIONS } Needs;
+MachinePass machine_pass_named(Diag *diag, String name) {
+    for (MachinePass pass = 0; pass < PASS_COUNT; pass++)
+        if (string_is(name, machine_passes[pass].name))
+            return pass;
+    diag_fail(diag, NO_LOCATION, "no machine pass is called '%.*s'", STRING_ARGS(name));
+}
 
-typedef struct NamedPass {
-    const char *name;
-    void (*run)(MirFunction *function);
-    Needs needs;
-} NamedPass;
-
-static const NamedPass named_passes[] = {{"none", NULL, NEEDS_NOTHING},
-                                         {"inline-asm", machine_expand_asm, NEEDS_REGISTERS},
-                                         {"shrink", machine_shrink, NEEDS_REGISTERS},
-                                         {"pair", machine_pair, NEEDS_REAL_INSTRUCTIONS},
-                                         {"waits", machine_insert_waits, NEEDS_REAL_INSTRUCTIONS},
-                                         {"hazards", machine_fix_hazards, NEEDS_REAL_INSTRUCTIONS},
-                                         {"hints", machine_insert_hints, NEEDS_REAL_INSTRUCTIONS}};
-
-// Takes the first name off the list.
-static const NamedPass *next_pass(Diag *diag, String *names) {
+// Takes the first name off the list. "none" is PASS_COUNT.
+static MachinePass next_pass(Diag *diag, String *names) {
     const char *comma = memchr(names->data, ',', names->length);
     String name = {names->data, comma ? (uint32_t)(comma - names->data) : names->length};
     *names = comma ? (String){comma + 1, names->length - name.length - 1} : (String){0};
-    for (size_t i = 0; i < COUNT_OF(named_passes); i++)
-        if (string_is(name, named_passes[i].name))
-            return &named_passes[i];
-    diag_fail(diag, NO_LOCATION, "-run-pass cannot run '%.*s'", STRING_ARGS(name));
+    return string_is(name, "none") ? PASS_COUNT : machine_pass_named(diag, name);
 }
 
 void check_pass_names(Diag *diag, String names) {
@@ -34,26 +23,50 @@ void check_pass_names(Diag *diag, String names) {
         next_pass(diag, &names);
 }
 
-static bool is_ready(const MirInst *inst, Needs needs) {
-    if (needs == NEEDS_REAL_INSTRUCTIONS && mir_is_pseudo(inst) && inst->opcode < MIR_WAIT_FOR)
+// The selector makes no phi, sequence or stack operand, so the passes after it take none.
+static bool is_ready(const MirInst *inst, PassInput input) {
+    if (input == TAKES_VIRTUAL
+            ? inst->opcode == MIR_PHI || inst->opcode == MIR_REG_SEQUENCE ||
+                  inst->opcode == MIR_FRAME_ADDRESS || inst->opcode == MIR_SPILL ||
+                  inst->opcode == MIR_RELOAD
+            : input == TAKES_REAL && mir_is_pseudo(inst) && inst->opcode < MIR_WAIT_FOR)
         return false;
     for (uint32_t i = 0; i < inst->def_count + inst->src_count; i++)
-        if (inst->operands[i].kind == MIR_VIRTUAL || inst->operands[i].kind == MIR_STACK)
+        if ((input != TAKES_VIRTUAL && inst->operands[i].kind == MIR_VIRTUAL) ||
+            inst->operands[i].kind == MIR_STACK)
             return false;
     return true;
 }
 
-static void run_pass(Compilation *compilation, const NamedPass *pass, MirFunction *function) {
-    if (!pass->run)
+static void run_pass(Compilation *compilation, MachinePass pass, MirFunction *function) {
+    static const char *const needs[] = {
+        [TAKES_VIRTUAL] = "code with no phi, sequence, spill or stack object",
+        [TAKES_ALLOCATED] = "allocated code",
+        [TAKES_REAL] = "allocated code with no pseudo instructions"};
+    Diag *diag = compilation->arena->diag;
+    if (pass == PASS_COUNT)
         return;
+    if (pass == PASS_SELECT)
+        diag_fail(diag, NO_LOCATION, "instruction-select can only be the first pass");
     FOR_EACH (const MirBlock, block, function->blocks)
         for (uint32_t i = 0; i < block->insts.count; i++)
-            if (!is_ready(block->insts.items[i], pass->needs))
-                diag_fail(compilation->arena->diag, block->insts.items[i]->location,
-                          "the pass '%s' needs allocated code%s", pass->name,
-                          pass->needs == NEEDS_REGISTERS ? "" : " with no pseudo instructions");
-    pass->run(function);
-    after_mir_pass(compilation, pass->name, function);
+            if (!is_ready(block->insts.items[i], machine_passes[pass].input))
+                diag_fail(diag, block->insts.items[i]->location, "the pass '%s' needs %s",
+                          machine_passes[pass].name, needs[machine_passes[pass].input]);
+    run_machine_pass(compilation, pass, function);
+}
+
+static MirFunctions select_functions(Compilation *compilation, String source) {
+    LegalFunctions generic =
+        read_generic_mir(compilation->arena, &compilation->options->plan, source);
+    MirFunctions functions = {0};
+    FOR_EACH (LegalFunction *, function, generic) {
+        MirFunction *code =
+            select_instructions(*function, compilation->arena, &compilation->scratch);
+        after_mir_pass(compilation, machine_passes[PASS_SELECT].name, code);
+        PUSH(compilation->arena, functions, code);
+    }
+    return functions;
 }
 
 void run_named_passes(Compilation *compilation, String source, Buffer *out) {
@@ -65,12 +78,15 @@ void run_named_passes(Compilation *compilation, String source, Buffer *out) {
     const char *problem = target_apply_features(&target, options->plan.features);
     if (problem)
         diag_fail(diag, NO_LOCATION, "%s", problem);
-    MirFunctions functions = mir_parse(compilation->arena, &target, source);
+    String rest = options->passes;
+    bool selects = next_pass(diag, &rest) == PASS_SELECT;
+    MirFunctions functions = selects ? select_functions(compilation, source)
+                                     : mir_parse(compilation->arena, &target, source);
     if (!functions.count)
         diag_fail(diag, NO_LOCATION, "-run-pass needs MIR, and the input has no machine function");
     for (uint32_t i = 0; i < functions.count; i++) {
         mir_verify(functions.items[i], &compilation->scratch);
-        for (String names = options->passes; names.data;)
+        for (String names = selects ? rest : options->passes; names.data;)
             run_pass(compilation, next_pass(diag, &names), functions.items[i]);
         mir_print(out, functions.items[i]);
     }

@@ -4,6 +4,7 @@
 
 #include "driver/options.h"
 
+MachinePass machine_pass_named(Diag *diag, String name);
 // Fails unless each name in the list, which has commas, is a pass that can run alone.
 void check_pass_names(Diag *diag, String names);
 void run_named_passes(Compilation *compilation, String source, Buffer *out);

@@ -226,6 +226,7 @@ typedef struct IrFunction {
     IndexVector pool;
     VECTOR(IrCall) calls;
     VECTOR(IrRange) ranges;
+    bool is_legal; // its instructions are those of legal.h
 } IrFunction;
 
 typedef enum IrLinkage {

@@ -139,7 +139,7 @@ static void print_operation(Buffer *out, const IrInst *inst) {
 static void print_aux(Buffer *out, const IrFunction *function, const IrInst *inst) {
     if (inst->op >= IR_LOAD && inst->op <= IR_MEMSET) {
         print_access(out, inst->access);
-    } else if (inst->op == IR_ASM) {
+    } else if (inst->op == IR_ASM && !function->is_legal) {
         const IrCall *call = &function->calls.items[inst->aux];
         buffer_format(out, " \"%.*s\", \"%.*s\"", STRING_ARGS(call->text),
                       STRING_ARGS(call->constraints));

@@ -122,6 +122,7 @@ Builder builder_start(const LegalFunction *model, uint32_t expected_values, Aren
     LegalFunction *function = arena_copy(arena, model, sizeof *model);
     IrFunction *ir = &function->ir;
     ir->arena = arena;
+    ir->is_legal = true;
     ir->param_count = 0;
     ir->insts.count = ir->insts.capacity = 0;
     ir->pool = (IndexVector){0};

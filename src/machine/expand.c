@@ -284,12 +284,6 @@ static void expand_inst(Expander *expander, MirInst *inst) {
         break;
     default: break;
     }
-    if (expander->function->reads_global_as_scalar && mir_is(inst, ISA_STORES) &&
-        (mir_format(inst) == FORMAT_GLOBAL || mir_format(inst) == FORMAT_FLAT)) {
-        MirInst *wait = mir_create(expander->function, MIR_WAIT_FOR, 0, 0);
-        wait->fields.immediate = WAIT_SMEM;
-        PUSH(expander->function->arena, expander->insts, wait);
-    }
     inst->flags &= ~MIR_BLOCK_END;
     PUSH(expander->function->arena, expander->insts, inst);
 }
@@ -328,7 +322,8 @@ void machine_expand_pseudos(MirFunction *function, const MirFrame *frame) {
         expander.insts = (MirInstVector){0};
         RESERVE(function->arena, expander.insts, block->insts.count);
         if (block == function->blocks.items) {
-            count_registers(&function->resources, (MirInstVector){block->insts.items, 1});
+            count_registers(&function->resources,
+                            (MirInstVector){block->insts.items, MIN(block->insts.count, 1)});
             emit_prologue(&expander);
         }
         FOR_EACH (MirInst *, inst, block->insts) {

@@ -201,7 +201,8 @@ static void fold_modifiers(Folder *folder, MirInst *inst) {
 static void fold_inst(Folder *folder, MirInst *inst) {
     // div_scale's sources must stay alike, and the others here are tied to registers.
     bool takes_any_source = mir_is_valu(inst) && inst->form <= FORM_E64 &&
-                            !mir_is(inst, ISA_CROSS_LANE | ISA_SCALAR_RESULT) &&
+                            !mir_is(inst, ISA_CROSS_LANE) &&
+                            !(isa_table[inst->opcode].traits & TRAIT_REGISTER_SRC0) &&
                             inst->opcode != V_DIV_SCALE_F32 && inst->opcode != V_DIV_SCALE_F64;
     unsigned foldable =
         takes_any_source ? isa_source_count(inst->opcode) - mir_is(inst, ISA_TIED) : 0;

@@ -72,10 +72,11 @@ typedef enum MirFlag {
     MIR_NO_NANS = 1 << 3,
     MIR_NO_INFS = 1 << 4,
     MIR_NO_SIGNED_ZEROS = 1 << 5,
-    MIR_MAY_RAISE = 1 << 6, // floating-point exceptions are observed
-    MIR_GLUED = 1 << 7,     // nothing may come between it and the instruction before
-    MIR_FROM_ASM = 1 << 8,  // a user wrote it, so it stays as it is
-    MIR_BLOCK_END = 1 << 9  // it and all after it hand exec and control to the next block
+    MIR_MAY_RAISE = 1 << 6,         // floating-point exceptions are observed
+    MIR_GLUED = 1 << 7,             // nothing may come between it and the instruction before
+    MIR_FROM_ASM = 1 << 8,          // a user wrote it, so it stays as it is
+    MIR_BLOCK_END = 1 << 9,         // it and all after it hand exec and control to the next block
+    MIR_CLAMP_IS_NEGATIVE = 1 << 10 // its text spelt a set clamp as -1, as an i1 may be
 } MirFlag;
 
 // Operands stand where isa.h puts them, defs first. Those past the counts are absent. An ISA_TIED
@@ -184,7 +185,6 @@ typedef struct MirFunction {
     Location location;
     bool is_entry; // a kernel or a shader: nothing calls it
     bool has_calls;
-    bool reads_global_as_scalar; // so a store must not overtake a scalar load
     MirMode mode;
     uint32_t inputs;            // a kernel's enabled MirInputs, a bit each
     uint32_t user_sgprs;        // with any padding and preloaded arguments

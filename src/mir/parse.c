@@ -4,7 +4,7 @@
 
 #include "base/bits.h"
 
-enum { MAX_REGISTER_NUMBER = 1 << 24 };
+enum { MAX_REGISTER_NUMBER = 1 << 24, MAX_FRAME_BYTES = 1 << 24 };
 
 void mir_parser_check(MirParser *parser, const char *problem) {
     Scanner *line = &parser->line;
@@ -129,6 +129,8 @@ static void read_function_remark(MirParser *parser) {
         for (unsigned bank = 0; bank < BANK_COUNT; bank++)
             function->limit[bank] = number(parser, 2 * MIR_MAX_REGISTERS);
         function->vgpr_target = number(parser, 2 * MIR_MAX_REGISTERS);
+    } else if (scanner_accept_word(&parser->line, "frame")) {
+        function->resources.scratch_size = number(parser, MAX_FRAME_BYTES);
     } else if (scanner_accept_word(&parser->line, "asm")) {
         MirAsm statement = {.output_count = number(parser, UINT8_MAX)};
         statement.input_count = number(parser, UINT16_MAX);
@@ -236,8 +238,13 @@ static void read_instructions(MirParser *parser, uint32_t at) {
     while (next_line(parser, &at)) {
         Scanner *line = &parser->line;
         if (is_outside_body(line) || !scanner_peek(line) || scanner_peek(line) == ';' ||
-            scanner_accept(line, "successors:") || scanner_accept(line, "liveins:"))
+            scanner_accept(line, "successors:"))
             continue;
+        if (scanner_accept(line, "liveins:")) { // allocated code has no need of them
+            if (block == parser->function->blocks.items && parser->function->units.count)
+                PUSH(parser->arena, block->insts, mir_parse_live_ins(parser));
+            continue;
+        }
         if (scanner_accept(line, "bb.")) {
             block = block ? block + 1 : parser->function->blocks.items;
             continue;

@@ -20,6 +20,7 @@ void mir_parser_check(MirParser *parser, const char *problem);
 uint32_t mir_parse_block_number(MirParser *parser); // %bb.N
 unsigned mir_parse_flags(MirParser *parser, const NamedValue *table);
 uint16_t *mir_sort_rows(Arena *arena);
+MirInst *mir_parse_live_ins(MirParser *parser);
 MirInst *mir_parse_inst(MirParser *parser, const MirBlock *block);
 
 #endif

@@ -101,6 +101,7 @@ static String without_half(String name, MirOperand *operand) {
     if (!string_is(half, "lo16") && !string_is(half, "hi16"))
         return name;
     operand->modifiers |= half.data[0] == 'h' ? MOD_HIGH : 0;
+    operand->names_low = half.data[0] == 'l';
     return (String){name.data, name.length - MIN(name.length, 5u)};
 }
 
@@ -153,6 +154,7 @@ static MirOperand parse_physical(MirParser *parser) {
     parser->line.at -= operand.kind ? 0 : word.length;
     mir_parser_check(parser, operand.kind ? NULL : "unknown register");
     operand.modifiers = half.modifiers;
+    operand.names_low = half.names_low;
     return operand;
 }
 
@@ -200,7 +202,7 @@ static MirOperand parse_constant(MirParser *parser, unsigned size) {
                   : (MirOperand){(uint32_t)(bits >> 32), MIR_CONST_HIGH, 2, modifiers};
 }
 
-// Liveness is computed, never read.
+// Liveness is computed, never read. A kill is only kept to be printed.
 static void skip_register_states(MirParser *parser, Draft *draft) {
     static const NamedValue states[] = {
         {"killed "}, {"dead "}, {"undef "}, {"renamable "}, {"early-clobber ", MIR_EARLY_CLOBBER},
@@ -210,6 +212,7 @@ static void skip_register_states(MirParser *parser, Draft *draft) {
 
 static MirOperand parse_operand(MirParser *parser, Draft *draft, unsigned constant_size) {
     Scanner *line = &parser->line;
+    bool killed = scanner_accept(line, "killed ");
     skip_register_states(parser, draft);
     MirOperand operand =
         scanner_accept(line, "$") ? parse_physical(parser)
@@ -218,6 +221,7 @@ static MirOperand parse_operand(MirParser *parser, Draft *draft, unsigned consta
         : scanner_accept(line, "%")             ? parse_virtual(parser)
         : scanner_accept(line, "target-flags(") ? parse_symbol(parser)
                                                 : parse_constant(parser, constant_size);
+    operand.killed = killed;
     if (scanner_accept(line, "(tied-def")) {
         scanner_integer(line);
         scanner_expect(line, ')');
@@ -270,7 +274,10 @@ static void parse_item(MirParser *parser, Draft *draft, MirItem item) {
         apply_modifiers(draft, item.index, (unsigned)scanner_in_range(line, 0, 31));
         break;
     case ITEM_OLD: parse_operand(parser, draft, 1); break;
-    case ITEM_CLAMP: fields->clamp = scanner_in_range(line, -1, 1); break;
+    case ITEM_CLAMP:
+        draft->flags |= scanner_peek(line) == '-' ? MIR_CLAMP_IS_NEGATIVE : 0;
+        fields->clamp = scanner_in_range(line, -1, 1);
+        break;
     case ITEM_OMOD: fields->omod = (uint8_t)scanner_in_range(line, 0, OMOD_DIV2); break;
     case ITEM_ZERO: scanner_integer(line); break;
     case ITEM_IMMEDIATE: fields->immediate = scanner_in_range(line, INT32_MIN, INT32_MAX); break;
@@ -402,6 +409,20 @@ static void parse_remarks(MirParser *parser, Draft *draft) {
         draft->fields.control = (uint32_t)scanner_in_range(line, 0, UINT32_MAX);
         draft->fields.flags = (uint8_t)scanner_in_range(line, 0, UINT8_MAX);
     }
+}
+
+MirInst *mir_parse_live_ins(MirParser *parser) {
+    Operands registers = {0};
+    while (registers.count < UINT8_MAX &&
+           scanner_accept(&parser->line, registers.count ? ", $" : "$")) {
+        MirOperand reg = parse_physical(parser);
+        PUSH(parser->arena, registers, reg);
+    }
+    mir_parser_check(parser, at_end(&parser->line) ? NULL : "expected a physical register");
+    MirInst *inst = mir_create(parser->function, MIR_LIVE_IN, registers.count, 0);
+    for (uint32_t i = 0; i < registers.count; i++)
+        mir_defs(inst)[i] = registers.items[i];
+    return inst;
 }
 
 MirInst *mir_parse_inst(MirParser *parser, const MirBlock *block) {

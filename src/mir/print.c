@@ -19,6 +19,14 @@ static void print_flags(Buffer *out, const char *before, const NamedValue *table
 static void print_class(Buffer *out, const Target *target, MirUnit unit) {
     static const char names[BANK_COUNT][2][5] = {
         {"sreg", "sgpr"}, {"vgpr", "vreg"}, {"agpr", "areg"}};
+    if ((unit.flags & UNIT_HALF) && unit.bank != BANK_AGPR) {
+        buffer_text(out, unit.bank == BANK_VGPR ? "vgpr_16" : "sgpr_lo16");
+        return;
+    }
+    if (unit.bank == BANK_SGPR && unit.size == 2) { // exec is never allocated
+        buffer_text(out, "sreg_64_xexec");
+        return;
+    }
     bool is_vector = unit.bank != BANK_SGPR, is_wide = unit.size > (is_vector ? 1 : 2);
     buffer_format(out, "%s_%u%s", names[unit.bank][is_wide], unit.size * 32u,
                   is_vector && is_wide && target_has(target, FEATURE_ALIGNED_TUPLES) ? "_align2"
@@ -59,7 +67,7 @@ static void print_virtual(const Printer *printer, MirOperand operand, const char
         buffer_char(out, '.');
         print_parts(out, "sub", unit.offset, operand.size);
     }
-    if (half)
+    if (half && !(unit.flags & UNIT_HALF))
         buffer_format(out, "%s%s", operand.size != unit.size ? "_" : ".", half);
     if (is_def) {
         buffer_char(out, ':');
@@ -81,7 +89,9 @@ static void print_operand(const Printer *printer, MirOperand operand, IsaType ty
     bool is_half = operand.bank == BANK_VGPR &&
                    mir_spells_half(printer->function->target, printer->inst->opcode, type);
     bool is_high = operand.modifiers & MOD_HIGH;
-    const char *half = is_half || (is_high && !type) ? (is_high ? "hi16" : "lo16") : NULL;
+    const char *half =
+        is_half || ((is_high || operand.names_low) && !type) ? (is_high ? "hi16" : "lo16") : NULL;
+    buffer_text(out, operand.killed ? "killed " : "");
     switch ((MirOperandKind)operand.kind) {
     case MIR_NONE: buffer_text(out, "$noreg"); break;
     case MIR_VIRTUAL: print_virtual(printer, operand, half, is_def); break;
@@ -137,7 +147,10 @@ static void print_item(const Printer *printer, MirItem item) {
         print_operand(printer, inst->def_count ? mir_defs(inst)[0] : (MirOperand){0}, info->defs[0],
                       false);
         break;
-    case ITEM_CLAMP: buffer_decimal(out, inst->fields.clamp); break;
+    case ITEM_CLAMP:
+        buffer_decimal(out, inst->flags & MIR_CLAMP_IS_NEGATIVE ? -inst->fields.clamp
+                                                                : inst->fields.clamp);
+        break;
     case ITEM_OMOD: buffer_decimal(out, inst->fields.omod); break;
     case ITEM_ZERO: buffer_char(out, '0'); break;
     case ITEM_IMMEDIATE: buffer_decimal(out, inst->fields.immediate); break;
@@ -239,6 +252,20 @@ static void print_blocks_list(Buffer *out, const char *title, IndexVector blocks
     buffer_text(out, blocks.count ? "\n" : "");
 }
 
+static void print_live_ins(Buffer *out, const MirInst *inst) {
+    const char *separator = "    liveins: ";
+    for (unsigned bank = 0; bank < BANK_COUNT; bank++) {
+        for (unsigned i = 0; i < inst->def_count; i++) {
+            if (mir_defs(inst)[i].bank != bank)
+                continue;
+            buffer_text(out, separator);
+            print_physical(out, mir_defs(inst)[i].value, mir_defs(inst)[i].size);
+            separator = ", ";
+        }
+    }
+    buffer_text(out, inst->def_count ? "\n  \n" : "");
+}
+
 static void print_block(Buffer *out, const MirFunction *function, uint32_t index) {
     const MirBlock *block = &function->blocks.items[index];
     buffer_format(out, "%s  bb.%u:\n", index ? "\n" : "", index);
@@ -247,6 +274,10 @@ static void print_block(Buffer *out, const MirFunction *function, uint32_t index
     if (block->loop_depth || block->loop_end)
         buffer_format(out, "    ; gfxc loop %u %u\n", block->loop_depth, block->loop_end);
     for (uint32_t i = 0; i < block->insts.count; i++) {
+        if (block->insts.items[i]->opcode == MIR_LIVE_IN) {
+            print_live_ins(out, block->insts.items[i]);
+            continue;
+        }
         buffer_text(out, "    ");
         mir_print_inst(out, function, index, block->insts.items[i]);
         buffer_char(out, '\n');
@@ -265,6 +296,16 @@ static void print_quoted(Buffer *out, String text) {
     buffer_char(out, '"');
 }
 
+static bool is_plain_name(String name) {
+    for (uint32_t i = 0; i < name.length; i++) {
+        char letter = (char)(name.data[i] | 0x20);
+        if (name.data[i] != '_' && (letter < 'a' || letter > 'z') &&
+            (!i || name.data[i] < '0' || name.data[i] > '9'))
+            return false;
+    }
+    return name.length;
+}
+
 static void print_registers(Buffer *out, const MirFunction *function) {
     buffer_text(out, "registers:\n");
     for (uint32_t i = 0; i < function->units.count; i += function->units.items[i].size) {
@@ -280,13 +321,17 @@ static void print_registers(Buffer *out, const MirFunction *function) {
 void mir_print(Buffer *out, const MirFunction *function) {
     const MirMode *mode = &function->mode;
     buffer_text(out, "---\nname: ");
-    print_quoted(out, function->name);
+    if (is_plain_name(function->name))
+        buffer_string(out, function->name);
+    else
+        print_quoted(out, function->name);
     buffer_format(out, "\nmachineFunctionInfo:\n  isEntryFunction: %s\n",
                   function->is_entry ? "true" : "false");
     buffer_format(out, "# gfxc mode %u %u %u %u\n", mode->denormals_f32, mode->denormals_f16_f64,
                   mode->ieee, mode->dx10_clamp);
     buffer_format(out, "# gfxc registers %u %u %u %u\n", function->limit[BANK_SGPR],
                   function->limit[BANK_VGPR], function->limit[BANK_AGPR], function->vgpr_target);
+    buffer_format(out, "# gfxc frame %u\n", function->resources.scratch_size);
     FOR_EACH (const MirAsm, statement, function->asms) {
         buffer_format(out, "# gfxc asm %u %u ", statement->output_count, statement->input_count);
         print_quoted(out, statement->text);

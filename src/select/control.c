@@ -5,6 +5,9 @@
 // those that took one side of its anchor's branch; or a mask that each edge to it adds to.
 #include "select/selector.h"
 
+// Each is live throughout its loop, so more would only be spilled again.
+enum { MAX_HOISTED = 48 };
+
 typedef enum Gate { GATE_NONE, GATE_OPEN, GATE_REJOIN, GATE_SIDE, GATE_GATHER } Gate;
 
 typedef struct PhiCopy {
@@ -20,6 +23,7 @@ typedef struct BlockControl {
     MirOperand saved_exec; // as it ends
     MirOperand gathered;
     IrBlockId first_gathering, next_gathering; // the gathering blocks that it anchors; 0 ends it
+    uint32_t hoisted;                          // constants, from the loop that follows it
     uint32_t first_copy;                       // plus one
 } BlockControl;
 
@@ -201,8 +205,8 @@ IrBlockId hoist_from_loops(Selector *selector, uint32_t first) {
     IrBlockId home = selector->block;
     while (flow_of(selector, home)->loop != IR_NO_BLOCK && !selector->function->has_calls)
         home = flow_of(selector, home)->loop - 1;
-    if (home == selector->block)
-        return home;
+    if (home == selector->block || control_of(selector, home)->hoisted++ >= MAX_HOISTED)
+        return selector->block;
     MirInstVector *insts = &selector->mir->blocks.items[control_of(selector, home)->body].insts;
     for (uint32_t i = first; i < selector->insts.count; i++) {
         PUSH(selector->mir->arena, *insts, NULL);

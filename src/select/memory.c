@@ -210,8 +210,6 @@ static MirOperand select_scalar_load(Selector *selector, const IrInst *load) {
     inst->fields.immediate = held;
     if (load->access.space == SPACE_CONSTANT)
         inst->flags |= MIR_INVARIANT;
-    else
-        selector->mir->reads_global_as_scalar = true;
     if (target_has(selector->target, FEATURE_XNACK)) // a replay reads the address again
         inst->flags |= MIR_EARLY_CLOBBER;
     return new_result(selector, inst, BANK_SGPR, legal_words(load));
