@@ -2,6 +2,9 @@
 
 from operations import below
 from values import (
+    DOUBLE,
+    FLOAT,
+    HALF,
     I1,
     I8,
     I16,
@@ -87,8 +90,11 @@ class Memory:
         for region in self.regions:
             for at in range(0, SIZE, ROW.size):
                 f.put(f"store {f.source(ROW)}, {f.offset(region, at)}, align 16")
-        self.cursor = f.alloca("ptr")
-        self.move_cursor(None)
+        # A private region whose address goes nowhere may be kept in registers.
+        self.is_direct = spaces == ["private"] and self.random.random() < 0.7
+        if not self.is_direct:
+            self.cursor = f.alloca("ptr")
+            self.move_cursor(None)
 
     def make_region(self, space):
         f, case = self.f, self.f.case
@@ -115,11 +121,26 @@ class Memory:
     def flat_region(self):
         return self.f.cast("addrspacecast", self.random.choice(self.regions), "ptr")
 
+    def detour(self, region, get):
+        """The same address, by way of an integer, a comparison or a vector of pointers."""
+        f, way = self.f, self.random.randrange(3)
+        if way == 0:
+            return f.cast("inttoptr", f.cast("ptrtoint", region, I64), region.type)
+        if way == 1:
+            later = f.offset(region, f.binary("and", get(I32), 3), "inbounds")
+            test = self.random.choice(("eq", "ule"))
+            return f.select(f.make(I1, f"icmp {test} {later}, {region.name}"), later, region)
+        offsets = f.binary("and", get(integer(32, 2)), constant(integer(32, 2), [0, 7]))
+        both = f.make(f"<2 x {region.type}>", f"getelementptr i8, {region}, {offsets}")
+        return f.make(region.type, f"extractelement {both}, i32 0")
+
     def base(self, get):
         f = self.f
         region = self.random.choice(self.regions)
-        if self.random.random() < 0.75:
+        if self.is_direct or self.random.random() < 0.7:
             return region
+        if self.random.random() < 0.25:
+            return self.detour(region, get)
         flat = f.cast("addrspacecast", region, "ptr")
         if self.random.random() < 0.2:
             return f.cast("addrspacecast", flat, region.type)
@@ -166,27 +187,31 @@ class Memory:
         far = self.random.choice(FAR) * self.random.choice((1, -1))
         return f.offset(f.offset(base, self.hidden(self.random.choice((I32, I64)), -far)), far + at)
 
+    def alignment(self):
+        return 1 << self.random.randrange(2 * self.is_direct, 5)
+
     def access_type(self):
         while True:
-            kind = random_type(self.random, 0.4)
+            kind = random_type(self.random, 0.4, self.is_direct)
             if kind.is_bytes and kind.size <= 64:
                 return kind
 
     def move(self, kind, address, alignment, get, is_store):
-        volatile = "volatile " * (self.random.random() < 0.05)
+        volatile = "volatile " * (self.random.random() < 0.05 and not self.is_direct)
         if is_store:
             self.f.put(f"store {volatile}{self.f.settle(get(kind))}, {address}, align {alignment}")
             return []
         return [self.f.make(kind, f"load {volatile}{kind}, {address}, align {alignment}")]
 
     def single(self, get):
-        kind, alignment = self.access_type(), 1 << self.random.randrange(5)
+        kind = self.access_type()
+        alignment = self.alignment()
         address = self.address(self.base(get), kind.size, alignment, get)
         return self.move(kind, address, alignment, get, self.random.random() < 0.5)
 
     def neighbours(self, get, base=None):
         """Accesses that could be merged, with others among them that may alias."""
-        alignment = 1 << self.random.randrange(5)
+        alignment = self.alignment()
         may_store = base is None
         start = self.address(base or self.base(get), 48, alignment, get)
         is_store, loaded = may_store and self.random.random() < 0.5, []
@@ -225,7 +250,7 @@ class Memory:
 
     def copy(self, get):
         f = self.f
-        size, alignment = self.random.randint(1, 70), 1 << self.random.randrange(5)
+        size, alignment = self.random.randint(1, 70), self.alignment()
         length = constant(I32, size) if self.random.random() < 0.6 else below(f, get(I32), size + 1)
         to, source = (self.address(self.base(get), size, alignment, get) for _ in range(2))
         spaces = ["p0" if end.type == "ptr" else f"p{end.type[-2]}" for end in (to, source)]
@@ -248,8 +273,22 @@ class Memory:
         pair = f.make(f"{{ {kind}, i1 }}", text)
         return [f.make(member, f"extractvalue {pair}, {i}") for i, member in enumerate((kind, I1))]
 
+    def float_atomic(self, get):
+        """On short numbers, which no memory system flushes or rounds differently."""
+        f = self.f
+        kind = self.random.choice((HALF, HALF.with_lanes(2), FLOAT, FLOAT, DOUBLE))
+        address = self.address(self.base(get), kind.size, kind.size, get)
+        old, operand = (f.cast("sitofp", get(kind.integer(8)), kind) for _ in range(2))
+        f.put(f"store {old}, {address}")
+        op = self.random.choice(("fadd", "fadd", "fsub", "fmax", "fmin", "xchg"))
+        op = "fadd" if kind.lanes else op
+        hint = self.random.choice(("", ", !amdgpu.no.fine.grained.memory !{}"))
+        text = f'atomicrmw {op} {address}, {operand} syncscope("agent") monotonic{hint}'
+        return [f.make(kind, text)]
+
     def step(self, get):
         """Does something, and returns what that loaded."""
         steps = [self.single] * 6 + [self.neighbours, self.crowd] * 3
-        steps += [self.read_only, self.copy, self.atomic, self.move_cursor]
+        steps += [self.read_only, self.copy, self.atomic, self.float_atomic]
+        steps += [] if self.is_direct else [self.move_cursor]
         return self.random.choice(steps)(get)

@@ -229,6 +229,18 @@ class Program:
             self.arm(away, min(depth, 1), target)
         self.f.label(stay)
 
+    def assertion(self, _):
+        """A branch that no work-item takes."""
+        f = self.f
+        fails, holds = f.fresh("fails"), f.fresh("holds")
+        number = self.random.choice((f.group, f.item))
+        self.branch(f.compare("eq", number, 1000), fails, holds)
+        f.label(fails)
+        if self.random.random() < 0.5:
+            f.call("void", "llvm.trap")
+        f.put("unreachable")
+        f.label(holds)
+
     def tangle(self, depth):
         """Any graph at all. A count bounds the jumps backwards."""
         f = self.f
@@ -250,7 +262,8 @@ class Program:
         f.label(labels[-1])
 
     def statements(self, depth):
-        kinds = [self.choice, self.choice, self.loop, self.loop, self.switch, self.tangle]
+        kinds = [self.choice, self.choice, self.loop, self.loop, self.switch, self.tangle] * 2
+        kinds.append(self.assertion)
         for _ in range(self.random.randint(0, 4)):
             chance = self.random.random()
             if depth > 0 and chance < 0.45:
@@ -290,7 +303,8 @@ def expressions(random, seed):
 def memory(random, seed):
     f = start(random)
     program = Program(f, [I32], random.choice(("dddu", "duu")))
-    program.memory = Memory(f, random.choices(SPACES, k=random.randint(1, 3)))
+    spaces = random.choices(SPACES, k=random.randint(1, 3))
+    program.memory = Memory(f, spaces if seed % 4 else ["private"])
     step = program.memory.step if seed % 3 else program.memory.crowd
     for _ in range(25):
         program.keep(step(program.get), 0.9)

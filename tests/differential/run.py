@@ -166,6 +166,13 @@ class Trial:
 
     def run_on_host(self):
         (self.folder / "host.ll").write_text(host_text(self.case))
+        try:
+            return self.interpret()
+        except Failure:  # LLVM's x86 back end crashes on some odd vectors
+            self.run("opt", "-S", "-passes=scalarizer", "host.ll", "-o", "host.ll")
+            return self.interpret()
+
+    def interpret(self):
         wanted = self.folder / "wanted.bin"
         with open(self.folder / "in.bin") as source, open(wanted, "w") as sink:
             flags = ["-O0", "-mcpu=generic", "-fast-isel=0"]

@@ -16,8 +16,10 @@ from values import (
     Aggregate,
     Value,
     constant,
+    integer,
     random_bits,
     random_type,
+    real_bits,
 )
 
 # The classes of operand that one use of an operation mixes: divergent, uniform and constant.
@@ -102,6 +104,12 @@ def approximations(random, seed):
     kind = (FLOAT, HALF)[seed % 2]
     for name in "exp exp2 exp10 log log2 log10".split():
         f.emit(f.intrinsic(name, f.source(kind, "d")), name, ulps=4)
+    angle = f.cast("sitofp", f.source(integer(4), "d"), kind)
+    for name in ("sin", "cos"):  # whose error is not relative to the result
+        value = f.intrinsic(name, f.binary("fmul", angle, real_bits(kind, 0.37)))
+        f.emit(f.binary("fadd", value, real_bits(kind, 3)), name, ulps=4)
+    base = f.cast("sitofp", f.source(integer(3), "d"), kind)
+    f.emit(f.intrinsic("pow", base, angle), "pow", ulps=16)
     for mix in ("d", "dc"):
         a, b = f.source(kind, mix), f.source(kind, mix)
         f.emit(f.binary("fdiv", a, b, ", !fpmath !{float 2.5}"), "fdiv", ulps=3)
