@@ -103,6 +103,9 @@ GfxcRunStatus gfxc_emulator_run(GfxcEmulator *emulator, const GfxcLaunch *launch
 // Why the last load or run failed, or "" if it didn't. Valid until the next of either.
 const char *gfxc_emulator_message(const GfxcEmulator *emulator);
 
+// What the last run found wrong without stopping for it, or "" if nothing.
+const char *gfxc_emulator_warning(const GfxcEmulator *emulator);
+
 #pragma GCC visibility pop
 
 #ifdef __cplusplus

@@ -29,6 +29,8 @@ static Flow prepare(Compilation *compilation, IrFunction *function) {
     after_ir_pass(compilation, "lower-control", function);
     Flow flow = lower_block_order(function, &compilation->legal);
     after_ir_pass(compilation, "block-order", function);
+    if (target_has(&plan->target, FEATURE_GLOBAL_SCRATCH))
+        lower_mark_scratch_casts(function);
     lower_uniformity(function, &flow, plan->is_kernel, &compilation->legal);
     after_pass(compilation, "uniformity");
     return flow;

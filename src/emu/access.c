@@ -34,19 +34,49 @@ static uint64_t source(Wave *wave, int lane, const Step *step, unsigned index) {
                                       : emu_read_scalar(wave, operand);
 }
 
+// A register that is added to another address.
+static uint64_t register_offset(Wave *wave, int lane, const Step *step, unsigned index,
+                                bool is_signed) {
+    uint64_t offset = source(wave, lane, step, index);
+    offset = is_signed ? (uint64_t)sign_extend(offset, 32) : offset;
+    return step->inst[0].fields.flags & FIELD_SCALED ? offset * step->access.bytes : offset;
+}
+
+static uint64_t wide_address(Wave *wave, int lane, const Step *step) {
+    if (!step->inst[0].srcs[2].kind)
+        return source(wave, lane, step, 0);
+    bool is_signed = target_has(&wave->machine->target, FEATURE_SIGNED_VECTOR_OFFSET);
+    return source(wave, lane, step, 2) + register_offset(wave, lane, step, 0, is_signed);
+}
+
+static Place global_scratch_place(Wave *wave, int lane, uint64_t address, unsigned bytes) {
+    uint64_t offset = address - GLOBAL_SCRATCH_BASE - ((uint64_t)lane << GLOBAL_SCRATCH_LANE_SHIFT);
+    if (offset >> GLOBAL_SCRATCH_LANE_SHIFT)
+        emu_fault(wave, lane, "the flat address 0x%" PRIx64 " is not in this lane's scratch",
+                  address);
+    return (Place){SPACE_SCRATCH, offset, bytes};
+}
+
 // The aperture is chosen before the offset is added.
-static Place flat_place(uint64_t base, int64_t offset, unsigned bytes) {
-    if (base >> 32 != APERTURE_SHARED && base >> 32 != APERTURE_PRIVATE)
+static Place flat_place(Wave *wave, int lane, uint64_t base, int64_t offset, unsigned bytes) {
+    bool is_global = target_has(&wave->machine->target, FEATURE_GLOBAL_SCRATCH);
+    if (is_global && !((base ^ GLOBAL_SCRATCH_BASE) >> GLOBAL_SCRATCH_TAG_SHIFT))
+        return global_scratch_place(wave, lane, base + (uint64_t)offset, bytes);
+    if (base >> 32 != APERTURE_SHARED && (is_global || base >> 32 != APERTURE_PRIVATE))
         return (Place){SPACE_GLOBAL, base + (uint64_t)offset, bytes};
     return (Place){base >> 32 == APERTURE_SHARED ? SPACE_LDS : SPACE_SCRATCH,
                    (uint32_t)base + (uint64_t)offset, bytes};
 }
 
-// Registers are unsigned here, so a negative one is out of bounds even if the sum is not.
+// Before gfx12 registers are unsigned here, so a negative one is out of bounds even if the sum is
+// not.
 static Place scratch_place(Wave *wave, int lane, const Step *step) {
     const IsaInst *inst = step->inst;
-    uint64_t vector = source(wave, lane, step, 0);
-    uint64_t scalar = source(wave, lane, step, 2) + (uint64_t)inst->fields.immediate;
+    bool is_signed = wave->machine->target.generation >= GEN_GFX12;
+    uint64_t vector = register_offset(wave, lane, step, 0, is_signed);
+    uint64_t scalar = source(wave, lane, step, 2);
+    scalar =
+        (is_signed ? (uint64_t)sign_extend(scalar, 32) : scalar) + (uint64_t)inst->fields.immediate;
     bool has_both = inst->srcs[0].kind && inst->srcs[2].kind;
     if (has_both && wave->machine->target.generation == GEN_GFX11 && vector % 4 + scalar % 4 >= 4)
         emu_fault(wave, lane,
@@ -66,6 +96,8 @@ static Resource read_resource(Wave *wave, const IsaOperand *operand, bool is_ind
     uint64_t low = operand_bits(wave, 0, operand, 0, 2),
              high = operand_bits(wave, 0, operand, 2, 2);
     uint32_t flags = (uint32_t)(high >> 32);
+    if (wave->machine->target.generation == GEN_GFX1250)
+        emu_fault(wave, NO_LANE, "the emulator does not support this processor's buffer resources");
     if (low >> 63 || flags & ADDS_LANE)
         emu_fault(wave, NO_LANE,
                   "the emulator does not support swizzled buffers, other than scratch");
@@ -108,7 +140,7 @@ static Place buffer_place(Wave *wave, int lane, const Step *step) {
 
 static Place scalar_place(Wave *wave, const Step *step) {
     const IsaInst *inst = step->inst;
-    uint64_t offset = source(wave, 0, step, 1) + (uint64_t)inst->fields.immediate;
+    uint64_t offset = register_offset(wave, 0, step, 1, false) + (uint64_t)inst->fields.immediate;
     Place place = {SPACE_GLOBAL, source(wave, 0, step, 0) + offset, step->access.bytes};
     if (inst->srcs[0].size == 4) {
         Resource resource = read_resource(wave, inst->srcs, false);
@@ -132,11 +164,10 @@ static Place place_of(Wave *wave, int lane, const Step *step, bool second) {
     case FORMAT_MUBUF: return buffer_place(wave, lane, step);
     case FORMAT_SCRATCH: return scratch_place(wave, lane, step);
     case FORMAT_FLAT:
-        return flat_place(source(wave, lane, step, 0), fields->immediate, access->bytes);
+        return flat_place(wave, lane, wide_address(wave, lane, step), fields->immediate,
+                          access->bytes);
     case FORMAT_GLOBAL:
-        return (Place){SPACE_GLOBAL,
-                       source(wave, lane, step, 0) + source(wave, lane, step, 2) + offset,
-                       access->bytes};
+        return (Place){SPACE_GLOBAL, wide_address(wave, lane, step) + offset, access->bytes};
     default:
         if (access->pair_stride)
             offset = (second ? fields->control : offset) * access->pair_stride;

@@ -43,6 +43,7 @@ uint64_t emu_atomic_result(const Access *access, FloatMode mode, uint64_t old, u
     case ATOMIC_SUBTRACT: return old - data;
     case ATOMIC_SUBTRACT_REVERSED: return data - old;
     case ATOMIC_SUBTRACT_CLAMPED: return old < data ? 0 : old - data;
+    case ATOMIC_SUBTRACT_IF_ENOUGH: return old < data ? old : old - data;
     case ATOMIC_INCREMENT: return old >= data ? 0 : old + 1;
     case ATOMIC_DECREMENT: return old == 0 || old > data ? data : old - 1;
     case ATOMIC_WRAP: return old >= data ? old - data : old + second;

@@ -56,6 +56,27 @@ static void change_status(Wave *wave, const Step *step) {
                                                     : WAVE_YIELDING;
 }
 
+// Only the workgroup's own barrier is modelled. A wave that waits there goes on once all the others
+// wait too, which is later than it must.
+static void split_barrier(Wave *wave, const Step *step) {
+    bool signals = step_opcode(step) == S_BARRIER_SIGNAL;
+    uint64_t barrier = signals ? emu_read_scalar(wave, step->inst[0].srcs)
+                               : (uint64_t)step->inst[0].fields.immediate;
+    if ((int16_t)barrier != -1)
+        emu_fault(wave, NO_LANE, "the emulator supports only the workgroup's barrier, -1");
+    if (signals == wave->has_signalled)
+        emu_fault(wave, NO_LANE, "%s",
+                  signals ? "signals the barrier twice with no wait between"
+                          : "waits for a barrier that it has not signalled");
+    wave->has_signalled = signals;
+    if (!signals)
+        wave->status = WAVE_AT_BARRIER;
+}
+
+static void add_to_pc(Wave *wave, const Step *step) {
+    jump(wave, IMAGE_ADDRESS + wave->next_offset + emu_read_scalar(wave, step->inst[0].srcs));
+}
+
 static void stop(Wave *wave, const Step *step) {
     enum { DEBUG_TRAP = 3 }; // which does nothing without a debugger
     IsaOpcode opcode = step_opcode(step);
@@ -82,6 +103,7 @@ enum {
     HARDWARE_XCC_ID = 20,
     HARDWARE_ID1 = 23,
     HARDWARE_ID2 = 24,
+    HARDWARE_CLUSTER = 28, // IB_STS2
     HARDWARE_SHADER_CYCLES = 29
 };
 
@@ -96,14 +118,25 @@ static HardwareField hardware_field(const Step *step) {
                            (uint32_t)(low_mask((immediate >> 11) + 1) << shift)};
 }
 
+// gfx12 gives some of the older numbers to other registers.
+static bool has_hardware_register(const Target *target, unsigned number) {
+    if (number == HARDWARE_CLUSTER)
+        return target_has(target, FEATURE_CLUSTERS);
+    return target->generation < GEN_GFX12 || number == HARDWARE_MODE || number == HARDWARE_ID1 ||
+           number == HARDWARE_ID2;
+}
+
 static void get_hardware_register(Wave *wave, const Step *step) {
     HardwareField field = hardware_field(step);
     uint32_t value;
+    if (!has_hardware_register(&wave->machine->target, field.number))
+        field.number = 0;
     switch (field.number) {
     case HARDWARE_MODE: value = wave->mode; break;
     case HARDWARE_ID:
     case HARDWARE_ID1: value = wave->number; break; // of the one compute unit
     case HARDWARE_ID2:
+    case HARDWARE_CLUSTER:
     case HARDWARE_XCC_ID: value = 0; break;
     case HARDWARE_MEMORY_BASES: value = APERTURE_SHARED | APERTURE_PRIVATE >> 16; break;
     case HARDWARE_SHADER_CYCLES: value = (uint32_t)(wave->cycle & low_mask(20)); break;
@@ -160,6 +193,19 @@ static const Control controls[ISA_OPCODE_COUNT] = {
     [S_WAITCNT_VSCNT] = {emu_wait, true},
     [S_WAITCNT_LGKMCNT] = {emu_wait, true},
     [S_WAIT_IDLE] = {emu_wait, true},
+    [S_WAIT_LOADCNT] = {emu_wait_split, true},
+    [S_WAIT_STORECNT] = {emu_wait_split, true},
+    [S_WAIT_DSCNT] = {emu_wait_split, true},
+    [S_WAIT_KMCNT] = {emu_wait_split, true},
+    [S_WAIT_LOADCNT_DSCNT] = {emu_wait_split, true},
+    [S_WAIT_STORECNT_DSCNT] = {emu_wait_split, true},
+    [S_WAIT_XCNT] = {emu_wait_for_translations, true},
+    [S_WAIT_EXPCNT] = {do_nothing, true},
+    [S_WAIT_SAMPLECNT] = {do_nothing, true},
+    [S_WAIT_BVHCNT] = {do_nothing, true},
+    [S_BARRIER_SIGNAL] = {split_barrier},
+    [S_BARRIER_WAIT] = {split_barrier},
+    [S_ADD_PC_I64] = {add_to_pc},
     [S_BRANCH] = {branch},
     [S_CBRANCH_SCC0] = {branch},
     [S_CBRANCH_SCC1] = {branch},
@@ -212,6 +258,11 @@ static const Control controls[ISA_OPCODE_COUNT] = {
     [BUFFER_WBL2] = {do_nothing},
     [BUFFER_GL0_INV] = {do_nothing},
     [BUFFER_GL1_INV] = {do_nothing},
+    [GLOBAL_INV] = {do_nothing},
+    [GLOBAL_WB] = {do_nothing},
+    [GLOBAL_WBINV] = {do_nothing},
+    [GLOBAL_PREFETCH_B8] = {do_nothing},
+    [FLAT_PREFETCH_B8] = {do_nothing},
     [DS_NOP] = {do_nothing},
     [V_CLREXCP] = {do_nothing},
     [V_PIPEFLUSH] = {do_nothing},

@@ -128,12 +128,15 @@ static unsigned swizzle_source(unsigned pattern, unsigned lane) {
     return (lane & 32) | (source & 31);
 }
 
-// These pass through the LDS hardware, but touch none of its memory. On RDNA the two halves of a
-// wave64 don't meet.
+// These pass through the LDS hardware, but touch none of its memory. On gfx10 and gfx11 the two
+// halves of a wave64 don't meet.
 static void permute_through_lds(Wave *wave, const Step *step) {
     const IsaInst *inst = step->inst;
     unsigned offset = (uint16_t)inst->fields.immediate;
-    unsigned reach = wave->machine->target.generation >= GEN_GFX10 ? 31 : 63;
+    unsigned reach = wave->machine->target.generation == GEN_GFX10 ||
+                             wave->machine->target.generation == GEN_GFX11
+                         ? 31
+                         : wave->size - 1;
     uint64_t exec = wave_exec(wave);
     uint32_t values[MAX_LANES] = {0};
     bool is_swizzle = inst->opcode == DS_SWIZZLE_B32;

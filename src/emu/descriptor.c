@@ -40,7 +40,9 @@ static void read_register_counts(Machine *machine, const DescriptorBytes *bytes)
     const Target *target = &machine->target;
     KernelSetup *setup = &machine->setup;
     bool unified = target_has(target, FEATURE_UNIFIED_AGPRS);
-    unsigned granule = unified || target->wave_size == 32 ? 8 : 4;
+    unsigned granule = target->generation == GEN_GFX1250    ? 16
+                       : unified || target->wave_size == 32 ? 8
+                                                            : 4;
     unsigned total = (field(bytes->resources1, 0, 6) + 1) * granule;
     unsigned vgprs = unified ? (field(bytes->resources3, 0, 6) + 1) * 4 : total;
     if (vgprs > total || vgprs > 256)
@@ -84,6 +86,20 @@ static uint32_t initial_mode(uint32_t resources1) {
            (field(resources1, 26, 1) ? MODE_F16_SATURATES : 0);
 }
 
+// LLVM 22 writes only the first of the four instructions, so their absence is no fault.
+static void check_entry_sequence(Machine *machine) {
+    static const uint32_t sequence[] = {
+        0xb9800641, 1,            // s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 25, 1), 1
+        0xbec00180,               // s_mov_b64 s[64:65], 0
+        0x7e000000,               // v_nop
+        0xee174040, 0x00040000, 0 // global_prefetch_b8 v0, s[64:65] scope:SCOPE_SE
+    };
+    const LoadedCode *code = machine->code;
+    if (machine->setup.entry + sizeof sequence > code->image_size ||
+        memcmp(code->image + machine->setup.entry, sequence, sizeof sequence) != 0)
+        *machine->warning = "the kernel lacks the entry sequence that gfx1250 needs";
+}
+
 void emu_read_descriptor(Machine *machine) {
     KernelSetup *setup = &machine->setup;
     DescriptorBytes bytes;
@@ -99,11 +115,16 @@ void emu_read_descriptor(Machine *machine) {
     setup->has_scratch = field(bytes.resources2, 0, 1);
     setup->has_dynamic_stack = bytes.properties & PROPERTY_DYNAMIC_STACK;
     setup->mode = initial_mode(bytes.resources1);
+    if (!target_has(&machine->target, FEATURE_IEEE_MODE)) // their bits mean other things
+        setup->mode &= ~(uint32_t)(MODE_DX10_CLAMP | MODE_IEEE);
     read_register_counts(machine, &bytes);
     read_inputs(machine, &bytes);
     uint64_t entry = machine->kernel->descriptor + (uint64_t)bytes.entry;
     if (entry % ENTRY_ALIGNMENT || entry >= machine->code->image_size)
         REFUSE(machine, "has an entry point outside the code, or not aligned to %d bytes",
                ENTRY_ALIGNMENT);
-    setup->entry = (uint32_t)entry + (setup->preload_count ? PRELOAD_HEADER_SIZE : 0);
+    bool has_header = setup->preload_count && machine->target.generation < GEN_GFX1250;
+    setup->entry = (uint32_t)entry + (has_header ? PRELOAD_HEADER_SIZE : 0);
+    if (target_has(&machine->target, FEATURE_ENTRY_SEQUENCE))
+        check_entry_sequence(machine);
 }

@@ -57,6 +57,19 @@ static uint32_t *put_pair(uint32_t *next, uint64_t value) {
     return next + 2;
 }
 
+// An id that the descriptor doesn't ask for stays garbage, but for z, which is then 0.
+static void set_ttmps(Wave *wave) {
+    enum { WAVE_ID_SHIFT = 25 };
+    const Machine *machine = wave->machine;
+    const bool *wanted = machine->setup.workgroup_id;
+    uint32_t *ttmps = wave->scalars + REG_TTMP0;
+    if (wanted[0])
+        ttmps[9] = machine->group[0];
+    if (wanted[1] || wanted[2])
+        ttmps[7] = (machine->group[1] & UINT16_MAX) | (wanted[2] ? machine->group[2] << 16 : 0);
+    ttmps[8] = wave->number << WAVE_ID_SHIFT;
+}
+
 static void set_scalar_inputs(Wave *wave, unsigned waves) {
     const Machine *machine = wave->machine;
     const KernelSetup *setup = &machine->setup;
@@ -80,6 +93,10 @@ static void set_scalar_inputs(Wave *wave, unsigned waves) {
     if (setup->user_inputs & INPUT_SCRATCH_SIZE)
         *next++ = machine->scratch_size;
     memcpy(next, machine->kernarg + 4 * setup->preload_offset, 4 * setup->preload_count);
+    if (target_has(&machine->target, FEATURE_ARCHITECTED_SGPRS)) {
+        set_ttmps(wave);
+        return;
+    }
     next = wave->scalars + setup->user_sgprs;
     for (unsigned i = 0; i < 3; i++)
         if (setup->workgroup_id[i])

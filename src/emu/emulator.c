@@ -9,6 +9,7 @@ struct GfxcEmulator {
     Arena code_arena, launch_arena;
     LoadedCode *code;
     bool faulted;
+    const char *warning;
 };
 
 GfxcEmulator *gfxc_emulator_create(void) {
@@ -43,6 +44,10 @@ const char *gfxc_emulator_kernel_name(const GfxcEmulator *emulator, size_t index
 
 const char *gfxc_emulator_message(const GfxcEmulator *emulator) {
     return emulator->diag.message;
+}
+
+const char *gfxc_emulator_warning(const GfxcEmulator *emulator) {
+    return emulator->warning ? emulator->warning : "";
 }
 
 static const LoadedKernel *find_kernel(GfxcEmulator *emulator, const char *name) {
@@ -88,6 +93,7 @@ static GfxcRunStatus run(GfxcEmulator *emulator, const GfxcLaunch *launch, GfxcR
     Machine *machine = NEW(&emulator->launch_arena, Machine);
     machine->arena = machine->text.arena = &emulator->launch_arena;
     machine->faulted = &emulator->faulted;
+    machine->warning = &emulator->warning;
     machine->launch = with_defaults(&emulator->diag, launch);
     machine->kernel = find_kernel(emulator, machine->launch.kernel);
     machine->code = emulator->code;
@@ -103,6 +109,7 @@ static GfxcRunStatus run(GfxcEmulator *emulator, const GfxcLaunch *launch, GfxcR
 GfxcRunStatus gfxc_emulator_run(GfxcEmulator *emulator, const GfxcLaunch *launch,
                                 GfxcRunStats *stats) {
     emulator->faulted = false;
+    emulator->warning = NULL;
     emulator->diag.message[0] = '\0';
     fenv_t callers;
     fegetenv(&callers);

@@ -26,6 +26,8 @@ void emu_run_wave(Wave *wave, unsigned quantum) {
             emu_check_cdna_hazards(wave, step);
         else
             emu_check_rdna_hazards(wave, step);
+        if (target_has(&machine->target, FEATURE_REPLAY_COUNTER))
+            emu_check_replay(wave, step);
         uint64_t done_cycle = emu_issue(wave, step);
         step->execute(wave, step);
         if (step->queues[0])

@@ -141,6 +141,7 @@ FUNCTION(reciprocal, 1 / a)
 FUNCTION(square_root, sqrt(a))
 FUNCTION(reciprocal_root, 1 / sqrt(a))
 FUNCTION(power_of_two, a > 1000 && isfinite(a) ? 0x1p1000 : exp2(a))
+FUNCTION(hyperbolic_tangent, tanh(a))
 FUNCTION(logarithm, log2(a))
 FUNCTION(sine, sine_of_turns(a))
 FUNCTION(cosine, sine_of_turns(0.25 - fabs(remainder(a, 1))))
@@ -205,6 +206,9 @@ const VectorOperation emu_float_operations[ISA_OPCODE_COUNT] = {
     ROW(V_FMA_F64, fused, 0),
     ROW(V_FMAC_F64, fused, 0),
     ROW(V_PK_FMA_F16, fused, PACKED),
+    ROW(V_PK_ADD_BF16, add, PACKED),
+    ROW(V_PK_MUL_BF16, multiply, PACKED),
+    ROW(V_PK_FMA_BF16, fused, PACKED),
     ROW(V_PK_FMAC_F16, fused, PACKED),
     ROW(V_FMA_MIX_F32, fused, 0),
     ROW(V_FMA_MIXLO_F16, mixed, 0),
@@ -242,6 +246,24 @@ const VectorOperation emu_float_operations[ISA_OPCODE_COUNT] = {
     NARROW(V_MINMAX, min_then_max, SEES_NAN),
     NARROW(V_MAXMIN, max_then_min, SEES_NAN),
 
+    ROW(V_MIN_NUM_F64, minimum, SEES_NAN),
+    ROW(V_MAX_NUM_F64, maximum, SEES_NAN),
+    ROW(V_PK_MIN_NUM_BF16, minimum, SEES_NAN | PACKED),
+    ROW(V_PK_MAX_NUM_BF16, maximum, SEES_NAN | PACKED),
+    ROW(V_PK_MIN3_NUM_F16, minimum3, SEES_NAN | PACKED),
+    ROW(V_PK_MAX3_NUM_F16, maximum3, SEES_NAN | PACKED),
+    // These give a NaN if any source is one.
+    ALL(V_MINIMUM, minimum, 0),
+    ALL(V_MAXIMUM, maximum, 0),
+    NARROW(V_MINIMUM3, minimum3, 0),
+    NARROW(V_MAXIMUM3, maximum3, 0),
+    NARROW(V_MINIMUMMAXIMUM, min_then_max, 0),
+    NARROW(V_MAXIMUMMINIMUM, max_then_min, 0),
+    ROW(V_PK_MINIMUM_F16, minimum, PACKED),
+    ROW(V_PK_MAXIMUM_F16, maximum, PACKED),
+    ROW(V_PK_MINIMUM3_F16, minimum3, PACKED),
+    ROW(V_PK_MAXIMUM3_F16, maximum3, PACKED),
+
     ALL(V_FLOOR, round_down, 0),
     ALL(V_CEIL, round_up, 0),
     ALL(V_TRUNC, round_to_zero, 0),
@@ -265,6 +287,15 @@ const VectorOperation emu_float_operations[ISA_OPCODE_COUNT] = {
     ROW(V_RSQ_F64, reciprocal_root, APPROXIMATE),
     NARROW(V_SIN, sine, APPROXIMATE),
     NARROW(V_COS, cosine, APPROXIMATE),
+    NARROW(V_TANH, hyperbolic_tangent, APPROXIMATE),
+    ROW(V_TANH_BF16, hyperbolic_tangent, APPROXIMATE),
+    ROW(V_RCP_BF16, reciprocal, APPROXIMATE),
+    ROW(V_SQRT_BF16, square_root, APPROXIMATE),
+    ROW(V_RSQ_BF16, reciprocal_root, APPROXIMATE),
+    ROW(V_EXP_BF16, power_of_two, APPROXIMATE),
+    ROW(V_LOG_BF16, logarithm, APPROXIMATE),
+    ROW(V_SIN_BF16, sine, APPROXIMATE),
+    ROW(V_COS_BF16, cosine, APPROXIMATE),
     ROW(V_TRIG_PREOP_F64, two_over_pi, SEES_NAN),
 
     ROW(V_DIV_SCALE_F32, divide_scale, SEES_NAN),
@@ -276,6 +307,9 @@ const VectorOperation emu_float_operations[ISA_OPCODE_COUNT] = {
 
     ROW(V_CVT_F16_F32, same, 0),
     ROW(V_CVT_F32_F16, same, 0),
+    ROW(V_CVT_F32_BF16, same, 0),
+    ROW(V_CVT_PK_BF16_F32, same, PAIRS),
+    ROW(V_CVT_PK_F16_F32, same, PAIRS),
     ROW(V_CVT_F32_F64, same, 0),
     ROW(V_CVT_F64_F32, same, 0),
     ROW(V_CVT_F16_I16, same, 0),

@@ -171,6 +171,8 @@ double emu_float_ldexp(FloatMode mode, double a, int exponent) {
 static double choose(FloatMode mode, double a, double b, bool take_first) {
     if (mode.ieee && (float_is_signalling(a) || float_is_signalling(b)))
         return float_quiet(float_is_signalling(a) ? a : b);
+    if (mode.quiets && isnan(a) && isnan(b))
+        return float_quiet(a);
     return isnan(b) ? a : isnan(a) ? b : take_first ? a : b;
 }
 

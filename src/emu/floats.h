@@ -21,6 +21,7 @@ typedef struct FloatMode {
     unsigned rounding : 2; // Rounding
     unsigned flush_input : 1, flush_output : 1;
     unsigned ieee : 1;     // min and max heed signalling NaNs
+    unsigned quiets : 1;   // or else, of two NaNs, they give a quiet one
     unsigned saturate : 1; // overflow gives the largest finite number
 } FloatMode;
 

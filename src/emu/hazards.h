@@ -32,6 +32,8 @@ typedef struct HazardState {
 
     uint64_t transcendental_deadline;
     uint64_t mask_reads[2], stale_by_salu[2], stale_by_valu[2]; // sets of scalar slots
+    uint64_t read_pairs; // of SGPRs, that the VALU has ever read
+    const Step *last_vector;
     uint8_t clause_left, clause_unit;
     bool vgprs_released;
 } HazardState;
@@ -51,5 +53,7 @@ void emu_classify_cdna_hazards(const Target *target, Step *step);
 // Each checks a step against those before it, and remembers it for those after.
 void emu_check_cdna_hazards(Wave *wave, const Step *step);
 void emu_check_rdna_hazards(Wave *wave, const Step *step);
+// The part of that which is gfx12's own.
+void emu_check_gfx12_hazards(Wave *wave, const Step *step);
 
 #endif

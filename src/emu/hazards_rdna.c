@@ -15,6 +15,10 @@ enum { MESSAGE_DEALLOC_VGPRS = 3, CLAUSE_LENGTH_MASK = 0x3f };
 // The most instructions that can stand between the two ends of a hazard without curing it.
 enum { TRANSCENDENTAL_VALUS = 5, TRANSCENDENTAL_OTHERS = 1, AROUND_EXEC = 2, BEFORE_USE = 4 };
 
+static bool is_gfx11(const Wave *wave) {
+    return wave->machine->target.generation == GEN_GFX11;
+}
+
 static void check_transcendental_use(Wave *wave, const Step *step) {
     const HazardState *state = &wave->hazards;
     unsigned others = 0;
@@ -168,9 +172,9 @@ static void wait_for_dependences(HazardState *state, unsigned fields) {
 
 static void check_vector(Wave *wave, const Step *step) {
     HazardState *state = &wave->hazards;
-    if (state->clock < state->transcendental_deadline)
+    if (state->clock < state->transcendental_deadline && is_gfx11(wave))
         check_transcendental_use(wave, step);
-    if (wave->size == 64)
+    if (wave->size == 64 && is_gfx11(wave))
         check_partial_forwarding(wave, step);
     IsaOpcode opcode = step_opcode(step);
     if (opcode == V_PERMLANE16_B32 || opcode == V_PERMLANEX16_B32 || opcode == V_PERMLANE64_B32)
@@ -187,7 +191,8 @@ static void check_vector(Wave *wave, const Step *step) {
 
 static void check_release_of_vgprs(Wave *wave) {
     HazardState *state = &wave->hazards;
-    if (!state->previous || step_opcode(state->previous) != S_NOP)
+    if (wave->machine->target.generation != GEN_GFX1250 &&
+        (!state->previous || step_opcode(state->previous) != S_NOP))
         emu_fault(wave, NO_LANE, "hazard: the release of the VGPRs needs an s_nop just before it");
     if (wave->scratch_store_ticket > wave->queues[QUEUE_STORE].completed)
         emu_fault(wave, NO_LANE, "hazard: the VGPRs are released while a store to scratch runs");
@@ -224,7 +229,9 @@ void emu_check_rdna_hazards(Wave *wave, const Step *step) {
         emu_fault(wave, NO_LANE, "the wave has released its VGPRs");
     if (state->clause_left)
         check_clause_member(wave, step);
-    if (wave->size == 64 && (step->unit == UNIT_VECTOR || step->unit == UNIT_SCALAR))
+    if (!is_gfx11(wave))
+        emu_check_gfx12_hazards(wave, step);
+    else if (wave->size == 64 && (step->unit == UNIT_VECTOR || step->unit == UNIT_SCALAR))
         track_lane_masks(wave, step);
     if (step->unit == UNIT_VECTOR)
         check_vector(wave, step);

@@ -54,6 +54,7 @@ typedef struct Machine {
     GfxcRunStats stats;
     Buffer text; // for a line of the trace, or a fault
     bool *faulted;
+    const char **warning;
 } Machine;
 
 // What is known of a register beside its value.
@@ -62,12 +63,22 @@ typedef struct SlotState {
     // The load that may still be writing it: its place in each of its queues.
     const Step *load;
     uint64_t tickets[2];
+    // The last access that reads it, which may be issued again until its address is translated.
+    const Step *reader;
+    uint64_t translation;
 } SlotState;
 
 typedef struct QueueState {
     uint64_t issued, completed; // tickets, which start at 1
     uint64_t done_cycle[QUEUE_DEPTH];
+    uint64_t translations[QUEUE_DEPTH];
 } QueueState;
+
+// What s_wait_xcnt counts: tickets of accesses, which are all scalar or all vector.
+typedef struct Translations {
+    uint64_t issued, completed;
+    bool are_scalar;
+} Translations;
 
 typedef enum WaveStatus { WAVE_RUNNING, WAVE_YIELDING, WAVE_AT_BARRIER, WAVE_ENDED } WaveStatus;
 
@@ -87,6 +98,8 @@ struct Wave {
     SlotState *slots;
     QueueState queues[QUEUE_COUNT];
     uint64_t scratch_store_ticket;
+    Translations translations;
+    bool has_signalled; // the workgroup's barrier, and has yet to wait for it
     HazardState hazards;
     Step *indexed_steps; // a ring, for emu_resolve_indices
     uint64_t indexed_count;
@@ -142,6 +155,7 @@ const Step *emu_resolve_indices(Wave *wave, const Step *step);
 bool emu_choose_executor(const Machine *machine, Step *step); // by trying the rest
 bool emu_prepare_control(Step *step);
 bool emu_prepare_scalar(Step *step);
+bool emu_prepare_scalar_float(const Machine *machine, Step *step);
 bool emu_prepare_vector(const Machine *machine, Step *step);
 bool emu_prepare_cross_lane(Step *step);
 bool emu_prepare_matrix(Step *step);
@@ -165,6 +179,12 @@ void emu_choose_queues(const Machine *machine, Step *step);
 void emu_check_loads(Wave *wave, const Step *step);
 void emu_enqueue(Wave *wave, const Step *step, uint64_t done_cycle);
 void emu_wait(Wave *wave, const Step *step);
+
+void emu_wait_split(Wave *wave, const Step *step);
+
+// replay.c
+void emu_check_replay(Wave *wave, const Step *step);
+void emu_wait_for_translations(Wave *wave, const Step *step);
 
 // timing.c
 void emu_choose_timing(const Machine *machine, Step *step);

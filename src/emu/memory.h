@@ -7,6 +7,10 @@
 // Flat addresses whose high half is one of these reach LDS and scratch.
 enum { APERTURE_SHARED = 0x10000, APERTURE_PRIVATE = 0x20000 };
 
+// On gfx1250 a flat address of scratch is this base, plus the lane's number, plus the private one.
+#define GLOBAL_SCRATCH_BASE UINT64_C(0x0400000012340000)
+enum { GLOBAL_SCRATCH_LANE_SHIFT = 52, GLOBAL_SCRATCH_TAG_SHIFT = 58 };
+
 typedef struct Region {
     uint64_t address, size;
     uint8_t *bytes;

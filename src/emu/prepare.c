@@ -31,7 +31,7 @@ static void check_register(Wave *wave, const IsaOperand *operand) {
     } else if (first < REG_VCC) {
         alignment = operand->size > 2 ? 4 : operand->size;
     } else {
-        if (first < REG_SHARED_BASE && first != REG_NULL && operand->size > 1 &&
+        if (first < REG_READ_ONLY && first != REG_NULL && operand->size > 1 &&
             (first % 2 || first + operand->size > REG_XNACK_MASK + 2))
             emu_fault(wave, NO_LANE, "an operand is no tuple of registers");
         return;
@@ -59,7 +59,7 @@ static bool span_of(Wave *wave, const IsaOperand *operand, IsaType type, unsigne
     if (operand->reg == REG_SCC)
         span->count = 1;
     return operand_is_vector(operand) || operand->reg == REG_SCC ||
-           (operand->reg < REG_SHARED_BASE && operand->reg != REG_NULL);
+           (operand->reg < REG_READ_ONLY && operand->reg != REG_NULL);
 }
 
 // Whether a source is only the old value of a result that is written in part.
@@ -122,7 +122,8 @@ bool emu_choose_executor(const Machine *machine, Step *step) {
     step->unit = unit_of(step_opcode(step));
     step->wait_states = 1;
     step->access.kind = ACCESS_OTHER;
-    if (emu_prepare_control(step) || emu_prepare_cross_lane(step))
+    if (emu_prepare_control(step) || emu_prepare_scalar_float(machine, step) ||
+        emu_prepare_cross_lane(step))
         return true;
     switch ((Unit)step->unit) {
     case UNIT_CONTROL: return false;

@@ -5,6 +5,8 @@
 static uint64_t read_special(Wave *wave, unsigned reg) {
     switch (reg) {
     case REG_NULL: return 0;
+    case REG_SCRATCH_BASE: return GLOBAL_SCRATCH_BASE;
+    case REG_SCRATCH_BASE + 1: return GLOBAL_SCRATCH_BASE >> 32;
     case REG_SHARED_BASE: return (uint64_t)APERTURE_SHARED << 32;
     case REG_SHARED_LIMIT: return (uint64_t)APERTURE_SHARED << 32 | UINT32_MAX;
     case REG_PRIVATE_BASE: return (uint64_t)APERTURE_PRIVATE << 32;
@@ -20,15 +22,14 @@ uint64_t emu_read_scalar(Wave *wave, const IsaOperand *operand) {
     if (operand->kind != ISA_REGISTER)
         return operand->constant;
     unsigned reg = operand->reg;
-    uint64_t value = reg == REG_NULL || reg >= REG_SHARED_BASE
+    uint64_t value = reg == REG_NULL || reg >= REG_READ_ONLY
                          ? read_special(wave, reg)
                          : wave->scalars[reg] | (uint64_t)wave->scalars[reg + 1] << 32;
     return operand->size > 1 ? value : (uint32_t)value;
 }
 
 void emu_write_scalar(Wave *wave, const IsaOperand *operand, uint64_t value) {
-    if (operand->kind != ISA_REGISTER || operand->reg == REG_NULL ||
-        operand->reg >= REG_SHARED_BASE)
+    if (operand->kind != ISA_REGISTER || operand->reg == REG_NULL || operand->reg >= REG_READ_ONLY)
         return;
     wave->scalars[operand->reg] = (uint32_t)value;
     if (operand->size > 1)

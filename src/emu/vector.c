@@ -178,12 +178,13 @@ static void compute_pair(Lanes *lanes) {
         lanes->result[0][i] = (first[i] & 0xffff) | lanes->result[0][i] << 16;
 }
 
-static void compute(Lanes *lanes, Wave *wave, const IsaInst *inst, const VectorPlan *plan) {
+static void compute(Lanes *lanes, Wave *wave, const IsaInst *inst, const VectorPlan *plan,
+                    uint64_t active) {
     const IsaInfo *info = &isa_table[inst->opcode];
     lanes->wave = wave;
     lanes->inst = inst;
     lanes->plan = plan;
-    lanes->active = wave_exec(wave);
+    lanes->active = active;
     lanes->count = (unsigned)align_up(bit_length(lanes->active), 8);
     lanes->mask_out = 0;
     if (info->srcs[2] == TYPE_MASK)
@@ -244,9 +245,17 @@ static void commit(Lanes *lanes) {
         emu_write_scalar(wave, &inst->defs[1], mask);
 }
 
+uint32_t emu_compute_uniform(Wave *wave, const IsaInst *inst, const VectorPlan *plan) {
+    Lanes lanes;
+    compute(&lanes, wave, inst, plan, 1);
+    if (isa_table[inst->opcode].defs[0] == TYPE_MASK)
+        return lanes.mask_out & 1;
+    return plan->places_result ? (uint16_t)lanes.result[0][0] : lanes.result[0][0];
+}
+
 static void execute_single(Wave *wave, const Step *step) {
     Lanes lanes;
-    compute(&lanes, wave, step->inst, step->plans);
+    compute(&lanes, wave, step->inst, step->plans, wave_exec(wave));
     commit(&lanes);
 }
 
@@ -254,7 +263,7 @@ static void execute_single(Wave *wave, const Step *step) {
 static void execute_dual(Wave *wave, const Step *step) {
     Lanes lanes[2];
     for (unsigned i = 0; i < 2; i++)
-        compute(&lanes[i], wave, &step->inst[i], &step->plans[i]);
+        compute(&lanes[i], wave, &step->inst[i], &step->plans[i], wave_exec(wave));
     for (unsigned i = 0; i < 2; i++)
         commit(&lanes[i]);
 }
@@ -280,7 +289,7 @@ static unsigned result_half(const Machine *machine, const IsaInst *inst) {
     return inst->defs[0].modifiers & MOD_HIGH ? HALF_HIGH : HALF_LOW;
 }
 
-static bool make_plan(const Machine *machine, const IsaInst *inst, VectorPlan *plan) {
+bool emu_plan_vector(const Machine *machine, const IsaInst *inst, VectorPlan *plan) {
     const IsaInfo *info = &isa_table[inst->opcode];
     plan->operation = emu_integer_operations[inst->opcode].compute
                           ? &emu_integer_operations[inst->opcode]
@@ -307,6 +316,6 @@ static bool make_plan(const Machine *machine, const IsaInst *inst, VectorPlan *p
 bool emu_prepare_vector(const Machine *machine, Step *step) {
     bool is_dual = step->inst[0].form == FORM_DUAL_X;
     step->execute = is_dual ? execute_dual : execute_single;
-    return make_plan(machine, step->inst, step->plans) &&
-           (!is_dual || make_plan(machine, step->inst + 1, step->plans + 1));
+    return emu_plan_vector(machine, step->inst, step->plans) &&
+           (!is_dual || emu_plan_vector(machine, step->inst + 1, step->plans + 1));
 }

@@ -52,6 +52,11 @@ extern const VectorOperation emu_float_operations[ISA_OPCODE_COUNT];
 // Fills in the operation and the outcomes, if the instruction is a comparison.
 void emu_plan_comparison(IsaOpcode opcode, VectorPlan *plan);
 
+// For an instruction whose sources are all scalar. Its result is one element, or a comparison's
+// bit.
+bool emu_plan_vector(const Machine *machine, const IsaInst *inst, VectorPlan *plan);
+uint32_t emu_compute_uniform(Wave *wave, const IsaInst *inst, const VectorPlan *plan);
+
 // Applies the operation's function to each active lane.
 void emu_compute_floats(Lanes *lanes);
 // The same results for f32 add, multiply and fma, and several times faster in the usual modes.

@@ -17,6 +17,7 @@ FloatMode emu_float_mode(const Wave *wave, IsaType type) {
                        .flush_input = !(fields >> MODE_DENORMAL_SHIFT & KEEPS_INPUT),
                        .flush_output = !(fields >> MODE_DENORMAL_SHIFT & KEEPS_OUTPUT),
                        .ieee = (wave->mode & MODE_IEEE) != 0,
+                       .quiets = !target_has(&wave->machine->target, FEATURE_IEEE_MODE),
                        .saturate = format == FLOAT_HALF && wave->mode & MODE_F16_SATURATES};
 }
 
@@ -70,11 +71,17 @@ static double perturbed(const Lanes *lanes, FloatMode mode, double source, doubl
     return result + ldexp(hash >> 63 ? units : -units, exponent - precision);
 }
 
-// omod works only where denormal results are flushed, and not in IEEE mode.
+// omod works only where denormal results are flushed, and not in IEEE mode. It is not known which
+// of the two denormal modes a bf16 heeds in this, so both must flush.
+static bool omod_works(const Wave *wave, FloatMode mode) {
+    return mode.flush_output && !mode.ieee &&
+           (mode.format != FLOAT_BRAIN || emu_float_mode(wave, TYPE_F16).flush_output);
+}
+
 static double with_output_modifiers(const Lanes *lanes, FloatMode mode, double value) {
     static const int exponents[] = {[OMOD_MUL2] = 1, [OMOD_MUL4] = 2, [OMOD_DIV2] = -1};
     const IsaFields *fields = &lanes->inst->fields;
-    if (fields->omod && mode.flush_output && !mode.ieee && !isnan(value)) {
+    if (fields->omod && omod_works(lanes->wave, mode) && !isnan(value)) {
         value = emu_float_round(mode, value);
         value = emu_float_round(mode, emu_float_ldexp(mode, value, exponents[fields->omod]));
         value = value == 0 ? 0 : value;
@@ -82,7 +89,10 @@ static double with_output_modifiers(const Lanes *lanes, FloatMode mode, double v
     if (!fields->clamp)
         return value;
     if (isnan(value))
-        return lanes->wave->mode & MODE_DX10_CLAMP ? 0 : value;
+        return lanes->wave->mode & MODE_DX10_CLAMP ||
+                       !target_has(&lanes->wave->machine->target, FEATURE_IEEE_MODE)
+                   ? 0
+                   : value;
     return value > 1 ? 1 : value > 0 ? value : 0;
 }
 

@@ -16,6 +16,8 @@ void emu_choose_queues(const Machine *machine, Step *step) {
     } else if (step->unit == UNIT_SCALAR_MEMORY || opcode == S_SENDMSG_RTN_B32 ||
                opcode == S_SENDMSG_RTN_B64) {
         step->queues[0] = QUEUE_SCALAR;
+    } else if (opcode == GLOBAL_INV || opcode == GLOBAL_WB || opcode == GLOBAL_WBINV) {
+        step->queues[0] = opcode == GLOBAL_INV ? QUEUE_VECTOR : QUEUE_STORE;
     } else if (step->unit == UNIT_VECTOR_MEMORY && step->access.kind != ACCESS_OTHER) {
         bool returns = step->access.kind == ACCESS_LOAD || step->write_count;
         step->queues[0] = has_store_counter && !returns ? QUEUE_STORE : QUEUE_VECTOR;
@@ -28,10 +30,20 @@ void emu_choose_queues(const Machine *machine, Step *step) {
     }
 }
 
-// Two loads of one ordered queue write a register in the order of their issue.
-static bool follows_in_order(const Step *step, const Step *load) {
+// Two loads of one ordered queue write a register in the order of their issue. From gfx12 on, that
+// holds only for LDS.
+static bool follows_in_order(const Wave *wave, const Step *step, const Step *load) {
+    if (step->queues[0] == QUEUE_VECTOR &&
+        target_has(&wave->machine->target, FEATURE_SPLIT_COUNTERS))
+        return false;
     return step->queues[0] == load->queues[0] && is_ordered(step->queues[0]) && !step->queues[1] &&
            !load->queues[1];
+}
+
+static const char *counter_name(const Wave *wave, Queue queue) {
+    if (target_has(&wave->machine->target, FEATURE_SPLIT_COUNTERS))
+        return queue == QUEUE_SCALAR ? "kmcnt" : queue == QUEUE_LDS ? "dscnt" : "loadcnt";
+    return queue >= QUEUE_LDS ? "lgkmcnt" : "vmcnt";
 }
 
 static void check_slot(Wave *wave, const Step *step, unsigned slot, bool is_write) {
@@ -41,14 +53,14 @@ static void check_slot(Wave *wave, const Step *step, unsigned slot, bool is_writ
         Queue queue = load->queues[i];
         if (!queue || state->tickets[i] <= wave->queues[queue].completed)
             continue;
-        if (is_write && follows_in_order(step, load))
+        if (is_write && follows_in_order(wave, step, load))
             return;
         uint64_t later = is_ordered(queue) ? wave->queues[queue].issued - state->tickets[i] : 0;
         IsaWaitCounts most = isa_wait_maximum(&wave->machine->target);
         bool is_lgkm = queue >= QUEUE_LDS;
         emu_fault(wave, NO_LANE, "missing wait: %s %s before %s has completed; it needs %s(%u)",
                   is_write ? "writes" : "reads", emu_slot_name(wave->machine, slot).text,
-                  emu_describe(wave->machine, load), is_lgkm ? "lgkmcnt" : "vmcnt",
+                  emu_describe(wave->machine, load), counter_name(wave, queue),
                   (unsigned)MIN(later, (is_lgkm ? most.lgkm : most.vm) - 1u));
     }
     state->load = NULL;
@@ -74,6 +86,7 @@ void emu_enqueue(Wave *wave, const Step *step, uint64_t done_cycle) {
         uint64_t earlier = queue->done_cycle[queue->issued % QUEUE_DEPTH];
         tickets[i] = ++queue->issued;
         queue->done_cycle[tickets[i] % QUEUE_DEPTH] = MAX(done_cycle, earlier);
+        queue->translations[tickets[i] % QUEUE_DEPTH] = wave->translations.issued;
     }
     if (step_format(step) == FORMAT_SCRATCH && step->queues[0] == QUEUE_STORE)
         wave->scratch_store_ticket = tickets[0];
@@ -94,6 +107,28 @@ static void wait_for_queue(Wave *wave, Queue which, unsigned left) {
         return;
     queue->completed = queue->issued - left;
     wave->cycle = MAX(wave->cycle, queue->done_cycle[queue->completed % QUEUE_DEPTH]);
+    // Vector addresses are translated in order, and before their accesses complete.
+    Translations *translations = &wave->translations;
+    if (which != QUEUE_LDS && translations->are_scalar == (which == QUEUE_SCALAR))
+        translations->completed =
+            MAX(translations->completed, queue->translations[queue->completed % QUEUE_DEPTH]);
+}
+
+void emu_wait_split(Wave *wave, const Step *step) {
+    enum { MOST = 63, FIRST_COUNT_SHIFT = 8 };
+    IsaOpcode opcode = step_opcode(step);
+    unsigned count = (uint16_t)step->inst[0].fields.immediate;
+    if (opcode == S_WAIT_LOADCNT_DSCNT || opcode == S_WAIT_STORECNT_DSCNT) {
+        if ((count & MOST) < MOST)
+            wait_for_queue(wave, QUEUE_LDS, count & MOST);
+        count = count >> FIRST_COUNT_SHIFT & MOST;
+    }
+    Queue queue = opcode == S_WAIT_KMCNT                                       ? QUEUE_SCALAR
+                  : opcode == S_WAIT_DSCNT                                     ? QUEUE_LDS
+                  : opcode == S_WAIT_LOADCNT || opcode == S_WAIT_LOADCNT_DSCNT ? QUEUE_VECTOR
+                                                                               : QUEUE_STORE;
+    if (count < MOST)
+        wait_for_queue(wave, queue, count);
 }
 
 void emu_wait(Wave *wave, const Step *step) {
@@ -102,9 +137,10 @@ void emu_wait(Wave *wave, const Step *step) {
     const IsaInst *inst = step->inst;
     IsaWaitCounts most = isa_wait_maximum(target), counts = most;
     unsigned stores = MOST_STORES;
-    if (inst->opcode == S_WAITCNT) {
+    // Where counters are split, s_waitcnt waits for them all.
+    if (inst->opcode == S_WAITCNT && !target_has(target, FEATURE_SPLIT_COUNTERS)) {
         counts = isa_wait_decode(target, (uint16_t)inst->fields.immediate);
-    } else if (inst->opcode == S_WAIT_IDLE) {
+    } else if (inst->opcode == S_WAIT_IDLE || inst->opcode == S_WAITCNT) {
         counts = (IsaWaitCounts){0};
         stores = 0;
     } else {

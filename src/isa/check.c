@@ -65,6 +65,10 @@ static unsigned matrix_source_choices(const Checker *checker, unsigned index) {
     return TAKES_INLINE | (is_agpr(checker->inst->defs[0]) ? TAKES_AGPR : TAKES_VGPR);
 }
 
+static unsigned first_scalar_dpp_source(const Checker *checker) {
+    return checker->target->generation >= GEN_GFX12 && is_long_form(checker->inst) ? 1 : 2;
+}
+
 static unsigned vector_source_choices(const Checker *checker, unsigned index) {
     const IsaInst *inst = checker->inst;
     const IsaInfo *info = checker->info;
@@ -81,7 +85,8 @@ static unsigned vector_source_choices(const Checker *checker, unsigned index) {
     if (inst->form == FORM_SDWA)
         return TAKES_VGPR | TAKES_SGPR | TAKES_INLINE;
     if (is_dpp16(inst->form) || is_dpp8(inst->form))
-        return TAKES_VGPR | (index == 2 ? TAKES_SGPR | TAKES_INLINE : 0);
+        return TAKES_VGPR |
+               (index >= first_scalar_dpp_source(checker) ? TAKES_SGPR | TAKES_INLINE : 0);
     if (!is_long_form(inst))
         return index ? TAKES_VGPR : TAKES_VGPR | TAKES_SGPR | TAKES_CONSTANT;
     bool is_scalar = info->traits & (index ? TRAIT_SCALAR_SRC1 : TRAIT_SCALAR_SRC0);
@@ -102,7 +107,9 @@ static unsigned memory_source_choices(const Checker *checker, unsigned index) {
         return TAKES_VGPR | (format == FORMAT_SCRATCH ? TAKES_NONE : 0);
     if (index == 1 || format == FORMAT_DS)
         return memory_data(checker);
-    return TAKES_SGPR | (format != FORMAT_MUBUF ? TAKES_NONE : index == 2 ? TAKES_INLINE : 0);
+    if (format != FORMAT_MUBUF)
+        return TAKES_SGPR | TAKES_NONE;
+    return TAKES_SGPR | (index == 2 && checker->target->generation < GEN_GFX12 ? TAKES_INLINE : 0);
 }
 
 static unsigned source_choices(const Checker *checker, unsigned index) {
@@ -123,7 +130,7 @@ static const char *check_scalar_register(const Target *target, IsaOperand operan
     unsigned reg = operand.reg, last = reg + operand.size - 1;
     if (!isa_scalar_exists(target, reg))
         return "this processor has no such register";
-    if (reg == REG_NULL || reg >= REG_SHARED_BASE)
+    if (reg == REG_NULL || reg >= REG_READ_ONLY)
         return operand.size <= 2 ? NULL : "a special register is too small for this operand";
     unsigned end = reg < REG_VCC                      ? target->processor->sgprs
                    : reg >= REG_TTMP0 && reg < REG_M0 ? REG_M0
@@ -193,7 +200,7 @@ static const char *check_operand(const Checker *checker, IsaOperand operand, uns
     if (operand.kind == ISA_CONSTANT)
         return "a result must be a register";
     // Fields of seven bits hold only the registers that can be written.
-    if (is_scalar_register(operand) && operand.reg >= REG_SHARED_BASE && !(choices & TAKES_INLINE))
+    if (is_scalar_register(operand) && operand.reg >= REG_READ_ONLY && !(choices & TAKES_INLINE))
         return "an operand cannot be this special register";
     return check_register(checker->target, operand, choices, size);
 }
@@ -475,11 +482,19 @@ static bool offset_is_encodable(const Checker *checker, const MemoryLayout *layo
     if (fields.control || !has_offset)
         return !fields.control && !fields.immediate;
     bool is_signed = info->format == FORMAT_SCRATCH ||
+                     (info->format == FORMAT_FLAT && layout->has_third_dword) ||
                      (info->format == FORMAT_SMEM && info->srcs[0] == TYPE_I64);
     if (is_signed &&
         fields.immediate == sign_extend((uint32_t)fields.immediate, layout->offset.width))
         return true;
     return isa_offset_fits(checker->target, info->format, fields.immediate);
+}
+
+static bool adds_register_offset(const IsaInst *inst) {
+    IsaFormat format = isa_table[inst->opcode].format;
+    return format == FORMAT_SMEM
+               ? inst->srcs[0].size == 2
+               : inst->srcs[0].kind && (format == FORMAT_SCRATCH || inst->srcs[2].kind);
 }
 
 static const char *check_memory_fields(const Checker *checker) {
@@ -491,7 +506,11 @@ static const char *check_memory_fields(const Checker *checker) {
     bool accesses = info->flags & (ISA_LOADS | ISA_STORES);
     unsigned cache = layout->glc.width * CACHE_GLC | layout->slc.width * CACHE_SLC |
                      layout->dlc.width * CACHE_DLC | layout->scc.width * CACHE_SCC;
-    if (!accesses)
+    if (layout->scope.width)
+        cache |= CACHE_SCOPE_SYSTEM | layout->non_volatile.width * CACHE_NON_VOLATILE;
+    if (!accesses && layout->has_third_dword) // a prefetch, or a cache control
+        cache &= info->srcs[0] ? cache : CACHE_SCOPE_SYSTEM;
+    else if (!accesses)
         cache &=
             inst->opcode == BUFFER_WBL2 || inst->opcode == BUFFER_INV ? CACHE_SC0 | CACHE_SC1 : 0;
     if (is_atomic_row(info) && !inst->defs[0].kind)
@@ -500,6 +519,7 @@ static const char *check_memory_fields(const Checker *checker) {
         return "this instruction has no such cache control";
     bool plain_load = !(info->flags & (ISA_STORES | ISA_TIED)) && info->defs[0] == TYPE_I32;
     unsigned flags = (accesses && layout->offen.width ? FIELD_OFFEN | FIELD_IDXEN : 0) |
+                     (layout->scaled.width && adds_register_offset(inst) ? FIELD_SCALED : 0) |
                      (plain_load && layout->lds.width ? FIELD_LDS : 0) |
                      (layout->gds.width && !(info->traits & TRAIT_NO_GDS) ? FIELD_GDS : 0);
     if (inst->fields.flags & ~flags)
@@ -555,11 +575,15 @@ static const char *check_pair(const Target *target, const IsaInst *x, const IsaI
     TRY(check_alone(target, y));
     if (x->defs[0].reg % 2 == y->defs[0].reg % 2)
         return "one result of a VOPD pair must be even, and the other odd";
+    if (target->generation >= GEN_GFX12 && x->opcode == V_MOV_B32 && y->opcode == V_MOV_B32)
+        return NULL; // the second move reads through another port
     IsaInst filled[2] = {*x, *y};
     isa_fill_implied_sources(&filled[0]);
     isa_fill_implied_sources(&filled[1]);
     for (unsigned i = 0; i < 3; i++) {
         IsaOperand a = filled[0].srcs[i], b = filled[1].srcs[i];
+        if (target->generation == GEN_GFX1250 && a.reg == b.reg)
+            continue;
         if (is_vgpr(a) && is_vgpr(b) && (a.reg ^ b.reg) % (i == 2 ? 2 : 4) == 0)
             return "the sources of a VOPD pair must be in different banks";
     }

@@ -299,9 +299,9 @@ static void decode_scalar_memory(Decoder *decoder, IsaInst *inst, const MemoryLa
 
 // The scalar sources and the offset, which tell whether there is a vector address.
 static bool decode_addressing(Decoder *decoder, IsaInst *inst, const MemoryLayout *layout,
-                              uint64_t bits) {
+                              uint64_t bits, unsigned offset) {
     const IsaInfo *info = &isa_table[inst->opcode];
-    unsigned offset = field_get(layout->offset, bits), third = field_get(layout->srcs[2], bits);
+    unsigned third = field_get(layout->srcs[2], bits);
     inst->fields.immediate = (int32_t)offset;
     if (info->format == FORMAT_MUBUF) {
         decode_source(decoder, inst, 2, third);
@@ -311,7 +311,8 @@ static bool decode_addressing(Decoder *decoder, IsaInst *inst, const MemoryLayou
     if (info->traits & TRAIT_DS_PAIR) {
         inst->fields.immediate = (int32_t)(offset & 255);
         inst->fields.control = offset >> 8;
-    } else if (info->format == FORMAT_GLOBAL || info->format == FORMAT_SCRATCH) {
+    } else if (info->format == FORMAT_GLOBAL || info->format == FORMAT_SCRATCH ||
+               layout->has_third_dword) {
         inst->fields.immediate = (int32_t)sign_extend(offset, layout->offset.width);
         if (third != GFX9_NO_SADDR && isa_scalar_with_code(decoder->target, third) != REG_NULL)
             decode_source(decoder, inst, 2, third);
@@ -323,8 +324,10 @@ static void decode_vector_memory(Decoder *decoder, IsaInst *inst, const MemoryLa
                                  uint64_t bits) {
     const IsaInfo *info = &isa_table[inst->opcode];
     bool agpr = field_get(layout->agpr, bits);
-    if (decode_addressing(decoder, inst, layout, bits) && info->srcs[0])
-        inst->srcs[0] = register_operand(REG_VGPR0 + field_get(layout->srcs[0], bits),
+    uint64_t address = layout->has_third_dword ? next_word(decoder) : bits;
+    if (decode_addressing(decoder, inst, layout, bits, field_get(layout->offset, address)) &&
+        info->srcs[0])
+        inst->srcs[0] = register_operand(REG_VGPR0 + field_get(layout->srcs[0], address),
                                          isa_source_dwords(decoder->target, inst, 0));
     for (unsigned i = 1; i < (info->format == FORMAT_DS ? 3u : 2u); i++)
         if (info->srcs[i])
@@ -348,11 +351,14 @@ static void decode_memory(Decoder *decoder, IsaInst *inst, MemoryKind kind, uint
     inst->fields.cache = (uint8_t)(field_get(layout->glc, bits) * CACHE_GLC |
                                    field_get(layout->slc, bits) * CACHE_SLC |
                                    field_get(layout->dlc, bits) * CACHE_DLC |
-                                   field_get(layout->scc, bits) * CACHE_SCC);
+                                   field_get(layout->scc, bits) * CACHE_SCC |
+                                   field_get(layout->scope, bits) << CACHE_SCOPE_SHIFT |
+                                   field_get(layout->non_volatile, bits) * CACHE_NON_VOLATILE);
     inst->fields.flags = (uint8_t)(field_get(layout->offen, bits) * FIELD_OFFEN |
                                    field_get(layout->idxen, bits) * FIELD_IDXEN |
                                    field_get(layout->gds, bits) * FIELD_GDS |
-                                   field_get(layout->lds, bits) * FIELD_LDS);
+                                   field_get(layout->lds, bits) * FIELD_LDS |
+                                   field_get(layout->scaled, bits) * FIELD_SCALED);
     if (kind == MEMORY_SMEM)
         decode_scalar_memory(decoder, inst, layout, bits);
     else

@@ -4,7 +4,7 @@
 
 typedef struct Encoder {
     const Target *target;
-    uint32_t literal;
+    uint32_t literal; // or the third dword of a memory instruction
     bool has_literal;
 } Encoder;
 
@@ -178,6 +178,9 @@ static uint64_t memory_flags(const MemoryLayout *layout, const IsaInst *inst) {
            field_put(layout->slc, !!(cache & CACHE_SLC)) |
            field_put(layout->dlc, !!(cache & CACHE_DLC)) |
            field_put(layout->scc, !!(cache & CACHE_SCC)) |
+           field_put(layout->scope, cache >> CACHE_SCOPE_SHIFT) |
+           field_put(layout->non_volatile, !!(cache & CACHE_NON_VOLATILE)) |
+           field_put(layout->scaled, !!(flags & FIELD_SCALED)) |
            field_put(layout->offen, !!(flags & FIELD_OFFEN)) |
            field_put(layout->idxen, !!(flags & FIELD_IDXEN)) |
            field_put(layout->gds, !!(flags & FIELD_GDS)) |
@@ -199,7 +202,7 @@ static uint64_t addressing_mode(const Target *target, const MemoryLayout *layout
         return field_put(layout->has_offset, 1) |
                field_put(layout->has_soffset, !!inst->srcs[1].kind);
     case FORMAT_DS: return field_put(layout->offset, inst->fields.control << 8);
-    case FORMAT_MUBUF: codes[3] >>= 2; return 0;
+    case FORMAT_MUBUF: codes[3] >>= 2; return field_put(layout->format, 1);
     default:
         if (!inst->srcs[2].kind)
             codes[2] = has_null                ? isa_register_code(target, REG_NULL)
@@ -219,13 +222,18 @@ static uint64_t encode_memory(Encoder *encoder, const IsaInst *inst, unsigned op
     for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
         codes[i] = source_code(encoder, inst, i);
     uint64_t bits = layout->prefix | field_put(layout->opcode, opcode) |
-                    field_put(layout->offset, (uint32_t)inst->fields.immediate) |
                     field_put(layout->dst, register_code(encoder, inst->defs[0])) |
                     field_put(layout->agpr, is_agpr(inst->defs[0]) || is_agpr(inst->srcs[1])) |
                     memory_flags(layout, inst) |
                     addressing_mode(encoder->target, layout, inst, codes);
-    for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
+    for (unsigned i = 1; i < ISA_MAX_SRCS; i++)
         bits |= field_put(layout->srcs[i], codes[i]);
+    uint64_t address = field_put(layout->srcs[0], codes[0]) |
+                       field_put(layout->offset, (uint32_t)inst->fields.immediate);
+    if (!layout->has_third_dword)
+        return bits | address;
+    encoder->has_literal = true;
+    encoder->literal = (uint32_t)address;
     return bits;
 }
 

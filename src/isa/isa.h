@@ -14,6 +14,8 @@ enum {
     REG_EXEC = 126,         // and 127
     REG_FLAT_SCRATCH = 128, // and 129
     REG_XNACK_MASK = 130,   // and 131
+    REG_READ_ONLY = 230,    // and the other scalar ones after it
+    REG_SCRATCH_BASE = 230, // and 231: the flat address of the wave's scratch
     REG_SHARED_BASE = 235,
     REG_SHARED_LIMIT = 236,
     REG_PRIVATE_BASE = 237,
@@ -215,8 +217,19 @@ typedef struct IsaOperand {
 // def.
 enum { CACHE_GLC = 1, CACHE_SLC = 2, CACHE_DLC = 4, CACHE_SCC = 16 };
 enum { CACHE_SC0 = CACHE_GLC, CACHE_NT = CACHE_SLC, CACHE_SC1 = CACHE_SCC };
+// From gfx12 on, the low three bits are a temporal hint, and the next two a scope.
+enum {
+    CACHE_HINT_MASK = 7,
+    CACHE_HINT_NT = 1, // of a load or a store
+    CACHE_SCOPE_SHIFT = 3,
+    CACHE_SCOPE_SE = 1 << CACHE_SCOPE_SHIFT,
+    CACHE_SCOPE_DEVICE = 2 << CACHE_SCOPE_SHIFT,
+    CACHE_SCOPE_SYSTEM = 3 << CACHE_SCOPE_SHIFT,
+    CACHE_NON_VOLATILE = 32
+};
 enum { OMOD_NONE, OMOD_MUL2, OMOD_MUL4, OMOD_DIV2 };
 enum { FIELD_OFFEN = 1, FIELD_IDXEN = 2, FIELD_GDS = 4, FIELD_LDS = 8, FIELD_TFE = 16 };
+enum { FIELD_SCALED = 32 }; // the offset in a register counts in units of the access's size
 
 // Everything in an instruction but its opcode and operands. All zeros is the plain case.
 typedef struct IsaFields {
@@ -319,6 +332,15 @@ typedef struct IsaParsed {
 // Reads one instruction, and picks the shortest form where the mnemonic names none. What it
 // accepts, isa_check accepts.
 IsaParsed isa_parse(const IsaIndex *index, String line);
+
+// s_waitcnt_depctr's immediate with nothing waited for, and the fields to clear in it.
+enum {
+    DEPENDENCY_NONE = 0xff9f,
+    DEPENDENCY_SALU_SGPR = 1 << 0,
+    DEPENDENCY_VALU_VCC = 1 << 1,
+    DEPENDENCY_VALU_SGPR = 7 << 9,
+    DEPENDENCY_VALU_VGPR = 15 << 12
+};
 
 // What s_waitcnt's immediate says. A counter at its maximum is not waited for.
 typedef struct IsaWaitCounts {

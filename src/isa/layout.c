@@ -27,18 +27,38 @@ static const MemoryLayout gfx11_layouts[MEMORY_KIND_COUNT] = {
     [MEMORY_MUBUF] = {0xe0000000, {18, 8}, {0, 12}, {40, 8}, {{32, 8}, {40, 8}, {56, 8}, {48, 5}},
                       .glc = {14, 1}, .slc = {12, 1}, .dlc = {13, 1}, .offen = {54, 1},
                       .idxen = {55, 1}}};
+
+// The three bits of a temporal hint stand in for glc, slc and dlc.
+#define GFX12_CACHE .glc = {52, 1}, .slc = {53, 1}, .dlc = {54, 1}, .scope = {50, 2}
+#define GFX12_LAYOUTS(extra) { \
+    [MEMORY_SMEM] = {0xf4000000, {13, 6}, {32, 24}, {6, 7}, {{0, 6}, {57, 7}}, \
+                     .glc = {23, 1}, .slc = {24, 1}, .scope = {21, 2}, \
+                     .non_volatile = {20, extra}, .scaled = {56, extra}}, \
+    [MEMORY_DS] = {0xd8000000, {18, 8}, {0, 16}, {56, 8}, {{32, 8}, {40, 8}, {48, 8}}}, \
+    [MEMORY_FLAT] = {0xec000000, {14, 8}, {8, 24}, {32, 8}, {{0, 8}, {55, 8}, {0, 7}}, \
+                     GFX12_CACHE, .segment = {24, 2}, .has_vaddr = {49, 1}, \
+                     .non_volatile = {7, extra}, .scaled = {48, extra}, .has_third_dword = true}, \
+    [MEMORY_MUBUF] = {0xc4000000, {14, 8}, {8, 24}, {32, 8}, {{0, 8}, {32, 8}, {0, 7}, {43, 5}}, \
+                      GFX12_CACHE, .offen = {62, 1}, .idxen = {63, 1}, .format = {55, 7}, \
+                      .non_volatile = {7, extra}, .has_third_dword = true}}
+
+static const MemoryLayout gfx12_layouts[MEMORY_KIND_COUNT] = GFX12_LAYOUTS(0);
+static const MemoryLayout gfx1250_layouts[MEMORY_KIND_COUNT] = GFX12_LAYOUTS(1);
 // clang-format on
 
 // A generation needs its layouts here before any of its processors gets a row.
 const MemoryLayout *isa_memory_layout(const Target *target, MemoryKind kind) {
+    if (target->generation >= GEN_GFX12)
+        return target->generation == GEN_GFX12 ? &gfx12_layouts[kind] : &gfx1250_layouts[kind];
     return target->generation == GEN_GFX11 ? &gfx11_layouts[kind] : &gfx942_layouts[kind];
 }
 
 bool isa_offset_fits(const Target *target, IsaFormat format, int64_t offset) {
     int64_t range = INT64_C(1) << isa_memory_layout(target, memory_kind(format))->offset.width;
     switch (format) {
-    case FORMAT_DS:
-    case FORMAT_MUBUF: return offset >= 0 && offset < range;
+    case FORMAT_DS: return offset >= 0 && offset < range;
+    case FORMAT_MUBUF:
+        return offset >= 0 && offset < (target->generation < GEN_GFX12 ? range : range / 2);
     case FORMAT_GLOBAL: return offset >= -range / 2 && offset < range / 2;
     // gfx9 faults on a negative offset from an SGPR.
     case FORMAT_SCRATCH:

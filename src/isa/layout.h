@@ -124,6 +124,9 @@ typedef struct MemoryLayout {
     Field agpr;                    // the data are AGPRs
     Field has_vaddr;               // of a scratch instruction
     Field has_offset, has_soffset; // of a scalar one
+    Field scope, non_volatile, scaled;
+    Field format;         // of a buffer's data, which is 1 where it is not used
+    bool has_third_dword; // which is where `offset` and srcs[0] are
 } MemoryLayout;
 
 const MemoryLayout *isa_memory_layout(const Target *target, MemoryKind kind);

@@ -24,6 +24,8 @@ bool isa_scalar_exists(const Target *target, unsigned reg) {
         return target_has(target, FEATURE_NULL_REGISTER);
     if (reg >= REG_FLAT_SCRATCH && reg <= REG_XNACK_MASK + 1)
         return target->generation < GEN_GFX10;
+    if (reg == REG_SCRATCH_BASE || reg == REG_SCRATCH_BASE + 1)
+        return target_has(target, FEATURE_GLOBAL_SCRATCH);
     if (reg == REG_VCCZ || reg == REG_EXECZ)
         return target->generation < GEN_GFX11;
     return reg <= REG_EXEC + 1 || (reg >= REG_SHARED_BASE && reg <= REG_PRIVATE_LIMIT) ||

@@ -68,7 +68,7 @@ static void parse_register(Parser *parser, IsaOperand *operand, IsaType type) {
     const NamedValue *special = pair ? pair : named_value_find(isa_special_registers, name);
     operand->kind = ISA_REGISTER;
     if (special) {
-        bool any_size = special->value == REG_NULL || special->value >= REG_SHARED_BASE;
+        bool any_size = special->value == REG_NULL || special->value >= REG_READ_ONLY;
         operand->reg = special->value;
         operand->size = (uint8_t)(any_size ? isa_type_dwords(parser->target, type) : pair ? 2 : 1);
         return;
@@ -207,7 +207,9 @@ static void settle_result(Parser *parser, IsaInst *inst) {
     if (!is_atomic_row(&isa_table[inst->opcode]))
         return;
     if (!inst->defs[0].kind != !(inst->fields.cache & CACHE_GLC))
-        scanner_fail(&parser->scanner, "an atomic has glc or sc0 if and only if it returns");
+        scanner_fail(&parser->scanner, parser->target->generation >= GEN_GFX12
+                                           ? "an atomic has a RETURN hint if and only if it returns"
+                                           : "an atomic has glc or sc0 if and only if it returns");
     inst->fields.cache &= (uint8_t)~CACHE_GLC;
     IsaFormat format = isa_table[inst->opcode].format;
     if (inst->defs[0].kind && (format == FORMAT_SMEM || format == FORMAT_MUBUF))

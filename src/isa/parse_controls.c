@@ -217,6 +217,18 @@ static bool parse_vector_control(Scanner *scanner, IsaInst *inst, String name) {
             parse_dpp_control(scanner, inst, name));
 }
 
+static uint8_t parse_hint_or_scope(Scanner *scanner, const IsaInfo *info, bool is_scope) {
+    scanner_expect(scanner, ':');
+    String word = scanner_word(scanner);
+    const NamedValue *named =
+        named_value_find(is_scope ? isa_scopes : isa_temporal_hints(info, 0), word);
+    if (!named && !is_scope)
+        named = named_value_find(isa_temporal_hints(info, CACHE_SCOPE_SYSTEM), word);
+    if (!named)
+        scanner_fail(scanner, is_scope ? "expected a scope" : "this instruction has no such hint");
+    return named ? (uint8_t)named->value : 0;
+}
+
 static bool parse_memory_control(Scanner *scanner, const Target *target, IsaInst *inst,
                                  String name) {
     const IsaInfo *info = &isa_table[inst->opcode];
@@ -225,6 +237,8 @@ static bool parse_memory_control(Scanner *scanner, const Target *target, IsaInst
     bool is_pair = info->traits & TRAIT_DS_PAIR;
     if (cache)
         inst->fields.cache |= (uint8_t)cache->value;
+    else if (target->generation >= GEN_GFX12 && (string_is(name, "th") || string_is(name, "scope")))
+        inst->fields.cache |= parse_hint_or_scope(scanner, info, string_is(name, "scope"));
     else if (flag)
         inst->fields.flags |= (uint8_t)flag->value;
     else if (string_is(name, is_pair ? "offset0" : "offset"))

@@ -178,6 +178,8 @@ static void print_immediate(const Printer *printer) {
             buffer_decimal(out, (int16_t)immediate);
     } else if (opcode == S_WAITCNT) {
         print_wait(printer, immediate);
+    } else if (opcode == S_BARRIER_WAIT) {
+        buffer_decimal(out, (int16_t)immediate);
     } else if (opcode == S_DELAY_ALU) {
         print_delay(out, immediate);
     } else if (opcode == S_SENDMSG || opcode == S_SENDMSGHALT) {
@@ -361,6 +363,14 @@ static void print_flags(Buffer *out, const NamedValue *table, unsigned flags) {
     }
 }
 
+static void print_hint_and_scope(const Printer *printer, unsigned cache) {
+    if (cache & CACHE_HINT_MASK)
+        print_name(printer->out, " th:", isa_temporal_hints(printer->info, cache),
+                   cache & CACHE_HINT_MASK);
+    if (cache & CACHE_SCOPE_SYSTEM)
+        print_name(printer->out, " scope:", isa_scopes, cache & CACHE_SCOPE_SYSTEM);
+}
+
 static void print_memory_controls(const Printer *printer) {
     const IsaInst *inst = printer->inst;
     Buffer *out = printer->out;
@@ -376,8 +386,11 @@ static void print_memory_controls(const Printer *printer) {
     if (is_pair && inst->fields.control)
         print_number(out, " offset1:", inst->fields.control);
     bool returns = inst->defs[0].kind && is_atomic_row(printer->info);
-    print_flags(out, isa_cache_names(printer->target, printer->info->format),
-                inst->fields.cache | (returns ? CACHE_GLC : 0));
+    unsigned cache = inst->fields.cache | (returns ? CACHE_GLC : 0);
+    print_flags(out, isa_field_flags, inst->fields.flags & FIELD_SCALED);
+    if (printer->target->generation >= GEN_GFX12)
+        print_hint_and_scope(printer, cache);
+    print_flags(out, isa_cache_names(printer->target, printer->info->format), cache);
     print_flags(out, isa_field_flags, inst->fields.flags & (FIELD_GDS | FIELD_LDS));
 }
 

@@ -20,6 +20,16 @@ _Static_assert(FEATURE_COUNT <= 64, "the rows below fill one word");
      HAS(STORE_COUNTER) | HAS(IEEE_MODE))
 #define RDNA3 (GFX11 | HAS(MAD_U64_FORWARDING_BUG))
 #define RDNA3_INIT16 (RDNA3 | HAS(USER_SGPR_INIT16_BUG))
+#define GFX12                                                                                      \
+    (HAS(TRUE16_ENCODING) | HAS(PACKED_WORKITEM_ID) | HAS(ARCHITECTED_SCRATCH) |                   \
+     HAS(ARCHITECTED_SGPRS) | HAS(VOP3_LITERAL) | HAS(NULL_REGISTER) | HAS(VOPD) |                 \
+     HAS(STORE_COUNTER) | HAS(SPLIT_COUNTERS))
+#define RDNA4 (GFX12 | HAS(SGPR_READ_HAZARD) | HAS(GETPC_ZERO_EXTENDS) | HAS(SYSTEM_STORE_WAITS))
+#define GFX1250                                                                                    \
+    (GFX12 | HAS(CU_MODE) | HAS(XNACK) | HAS(SRAMECC) | HAS(ALIGNED_TUPLES) |                      \
+     HAS(KERNARG_PRELOAD) | HAS(LOOSE_CACHE_ORDER) | HAS(REPLAY_COUNTER) | HAS(ENTRY_SEQUENCE) |   \
+     HAS(COEXECUTION) | HAS(SIGNED_VECTOR_OFFSET) | HAS(GLOBAL_SCRATCH) | HAS(CLUSTERS) |          \
+     HAS(LITERAL64))
 
 // clang-format off
 static const Processor processors[] = {
@@ -35,6 +45,9 @@ static const Processor processors[] = {
     {"gfx1151", 0x4a, GEN_GFX11,  2, 106,  16,   24,  1536, 65536, {{GFX11}},        SUBSET(GFX115)},
     {"gfx1152", 0x55, GEN_GFX11,  2, 106,  16,   16,  1024, 65536, {{GFX11}},        SUBSET(GFX115)},
     {"gfx1153", 0x58, GEN_GFX11,  2, 106,  16,   16,  1024, 65536, {{GFX11}},        SUBSET(GFX115)},
+    {"gfx1200", 0x48, GEN_GFX12,  2, 106,  16,   24,  1536, 65536, {{RDNA4}},        SUBSET(ALL)},
+    {"gfx1201", 0x4e, GEN_GFX12,  2, 106,  16,   24,  1536, 65536, {{RDNA4}},        SUBSET(ALL)},
+    {"gfx1250", 0x49, GEN_GFX1250, 2, 106, 16,   16,  1024, 327680, {{GFX1250}},     SUBSET(ALL)},
 };
 // clang-format on
 
@@ -89,13 +102,18 @@ static void choose_setting(Target *target, uint8_t *setting, Feature feature, bo
     set_feature(target, feature, on);
 }
 
+// Whether a workgroup may span two compute units.
+static bool has_workgroup_processors(const Target *target) {
+    return target->generation >= GEN_GFX10 && target->generation != GEN_GFX1250;
+}
+
 static void apply_feature(Target *target, String name, bool on, unsigned *wave_sizes) {
     unsigned size = string_is(name, "wavefrontsize32")   ? 32
                     : string_is(name, "wavefrontsize64") ? 64
                                                          : 0;
     if (size)
         *wave_sizes = on ? *wave_sizes | size : *wave_sizes & ~size;
-    else if (string_is(name, "cumode") && target->generation >= GEN_GFX10)
+    else if (string_is(name, "cumode") && has_workgroup_processors(target))
         set_feature(target, FEATURE_CU_MODE, on);
     else if (string_is(name, "real-true16") && target_has(target, FEATURE_TRUE16_ENCODING))
         set_feature(target, FEATURE_REAL_TRUE16, on);
@@ -119,6 +137,8 @@ const char *target_apply_features(Target *target, String features) {
         return "wavefrontsize32 and wavefrontsize64 exclude each other";
     if (wave_sizes == 32 && default_wave_size(target->processor) == 64)
         return "this processor has no wavefrontsize32";
+    if (wave_sizes == 64 && target->generation == GEN_GFX1250)
+        return "this processor has no wavefrontsize64";
     if (wave_sizes) {
         target->wave_size = (uint8_t)wave_sizes;
         set_feature(target, FEATURE_WAVE64, wave_sizes == 64);
@@ -149,7 +169,7 @@ unsigned target_vgprs_for_waves(const Target *target, unsigned waves) {
 
 // RDNA's compute unit is half of the workgroup processor, and has half of its LDS.
 static bool is_half_processor(const Target *target) {
-    return target->generation >= GEN_GFX10 && target_has(target, FEATURE_CU_MODE);
+    return has_workgroup_processors(target) && target_has(target, FEATURE_CU_MODE);
 }
 
 static unsigned simds_for_workgroup(const Target *target) {
@@ -164,7 +184,7 @@ unsigned target_waves_for_workgroup(const Target *target, unsigned workgroup_siz
 unsigned target_waves_with_lds(const Target *target, unsigned lds_bytes, unsigned workgroup_size) {
     enum { LDS_GRANULE = 512, BARRIERS_PER_UNIT = 16 };
     const Processor *processor = target->processor;
-    unsigned units = target->generation >= GEN_GFX10 && !is_half_processor(target) ? 2 : 1;
+    unsigned units = has_workgroup_processors(target) && !is_half_processor(target) ? 2 : 1;
     unsigned simds = simds_for_workgroup(target);
     uint64_t group_waves = divide_up(MAX(workgroup_size, 1u), target->wave_size);
     uint64_t groups = processor->max_waves * simds / group_waves;

@@ -57,6 +57,17 @@ typedef enum Feature {
     FEATURE_IEEE_MODE, // the mode register has the IEEE and DX10 clamp bits
     FEATURE_USER_SGPR_INIT16_BUG,
     FEATURE_MAD_U64_FORWARDING_BUG, // v_mad_u64_u32's result must not overlap its sources
+    FEATURE_SGPR_READ_HAZARD,       // writes of an SGPR that the VALU has read need waits
+    FEATURE_GETPC_ZERO_EXTENDS,     // s_getpc_b64 gives 48 bits, which want a sign extension
+    FEATURE_SYSTEM_STORE_WAITS,     // a plain store at system scope must wait for earlier accesses
+    FEATURE_LOOSE_CACHE_ORDER,      // caches keep no order between ports, or with their controls
+    FEATURE_REPLAY_COUNTER,         // s_wait_xcnt tells when an access's sources may change
+    FEATURE_ENTRY_SEQUENCE,         // an entry point starts with four fixed instructions
+    FEATURE_COEXECUTION,            // a transcendental runs beside the next VALU instruction
+    FEATURE_SIGNED_VECTOR_OFFSET,   // a VGPR that is added to a scalar address is signed
+    FEATURE_GLOBAL_SCRATCH,         // a flat address of scratch holds its lane's number
+    FEATURE_CLUSTERS,               // of workgroups, whose ids arrive in place of the workgroups'
+    FEATURE_LITERAL64,
     FEATURE_COUNT
 } Feature;
 

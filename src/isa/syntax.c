@@ -64,6 +64,8 @@ const NamedValue isa_special_registers[] = {
     {"vcc_lo", REG_VCC}, {"vcc_hi", REG_VCC + 1}, {"exec_lo", REG_EXEC}, {"exec_hi", REG_EXEC + 1},
     {"flat_scratch_lo", REG_FLAT_SCRATCH}, {"flat_scratch_hi", REG_FLAT_SCRATCH + 1},
     {"xnack_mask_lo", REG_XNACK_MASK}, {"xnack_mask_hi", REG_XNACK_MASK + 1},
+    {"src_flat_scratch_base_lo", REG_SCRATCH_BASE},
+    {"src_flat_scratch_base_hi", REG_SCRATCH_BASE + 1},
     {"m0", REG_M0}, {"null", REG_NULL},
     {"src_shared_base", REG_SHARED_BASE}, {"src_shared_limit", REG_SHARED_LIMIT},
     {"src_private_base", REG_PRIVATE_BASE}, {"src_private_limit", REG_PRIVATE_LIMIT},
@@ -97,12 +99,30 @@ const NamedValue isa_delay_skips[] = {
     {"SAME", 0}, {"NEXT", 1}, {"SKIP_1", 2}, {"SKIP_2", 3}, {"SKIP_3", 4}, {"SKIP_4", 5}, {""}};
 
 const NamedValue isa_field_flags[] = {
-    {"idxen", FIELD_IDXEN}, {"offen", FIELD_OFFEN}, {"gds", FIELD_GDS}, {"lds", FIELD_LDS}, {""}};
+    {"idxen", FIELD_IDXEN}, {"offen", FIELD_OFFEN}, {"gds", FIELD_GDS}, {"lds", FIELD_LDS},
+    {"scale_offset", FIELD_SCALED}, {""}};
 
 static const NamedValue cache_names[] = {
     {"glc", CACHE_GLC}, {"slc", CACHE_SLC}, {"dlc", CACHE_DLC}, {""}};
 static const NamedValue gfx942_cache_names[] = {
     {"sc0", CACHE_SC0}, {"nt", CACHE_NT}, {"sc1", CACHE_SC1}, {""}};
+static const NamedValue gfx12_cache_names[] = {{"nv", CACHE_NON_VOLATILE}, {""}};
+
+const NamedValue isa_scopes[] = {
+    {"SCOPE_CU", 0}, {"SCOPE_SE", CACHE_SCOPE_SE}, {"SCOPE_DEV", CACHE_SCOPE_DEVICE},
+    {"SCOPE_SYS", CACHE_SCOPE_SYSTEM}, {""}};
+
+// The hint 3 has a name of its own at system scope.
+#define TRANSFER_HINTS(kind, third) { \
+    {"TH_" kind "_RT", 0}, {"TH_" kind "_NT", 1}, {"TH_" kind "_HT", 2}, \
+    {"TH_" kind "_" third, 3}, {"TH_" kind "_NT_RT", 4}, {"TH_" kind "_RT_NT", 5}, \
+    {"TH_" kind "_NT_HT", 6}, {"TH_" kind "_NT_WB", 7}, {""}}
+static const NamedValue transfer_hints[2][2][9] = {
+    {TRANSFER_HINTS("LOAD", "LU"), TRANSFER_HINTS("LOAD", "BYPASS")},
+    {TRANSFER_HINTS("STORE", "WB"), TRANSFER_HINTS("STORE", "BYPASS")}};
+static const NamedValue atomic_hints[] = {
+    {"TH_ATOMIC_RT", 0}, {"TH_ATOMIC_RETURN", 1}, {"TH_ATOMIC_NT", 2}, {"TH_ATOMIC_NT_RETURN", 3},
+    {"TH_ATOMIC_CASCADE_RT", 4}, {"TH_ATOMIC_CASCADE_NT", 6}, {"TH_ATOMIC_RT_RETURN", 1}, {""}};
 
 static const NamedValue gfx942_hardware_registers[] = {
     {"HW_REG_MODE", 1}, {"HW_REG_STATUS", 2}, {"HW_REG_TRAPSTS", 3}, {"HW_REG_HW_ID", 4},
@@ -113,6 +133,10 @@ static const NamedValue gfx11_hardware_registers[] = {
     {"HW_REG_LDS_ALLOC", 6}, {"HW_REG_IB_STS", 7}, {"HW_REG_SH_MEM_BASES", 15},
     {"HW_REG_FLAT_SCR_LO", 20}, {"HW_REG_FLAT_SCR_HI", 21}, {"HW_REG_HW_ID1", 23},
     {"HW_REG_HW_ID2", 24}, {"HW_REG_SHADER_CYCLES", 29}, {""}};
+static const NamedValue gfx12_hardware_registers[] = {
+    {"HW_REG_WAVE_MODE", 1}, {"HW_REG_WAVE_STATUS", 2}, {"HW_REG_WAVE_HW_ID1", 23},
+    {"HW_REG_WAVE_HW_ID2", 24}, {"HW_REG_SHADER_CYCLES_LO", 29}, {"HW_REG_SHADER_CYCLES_HI", 30},
+    {"HW_REG_MODE", 1}, {"HW_REG_STATUS", 2}, {"HW_REG_HW_ID1", 23}, {"HW_REG_HW_ID2", 24}, {""}};
 
 static const NamedValue gfx9_messages[] = {{"MSG_INTERRUPT", 1}, {"MSG_GET_DOORBELL", 10}, {""}};
 static const NamedValue gfx11_messages[] = {
@@ -121,11 +145,22 @@ static const NamedValue gfx11_messages[] = {
 // clang-format on
 
 const NamedValue *isa_cache_names(const Target *target, IsaFormat format) {
+    if (target->generation >= GEN_GFX12)
+        return gfx12_cache_names;
     return target->generation == GEN_GFX942 && format != FORMAT_SMEM ? gfx942_cache_names
                                                                      : cache_names;
 }
 
+const NamedValue *isa_temporal_hints(const IsaInfo *info, unsigned cache) {
+    if (is_atomic_row(info))
+        return atomic_hints;
+    return transfer_hints[!!(info->flags & ISA_STORES)]
+                         [(cache & CACHE_SCOPE_SYSTEM) == CACHE_SCOPE_SYSTEM];
+}
+
 const NamedValue *isa_hardware_registers(const Target *target) {
+    if (target->generation >= GEN_GFX12)
+        return gfx12_hardware_registers;
     return target->generation == GEN_GFX11 ? gfx11_hardware_registers : gfx942_hardware_registers;
 }
 

@@ -35,6 +35,9 @@ extern const NamedValue isa_dpp_patterns[]; // that take a number, without it
 extern const NamedValue isa_delay_ids[], isa_delay_skips[];
 extern const NamedValue isa_field_flags[];
 const NamedValue *isa_cache_names(const Target *target, IsaFormat format);
+// gfx12's temporal hints, which loads, stores and atomics name differently, and its scopes.
+const NamedValue *isa_temporal_hints(const IsaInfo *info, unsigned cache);
+extern const NamedValue isa_scopes[];
 const NamedValue *isa_hardware_registers(const Target *target);
 const NamedValue *isa_messages(const Target *target);
 

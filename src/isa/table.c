@@ -163,6 +163,8 @@ bool isa_has_form(const Target *target, IsaOpcode opcode, IsaForm form) {
     case FORM_E64_DPP8: return has_vop3 && has_dpp(target, info) && target->generation >= GEN_GFX11;
     case FORM_DUAL_X:
     case FORM_DUAL_Y:
+        if (target->generation == GEN_GFX1250 && opcode == V_AND_B32)
+            return false;
         return target_has(target, FEATURE_VOPD) && target->wave_size == 32 &&
                isa_dual_number(opcode) < (form == FORM_DUAL_X ? DUAL_X_COUNT : DUAL_COUNT);
     }

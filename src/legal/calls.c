@@ -129,10 +129,16 @@ static IrValue pack_workitem_ids(Legalizer *legalizer) {
     return packed;
 }
 
+// Whether any function can read it, with no help from its caller.
+static bool is_everywhere(const Legalizer *legalizer, LegalInput input) {
+    return input >= LEGAL_WORKGROUP_ID_X && input <= LEGAL_WORKGROUP_ID_Z &&
+           target_has(&legalizer->plan->target, FEATURE_ARCHITECTED_SGPRS);
+}
+
 IrValue hardware_input(Legalizer *legalizer, LegalInput input) {
     Builder *builder = &legalizer->builder;
     const FunctionPlan *plan = legalizer->plan;
-    if (plan->is_entry && !plan->is_kernel)
+    if (plan->is_entry && !plan->is_kernel && !is_everywhere(legalizer, input))
         diag_fail(legalizer->arena->diag, builder->location,
                   "a shader has no kernel inputs to ask for");
     if (input == LEGAL_IMPLICITARG_PTR && plan->is_kernel)
@@ -295,7 +301,7 @@ static void pass_hardware_inputs(Legalizer *legalizer, uint32_t needs, Signature
         {NEEDS_WORKGROUP_ID_Z, LEGAL_WORKGROUP_ID_Z},
         {NEEDS_WORKITEM_ID_X | NEEDS_WORKITEM_ID_Y | NEEDS_WORKITEM_ID_Z, LEGAL_WORKITEM_IDS}};
     for (unsigned i = 0; i < COUNT_OF(inputs); i++)
-        if (needs & inputs[i].needs)
+        if ((needs & inputs[i].needs) && !is_everywhere(legalizer, inputs[i].input))
             pass_in(legalizer, signature, legal_input_place(inputs[i].input),
                     hardware_input(legalizer, inputs[i].input));
 }

@@ -203,6 +203,8 @@ static IrValue workitem_id(Legalizer *legalizer, unsigned dimension) {
 static IrValue is_in_aperture(Legalizer *legalizer, IrValue pointer, AddressSpace space) {
     Builder *builder = &legalizer->builder;
     IrValue high = build_high(builder, scalar_of(legalizer, pointer));
+    if (is_global_scratch(legalizer, space))
+        return is_in_global_scratch(builder, high);
     return build_compare(builder, CMP_EQ, IR_I32, high,
                          build_aux(builder, IR_APERTURE, IR_I32, space, 0, 0, 0));
 }

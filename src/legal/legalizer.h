@@ -176,6 +176,12 @@ typedef struct Signature {
 IrValue build_with_signature(Legalizer *legalizer, IrOp op, uint32_t call,
                              const Signature *signature);
 
+// global_scratch.c
+bool is_global_scratch(const Legalizer *legalizer, unsigned space);
+IrValue global_scratch_from_private(Builder *builder, IrValue address);
+IrValue private_from_global_scratch(Builder *builder, IrValue low_dword);
+IrValue is_in_global_scratch(Builder *builder, IrValue high_dword);
+
 // asm.c
 Parts legalize_asm(Legalizer *legalizer, const IrInst *inst);
 

@@ -187,6 +187,8 @@ IrValue cast_address(Legalizer *legalizer, IrValue address, unsigned from, unsig
     if (from == SPACE_FLAT && (to == SPACE_LDS || to == SPACE_PRIVATE)) {
         IrValue is_valid = build_compare_with(builder, CMP_NE, IR_I64, address, 0),
                 low = build_low(builder, address);
+        if (is_global_scratch(legalizer, to))
+            low = private_from_global_scratch(builder, low);
         return build_select(builder, is_valid, low, build_word(builder, UINT32_MAX));
     }
     if (to != SPACE_FLAT || (from != SPACE_LDS && from != SPACE_PRIVATE))
@@ -194,7 +196,9 @@ IrValue cast_address(Legalizer *legalizer, IrValue address, unsigned from, unsig
                   "addrspacecast from address space %u to %u is not supported", from, to);
     IrValue is_valid = build_compare_with(builder, CMP_NE, IR_I32, address, UINT32_MAX);
     IrValue flat =
-        build_pair(builder, address, build_aux(builder, IR_APERTURE, IR_I32, from, 0, 0, 0));
+        is_global_scratch(legalizer, from)
+            ? global_scratch_from_private(builder, address)
+            : build_pair(builder, address, build_aux(builder, IR_APERTURE, IR_I32, from, 0, 0, 0));
     return build_select(builder, is_valid, flat, build_const(builder, IR_I64, 0));
 }
 

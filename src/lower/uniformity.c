@@ -212,6 +212,13 @@ static void keep_leaving_values(const Analysis *analysis) {
     }
 }
 
+void lower_mark_scratch_casts(IrFunction *function) {
+    FOR_EACH (IrInst, inst, function->insts)
+        if (inst->op == IR_ADDRSPACECAST &&
+            ir_type(function, ir_inst(function, inst->args[0])->type)->space == SPACE_PRIVATE)
+            inst->flags |= IR_DIVERGENT;
+}
+
 void lower_uniformity(IrFunction *function, Flow *flow, bool is_kernel, Arena *arena) {
     Analysis analysis = {function, flow, arena};
     analysis.is_waiting = NEW_ARRAY(arena, bool, flow->count);

@@ -8,8 +8,6 @@
 #include "machine/passes.h"
 
 enum { STACK_ALIGNMENT = 16 };
-// From the end of s_getpc_b64 to the literal of the first add after it, and of the second.
-enum { LOW_LITERAL_DISTANCE = 4, HIGH_LITERAL_DISTANCE = 12 };
 
 typedef struct Expander {
     MirFunction *function;
@@ -165,16 +163,32 @@ static void expand_transfer(Expander *expander, const MirInst *inst) {
     }
 }
 
+// Returns its bytes. It is put in now because nothing may be added once distances are fixed.
+static unsigned await_scalar_writes(Expander *expander) {
+    if (!target_has(expander->function->target, FEATURE_SGPR_READ_HAZARD))
+        return 0;
+    MirInst *wait = emit(expander, S_WAITCNT_DEPCTR, none, none, none);
+    wait->fields.immediate = DEPENDENCY_NONE & ~DEPENDENCY_SALU_SGPR;
+    wait->flags = MIR_GLUED;
+    return 4;
+}
+
 static void expand_symbol_address(Expander *expander, const MirInst *inst) {
     MirFunction *function = expander->function;
     MirOperand address = mir_defs(inst)[0];
     emit(expander, S_GETPC_B64, address, none, none);
+    unsigned distance = await_scalar_writes(expander); // from the end of s_getpc_b64
+    if (target_has(function->target, FEATURE_GETPC_ZERO_EXTENDS)) {
+        MirOperand high = mir_part(address, 1, 1);
+        emit(expander, S_SEXT_I32_I16, high, high, none)->flags = MIR_GLUED;
+        distance += 4;
+    }
     for (unsigned half = 0; half < 2; half++) {
+        distance += half ? 8 + await_scalar_writes(expander) : 4; // to this literal
         unsigned kind =
             (inst->fields.flags ? RELOCATION_GOTPCREL32_LO : RELOCATION_REL32_LO) + half;
         PUSH(function->arena, function->symbol_uses,
-             (MirSymbolUse){inst->fields.control, (uint8_t)kind,
-                            half ? HIGH_LITERAL_DISTANCE : LOW_LITERAL_DISTANCE});
+             (MirSymbolUse){inst->fields.control, (uint8_t)kind, distance});
         MirOperand word = mir_part(address, half, 1),
                    symbol = {function->symbol_uses.count - 1, MIR_SYMBOL, 1};
         emit(expander, half ? S_ADDC_U32 : S_ADD_U32, word, word, symbol)->flags = MIR_GLUED;

@@ -46,6 +46,24 @@ static inline void history_add(History *history, const MirInst *inst, HazardEffe
          (Recent){inst, effect.causes, 0, effect.window});
 }
 
+typedef void Fix(History *history, const MirBlock *block, uint32_t index, Insertions *insertions);
+
+static inline void fix_everywhere(History *history, Fix *fix) {
+    MirFunction *function = history->function;
+    Insertions insertions = {0};
+    for (uint32_t b = 0; b < function->blocks.count; b++) {
+        MirBlock *block = &function->blocks.items[b];
+        history_start_block(history, b);
+        for (uint32_t i = 0; i < block->insts.count; i++) {
+            if (history->causes)
+                fix(history, block, i, &insertions);
+            history_add(history, block->insts.items[i],
+                        history->effect_of(history, block->insts.items[i]));
+        }
+        apply_insertions(function, block, &insertions);
+    }
+}
+
 static inline bool is_vector_register(MirOperand operand) {
     return operand.kind == MIR_PHYSICAL && operand.value >= REG_VGPR0;
 }
@@ -71,6 +89,11 @@ static inline bool reads_register(const MirInst *inst, MirOperand reg) {
 
 void fix_gfx9_hazards(MirFunction *function);
 void fix_gfx11_hazards(MirFunction *function);
+// Those of gfx11's rules that look back one VALU instruction, which gfx12 has too.
+void fix_neighbour_hazards(MirFunction *function);
+void fix_gfx12_hazards(MirFunction *function);
+void fix_sgpr_read_hazards(MirFunction *function);
+void insert_replay_waits(MirFunction *function);
 
 // hazards_matrix.c: the wait states that must lie between an MFMA and a later instruction.
 unsigned wait_states_after_matrix(const MirInst *matrix, const MirInst *later);

@@ -15,15 +15,6 @@ typedef enum Cause {
 // In VALU instructions.
 enum { TRANSCENDENTAL_WINDOW = 6, FORWARDING_WINDOW = 8, NEWER_WRITE_WINDOW = 5, WRITES_APART = 3 };
 
-// s_waitcnt_depctr's immediate with nothing waited for, and the fields to clear in it.
-enum {
-    DEPENDENCY_NONE = 0xff9f,
-    DEPENDENCY_SALU_SGPR = 1 << 0,
-    DEPENDENCY_VALU_VCC = 1 << 1,
-    DEPENDENCY_VALU_SGPR = 7 << 9,
-    DEPENDENCY_VALU_VGPR = 15 << 12
-};
-
 static bool waits_for_valu(const MirInst *inst) {
     return mir_is_vmem(inst) || mir_format(inst) == FORMAT_DS ||
            (inst->opcode == S_WAITCNT_DEPCTR && !(inst->fields.immediate & DEPENDENCY_VALU_VGPR));
@@ -31,7 +22,10 @@ static bool waits_for_valu(const MirInst *inst) {
 
 static bool is_permlane(const MirInst *inst) {
     return inst->opcode == V_PERMLANE16_B32 || inst->opcode == V_PERMLANEX16_B32 ||
-           inst->opcode == V_PERMLANE64_B32;
+           inst->opcode == V_PERMLANE64_B32 || inst->opcode == V_PERMLANE16_VAR_B32 ||
+           inst->opcode == V_PERMLANEX16_VAR_B32 || inst->opcode == V_PERMLANE_BCAST_B32 ||
+           inst->opcode == V_PERMLANE_UP_B32 || inst->opcode == V_PERMLANE_DOWN_B32 ||
+           inst->opcode == V_PERMLANE_XOR_B32;
 }
 
 static HazardEffect effect_of(const History *history, const MirInst *inst) {
@@ -148,24 +142,6 @@ static void fix_neighbours(History *history, const MirBlock *block, uint32_t ind
     }
 }
 
-typedef void Fix(History *history, const MirBlock *block, uint32_t index, Insertions *insertions);
-
-static inline void fix_everywhere(History *history, Fix *fix) {
-    MirFunction *function = history->function;
-    Insertions insertions = {0};
-    for (uint32_t b = 0; b < function->blocks.count; b++) {
-        MirBlock *block = &function->blocks.items[b];
-        history_start_block(history, b);
-        for (uint32_t i = 0; i < block->insts.count; i++) {
-            if (history->causes)
-                fix(history, block, i, &insertions);
-            history_add(history, block->insts.items[i],
-                        history->effect_of(history, block->insts.items[i]));
-        }
-        apply_insertions(function, block, &insertions);
-    }
-}
-
 // A set of SGPRs, vcc among them.
 typedef struct ScalarSet {
     uint64_t words[2];
@@ -240,6 +216,11 @@ static void fix_mask_writes(MirFunction *function) {
     }
 }
 
+void fix_neighbour_hazards(MirFunction *function) {
+    fix_everywhere(&(History){function, neighbour_effect_of, 1, {NULL, CAUSE_UNKNOWN, 0, 1}},
+                   fix_neighbours);
+}
+
 void fix_gfx11_hazards(MirFunction *function) {
     bool is_wave64 = function->target->wave_size == 64;
     bool in_flight = is_wave64, neighbours = false;
@@ -250,8 +231,7 @@ void fix_gfx11_hazards(MirFunction *function) {
         }
     }
     if (neighbours) // first, because the moves that it adds read registers
-        fix_everywhere(&(History){function, neighbour_effect_of, 1, {NULL, CAUSE_UNKNOWN, 0, 1}},
-                       fix_neighbours);
+        fix_neighbour_hazards(function);
     if (in_flight)
         fix_everywhere(&(History){function,
                                   effect_of,

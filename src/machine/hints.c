@@ -1,6 +1,6 @@
-// Instructions that only make gfx11 faster. s_delay_alu lets another wave use the ALU while this
-// one would stall in it, s_clause keeps a run of loads together, and a message frees a wave's VGPRs
-// while its last stores drain.
+// Instructions that only make gfx11 and gfx12 faster. s_delay_alu lets another wave use the ALU
+// while this one would stall in it, s_clause keeps a run of loads together, and a message frees a
+// wave's VGPRs while its last stores drain.
 #include "base/bits.h"
 #include "machine/insertions.h"
 #include "machine/passes.h"
@@ -188,7 +188,7 @@ static void hint_block(Hints *hints, MirBlock *block, bool release_vgprs) {
 }
 
 void machine_insert_hints(MirFunction *function) {
-    if (function->target->generation != GEN_GFX11)
+    if (function->target->generation < GEN_GFX11)
         return;
     Hints hints = {.function = function};
     bool release_vgprs = should_release_vgprs(function);

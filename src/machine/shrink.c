@@ -186,7 +186,7 @@ static void shrink_scalar(const Target *target, MirInst *inst) {
         inst->opcode = (uint16_t)isa_commuted(target, inst->opcode);
         exchange_sources(inst);
     }
-    if (srcs[0].kind != MIR_PHYSICAL || srcs[0].value >= REG_SHARED_BASE ||
+    if (srcs[0].kind != MIR_PHYSICAL || srcs[0].value >= REG_READ_ONLY ||
         !is_plain_literal(target, srcs[1], TYPE_I32))
         return;
     if (is_compare)

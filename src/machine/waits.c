@@ -1,5 +1,5 @@
-// Inserts s_waitcnt, as late and as weak as is safe, and turns each MIR_WAIT_FOR into what it
-// needs.
+// Inserts waits for memory, as late and as weak as is safe, and turns each MIR_WAIT_FOR into what
+// it needs.
 //
 // The hardware counts the memory accesses that are not complete. Accesses that complete in order
 // are numbered as they issue, and each register remembers the number of the load that will write
@@ -12,6 +12,7 @@
 typedef enum Counter {
     COUNTER_VM,
     COUNTER_LGKM,
+    COUNTER_SCALAR, // where counters are split, and COUNTER_LGKM counts only LDS
     COUNTER_STORE,
     COUNTER_COUNT,
     LOAD_COUNTERS = COUNTER_STORE // those before it guard registers
@@ -64,7 +65,8 @@ typedef struct Waits {
     MirFunction *function;
     BlockWaits *blocks;
     uint8_t largest[LOAD_COUNTERS]; // count that is still a wait
-    bool has_store_counter;
+    bool has_store_counter, is_split;
+    Counter scalar_counter;
 
     uint8_t events[COUNTER_COUNT];
     uint32_t issued[LOAD_COUNTERS], complete[LOAD_COUNTERS]; // numbers, which only rise
@@ -73,7 +75,16 @@ typedef struct Waits {
     VECTOR(Write) writes; // since the start of the block
 } Waits;
 
-static const Wait no_wait = {{NO_WAIT, NO_WAIT, NO_WAIT}};
+static const Wait no_wait = {{NO_WAIT, NO_WAIT, NO_WAIT, NO_WAIT}};
+static const Wait all_loads = {{[COUNTER_STORE] = NO_WAIT}};
+
+// Where one wait has two counts, that of LDS is in the low byte.
+enum { SPLIT_COUNT_MASK = 63, SPLIT_SCALAR_MASK = 31, SPLIT_FIRST_SHIFT = 8 };
+
+static bool has_events(const Waits *waits) {
+    return waits->events[COUNTER_VM] | waits->events[COUNTER_LGKM] | waits->events[COUNTER_SCALAR] |
+           waits->events[COUNTER_STORE];
+}
 
 // SLOT_COUNT for what no load writes.
 static unsigned slot_of(MirOperand operand) {
@@ -132,8 +143,11 @@ static void issue_vector_memory(Waits *waits, const MirInst *inst) {
     if (!mir_is(inst, ISA_LOADS | ISA_STORES)) {
         // To leave a cache control unnumbered only makes waits stronger. A write-back is waited
         // for.
-        if (inst->opcode == BUFFER_WBL2)
+        if (inst->opcode == BUFFER_WBL2 || inst->opcode == GLOBAL_WB ||
+            inst->opcode == GLOBAL_WBINV)
             waits->events[stores] |= EVENT_MEMORY;
+        else if (inst->opcode == GLOBAL_INV)
+            waits->events[COUNTER_VM] |= EVENT_MEMORY;
         return;
     }
     bool is_flat = mir_format(inst) == FORMAT_FLAT;
@@ -152,7 +166,7 @@ static void complete_written_wait(Waits *waits, const MirInst *inst) {
     uint16_t immediate = (uint16_t)inst->fields.immediate;
     if (inst->opcode == S_WAITCNT) {
         IsaWaitCounts counts = isa_wait_decode(waits->function->target, immediate);
-        wait = (Wait){{counts.vm, counts.lgkm, NO_WAIT}};
+        wait = waits->is_split ? no_wait : (Wait){{counts.vm, counts.lgkm, NO_WAIT, NO_WAIT}};
     } else if (mir_srcs(inst)[0].value == REG_NULL && mir_is_register(mir_srcs(inst)[0])) {
         Counter counter = inst->opcode == S_WAITCNT_VMCNT     ? COUNTER_VM
                           : inst->opcode == S_WAITCNT_LGKMCNT ? COUNTER_LGKM
@@ -162,9 +176,25 @@ static void complete_written_wait(Waits *waits, const MirInst *inst) {
     complete(waits, wait);
 }
 
+static void complete_split_wait(Waits *waits, const MirInst *inst) {
+    Wait wait = no_wait;
+    unsigned immediate = (uint16_t)inst->fields.immediate;
+    if (inst->opcode == S_WAIT_LOADCNT_DSCNT || inst->opcode == S_WAIT_STORECNT_DSCNT) {
+        wait.counts[COUNTER_LGKM] = immediate & SPLIT_COUNT_MASK;
+        immediate >>= SPLIT_FIRST_SHIFT;
+    }
+    Counter counter = inst->opcode == S_WAIT_KMCNT   ? COUNTER_SCALAR
+                      : inst->opcode == S_WAIT_DSCNT ? COUNTER_LGKM
+                      : inst->opcode == S_WAIT_LOADCNT || inst->opcode == S_WAIT_LOADCNT_DSCNT
+                          ? COUNTER_VM
+                          : COUNTER_STORE;
+    wait.counts[counter] = (uint8_t)MIN(immediate, NO_WAIT);
+    complete(waits, wait);
+}
+
 // Every function waits for loads as it starts and as it returns, but not for stores.
 static void pass_call_boundary(Waits *waits) {
-    complete(waits, (Wait){{0, 0, NO_WAIT}});
+    complete(waits, all_loads);
     if (waits->has_store_counter)
         waits->events[COUNTER_STORE] |= EVENT_MEMORY;
 }
@@ -179,14 +209,21 @@ static void execute(Waits *waits, const MirInst *inst) {
             issue(waits, inst, COUNTER_LGKM,
                   inst->fields.flags & FIELD_GDS ? EVENT_UNORDERED : EVENT_LDS);
     } else if (mir_format(inst) == FORMAT_SMEM) {
-        issue(waits, inst, COUNTER_LGKM,
+        issue(waits, inst, waits->scalar_counter,
               EVENT_UNORDERED | (inst->flags & MIR_INVARIANT ? 0 : EVENT_MUTABLE));
     }
     switch (inst->opcode) {
     case S_SENDMSG:
     case S_SENDMSGHALT:
     case S_SENDMSG_RTN_B32:
-    case S_SENDMSG_RTN_B64: issue(waits, inst, COUNTER_LGKM, EVENT_UNORDERED); break;
+    case S_GET_BARRIER_STATE:
+    case S_SENDMSG_RTN_B64: issue(waits, inst, waits->scalar_counter, EVENT_UNORDERED); break;
+    case S_WAIT_LOADCNT:
+    case S_WAIT_STORECNT:
+    case S_WAIT_DSCNT:
+    case S_WAIT_KMCNT:
+    case S_WAIT_LOADCNT_DSCNT:
+    case S_WAIT_STORECNT_DSCNT: complete_split_wait(waits, inst); break;
     case S_WAITCNT:
     case S_WAITCNT_VMCNT:
     case S_WAITCNT_LGKMCNT:
@@ -226,7 +263,7 @@ static void need_registers(const Waits *waits, Wait *wait, const MirInst *inst, 
     if (inst->opcode == S_SWAPPC_B64) // the callee waits for its arguments
         def_count = src_count = 1;
     else if (counter == COUNTER_VM && mir_is_vmem(inst) && mir_format(inst) != FORMAT_FLAT &&
-             is_ordered(waits, counter))
+             is_ordered(waits, counter) && !waits->is_split)
         def_count = 0; // it will write after the earlier load has
     need_operands(waits, wait, counter, mir_defs(inst), def_count);
     need_operands(waits, wait, counter, mir_srcs(inst), src_count);
@@ -241,10 +278,12 @@ static void need_for_memory_model(const Waits *waits, Wait *wait, uint32_t kinds
         need_empty(waits, wait, COUNTER_VM, UINT8_MAX);
     if (kinds & WAIT_VMEM_STORES)
         need_empty(waits, wait, waits->has_store_counter ? COUNTER_STORE : COUNTER_VM, UINT8_MAX);
-    if (kinds & (WAIT_LDS | WAIT_SMEM))
+    if (kinds & WAIT_SMEM)
+        need_empty(waits, wait, waits->scalar_counter, UINT8_MAX);
+    if (kinds & WAIT_LDS) {
         need_empty(waits, wait, COUNTER_LGKM, UINT8_MAX);
-    if (kinds & WAIT_LDS)
         need_empty(waits, wait, COUNTER_VM, EVENT_TO_LDS);
+    }
 }
 
 // Elsewhere a wave that faults while another waits at a barrier would hang them both.
@@ -262,7 +301,7 @@ static void need_for(const Waits *waits, Wait *wait, const MirInst *inst) {
     if (format == FORMAT_DS || format == FORMAT_FLAT)
         need_empty(waits, wait, COUNTER_VM, EVENT_TO_LDS);
     if (mir_is_vmem(inst) && format != FORMAT_SCRATCH && mir_is(inst, ISA_STORES))
-        need_empty(waits, wait, COUNTER_LGKM, EVENT_MUTABLE);
+        need_empty(waits, wait, waits->scalar_counter, EVENT_MUTABLE);
     switch (inst->opcode) {
     case MIR_WAIT_FOR: need_for_memory_model(waits, wait, (uint32_t)inst->fields.immediate); break;
     case S_SETPC_B64: need_all(waits, wait, LOAD_COUNTERS); break;
@@ -279,11 +318,43 @@ static void need_for(const Waits *waits, Wait *wait, const MirInst *inst) {
 }
 
 static bool is_no_wait(Wait wait) {
-    return (wait.counts[0] & wait.counts[1] & wait.counts[2]) == NO_WAIT;
+    return (wait.counts[0] & wait.counts[1] & wait.counts[2] & wait.counts[3]) == NO_WAIT;
 }
 
-static void insert_wait(Waits *waits, BlockWaits *block, uint32_t before, Wait wait) {
+static void insert_split_wait(MirFunction *function, BlockWaits *block, uint32_t before,
+                              Wait wait) {
+    static const uint16_t opcodes[COUNTER_COUNT] = {S_WAIT_LOADCNT, S_WAIT_DSCNT, S_WAIT_KMCNT,
+                                                    S_WAIT_STORECNT};
+    Counter first = wait.counts[COUNTER_VM] != NO_WAIT ? COUNTER_VM : COUNTER_STORE;
+    if (wait.counts[first] != NO_WAIT && wait.counts[COUNTER_LGKM] != NO_WAIT) {
+        insert_control(function, &block->insertions, before,
+                       first == COUNTER_VM ? S_WAIT_LOADCNT_DSCNT : S_WAIT_STORECNT_DSCNT,
+                       (unsigned)wait.counts[first] << SPLIT_FIRST_SHIFT |
+                           wait.counts[COUNTER_LGKM]);
+        wait.counts[first] = wait.counts[COUNTER_LGKM] = NO_WAIT;
+    }
+    for (Counter counter = 0; counter < COUNTER_COUNT; counter++)
+        if (wait.counts[counter] != NO_WAIT)
+            insert_control(function, &block->insertions, before, opcodes[counter],
+                           wait.counts[counter]);
+}
+
+// Another compiler's caller may have left exports, samples or ray queries pending.
+static void insert_opening_wait(const Waits *waits, BlockWaits *block) {
+    static const uint16_t graphics_waits[] = {S_WAIT_EXPCNT, S_WAIT_SAMPLECNT, S_WAIT_BVHCNT};
     MirFunction *function = waits->function;
+    if (!waits->is_split) {
+        insert_control(function, &block->insertions, 0, S_WAITCNT, 0);
+        return;
+    }
+    insert_split_wait(function, block, 0, all_loads);
+    for (unsigned i = 0; i < COUNT_OF(graphics_waits) && !block->waits_for_all; i++)
+        if (isa_available(function->target, graphics_waits[i]))
+            insert_control(function, &block->insertions, 0, graphics_waits[i], 0);
+}
+
+static void insert_joint_wait(MirFunction *function, BlockWaits *block, uint32_t before,
+                              Wait wait) {
     if ((wait.counts[COUNTER_VM] & wait.counts[COUNTER_LGKM]) != NO_WAIT) {
         IsaWaitCounts counts = isa_wait_maximum(function->target);
         counts.vm = MIN(counts.vm, wait.counts[COUNTER_VM]);
@@ -296,6 +367,13 @@ static void insert_wait(Waits *waits, BlockWaits *block, uint32_t before, Wait w
         mir_srcs(inst)[0] = mir_physical(REG_NULL, 1);
         PUSH(function->arena, block->insertions, (Insertion){before, inst});
     }
+}
+
+static void insert_wait(Waits *waits, BlockWaits *block, uint32_t before, Wait wait) {
+    if (waits->is_split)
+        insert_split_wait(waits->function, block, before, wait);
+    else
+        insert_joint_wait(waits->function, block, before, wait);
     complete(waits, wait);
 }
 
@@ -354,15 +432,14 @@ static void scan_block(Waits *waits, uint32_t index) {
     start_state(waits);
     add_state(waits, state);
     if (state->waits_for_all || (!index && !function->is_entry)) {
-        insert_control(function, &state->insertions, 0, S_WAITCNT, 0);
+        insert_opening_wait(waits, state);
         pass_call_boundary(waits);
     }
     Wait wait = no_wait; // a MIR_WAIT_FOR's is held, to be joined with the next instruction's
     for (uint32_t i = 0, end; i < block->insts.count; i = end) {
         MirInst *const *insts = block->insts.items;
         end = group_end(block, i);
-        if (waits->events[COUNTER_VM] | waits->events[COUNTER_LGKM] |
-            waits->events[COUNTER_STORE]) {
+        if (has_events(waits)) {
             for (uint32_t member = i; member < end; member++)
                 need_for(waits, &wait, insts[member]);
             if (mir_is_pseudo(insts[i]) && end == i + 1)
@@ -394,8 +471,7 @@ static bool sweep(Waits *waits, bool is_last) {
         if (waits->blocks[i].settled)
             continue;
         scan_block(waits, i);
-        if (!(waits->events[COUNTER_VM] | waits->events[COUNTER_LGKM] |
-              waits->events[COUNTER_STORE]))
+        if (!has_events(waits))
             continue;
         save_state(waits, &leaving);
         FOR_EACH (const uint32_t, successor, function->blocks.items[i].wave_succs)
@@ -414,13 +490,13 @@ static void remove_requests(MirBlock *block) {
 
 void machine_insert_waits(MirFunction *function) {
     const Target *target = function->target;
-    if (target_has(target, FEATURE_SPLIT_COUNTERS))
-        diag_fail(function->arena->diag, function->location, "waits for %s are not supported",
-                  target->processor->name);
+    bool is_split = target_has(target, FEATURE_SPLIT_COUNTERS);
     IsaWaitCounts most = isa_wait_maximum(target);
     Waits waits = {.function = function,
                    .blocks = NEW_ARRAY(function->arena, BlockWaits, function->blocks.count),
-                   .largest = {most.vm - 1, most.lgkm - 1},
+                   .largest = {most.vm - 1, most.lgkm - 1, SPLIT_SCALAR_MASK - 1},
+                   .is_split = is_split,
+                   .scalar_counter = is_split ? COUNTER_SCALAR : COUNTER_LGKM,
                    .has_store_counter = target_has(target, FEATURE_STORE_COUNTER)};
     for (unsigned count = 1; sweep(&waits, count == MOST_SWEEPS); count++)
         continue;

@@ -56,7 +56,11 @@ static void place_kernel_inputs(Selector *selector, unsigned used, MirOperand *p
         mir->inputs |= 1U << INPUT_SEGMENT_BUFFER;
         next = STACK_BUFFER_SIZE;
     }
+    uint32_t needs = selector->function->plan->callee_inputs;
+    bool ids_in_ttmps = target_has(selector->target, FEATURE_ARCHITECTED_SGPRS);
     used |= 1U << LEGAL_WORKGROUP_ID_X;
+    if (ids_in_ttmps) // callees read them there
+        used |= (needs / NEEDS_WORKGROUP_ID_X & 7) << LEGAL_WORKGROUP_ID_X;
     for (LegalInput input = 0; input < LEGAL_WORKITEM_IDS; input++) {
         if (input == LEGAL_WORKGROUP_ID_X) {
             unsigned ids = population(used >> input & 7);
@@ -71,12 +75,11 @@ static void place_kernel_inputs(Selector *selector, unsigned used, MirOperand *p
         }
         if (used >> input & 1) {
             places[input] = mir_physical(next, input < LEGAL_WORKGROUP_ID_X ? 2 : 1);
-            next += places[input].size;
+            next += ids_in_ttmps && input >= LEGAL_WORKGROUP_ID_X ? 0 : places[input].size;
             mir->inputs |= 1U << inputs[input];
         }
     }
     mir->resources.sgprs = next;
-    uint32_t needs = selector->function->plan->callee_inputs;
     unsigned dimensions = needs & NEEDS_WORKITEM_ID_Z ? 3 : needs & NEEDS_WORKITEM_ID_Y ? 2 : 1;
     mir->inputs |= (uint32_t)low_mask(dimensions) << INPUT_WORKITEM_ID_X;
     places[LEGAL_WORKITEM_IDS] = mir_physical(REG_VGPR0, 1);
@@ -103,6 +106,10 @@ void select_entry(Selector *selector) {
     MirOperand places[LEGAL_INPUT_COUNT] = {0};
     if (function->plan->is_kernel)
         place_kernel_inputs(selector, used, places);
+    unsigned in_ttmps = target_has(selector->target, FEATURE_ARCHITECTED_SGPRS)
+                            ? used & 7U << LEGAL_WORKGROUP_ID_X
+                            : 0;
+    used &= ~in_ttmps;
     MirInst *entry = emit_inst(selector, MIR_LIVE_IN, population(used) + arguments.count, 0);
     MirOperand *def = mir_defs(entry);
     for (LegalInput input = 0; input < LEGAL_INPUT_COUNT; input++) {
@@ -116,6 +123,9 @@ void select_entry(Selector *selector) {
         *def = arrival(inst_of(selector, *value));
         selector->operands[*value] = copy_out(selector, *def++);
     }
+    for (LegalInput input = LEGAL_WORKGROUP_ID_X; input <= LEGAL_WORKGROUP_ID_Z; input++)
+        if (in_ttmps >> input & 1)
+            selector->inputs[input] = read_workgroup_id(selector, input - LEGAL_WORKGROUP_ID_X);
 }
 
 static MirOperand constant_argument(const Selector *selector, IrValue value, unsigned size) {

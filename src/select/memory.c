@@ -73,7 +73,10 @@ static IsaOpcode atomic_opcode(const Selector *selector, const IrInst *atomic, S
         [ATOMIC_FADD] = {FLOAT_ATOMIC(ADD_F32, ADD, F32), FLOAT_ATOMIC(ADD_F64, ADD, F64)},
         [ATOMIC_FMAX] = {FLOAT_ATOMIC(FMAX, MAX, F32), FLOAT_ATOMIC(MAX_F64, MAX, F64)},
         [ATOMIC_FMIN] = {FLOAT_ATOMIC(FMIN, MIN, F32), FLOAT_ATOMIC(MIN_F64, MIN, F64)},
-        [ATOMIC_USUB_SAT] = {{0, GLOBAL_ATOMIC_CSUB}}};
+        [ATOMIC_USUB_COND] = {{FLAT_ATOMIC_COND_SUB_U32, GLOBAL_ATOMIC_COND_SUB_U32,
+                               DS_COND_SUB_RTN_U32, DS_COND_SUB_RTN_U32}},
+        [ATOMIC_USUB_SAT] = {{FLAT_ATOMIC_CSUB_U32, GLOBAL_ATOMIC_CSUB, DS_SUB_CLAMP_RTN_U32,
+                              DS_SUB_CLAMP_RTN_U32}}};
     static const uint16_t packed_sums[2][4] = {FLOAT_ATOMIC(PK_ADD_F16, PK_ADD, F16),
                                                FLOAT_ATOMIC(PK_ADD_BF16, PK_ADD, BF16)};
     static const uint16_t swaps[2][2][4] = {INTEGER_ATOMIC(CMPSWAP, CMPST, B),
@@ -128,12 +131,18 @@ static int32_t held_offset(const Selector *selector, IsaFormat format, int64_t o
                : 0;
 }
 
+static uint32_t largest_vector_offset(const Selector *selector) {
+    return target_has(selector->target, FEATURE_SIGNED_VECTOR_OFFSET) ? INT32_MAX : UINT32_MAX;
+}
+
 // An unsigned dword that is added to a scalar address, or 0.
 static IrValue offset_from_scalar(const Selector *selector, const IrInst *sum, IrValue *scalar) {
     for (unsigned i = 0; i < 2 && sum->op == IR_ADD; i++) {
         const IrInst *pair = inst_of(selector, sum->args[i]);
         *scalar = sum->args[!i];
         if (pair->op == IR_TUPLE && !known_maximum(selector->function, pair->args[1]) &&
+            (uint32_t)known_maximum(selector->function, pair->args[0]) <=
+                largest_vector_offset(selector) &&
             is_in_sgprs(selector, *scalar))
             return pair->args[0];
     }
@@ -145,7 +154,7 @@ static Operands global_operands(Selector *selector, IrValue base, int64_t offset
     int64_t rest = offset - operands.offset;
     IrValue scalar = 0, vector = offset_from_scalar(selector, inst_of(selector, base), &scalar);
     if (is_in_sgprs(selector, base)) {
-        int64_t unsigned_rest = rest == (uint32_t)rest ? rest : 0;
+        int64_t unsigned_rest = (uint64_t)rest <= largest_vector_offset(selector) ? rest : 0;
         operands.scalar_address =
             in_register(selector, moved_base(selector, base, rest - unsigned_rest), BANK_SGPR, 2);
         operands.address = in_register(selector, from_bits((uint64_t)unsigned_rest), BANK_VGPR, 1);
@@ -278,8 +287,8 @@ static MirOperand select_atomic(Selector *selector, IrValue value, Segment segme
         diag_fail(selector->scratch->diag, atomic->location,
                   "this atomic operation is not supported on %s",
                   selector->target->processor->name);
-    returns |=
-        opcode == GLOBAL_ATOMIC_CSUB || opcode == DS_WRXCHG_RTN_B32 || opcode == DS_WRXCHG_RTN_B64;
+    returns |= (atomic->op == IR_ATOMIC && atomic->access.atomic_op >= ATOMIC_USUB_COND) ||
+               opcode == DS_WRXCHG_RTN_B32 || opcode == DS_WRXCHG_RTN_B64;
     MirOperand data = in_register(selector, from_value(atomic->args[2]), BANK_VGPR,
                                   legal_words(inst_of(selector, atomic->args[2])));
     return emit_access(selector, atomic, opcode, segment, data, returns);

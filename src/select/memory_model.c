@@ -13,6 +13,15 @@ static bool has_one_vector_cache(const Selector *selector) {
     return isa_available(selector->target, BUFFER_WBINVL1);
 }
 
+// gfx12 has a field for the scope, and one for a temporal hint.
+static bool has_scope_field(const Selector *selector) {
+    return isa_available(selector->target, GLOBAL_INV);
+}
+
+static bool has_loose_order(const Selector *selector) {
+    return target_has(selector->target, FEATURE_LOOSE_CACHE_ORDER);
+}
+
 // In WGP mode a workgroup's waves are on two compute units, each with its own first cache.
 static bool spans_caches(const Selector *selector, unsigned scope) {
     return scope >= SCOPE_AGENT || (scope == SCOPE_WORKGROUP && !has_scope_bits(selector) &&
@@ -24,6 +33,13 @@ static unsigned scope_bits(unsigned scope) {
            : scope == SCOPE_AGENT     ? CACHE_SC1
            : scope == SCOPE_WORKGROUP ? CACHE_SC0
                                       : 0;
+}
+
+static uint8_t scope_field(const Selector *selector, unsigned scope) {
+    return scope == SCOPE_SYSTEM           ? CACHE_SCOPE_SYSTEM
+           : scope == SCOPE_AGENT          ? CACHE_SCOPE_DEVICE
+           : spans_caches(selector, scope) ? CACHE_SCOPE_SE
+                                           : 0;
 }
 
 static bool is_plain_access(const IrInst *inst) {
@@ -39,7 +55,16 @@ static unsigned scope_of(const IrInst *inst) {
                : access.scope;
 }
 
+static unsigned hint_and_scope(const Selector *selector, const IrInst *access) {
+    if (access->access.ordering)
+        return scope_field(selector, scope_of(access));
+    return (access->access.is_volatile ? CACHE_SCOPE_SYSTEM : 0) |
+           (access->access.nontemporal ? CACHE_HINT_NT : 0);
+}
+
 unsigned cache_controls(const Selector *selector, const IrInst *access) {
+    if (has_scope_field(selector))
+        return hint_and_scope(selector, access);
     unsigned scope = scope_of(access);
     bool is_load = access->op == IR_LOAD, by_scope = has_scope_bits(selector);
     if (!is_plain_access(access))
@@ -68,9 +93,10 @@ static bool orders_global(const IrInst *inst) {
 static unsigned ordering_waits(const Selector *selector, const IrInst *inst, bool is_release) {
     unsigned scope = scope_of(inst), kinds = 0;
     // RDNA may finish one wave's stores out of order with its loads even within a compute unit.
-    bool waits_for_global = spans_caches(selector, scope) ||
-                            (is_release && scope == SCOPE_WORKGROUP && !has_scope_bits(selector) &&
-                             !has_one_vector_cache(selector));
+    bool waits_for_global =
+        spans_caches(selector, scope) ||
+        ((is_release || has_loose_order(selector)) && scope == SCOPE_WORKGROUP &&
+         !has_scope_bits(selector) && !has_one_vector_cache(selector));
     if (orders_global(inst) && waits_for_global)
         kinds |= WAIT_VMEM_LOADS | WAIT_VMEM_STORES;
     if (scope >= SCOPE_WORKGROUP && !inst->access.one_space && !inst->access.skip_lds)
@@ -83,7 +109,18 @@ static void wait_for(Selector *selector, unsigned kinds) {
         emit_inst(selector, MIR_WAIT_FOR, 0, 0)->fields.immediate = (int32_t)kinds;
 }
 
+// Where caches keep their order, a store is seen by the whole device once it is complete.
+static void write_back(Selector *selector, unsigned scope) {
+    if (scope < (has_loose_order(selector) ? SCOPE_AGENT : SCOPE_SYSTEM))
+        return;
+    if (has_loose_order(selector))
+        wait_for(selector, WAIT_VMEM_LOADS | WAIT_VMEM_STORES);
+    emit_inst(selector, GLOBAL_WB, 0, 0)->fields.cache = scope_field(selector, scope);
+}
+
 static void release(Selector *selector, const IrInst *inst) {
+    if (has_scope_field(selector) && orders_global(inst))
+        write_back(selector, scope_of(inst));
     if (has_scope_bits(selector) && scope_of(inst) >= SCOPE_AGENT && orders_global(inst))
         emit_inst(selector, BUFFER_WBL2, 0, 0)->fields.cache = (uint8_t)scope_bits(scope_of(inst));
     wait_for(selector, ordering_waits(selector, inst, true));
@@ -93,6 +130,12 @@ static void invalidate(Selector *selector, const IrInst *inst) {
     unsigned scope = scope_of(inst);
     if (!orders_global(inst) || !spans_caches(selector, scope))
         return;
+    if (has_scope_field(selector)) {
+        emit_inst(selector, GLOBAL_INV, 0, 0)->fields.cache = scope_field(selector, scope);
+        if (has_loose_order(selector))
+            wait_for(selector, WAIT_VMEM_LOADS);
+        return;
+    }
     if (has_scope_bits(selector)) {
         emit_inst(selector, BUFFER_INV, 0, 0)->fields.cache = (uint8_t)scope_bits(scope);
         return;
@@ -118,6 +161,10 @@ void order_before(Selector *selector, const IrInst *access) {
         wait_for(selector, ordering_waits(selector, access, true));
     else if (access->op != IR_LOAD && access->access.ordering >= ORDER_RELEASE)
         release(selector, access);
+    else if (access->op == IR_STORE && access->access.is_volatile && !access->access.ordering &&
+             access->access.space != SPACE_LDS &&
+             target_has(selector->target, FEATURE_SYSTEM_STORE_WAITS))
+        wait_for(selector, WAIT_VMEM_LOADS | WAIT_VMEM_STORES | WAIT_SMEM);
 }
 
 void order_after(Selector *selector, const IrInst *access) {

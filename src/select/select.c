@@ -36,6 +36,12 @@ static MirOperand select_aperture(Selector *selector, const IrInst *inst) {
     return mir_part(mir_defs(read)[0], 1, 1);
 }
 
+static MirOperand select_scratch_base(Selector *selector, const IrInst *inst) {
+    MirInst *read = emit_inst(selector, S_MOV_B32, 1, 1);
+    mir_srcs(read)[0] = mir_physical(REG_SCRATCH_BASE + inst->aux, 1);
+    return mir_defs(read)[0] = mir_new_register(selector->mir, BANK_SGPR, 1);
+}
+
 static int32_t immediate(const Selector *selector, IrValue constant) {
     return (uint16_t)ir_const_bits(inst_of(selector, constant));
 }
@@ -76,15 +82,25 @@ static MirOperand select_lds_shuffle(Selector *selector, const IrInst *inst) {
     return mir_defs(shuffle)[0] = mir_new_register(selector->mir, BANK_VGPR, 1);
 }
 
+// A workgroup of one wave has nobody to wait for.
+static void select_barrier(Selector *selector) {
+    enum { WORKGROUP_BARRIER = -1 };
+    if (selector->function->plan->max_workgroup_size <= selector->target->wave_size) {
+        emit_inst(selector, MIR_SCHED_BARRIER, 0, 0);
+    } else if (isa_available(selector->target, S_BARRIER)) {
+        emit_inst(selector, S_BARRIER, 0, 0);
+    } else {
+        mir_srcs(emit_inst(selector, S_BARRIER_SIGNAL, 0, 1))[0] =
+            mir_const((uint32_t)WORKGROUP_BARRIER);
+        emit_inst(selector, S_BARRIER_WAIT, 0, 0)->fields.immediate = (uint16_t)WORKGROUP_BARRIER;
+    }
+}
+
 static void select_effect(Selector *selector, const IrInst *inst) {
     selector->flags = MIR_VOLATILE;
     switch (inst->op) {
     case IR_FENCE: select_fence(selector, inst); break;
-    case IR_BARRIER: { // a workgroup of one wave has nobody to wait for
-        bool is_alone = selector->function->plan->max_workgroup_size <= selector->target->wave_size;
-        emit_inst(selector, is_alone ? MIR_SCHED_BARRIER : S_BARRIER, 0, 0);
-        break;
-    }
+    case IR_BARRIER: select_barrier(selector); break;
     case IR_WAVE_BARRIER: emit_inst(selector, MIR_SCHED_BARRIER, 0, 0); break;
     case IR_TRAP: emit_inst(selector, S_TRAP, 0, 0)->fields.immediate = TRAP_ID; break;
     case IR_DEBUGTRAP: emit_inst(selector, S_TRAP, 0, 0)->fields.immediate = DEBUG_TRAP_ID; break;
@@ -92,6 +108,9 @@ static void select_effect(Selector *selector, const IrInst *inst) {
         emit_inst(selector, S_SLEEP, 0, 0)->fields.immediate = immediate(selector, inst->args[0]);
         break;
     case IR_WAITCNT:
+        if (!isa_available(selector->target, S_WAITCNT))
+            diag_fail(selector->scratch->diag, inst->location, "%s is not supported on %s",
+                      ir_op_spelling(inst->op), selector->target->processor->name);
         emit_inst(selector, S_WAITCNT, 0, 0)->fields.immediate = immediate(selector, inst->args[0]);
         break;
     case IR_SENDMSG:
@@ -121,6 +140,7 @@ static MirOperand select_inst(Selector *selector, IrValue value) {
     case IR_STACK_TOP: return select_stack_address(selector, inst);
     case IR_SYMBOL_ADDRESS:
     case IR_SYMBOL_SLOT: return select_symbol(selector, inst);
+    case IR_SCRATCH_BASE: return select_scratch_base(selector, inst);
     case IR_APERTURE: return select_aperture(selector, inst);
     case IR_LOAD:
     case IR_STORE:

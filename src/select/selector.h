@@ -127,6 +127,9 @@ MirOperand select_phi(Selector *selector, IrValue phi);
 // Moves the last instructions, from `first` on, out of the loops around them. Returns their block.
 IrBlockId hoist_from_loops(Selector *selector, uint32_t first);
 
+// workgroup_ids.c, for processors that have them in ttmp registers
+MirOperand read_workgroup_id(Selector *selector, unsigned dimension);
+
 // abi.c
 void select_entry(Selector *selector);
 void select_call(Selector *selector, const IrInst *inst);

@@ -1,0 +1,84 @@
+// The hazards that gfx12 and gfx1250 add to those of hazards_rdna.c, from LLVM's
+// AMDGPUWaitSGPRHazards and GCNHazardRecognizer.
+#include "emu/machine.h"
+
+#define VCC_SLOTS (UINT64_C(3) << REG_VCC % 64) // in the second word of a set
+
+static bool is_vcc(unsigned slot) {
+    return slot == REG_VCC || slot == REG_VCC + 1;
+}
+
+// The SALU waits for the VALU's writes by itself: for those of vcc, or for all the others.
+static void await_valu(HazardState *state, unsigned slot) {
+    state->stale_by_valu[0] &= is_vcc(slot) ? UINT64_MAX : 0;
+    state->stale_by_valu[1] &= is_vcc(slot) ? ~VCC_SLOTS : VCC_SLOTS;
+}
+
+static void check_scalar_source(Wave *wave, const Step *step, unsigned slot) {
+    HazardState *state = &wave->hazards;
+    if (step->unit != UNIT_VECTOR)
+        await_valu(state, slot);
+    bool by_salu = bitset_has(state->stale_by_salu, slot);
+    if (by_salu || bitset_has(state->stale_by_valu, slot))
+        emu_fault(
+            wave, NO_LANE,
+            "hazard: reads %s, which the %s wrote after the VALU read its pair; it needs s_wait_alu depctr_%s(0)",
+            emu_slot_name(wave->machine, slot).text, by_salu ? "SALU" : "VALU",
+            by_salu        ? "sa_sdst"
+            : is_vcc(slot) ? "va_vcc"
+                           : "va_sdst");
+}
+
+static void note_scalar_result(HazardState *state, const Step *step, Span write) {
+    if (write.slot >= REG_M0 || !(state->read_pairs >> write.slot / 2 & 1))
+        return;
+    if (is_vcc(write.slot)) { // only its last write counts
+        state->stale_by_salu[1] &= ~VCC_SLOTS;
+        state->stale_by_valu[1] &= ~VCC_SLOTS;
+    }
+    for (unsigned slot = write.slot; slot < write.slot + write.count; slot++)
+        bitset_add(step->unit == UNIT_VECTOR ? state->stale_by_valu : state->stale_by_salu, slot);
+}
+
+static void track_sgprs(Wave *wave, const Step *step) {
+    HazardState *state = &wave->hazards;
+    if (step->unit == UNIT_SCALAR_MEMORY || step_format(step) == FORMAT_MUBUF) {
+        memset(state->stale_by_salu, 0, sizeof state->stale_by_salu);
+        memset(state->stale_by_valu, 0, sizeof state->stale_by_valu);
+    }
+    if (step->unit > UNIT_VECTOR)
+        return;
+    for (const Span *read = step->reads; read < step->reads + step->read_count; read++) {
+        for (unsigned slot = read->slot; slot < MIN(read->slot + read->count, REG_M0); slot++)
+            check_scalar_source(wave, step, slot);
+        if (step->unit == UNIT_VECTOR && read->slot < REG_M0)
+            state->read_pairs |= UINT64_C(1) << read->slot / 2;
+    }
+    // The address that a call leaves is not read before the callee has waited for something.
+    for (unsigned i = 0; i < step->write_count && step_opcode(step) != S_SWAPPC_B64; i++)
+        note_scalar_result(state, step, step->writes[i]);
+}
+
+static void check_coexecution(Wave *wave, const Step *step) {
+    const Step *last = wave->hazards.last_vector;
+    if (step_opcode(step) == S_SWAPPC_B64 || step_opcode(step) == S_SETPC_B64)
+        wave->hazards.last_vector = NULL;
+    if (step->unit != UNIT_VECTOR)
+        return;
+    wave->hazards.last_vector = step;
+    if (!last || !(last->flags & ISA_TRANSCENDENTAL) || step->flags & ISA_TRANSCENDENTAL)
+        return;
+    if (step_dependence(last, step, true) || step_dependence(last, step, false) ||
+        step_dependence(step, last, true))
+        emu_fault(
+            wave, NO_LANE,
+            "hazard: it runs beside the transcendental %s, and one writes what the other reads; it needs a v_nop",
+            emu_describe(wave->machine, last));
+}
+
+void emu_check_gfx12_hazards(Wave *wave, const Step *step) {
+    if (target_has(&wave->machine->target, FEATURE_SGPR_READ_HAZARD))
+        track_sgprs(wave, step);
+    if (target_has(&wave->machine->target, FEATURE_COEXECUTION))
+        check_coexecution(wave, step);
+}
