@@ -129,6 +129,8 @@ static void shrink_vector(const Target *target, MirInst *inst) {
         return;
     if (inst->opcode == V_FMA_F32)
         shrink_fma(target, inst, V_FMAC_F32, V_FMAMK_F32, V_FMAAK_F32);
+    else if (inst->opcode == V_MAD_F32)
+        shrink_fma(target, inst, V_MAC_F32, V_MADMK_F32, V_MADAK_F32);
     else if (inst->opcode == V_FMA_F16)
         shrink_fma(target, inst, V_FMAC_F16, V_FMAMK_F16, V_FMAAK_F16);
     else if (inst->opcode == V_FMA_F64)

@@ -192,16 +192,19 @@ static Source fold_extension(const Selector *selector, Source source) {
     return source;
 }
 
-static IsaOpcode mix_if_extended(const Selector *selector, Source *sources) {
+static IsaOpcode mix_if_extended(const Selector *selector, IsaOpcode plain, Source *sources) {
+    IsaOpcode mix = plain == V_FMA_F32 ? V_FMA_MIX_F32 : V_MAD_MIX_F32;
     bool extends = false;
-    for (unsigned i = 0; i < 3 && isa_available(selector->target, V_FMA_MIX_F32); i++) {
+    for (unsigned i = 0; i < 3 && isa_available(selector->target, mix); i++) {
         sources[i] = fold_extension(selector, sources[i]);
         extends |= sources[i].modifiers & MOD_OP_SEL_HI;
     }
     if (!extends)
-        return V_FMA_F32;
-    log_rule(selector->function->log, "an fma of extended halves => v_fma_mix_f32");
-    return V_FMA_MIX_F32;
+        return plain;
+    log_rule(selector->function->log, plain == V_FMA_F32
+                                          ? "an fma of extended halves => v_fma_mix_f32"
+                                          : "a mad of extended halves => v_mad_mix_f32");
+    return mix;
 }
 
 // A mix instruction takes no literal, and LLVM reads its inline constants as halves.
@@ -227,7 +230,9 @@ static MirInst *emit_vector(Selector *selector, MirOperand result, IsaOpcode opc
         if (is_packed(type))
             sources[i] = pack(selector, sources[i], type);
     }
-    if (opcode == V_FMA_F32 && (opcode = mix_if_extended(selector, originals)) != V_FMA_F32)
+    if (opcode == V_FMA_F32 || opcode == V_MAD_F32)
+        opcode = mix_if_extended(selector, opcode, originals);
+    if (isa_table[opcode].traits & ~info->traits & TRAIT_MIXED)
         for (unsigned i = 0; i < count; i++)
             sources[i] = mix_source(selector, &originals[i]);
     Bus bus = start_bus(selector, opcode);

@@ -49,6 +49,11 @@ static bool fit_on_bus(const Selector *selector, IrValue a, IrValue b, IrValue c
     from_operand(emit_alu(context, opcode, options, (Source[]){__VA_ARGS__}))
 #define ON_BUS(a, b, c) fit_on_bus(context, a, b, c)
 #define CONTRACTS(product) (HAS_FLAG(IR_CONTRACT) && FLAG_OF(product, IR_CONTRACT))
+// v_mad_f32 rounds its product as a multiply does, but always flushes denormals. Where an fma is
+// allowed too, the one that has a mix form is taken.
+#define SUITS_MAD(product)                                                                         \
+    (MODE->denormals_f32 == DENORMALS_FLUSH && !MODE->dynamic_f32 &&                               \
+     (!CONTRACTS(product) || RULE_AVAILABLE(V_MAD_MIX_F32)))
 #include "legal/guards.h"
 
 #define RULE_NAME(name) scalar_##name

@@ -26,6 +26,7 @@ ADVICE = {
     "NEGATES_FREELY",
     "ON_BUS",
     "PICKED",
+    "RULE_AVAILABLE",
     "VECTOR_UNIT",
 }
 LIMITS = {

@@ -159,6 +159,16 @@ def dot_of_halves(unit: Unit, a, b, c):
     return unit.opaque("dot2", (a, I32), (b, I32), (c, F32))
 
 
+def unfused(unit: Unit, a, b, c):
+    """It rounds twice, and flushes denormals whatever the mode."""
+
+    def flushed(x):
+        return z3.If(x & unit.type.infinity == 0, unit.sign(x), x)
+
+    return flushed(unit.add(flushed(unit.multiply(flushed(a), flushed(b))), flushed(c)))
+
+
+define("V_MAD_F32", [F32] * 3, F32, unfused)
 for byte in range(4):
     define(f"V_CVT_F32_UBYTE{byte}", [I32], F32, from_byte(byte))
 define("V_CVT_F32_F16", [F16], F32, lambda unit, a: unit.from_float(F16, a))
