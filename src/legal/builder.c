@@ -13,10 +13,10 @@ static bool changes_only_sign(IrOp op) {
 // An operation that takes in a negation keeps its own flags. The negation's are about the result
 // alone: they don't say that an operand is finite, or that its zeros have no sign. One that takes
 // in an absolute value must give +0.
-static uint16_t inherited_flags(const Builder *builder, const IrInst *root, IrOp op) {
+static uint16_t inherited_flags(const Builder *builder, const IrInst *root, IrOp op, IrType type) {
     const IrInst *donor = changes_only_sign(root->op) ? built(builder, root->args[0]) : root;
     unsigned kept = root->op == IR_FABS ? FAST_MATH_FLAGS & ~IR_NSZ : FAST_MATH_FLAGS;
-    return changes_only_sign(op) ? 0 : (uint16_t)(donor->flags & kept);
+    return changes_only_sign(op) || !legal_is_float(type) ? 0 : (uint16_t)(donor->flags & kept);
 }
 
 static IrValue build_for_rule(Builder *builder, const IrInst *root, IrOp op, IrType type,
@@ -28,7 +28,7 @@ static IrValue build_for_rule(Builder *builder, const IrInst *root, IrOp op, IrT
         if (is_const(builder, args[i]) && (op == IR_TUPLE || (is_shift && i == 1)))
             args[i] = build_word(builder, (uint32_t)const_of(builder, args[i]));
     return build_inst(builder, (IrInst){.op = (uint16_t)op,
-                                        .flags = inherited_flags(builder, root, op),
+                                        .flags = inherited_flags(builder, root, op, type),
                                         .type = type,
                                         .aux = (uint32_t)aux,
                                         .count = count,

@@ -95,8 +95,7 @@ class Builder:
 
     def match_aux(self, term: Term):
         if term.aux is None:
-            takes_aux = term.text in ("part", "cmp") or re.fullmatch(r"f?dot\d", term.text)
-            return self.world.unknown("aux", 32) if takes_aux else number(0, 32)
+            return number(0, 32) if term.is_machine else self.world.unknown("aux", 32)
         if term.aux.kind == "variable" and term.aux.text[0].islower():
             return self.bind_constant(term.aux.text, I32)
         return z3.simplify(resize(self.evaluator.evaluate(term.aux.text).wide, 32))
@@ -113,7 +112,7 @@ class Builder:
         type, operation = self.typing[term]
         is_replaced = is_replaced and name not in self.kept
         node = Node(self.world, self.match_aux(term), self.flags_of(term, name, type), is_replaced)
-        if term is self.donor and type.is_float:
+        if term is self.donor:
             self.inherited = node.flags
         pairs = zip(term.operands, operation.sources, strict=True)
         value = operation.apply(node, [self.match(x, type, y, is_replaced) for x, y in pairs])
@@ -174,7 +173,7 @@ class Builder:
         if term.is_machine:
             options = sum(map(constant, OPTIONS[term.text]))
             node.require(node.aux & ~options == 0, f"{term.text} has no such option")
-        elif not self.rule.is_selection and term.text not in SIGN_OPERATIONS:
+        elif type.is_float and not self.rule.is_selection and term.text not in SIGN_OPERATIONS:
             lost = "IR_NSZ" if self.rule.pattern.text == "fabs" else ""
             node.flags = {k: v for k, v in self.inherited.items() if k in FAST_MATH and k != lost}
         return operation.apply(node, operands)

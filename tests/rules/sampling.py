@@ -148,4 +148,5 @@ def counterexample(values: dict[str, int | bool], expected: int, actual: int) ->
         for x, y in sorted(values.items())
         if x.startswith("mode.") or (".IR_" in x and y)
     ]
-    return f"it gives {actual:#x} for {expected:#x} with {', '.join(operands + truths)}"
+    given = "poison" if actual == expected else hex(actual)
+    return f"it gives {given} for {expected:#x} with {', '.join(operands + truths)}"

@@ -6,7 +6,7 @@ from check import check_rule, property_rule
 from rule_syntax import parse_rules
 from sources import macros, read_rules
 
-WRONG = r"it gives 0x\w+ for 0x\w+ with"
+WRONG = r"it gives \w+ for 0x\w+ with"
 
 
 def verdict_of(text):
