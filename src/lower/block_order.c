@@ -87,17 +87,6 @@ static bool is_reachable(const IrDominators *dominators, IrBlockId block) {
     return dominators->position[block] != IR_NO_BLOCK;
 }
 
-// A block that goes back to two headers is the latch of neither.
-static bool has_two_back_edges(const IrFunction *function, const IrDominators *dominators,
-                               IrBlockId block, uint32_t old_count) {
-    unsigned count = 0;
-    FOR_EACH (uint32_t, successor, ir_block(function, block)->succs) {
-        count += *successor < old_count &&
-                 dominators->position[*successor] <= dominators->position[block];
-    }
-    return count > 1;
-}
-
 static bool add_preheaders_and_latches(IrFunction *function, const IrDominators *dominators,
                                        Arena *arena) {
     uint32_t old_count = function->blocks.count;
@@ -115,8 +104,7 @@ static bool add_preheaders_and_latches(IrFunction *function, const IrDominators 
             continue;
         if (entries.count > 1 || ir_block(function, entries.items[0])->succs.count > 1)
             funnel_edges(function, entries, header, funnel_of);
-        if (latches.count > 1 ||
-            has_two_back_edges(function, dominators, latches.items[0], old_count))
+        if (latches.count > 1)
             funnel_edges(function, latches, header, funnel_of);
     }
     return function->blocks.count != old_count;
@@ -190,6 +178,26 @@ static Loops find_loops(const IrFunction *function, const IrDominators *dominato
     return loops;
 }
 
+// A latch must be its loop's last block, which one inside an inner loop is not.
+static bool move_latches_out(IrFunction *function, const IrDominators *dominators,
+                             const Loops *loops, Arena *arena) {
+    uint32_t *funnel_of = NULL;
+    for (uint32_t i = 0; i < dominators->count; i++) {
+        IrBlockId header = dominators->order[i];
+        if (loops->innermost[header] != header)
+            continue;
+        FOR_EACH (uint32_t, pred, ir_block(function, header)->preds) {
+            if (*pred == loops->preheader[header] || !is_reachable(dominators, *pred) ||
+                loops->innermost[*pred] == header)
+                continue;
+            if (!funnel_of)
+                funnel_of = NEW_ARRAY(arena, uint32_t, 2 * (size_t)function->blocks.count);
+            funnel_edges(function, (IndexVector){pred, 1}, header, funnel_of);
+        }
+    }
+    return funnel_of != NULL;
+}
+
 static IrBlockId find_anchor(const IrDominators *dominators, const Loops *loops, IrBlockId block) {
     IrBlockId anchor = dominators->parent[block];
     // Loops are entered only at their headers, so the dominator is in all of the block's others.
@@ -235,8 +243,8 @@ static void renumber(IrFunction *function, const uint32_t *number, uint32_t coun
 }
 
 // The order is the anchor tree's preorder, with each block's children in reverse postorder.
-static Flow number_blocks(IrFunction *function, const IrDominators *dominators, Arena *arena) {
-    Loops loops = find_loops(function, dominators, arena);
+static Flow number_blocks(IrFunction *function, const IrDominators *dominators, Loops loops,
+                          Arena *arena) {
     uint32_t *anchor = new_block_table(arena, function->blocks.count);
     uint32_t *number = new_block_table(arena, function->blocks.count);
     uint32_t *size = NEW_ARRAY(arena, uint32_t, function->blocks.count);
@@ -278,5 +286,11 @@ Flow lower_block_order(IrFunction *function, Arena *arena) {
         ir_compute_predecessors(function);
         dominators = ir_dominators(function, arena);
     }
-    return number_blocks(function, &dominators, arena);
+    Loops loops = find_loops(function, &dominators, arena);
+    if (move_latches_out(function, &dominators, &loops, arena)) {
+        ir_compute_predecessors(function);
+        dominators = ir_dominators(function, arena);
+        loops = find_loops(function, &dominators, arena);
+    }
+    return number_blocks(function, &dominators, loops, arena);
 }
