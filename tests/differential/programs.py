@@ -246,14 +246,22 @@ class Program:
         f = self.f
         labels = [f.fresh("node") for _ in range(self.random.randint(3, 7))]
         slot, kept = self.counter(), len(self.pool)
-        self.branch(self.condition(), labels[0], self.random.choice(labels[1:]))
+        other = self.random.choice(labels[:1] * len(labels) + labels)
+        self.branch(self.condition(), labels[0], other)
         for index, label in enumerate(labels[:-1]):
             f.label(label)
+            self.assign()
             self.statements(min(depth - 1, self.random.randrange(2)))
             later, chance = labels[index + 1 :], self.random.random()
             if chance < 0.45:
                 again = f.binary("and", self.count(slot, 5), self.condition())
-                self.branch(again, self.random.choice(labels[: index + 1]), later[0])
+                earlier = self.random.choices(labels[: index + 1], k=2)
+                if chance < 0.1:
+                    self.branch(again, label + "back", later[0])
+                    f.label(label + "back")
+                    self.branch(self.condition(), *earlier)
+                else:
+                    self.branch(again, earlier[0], later[0])
             elif chance < 0.85:
                 self.branch(self.condition(), later[0], self.random.choice(later))
             else:
@@ -344,6 +352,24 @@ def control(random, seed):
     elif seed % 4 == 2:
         program.memory = Array(f, random_type(random, 0.15, is_plain=True))
     write_body(program, random.randint(2, 8), random.randint(1, 3), random.randint(1, 3), True)
+    f.finish_kernel()
+    return f.case
+
+
+def graphs(random, _):
+    """Many small graphs of any shape, with little in their blocks."""
+    f = start(random, 37)
+    program = Program(f, [I32], "dduu")
+    program.cheap = 1
+    program.add_variables(3)
+    for _ in range(8):
+        program.exits = [f.fresh("after")]
+        program.tangle(random.randrange(2))
+        f.put(f"br label %{program.exits[0]}")
+        f.label(program.exits[0])
+        program.emit_variables()
+        for slot, kind in program.variables:
+            f.put(f"store {f.source(kind, 'uc')}, {slot}")
     f.finish_kernel()
     return f.case
 
