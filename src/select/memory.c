@@ -266,7 +266,7 @@ static MirOperand emit_access(Selector *selector, const IrInst *access, IsaOpcod
     if (access->op == IR_LOAD && access->access.space == SPACE_CONSTANT && access->access.invariant)
         inst->flags |= MIR_INVARIANT;
     MirOperand result = new_result(selector, inst, BANK_VGPR, legal_words(access));
-    order_after(selector, access);
+    order_after(selector, access, returns);
     return result;
 }
 

@@ -167,12 +167,10 @@ void order_before(Selector *selector, const IrInst *access) {
         wait_for(selector, WAIT_VMEM_LOADS | WAIT_VMEM_STORES | WAIT_SMEM);
 }
 
-void order_after(Selector *selector, const IrInst *access) {
+// An atomic counts as a load if it returns a value, and otherwise as a store.
+void order_after(Selector *selector, const IrInst *access, bool returns) {
     bool is_lds = access->access.space == SPACE_LDS;
-    unsigned own = is_lds                   ? WAIT_LDS
-                   : access->op == IR_LOAD  ? WAIT_VMEM_LOADS
-                   : access->op == IR_STORE ? WAIT_VMEM_STORES
-                                            : WAIT_VMEM_LOADS | WAIT_VMEM_STORES;
+    unsigned own = is_lds ? WAIT_LDS : returns ? WAIT_VMEM_LOADS : WAIT_VMEM_STORES;
     if (access->access.is_volatile && !access->access.ordering && !is_lds)
         wait_for(selector, own);
     if (!acquires(access))

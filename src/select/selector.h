@@ -111,7 +111,7 @@ MirOperand select_access(Selector *selector, IrValue value);
 Source moved_base(Selector *selector, IrValue base, int64_t distance);
 unsigned cache_controls(const Selector *selector, const IrInst *access);
 void order_before(Selector *selector, const IrInst *access);
-void order_after(Selector *selector, const IrInst *access);
+void order_after(Selector *selector, const IrInst *access, bool returns);
 void select_fence(Selector *selector, const IrInst *fence);
 
 // stack_buffer.c

@@ -67,6 +67,6 @@ MirOperand select_stack_buffer_access(Selector *selector, const IrInst *access, 
         *(is_load ? mir_defs(inst) : mir_srcs(inst) + 1) = mir_part(data, i, 1);
         inst->fields.cache = (uint8_t)cache_controls(selector, access);
     }
-    order_after(selector, access);
+    order_after(selector, access, is_load);
     return is_load ? data : (MirOperand){0};
 }
