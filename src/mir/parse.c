@@ -131,6 +131,9 @@ static void read_function_remark(MirParser *parser) {
         function->vgpr_target = number(parser, 2 * MIR_MAX_REGISTERS);
     } else if (scanner_accept_word(&parser->line, "frame")) {
         function->resources.scratch_size = number(parser, MAX_FRAME_BYTES);
+    } else if (scanner_accept_word(&parser->line, "inputs")) {
+        function->inputs = number(parser, (int64_t)low_mask(INPUT_COUNT));
+        function->user_sgprs = number(parser, function->target->processor->sgprs);
     } else if (scanner_accept_word(&parser->line, "asm")) {
         MirAsm statement = {.output_count = number(parser, UINT8_MAX)};
         statement.input_count = number(parser, UINT16_MAX);
@@ -241,7 +244,7 @@ static void read_instructions(MirParser *parser, uint32_t at) {
             scanner_accept(line, "successors:"))
             continue;
         if (scanner_accept(line, "liveins:")) { // allocated code has no need of them
-            if (block == parser->function->blocks.items && parser->function->units.count)
+            if (block && block == parser->function->blocks.items && parser->function->units.count)
                 PUSH(parser->arena, block->insts, mir_parse_live_ins(parser));
             continue;
         }
@@ -249,6 +252,7 @@ static void read_instructions(MirParser *parser, uint32_t at) {
             block = block ? block + 1 : parser->function->blocks.items;
             continue;
         }
+        DIAG_CHECK(parser->arena->diag, block); // the first sweep refused code outside blocks
         MirInst *inst = mir_parse_inst(parser, block);
         parser->function->has_calls |= inst->opcode == MIR_CALL;
         PUSH(parser->arena, block->insts, inst);

@@ -332,6 +332,7 @@ void mir_print(Buffer *out, const MirFunction *function) {
     buffer_format(out, "# gfxc registers %u %u %u %u\n", function->limit[BANK_SGPR],
                   function->limit[BANK_VGPR], function->limit[BANK_AGPR], function->vgpr_target);
     buffer_format(out, "# gfxc frame %u\n", function->resources.scratch_size);
+    buffer_format(out, "# gfxc inputs %u %u\n", function->inputs, function->user_sgprs);
     FOR_EACH (const MirAsm, statement, function->asms) {
         buffer_format(out, "# gfxc asm %u %u ", statement->output_count, statement->input_count);
         print_quoted(out, statement->text);

@@ -102,6 +102,8 @@ static void virtual_code_survives_reading_and_printing(void **state) {
         "  isEntryFunction: true\n"
         "# gfxc mode 0 3 1 1\n"
         "# gfxc registers 100 128 0 96\n"
+        "# gfxc frame 24\n"
+        "# gfxc inputs 9 6\n"
         "registers:\n"
         "  - { id: 0, class: vreg_64 }\n"
         "  - { id: 2, class: vgpr_32 }\n"
