@@ -26,12 +26,17 @@ static inline uint32_t below(Sampler *sampler, uint32_t limit) {
     return (uint32_t)(sampler->seed >> 32) % limit;
 }
 
+// C leaves open the order of two calls in one expression, and the samples must not depend on it.
+static inline uint32_t shifted_word(Sampler *sampler, unsigned shift) {
+    return below(sampler, UINT32_MAX) >> shift;
+}
+
 static inline IsaOperand random_constant(Sampler *sampler, const IsaInst *inst, unsigned index) {
     IsaType type = isa_constant_type(sampler->target, inst, index);
     unsigned kind = below(sampler, 4);
     if (kind == 0)
         return isa_literal_operand(sampler->target, inst, index,
-                                   below(sampler, UINT32_MAX) >> below(sampler, 4) * 9);
+                                   shifted_word(sampler, below(sampler, 4) * 9));
     unsigned code =
         kind == 1 ? CODE_FIRST_FLOAT + below(sampler, 9) : CODE_ZERO + below(sampler, 81);
     return (IsaOperand){ISA_CONSTANT, 1, 0, 0, isa_inline_value(type, code)};
@@ -49,7 +54,8 @@ static inline void choose_operand(Sampler *sampler, IsaInst *inst, unsigned plac
     IsaOperand *operand = is_def ? &inst->defs[index] : &inst->srcs[index];
     unsigned size = is_def ? isa_type_dwords(sampler->target, info->defs[index])
                            : isa_source_dwords(sampler->target, inst, index);
-    unsigned number = below(sampler, 256) & (below(sampler, 2) ? 255 : 124);
+    unsigned number = below(sampler, 256);
+    number &= below(sampler, 2) ? 255 : 124;
     unsigned reg = choice == CHOOSE_VGPR   ? REG_VGPR0 + number
                    : choice == CHOOSE_AGPR ? REG_AGPR0 + number
                    : choice == CHOOSE_SGPR ? number % 104
@@ -109,7 +115,8 @@ static inline void change_something(Sampler *sampler, IsaInst *inst) {
         place < ISA_MAX_DEFS ? &inst->defs[place] : &inst->srcs[place - ISA_MAX_DEFS];
     switch (below(sampler, 12)) {
     case 0:
-        inst->fields.immediate = (int32_t)below(sampler, UINT32_MAX) >> (10 + below(sampler, 22));
+        inst->fields.immediate = (int32_t)below(sampler, UINT32_MAX);
+        inst->fields.immediate >>= 10 + below(sampler, 22);
         break;
     case 1: inst->fields.control ^= 1u << below(sampler, 27); break;
     case 2: inst->fields.cache ^= (uint8_t)(1 << below(sampler, 5)); break;
