@@ -143,7 +143,7 @@ static LegalFunction *end_function(Reader *reader) {
              (LegalPlace){is_vector(builder, value) ? PLACE_VGPR : PLACE_SGPR, ANY_REGISTER, 1});
     }
     uint32_t signature =
-        build_signature(builder, (LegalSignature){0, values.count, 0}, places.items, NULL);
+        build_signature(builder, &(LegalSignature){0, values.count, 0}, places.items, NULL);
     build_list(builder, IR_RETURN, IR_VOID, signature, values.items, values.count);
     reader->is_open = false;
     return combine(builder->function, reader->arena, reader->arena);

@@ -232,7 +232,7 @@ static const IsaOperand *data_operand(const Step *step, bool second) {
 }
 
 static void store(Wave *wave, int lane, const Step *step, Place place, bool second) {
-    uint32_t dwords[MAX_ACCESS_DWORDS];
+    uint32_t dwords[MAX_ACCESS_DWORDS] = {0};
     if (!place.bytes)
         return;
     for (unsigned i = 0; i < divide_up(place.bytes, 4); i++)

@@ -4,7 +4,7 @@
 #include "base/bits.h"
 
 #define HAS(feature) (UINT64_C(1) << FEATURE_##feature)
-#define SUBSET(subset) (1 << SUBSET_ALL | 1 << SUBSET_##subset)
+#define SUBSET(subset) (1 << SUBSET_##subset)
 
 _Static_assert(FEATURE_COUNT <= 64, "the rows below fill one word");
 
@@ -75,7 +75,7 @@ static unsigned default_wave_size(const Processor *processor) {
 
 static void choose_subsets(Target *target) {
     unsigned halves = target_has(target, FEATURE_REAL_TRUE16) ? 1u << SUBSET_HALVES : 0;
-    target->subsets = (uint16_t)(target->processor->subsets | halves);
+    target->subsets = (uint16_t)(SUBSET(ALL) | target->processor->subsets | halves);
 }
 
 Target target_default(const Processor *processor) {

@@ -97,12 +97,15 @@ static void add_clobber(Legalizer *legalizer, Constraint constraint, Signature *
     if (!parse_register(constraint.rest, &place))
         refuse_constraint(legalizer, constraint);
     place.clobber = place.early_clobber = true;
-    LegalPlace *last = signature->result_places.count ? &LAST(signature->result_places) : NULL;
-    if (last && last->clobber && last->kind == place.kind &&
-        last->number + last->size == place.number && last->size + place.size <= IR_MAX_WORDS)
-        last->size = (last->size + place.size) & 0xff;
-    else
-        PUSH(legalizer->arena, signature->result_places, place);
+    if (signature->result_places.count) {
+        LegalPlace *last = &LAST(signature->result_places);
+        if (last->clobber && last->kind == place.kind &&
+            last->number + last->size == place.number && last->size + place.size <= IR_MAX_WORDS) {
+            last->size = (last->size + place.size) & 0xff;
+            return;
+        }
+    }
+    PUSH(legalizer->arena, signature->result_places, place);
 }
 
 static IrType output_type(const Legalizer *legalizer, const IrInst *inst, uint32_t index) {

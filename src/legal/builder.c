@@ -24,7 +24,7 @@ static IrValue build_for_rule(Builder *builder, const IrInst *root, IrOp op, IrT
     // A constant in a rule has the type of its node, which is wrong for a half or a shift amount.
     IrValue args[3] = {given[0], given[1], given[2]};
     bool is_shift = op == IR_SHL || op == IR_LSHR || op == IR_ASHR;
-    for (unsigned i = 0; i < count && type == IR_I64; i++)
+    for (unsigned i = 0; i < MIN(count, COUNT_OF(args)) && type == IR_I64; i++)
         if (is_const(builder, args[i]) && (op == IR_TUPLE || (is_shift && i == 1)))
             args[i] = build_word(builder, (uint32_t)const_of(builder, args[i]));
     return build_inst(builder, (IrInst){.op = (uint16_t)op,
@@ -279,11 +279,11 @@ static uint32_t add_to_pool(Builder *builder, const void *items, uint32_t count)
     return pool->count - count;
 }
 
-uint32_t build_signature(Builder *builder, LegalSignature counts, const LegalPlace *arguments,
-                         const LegalPlace *results) {
-    uint32_t start = add_to_pool(builder, &counts, sizeof counts / sizeof(uint32_t));
-    add_to_pool(builder, arguments, counts.argument_count);
-    add_to_pool(builder, results, counts.result_count);
+uint32_t build_signature(Builder *builder, const LegalSignature *counts,
+                         const LegalPlace *arguments, const LegalPlace *results) {
+    uint32_t start = add_to_pool(builder, counts, sizeof *counts / sizeof(uint32_t));
+    add_to_pool(builder, arguments, counts->argument_count);
+    add_to_pool(builder, results, counts->result_count);
     return start;
 }
 

@@ -54,8 +54,8 @@ IrValue build_list(Builder *builder, IrOp op, IrType type, uint32_t aux, const I
 IrValue build_phi(Builder *builder, IrType shape, uint16_t flags, const IrValue *values,
                   const IrBlockId *blocks, uint32_t count);
 // Returns its place in the pool.
-uint32_t build_signature(Builder *builder, LegalSignature counts, const LegalPlace *arguments,
-                         const LegalPlace *results);
+uint32_t build_signature(Builder *builder, const LegalSignature *counts,
+                         const LegalPlace *arguments, const LegalPlace *results);
 IrValue build_tuple(Builder *builder, const IrValue *words, unsigned count);
 IrValue build_part(Builder *builder, IrValue tuple, unsigned first, unsigned words);
 

@@ -238,7 +238,7 @@ IrValue build_with_signature(Legalizer *legalizer, IrOp op, uint32_t call,
     Builder *builder = &legalizer->builder;
     LegalSignature counts = {call, signature->argument_places.count,
                              signature->result_places.count};
-    uint32_t start = build_signature(builder, counts, signature->argument_places.items,
+    uint32_t start = build_signature(builder, &counts, signature->argument_places.items,
                                      signature->result_places.items);
     return build_list(builder, op, IR_VOID, start, signature->arguments.items,
                       signature->arguments.count);

@@ -61,7 +61,7 @@ static IrValue combine_list(Combiner *combiner, const IrInst *inst) {
     uint32_t aux = inst->aux;
     if (inst->op == IR_CALL || inst->op == IR_ASM || inst->op == IR_RETURN) {
         const LegalSignature *signature = legal_signature(&combiner->old->ir, inst);
-        aux = build_signature(builder, *signature, signature->places,
+        aux = build_signature(builder, signature, signature->places,
                               signature->places + signature->argument_count);
     }
     return build_list(builder, inst->op, inst->type, aux, values, inst->count);

@@ -102,7 +102,7 @@ static bool add_preheaders_and_latches(IrFunction *function, const IrDominators 
         }
         if (!latches.count)
             continue;
-        if (entries.count > 1 || ir_block(function, entries.items[0])->succs.count > 1)
+        if (entries.count != 1 || ir_block(function, entries.items[0])->succs.count > 1)
             funnel_edges(function, entries, header, funnel_of);
         if (latches.count > 1)
             funnel_edges(function, latches, header, funnel_of);

@@ -24,13 +24,13 @@ MirOperand mir_new_register(MirFunction *function, MirBank bank, unsigned size) 
     return (MirOperand){first, MIR_VIRTUAL, (uint8_t)size, 0, (uint8_t)bank};
 }
 
-uint64_t mir_constant_bits(MirOperand operand, IsaType type) {
-    if (operand.kind == MIR_CONST_HIGH)
-        return (uint64_t)operand.value << 32;
+uint64_t mir_constant_bits(MirOperand constant, IsaType type) {
+    if (constant.kind == MIR_CONST_HIGH)
+        return (uint64_t)constant.value << 32;
     if (type == TYPE_I16 || type == TYPE_F16 || type == TYPE_BF16)
-        return operand.value & UINT16_MAX;
-    bool wide = type == TYPE_I64 || type == TYPE_F64 || type == TYPE_V2F32 || operand.size == 2;
-    return wide ? (uint64_t)sign_extend(operand.value, 32) : operand.value;
+        return constant.value & UINT16_MAX;
+    bool wide = type == TYPE_I64 || type == TYPE_F64 || type == TYPE_V2F32 || constant.size == 2;
+    return wide ? (uint64_t)sign_extend(constant.value, 32) : constant.value;
 }
 
 static IsaOperand operand_to_isa(MirOperand operand, IsaType type) {

@@ -77,11 +77,12 @@ static MirShape parse_opcode(MirParser *parser) {
     bool is_e64 = false, names_saddr_alone = strstr(name, "_SADDR");
     while ((shape.opcode = (uint16_t)find_opcode(parser, name)) == MIR_OPCODE_END) {
         char *suffix = strrchr(name, '_');
-        if (!suffix || !apply_suffix(&shape, string_from(suffix + 1), &is_e64)) {
+        if (suffix && apply_suffix(&shape, string_from(suffix + 1), &is_e64)) {
+            *suffix = 0;
+        } else {
             parser->line.at -= word.length;
             mir_parser_check(parser, "unknown machine instruction");
         }
-        *suffix = 0;
     }
     IsaFormat format =
         shape.opcode < ISA_OPCODE_COUNT ? isa_table[shape.opcode].format : FORMAT_PSEUDO;

@@ -138,7 +138,7 @@ typedef struct ObjectModule {
 } ObjectModule;
 
 // Encodes final code as the body of a symbol. Nothing of the function is needed afterwards.
-void object_add_function(ObjectModule *module, uint32_t symbol, MirFunction *function);
+void object_add_function(ObjectModule *module, uint32_t index, MirFunction *function);
 // Appends the file to an empty buffer.
 void object_write(ObjectModule *module, Buffer *out);
 
