@@ -73,6 +73,10 @@ static void split_barrier(Wave *wave, const Step *step) {
         wave->status = WAVE_AT_BARRIER;
 }
 
+static void set_vgpr_banks(Wave *wave, const Step *step) {
+    wave->vgpr_banks = (uint8_t)step->inst[0].fields.immediate; // the high byte is the old setting
+}
+
 static void add_to_pc(Wave *wave, const Step *step) {
     jump(wave, IMAGE_ADDRESS + wave->next_offset + emu_read_scalar(wave, step->inst[0].srcs));
 }
@@ -205,6 +209,7 @@ static const Control controls[ISA_OPCODE_COUNT] = {
     [S_WAIT_BVHCNT] = {do_nothing, true},
     [S_BARRIER_SIGNAL] = {split_barrier},
     [S_BARRIER_WAIT] = {split_barrier},
+    [S_SET_VGPR_MSB] = {set_vgpr_banks},
     [S_ADD_PC_I64] = {add_to_pc},
     [S_BRANCH] = {branch},
     [S_CBRANCH_SCC0] = {branch},

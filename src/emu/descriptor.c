@@ -45,8 +45,9 @@ static void read_register_counts(Machine *machine, const DescriptorBytes *bytes)
                                                             : 4;
     unsigned total = (field(bytes->resources1, 0, 6) + 1) * granule;
     unsigned vgprs = unified ? (field(bytes->resources3, 0, 6) + 1) * 4 : total;
-    if (vgprs > total || vgprs > 256)
-        REFUSE(machine, "asks for %u VGPRs, of at most %u", vgprs, MIN(total, 256));
+    unsigned most = target->generation == GEN_GFX1250 ? 1024 : 256;
+    if (vgprs > total || vgprs > most)
+        REFUSE(machine, "asks for %u VGPRs, of at most %u", vgprs, MIN(total, most));
     setup->vgprs = (uint16_t)vgprs;
     setup->agprs = (uint16_t)(total - vgprs);
     setup->sgprs = target->processor->sgprs;

@@ -215,7 +215,8 @@ static void check_control(Wave *wave, const Step *step) {
 static void check_clause_member(Wave *wave, const Step *step) {
     HazardState *state = &wave->hazards;
     state->clause_left--;
-    if (step_opcode(step) == S_NOP || step_opcode(step) == S_DELAY_ALU)
+    if (step_opcode(step) == S_NOP || step_opcode(step) == S_DELAY_ALU ||
+        step_opcode(step) == S_SET_VGPR_MSB)
         return;
     if (step->unit == UNIT_CONTROL || step->unit == UNIT_SCALAR ||
         (state->clause_unit != UNIT_CONTROL && state->clause_unit != step->unit))

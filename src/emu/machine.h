@@ -99,6 +99,7 @@ struct Wave {
     QueueState queues[QUEUE_COUNT];
     uint64_t scratch_store_ticket;
     Translations translations;
+    uint8_t vgpr_banks; // two high bits of the VGPR's number, for each source and then the result
     bool has_signalled; // the workgroup's barrier, and has yet to wait for it
     HazardState hazards;
     Step *indexed_steps; // a ring, for emu_resolve_indices
@@ -150,6 +151,9 @@ const char *emu_describe(Machine *machine, const Step *step);
 const Step *emu_decode(Wave *wave);
 // The step with M0 added to the registers that it indexes.
 const Step *emu_resolve_indices(Wave *wave, const Step *step);
+
+// The step at the wave's offset, with the wave's `vgpr_banks` added to its VGPRs.
+const Step *emu_resolve_banks(Wave *wave);
 
 // Each of these fills in `execute`, and says whether it knows the instruction.
 bool emu_choose_executor(const Machine *machine, Step *step); // by trying the rest

@@ -1,6 +1,7 @@
 // Turns bytes into steps, the first time that a wave reaches them. Once a step is made, every
 // register that it names is known to exist.
 #include "emu/machine.h"
+#include "isa/operands.h"
 
 static Unit unit_of(IsaOpcode opcode) {
     switch ((IsaFormat)isa_table[opcode].format) {
@@ -184,6 +185,32 @@ const Step *emu_decode(Wave *wave) {
     if (machine->target.generation < GEN_GFX10)
         emu_classify_cdna_hazards(&machine->target, step);
     return machine->steps[wave->offset / 4] = step;
+}
+
+static void add_banks(IsaInst *inst, unsigned banks) {
+    enum { BANK_SIZE = 256, RESULT_SHIFT = 6 };
+    for (unsigned i = 0; i < 3; i++)
+        if (operand_is_vector(&inst->srcs[i]))
+            inst->srcs[i].reg += BANK_SIZE * (banks >> 2 * i & 3);
+    if (operand_is_vector(inst->defs))
+        inst->defs[0].reg += BANK_SIZE * (banks >> RESULT_SHIFT);
+    if (operand_is_vector(&inst->defs[1])) // of a swap
+        inst->defs[1].reg += BANK_SIZE * (banks & 3);
+    isa_fill_implied_sources(inst);
+}
+
+const Step *emu_resolve_banks(Wave *wave) {
+    Step *plain = wave->machine->steps[wave->offset / 4];
+    for (const Step *known = plain->next_variant; known; known = known->next_variant)
+        if (known->vgpr_banks == wave->vgpr_banks)
+            return known;
+    Step *variant = arena_copy(wave->machine->arena, plain, sizeof *plain);
+    variant->vgpr_banks = wave->vgpr_banks;
+    add_banks(variant->inst, wave->vgpr_banks);
+    if (variant->inst[0].form == FORM_DUAL_X)
+        add_banks(variant->inst + 1, wave->vgpr_banks);
+    list_registers(wave, variant);
+    return plain->next_variant = variant;
 }
 
 static void add_index(Wave *wave, IsaOperand *operand, uint32_t index) {

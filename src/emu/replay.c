@@ -13,6 +13,7 @@ static bool drains(const Step *step) {
     case S_SETPC_B64:
     case S_SWAPPC_B64:
     case S_ADD_PC_I64:
+    case S_SET_VGPR_MSB:
     case S_GETREG_B32:
     case S_SETREG_B32:
     case S_SETREG_IMM32_B32:

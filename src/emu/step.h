@@ -106,6 +106,9 @@ struct Step {
     bool is_counted;             // in the statistics
     bool has_literal;
     bool is_indexed; // M0 is added to register numbers
+    // The same instruction under other settings of s_set_vgpr_msb, as far as they have been met.
+    Step *next_variant;
+    uint8_t vgpr_banks;
     uint16_t issue, latency;
     uint16_t side_unit_time; // that it keeps the transcendental or the matrix unit busy
     Span reads[MAX_READS], writes[MAX_WRITES];

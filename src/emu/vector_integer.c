@@ -52,6 +52,14 @@ static uint32_t permute_bytes(uint64_t bytes, uint32_t selectors) {
     return result;
 }
 
+static uint32_t by_truth_table(uint64_t table, uint32_t a, uint32_t b, uint32_t c) {
+    uint32_t result = 0;
+    for (unsigned row = 0; row < 8; row++)
+        if (table >> row & 1)
+            result |= (row & 4 ? a : ~a) & (row & 2 ? b : ~b) & (row & 1 ? c : ~c);
+    return result;
+}
+
 static inline int64_t element(uint32_t value, unsigned shift, unsigned width, bool is_signed) {
     return is_signed ? sign_extend(value >> shift, width)
                      : (int64_t)(value >> shift & low_mask(width));

@@ -66,7 +66,10 @@ static unsigned matrix_source_choices(const Checker *checker, unsigned index) {
 }
 
 static unsigned first_scalar_dpp_source(const Checker *checker) {
-    return checker->target->generation >= GEN_GFX12 && is_long_form(checker->inst) ? 1 : 2;
+    return checker->target->generation >= GEN_GFX12 && is_long_form(checker->inst) &&
+                   checker->info->format != FORMAT_VOP3P
+               ? 1
+               : 2;
 }
 
 static unsigned vector_source_choices(const Checker *checker, unsigned index) {
@@ -136,6 +139,8 @@ static const char *check_scalar_register(const Target *target, IsaOperand operan
                    : reg >= REG_TTMP0 && reg < REG_M0 ? REG_M0
                    : reg == REG_M0                    ? REG_M0 + 1u
                                                       : (reg | 1) + 1;
+    if (reg >= REG_TTMP0 && operand.size == 3)
+        return "there is no tuple of three of these registers";
     if (last >= end)
         return "a register tuple runs past the last register";
     return reg % (operand.size > 2 ? 4 : operand.size) ? "an SGPR tuple is not aligned" : NULL;
@@ -184,6 +189,12 @@ static const char *check_constant(const Checker *checker, unsigned index, unsign
         return "a modifier must be folded into this literal";
     if (!(choices & TAKES_LITERAL))
         return "an operand cannot be a literal";
+    if (isa_takes_literal64(checker->target, checker->inst, index))
+        return NULL;
+    if (target_has(checker->target, FEATURE_LITERAL64) && (type == TYPE_F64 || type == TYPE_I64) &&
+        ((operand.modifiers & MOD_LITERAL) ||
+         !isa_fits_literal(checker->target, type, operand.constant)))
+        return "a 64-bit constant does not fit this form's literal";
     bool wide = type == TYPE_F64 || (type == TYPE_I64 && !(operand.modifiers & MOD_LITERAL));
     if (wide && isa_literal_value(checker->info, type, isa_literal_dword(type, operand.constant)) !=
                     operand.constant)
@@ -293,6 +304,8 @@ static const char *check_def(const Checker *checker, unsigned index) {
         return "the result cannot have this modifier";
     if (is_reserved_here(checker, def, true))
         return "the result cannot be this special register";
+    if ((checker->info->flags & ISA_TRANSCENDENTAL) && def.kind && (def.reg | 1) == REG_EXEC + 1)
+        return "a transcendental cannot write exec";
     return check_short_operand(checker, def, type);
 }
 
@@ -325,7 +338,32 @@ static bool lacks_op_sel(const Checker *checker) {
            (checker->info->flags & ISA_DOT);
 }
 
+static bool names_barrier(IsaOpcode opcode) {
+    return opcode == S_BARRIER_SIGNAL || opcode == S_BARRIER_SIGNAL_ISFIRST ||
+           opcode == S_GET_BARRIER_STATE || opcode == S_BARRIER_INIT || opcode == S_WAKEUP_BARRIER;
+}
+
+// What gfx12 and gfx1250 forbid beyond an operand's kind.
+static const char *check_gfx12_source(const Checker *checker, unsigned index) {
+    IsaOperand source = checker->inst->srcs[index];
+    if (names_barrier(checker->inst->opcode) && index == 0 &&
+        (source.kind == ISA_REGISTER
+             ? source.reg != REG_M0
+             : isa_constant_code(checker->target, checker->inst, 0) > CODE_MINUS_16))
+        return "a barrier is named by m0 or by a small integer";
+    IsaOpcode opcode = checker->inst->opcode;
+    if ((opcode == V_PERMLANE16_VAR_B32 || opcode == V_PERMLANEX16_VAR_B32) && index == 1 &&
+        !is_vgpr(source))
+        return "the lane selects must be a VGPR";
+    if (checker->info->format == FORMAT_VOP3P && checker->info->srcs[index] == TYPE_V2F32 &&
+        is_scalar_register(source) && (source.modifiers & (MOD_HIGH | MOD_OP_SEL_HI)))
+        return "a packed operand reads only the first of its SGPRs";
+    return NULL;
+}
+
 static const char *check_source(const Checker *checker, unsigned index) {
+    if (checker->target->generation >= GEN_GFX12)
+        TRY(check_gfx12_source(checker, index));
     if (is_implied_source(checker->inst->opcode, index))
         return check_implied_source(checker, index);
     IsaOperand source = checker->inst->srcs[index];
@@ -351,8 +389,8 @@ static const char *check_source(const Checker *checker, unsigned index) {
 typedef struct Bus {
     uint32_t values[2 * (ISA_MAX_SRCS + 1)]; // a register or CODE_LITERAL, and its size
     unsigned count;
-    uint32_t literal;
-    bool has_literal, has_two_literals;
+    uint64_t literal;
+    bool has_literal, is_literal64, has_two_literals;
 } Bus;
 
 static void bus_add(Bus *bus, unsigned reg, unsigned size) {
@@ -373,8 +411,13 @@ static void bus_add_sources(Bus *bus, const Target *target, const IsaInst *inst)
             bus_add(bus, source.reg, is_dual(inst->form) && i == 2 ? 2 : source.size); // all of vcc
         if (source.kind != ISA_CONSTANT || isa_constant_code(target, inst, i) != CODE_LITERAL)
             continue;
-        uint32_t literal = isa_literal_dword(isa_constant_type(target, inst, i), source.constant);
-        bus->has_two_literals |= bus->has_literal && bus->literal != literal;
+        bool is_literal64 = isa_is_literal64(target, inst, i);
+        uint64_t literal =
+            is_literal64 ? source.constant
+                         : isa_literal_dword(isa_constant_type(target, inst, i), source.constant);
+        bus->has_two_literals |=
+            bus->has_literal && (bus->literal != literal || bus->is_literal64 != is_literal64);
+        bus->is_literal64 = is_literal64;
         bus->has_literal = true;
         bus->literal = literal;
         bus_add(bus, CODE_LITERAL, isa_type_dwords(target, info->srcs[i]));
@@ -497,6 +540,18 @@ static bool adds_register_offset(const IsaInst *inst) {
                : inst->srcs[0].kind && (format == FORMAT_SCRATCH || inst->srcs[2].kind);
 }
 
+// Those that assembly can spell.
+static bool hint_exists(const IsaInst *inst) {
+    enum { RETURNING_NT = 3, CASCADE = 4, LAST_HINT = 7 };
+    const IsaInfo *info = &isa_table[inst->opcode];
+    unsigned hint = inst->fields.cache & CACHE_HINT_MASK;
+    if (!is_atomic_row(info))
+        return hint != LAST_HINT || (info->flags & ISA_STORES);
+    bool is_system = (inst->fields.cache & CACHE_SCOPE_SYSTEM) == CACHE_SCOPE_SYSTEM;
+    return !inst->defs[0].kind ||
+           (hint < CASCADE && !(is_system && (hint | CACHE_GLC) == RETURNING_NT));
+}
+
 static const char *check_memory_fields(const Checker *checker) {
     const IsaInst *inst = checker->inst;
     const IsaInfo *info = checker->info;
@@ -515,7 +570,7 @@ static const char *check_memory_fields(const Checker *checker) {
             inst->opcode == BUFFER_WBL2 || inst->opcode == BUFFER_INV ? CACHE_SC0 | CACHE_SC1 : 0;
     if (is_atomic_row(info) && !inst->defs[0].kind)
         cache &= ~(unsigned)CACHE_GLC;
-    if (inst->fields.cache & ~cache)
+    if ((inst->fields.cache & ~cache) || (layout->scope.width && !hint_exists(inst)))
         return "this instruction has no such cache control";
     bool plain_load = !(info->flags & (ISA_STORES | ISA_TIED)) && info->defs[0] == TYPE_I32;
     unsigned flags = (accesses && layout->offen.width ? FIELD_OFFEN | FIELD_IDXEN : 0) |
@@ -590,7 +645,32 @@ static const char *check_pair(const Target *target, const IsaInst *x, const IsaI
     return NULL;
 }
 
+// Each half of a VOPD3 pair is held to the rules of its own long form.
+static const char *check_long_pair(const Target *target, const IsaInst pair[2]) {
+    Bus bus = {0};
+    for (unsigned half = 0; half < 2; half++) {
+        IsaInst alone = pair[half];
+        if (target->generation != GEN_GFX1250 || !is_long_pair(&alone) ||
+            isa_long_pair_number(alone.opcode) == LONG_PAIR_COUNT)
+            return "the instruction has no such form on this processor";
+        alone.form = isa_table[alone.opcode].format == FORMAT_VOP3 ? FORM_PLAIN : FORM_E64;
+        alone.fields.flags = 0;
+        TRY(check_alone(target, &alone));
+        bus_add_sources(&bus, target, &alone);
+    }
+    if (bus.has_literal)
+        return "an operand cannot be a literal";
+    if (bus.count > target->processor->constant_bus_limit)
+        return "too many scalar operands for the constant bus";
+    IsaOperand x = pair[0].defs[0], y = pair[1].defs[0];
+    return x.reg < y.reg + y.size && y.reg < x.reg + x.size
+               ? "the results of a VOPD pair must not overlap"
+               : NULL;
+}
+
 const char *isa_check(const Target *target, const IsaInst *inst) {
+    if (is_long_pair(inst))
+        return check_long_pair(target, inst);
     TRY(check_alone(target, inst));
     if (inst->form == FORM_DUAL_X)
         TRY(check_pair(target, inst, inst + 1));

@@ -10,7 +10,7 @@ typedef struct Decoder {
     const uint32_t *words;
     size_t available;
     unsigned length; // without the literal
-    bool has_literal, failed;
+    bool has_literal, has_literal64, failed;
 } Decoder;
 
 static uint32_t word_at(Decoder *decoder, unsigned position) {
@@ -58,6 +58,12 @@ static void decode_source(Decoder *decoder, IsaInst *inst, unsigned index, unsig
     IsaOperand operand;
     if (is_immediate_source(inst->opcode, index)) {
         operand = (IsaOperand){ISA_CONSTANT, 1, 0, 0, code};
+    } else if ((code == CODE_LITERAL64 || is_k_source(info, index)) &&
+               isa_takes_literal64(decoder->target, inst, index)) {
+        decoder->has_literal = decoder->has_literal64 = true;
+        uint64_t high = word_at(decoder, decoder->length + 1);
+        operand = isa_literal64_operand(decoder->target, inst, index,
+                                        high << 32 | word_at(decoder, decoder->length));
     } else if (code == CODE_LITERAL || is_k_source(info, index)) {
         decoder->has_literal = true;
         operand =
@@ -213,6 +219,31 @@ static void mark_sources(IsaInst *inst, unsigned sources, unsigned modifier) {
             inst->srcs[i].modifiers |= (uint8_t)modifier;
 }
 
+static void decode_long_pair(Decoder *decoder, IsaInst pair[2], uint64_t bits) {
+    uint32_t third = next_word(decoder);
+    for (unsigned half = 0; half < 2; half++) {
+        IsaInst *inst = &pair[half];
+        unsigned row = decoder->index->long_pair_rows[field_get(LONG_PAIR_OPCODE(half), bits)];
+        const IsaInfo *info = choose_row(decoder, inst, row, FORM_DUAL_X + half);
+        if (!info)
+            return;
+        unsigned sources = half ? field_get(LONG_PAIR_SECOND_SOURCES, third)
+                                : field_get(LONG_PAIR_FIRST_SOURCES, bits);
+        unsigned last = sources >> 8;
+        inst->fields.flags = FIELD_LONG_PAIR;
+        mark_sources(inst, field_get(LONG_PAIR_NEG(half), bits), MOD_NEG);
+        decode_result(decoder, inst, field_get(LONG_PAIR_DST(half), third));
+        decode_source(decoder, inst, 0, field_get(LONG_PAIR_SRC0(half), bits));
+        decode_source(decoder, inst, 1, CODE_VGPR0 + (uint8_t)sources);
+        decode_source(decoder, inst, 2,
+                      is_truth_table(inst->opcode, 3) ? CODE_ZERO
+                      : info->srcs[2] == TYPE_MASK    ? last
+                                                      : CODE_VGPR0 + last);
+        decode_source(decoder, inst, 3, last);
+    }
+    isa_fill_implied_sources(&pair[1]);
+}
+
 static void decode_long_operands(Decoder *decoder, IsaInst *inst, uint64_t bits) {
     decode_result(decoder, inst, field_get(VOP3_DST, bits));
     decode_source(decoder, inst, 0, decode_dpp(decoder, inst, field_get(VOP3_SRC(0), bits)));
@@ -227,6 +258,10 @@ static void decode_vop3(Decoder *decoder, IsaInst *inst, uint64_t bits) {
         return;
     if (info->format == FORMAT_VOP3)
         inst->form = FORM_PLAIN;
+    if (is_truth_table(inst->opcode, 3)) {
+        decode_source(decoder, inst, 3, truth_table_get(bits));
+        bits &= ~truth_table_put(UINT8_MAX);
+    }
     inst->fields.clamp = field_get(VOP3_CLAMP, bits);
     inst->fields.omod = (uint8_t)field_get(VOP3_OMOD, bits);
     mark_sources(inst, field_get(VOP3_NEG, bits), MOD_NEG);
@@ -382,6 +417,8 @@ static void decode_two_dwords(Decoder *decoder, IsaInst inst[2], uint64_t bits) 
         decode_packed(decoder, inst, bits);
     else if (prefix == vop3_prefix(decoder->target))
         decode_vop3(decoder, inst, bits);
+    else if ((uint32_t)bits >> 24 == LONG_PAIR_PREFIX >> 24)
+        decode_long_pair(decoder, inst, bits);
     else if (prefix == VOPD_PREFIX)
         decode_dual(decoder, inst, bits);
     else
@@ -414,8 +451,9 @@ unsigned isa_decode(const IsaIndex *index, const uint32_t *words, size_t count, 
         decode_scalar(&decoder, inst, FORMAT_SOP2, SOP2_OPCODE, word);
     else
         decode_two_dwords(&decoder, inst, word | (uint64_t)next_word(&decoder) << 32);
-    if (decoder.failed || !isa_has_form(decoder.target, inst->opcode, inst->form))
+    if (decoder.failed ||
+        !(is_long_pair(inst) || isa_has_form(decoder.target, inst->opcode, inst->form)))
         return 0;
     isa_fill_implied_sources(inst);
-    return decoder.length + decoder.has_literal;
+    return decoder.length + decoder.has_literal + decoder.has_literal64;
 }

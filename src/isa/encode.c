@@ -4,8 +4,9 @@
 
 typedef struct Encoder {
     const Target *target;
-    uint32_t literal; // or the third dword of a memory instruction
-    bool has_literal;
+    uint32_t literal; // or the third dword of a memory instruction or of a pair
+    uint32_t literal_high;
+    bool has_literal, has_literal64;
 } Encoder;
 
 static unsigned register_code(const Encoder *encoder, IsaOperand operand) {
@@ -20,6 +21,12 @@ static unsigned source_code(Encoder *encoder, const IsaInst *inst, unsigned inde
     if (operand.kind != ISA_CONSTANT)
         return register_code(encoder, operand);
     unsigned code = isa_constant_code(encoder->target, inst, index);
+    if (code == CODE_LITERAL && isa_is_literal64(encoder->target, inst, index)) {
+        encoder->has_literal = encoder->has_literal64 = true;
+        encoder->literal = (uint32_t)operand.constant;
+        encoder->literal_high = (uint32_t)(operand.constant >> 32);
+        return CODE_LITERAL64;
+    }
     if (code == CODE_LITERAL) {
         encoder->has_literal = true;
         encoder->literal =
@@ -84,11 +91,30 @@ static uint64_t encode_dual(Encoder *encoder, const IsaInst *x, const IsaInst *y
            field_put(VOPD_DST_Y, y->defs[0].reg >> 1);
 }
 
+static uint64_t encode_long_pair(Encoder *encoder, const IsaInst pair[2]) {
+    uint64_t bits = LONG_PAIR_PREFIX, third = 0;
+    unsigned sources[2];
+    for (unsigned half = 0; half < 2; half++) {
+        const IsaInst *inst = &pair[half];
+        unsigned last = source_code(encoder, inst, is_truth_table(inst->opcode, 3) ? 3 : 2);
+        sources[half] = (uint8_t)source_code(encoder, inst, 1) | last << 8;
+        bits |= field_put(LONG_PAIR_OPCODE(half), isa_long_pair_number(inst->opcode)) |
+                field_put(LONG_PAIR_SRC0(half), source_code(encoder, inst, 0)) |
+                field_put(LONG_PAIR_NEG(half), isa_sources_with(inst, MOD_NEG));
+        third |= field_put(LONG_PAIR_DST(half), inst->defs[0].reg);
+    }
+    encoder->has_literal = true;
+    encoder->literal = (uint32_t)(third | field_put(LONG_PAIR_SECOND_SOURCES, sources[1]));
+    return bits | field_put(LONG_PAIR_FIRST_SOURCES, sources[0]);
+}
+
 static uint64_t vop3_controls(const Encoder *encoder, const IsaInst *inst) {
     const IsaInfo *info = &isa_table[inst->opcode];
     uint64_t bits = field_put(VOP3_CLAMP, inst->fields.clamp) |
                     field_put(VOP3_OMOD, inst->fields.omod) |
                     field_put(VOP3_NEG, isa_sources_with(inst, MOD_NEG));
+    if (is_truth_table(inst->opcode, 3))
+        return truth_table_put(inst->srcs[3].constant);
     if (info->defs[1])
         return bits | field_put(VOP3_CARRY, register_code(encoder, inst->defs[1]));
     if (lacks_mask_def(encoder->target, info))
@@ -248,7 +274,8 @@ unsigned isa_encode(const Target *target, const IsaInst *inst, uint32_t words[IS
     } else if (!is_valu_row(info)) {
         bits = encode_memory(&encoder, inst, opcode);
     } else if (inst->form == FORM_DUAL_X) {
-        bits = encode_dual(&encoder, inst, inst + 1);
+        bits = is_long_pair(inst) ? encode_long_pair(&encoder, inst)
+                                  : encode_dual(&encoder, inst, inst + 1);
     } else if (is_long_form(inst)) {
         bits = encode_long_vector(&encoder, inst, cell);
     } else {
@@ -260,5 +287,6 @@ unsigned isa_encode(const Target *target, const IsaInst *inst, uint32_t words[IS
     words[0] = (uint32_t)bits;
     words[1] = (uint32_t)(bits >> 32);
     words[count] = last;
-    return count + (has_extra || encoder.has_literal);
+    words[count + 1] = encoder.literal_high;
+    return count + (has_extra || encoder.has_literal) + encoder.has_literal64;
 }

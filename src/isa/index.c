@@ -38,6 +38,8 @@ static void add_numbers(IsaIndex *index, IsaOpcode opcode) {
     IsaFormat format = isa_table[opcode].format;
     unsigned cell = isa_cell(target, opcode), number = cell & CELL_NUMBER_MASK;
     uint16_t row = (uint16_t)(opcode + 1);
+    if (target->generation == GEN_GFX1250 && isa_long_pair_number(opcode) < LONG_PAIR_COUNT)
+        index->long_pair_rows[isa_long_pair_number(opcode)] = row;
     if (format == FORMAT_VOP3 || (cell & CELL_LONG)) {
         index->vop3_rows[number] = row;
         return;

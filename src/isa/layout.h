@@ -86,6 +86,26 @@ _Static_assert(MOD_NEG == 1 && MOD_ABS == 2, "SDWA and DPP hold them in this ord
 #define VOPD_DST_X FIELD(56, 8)
 #define VOPD_DST_Y FIELD(49, 7) // without its lowest bit, which is the opposite of X's
 
+// VOPD3. Each half has a byte for src1 and one for src2, or for a truth table.
+#define LONG_PAIR_PREFIX 0xcf000000u
+#define LONG_PAIR_OPCODE(half) FIELD((half) ? 12 : 18, 6)
+#define LONG_PAIR_SRC0(half) FIELD(32 * (half), 9)
+#define LONG_PAIR_NEG(half) FIELD(41 + 3 * (half), 3)
+#define LONG_PAIR_FIRST_SOURCES FIELD(48, 16)
+#define LONG_PAIR_SECOND_SOURCES FIELD(8, 16)     // of the third dword
+#define LONG_PAIR_DST(half) FIELD(24 * (half), 8) // of the third dword
+
+// v_bitop3's truth table takes the places of neg, abs and omod.
+static inline uint64_t truth_table_put(uint64_t table) {
+    return field_put(VOP3_NEG, table) | field_put(VOP3_ABS, table >> 3) |
+           field_put(VOP3_OMOD, table >> 6);
+}
+
+static inline unsigned truth_table_get(uint64_t bits) {
+    return field_get(VOP3_NEG, bits) | field_get(VOP3_ABS, bits) << 3 |
+           field_get(VOP3_OMOD, bits) << 6;
+}
+
 #define PREFIX_MASK 0xfc000000u // of the formats that take two dwords
 
 static inline uint32_t vop3_prefix(const Target *target) {

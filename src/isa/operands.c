@@ -103,6 +103,9 @@ bool isa_is_inline_constant(const Target *target, IsaType type, uint64_t bits) {
 
 bool isa_fits_literal(const Target *target, IsaType type, uint64_t bits) {
     type = resolve_mask(target, type);
+    // With 64-bit literals, assembly can't ask for a dword that looks like an inline integer.
+    if (type == TYPE_F64 && target_has(target, FEATURE_LITERAL64) && bits >> 32 <= 64)
+        return false;
     if (type == TYPE_F64)
         return !(uint32_t)bits;
     return type == TYPE_I64 || type == TYPE_V2F32 ? bits <= INT32_MAX : type <= TYPE_F32;
@@ -149,6 +152,29 @@ IsaOperand isa_literal_operand(const Target *target, const IsaInst *inst, unsign
                                                 !isa_fits_literal(target, type, bits));
     return (IsaOperand){ISA_CONSTANT, (uint8_t)isa_type_dwords(target, info->srcs[index]),
                         marked ? MOD_LITERAL : 0, 0, bits};
+}
+
+bool isa_takes_literal64(const Target *target, const IsaInst *inst, unsigned index) {
+    const IsaInfo *info = &isa_table[inst->opcode];
+    return target_has(target, FEATURE_LITERAL64) && !is_long_form(inst) &&
+           (info->srcs[index] == TYPE_I64 || info->srcs[index] == TYPE_F64);
+}
+
+bool isa_is_literal64(const Target *target, const IsaInst *inst, unsigned index) {
+    const IsaInfo *info = &isa_table[inst->opcode];
+    IsaOperand operand = inst->srcs[index];
+    return isa_takes_literal64(target, inst, index) &&
+           (is_k_source(info, index) || (operand.modifiers & MOD_LITERAL) ||
+            !isa_fits_literal(target, info->srcs[index], operand.constant));
+}
+
+IsaOperand isa_literal64_operand(const Target *target, const IsaInst *inst, unsigned index,
+                                 uint64_t bits) {
+    const IsaInfo *info = &isa_table[inst->opcode];
+    bool marked =
+        !is_k_source(info, index) && (isa_inline_code(info->srcs[index], bits) != CODE_LITERAL ||
+                                      isa_fits_literal(target, info->srcs[index], bits));
+    return (IsaOperand){ISA_CONSTANT, 2, marked ? MOD_LITERAL : 0, 0, bits};
 }
 
 unsigned isa_source_dwords(const Target *target, const IsaInst *inst, unsigned index) {

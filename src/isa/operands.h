@@ -15,6 +15,7 @@ enum {
     CODE_LAST_FLOAT = 248,
     CODE_SDWA = 249,
     CODE_DPP16 = 250,
+    CODE_LITERAL64 = 254,
     CODE_LITERAL = 255,
     CODE_VGPR0 = 256,
     CODE_HIGH_HALF = 128 // added to a VGPR's number, in true16's short encodings
@@ -56,6 +57,15 @@ static inline bool is_dpp8(IsaForm form) {
 
 static inline bool is_dual(IsaForm form) {
     return form == FORM_DUAL_X || form == FORM_DUAL_Y;
+}
+
+static inline bool is_long_pair(const IsaInst *inst) {
+    return is_dual(inst->form) && (inst->fields.flags & FIELD_LONG_PAIR);
+}
+
+// Whether srcs[index] is v_bitop3's truth table.
+static inline bool is_truth_table(IsaOpcode opcode, unsigned index) {
+    return opcode == V_BITOP3_B32 && index == 3;
 }
 
 // Whether a vector instruction is in the VOP3 or VOP3P encoding.
@@ -140,6 +150,12 @@ uint64_t isa_literal_value(const IsaInfo *info, IsaType type, uint32_t dword);
 // The operand that a literal dword in srcs[index] gives, marked if it must stay a literal.
 IsaOperand isa_literal_operand(const Target *target, const IsaInst *inst, unsigned index,
                                uint32_t dword);
+
+// Whether srcs[index] can be a literal of two dwords; and whether, if it is a literal, it is one.
+bool isa_takes_literal64(const Target *target, const IsaInst *inst, unsigned index);
+bool isa_is_literal64(const Target *target, const IsaInst *inst, unsigned index);
+IsaOperand isa_literal64_operand(const Target *target, const IsaInst *inst, unsigned index,
+                                 uint64_t bits);
 
 // The dwords of a register in srcs[index], which for an address depends on the other operands.
 unsigned isa_source_dwords(const Target *target, const IsaInst *inst, unsigned index);

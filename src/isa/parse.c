@@ -9,7 +9,7 @@
 typedef struct Written {
     uint64_t integer;
     double real;
-    bool is_real;
+    bool is_real, is_literal64;
 } Written;
 
 typedef struct Parser {
@@ -108,6 +108,7 @@ static void parse_source(Parser *parser, IsaInst *inst, unsigned index) {
                      : accept_call(scanner, "neg", MOD_NEG, &outer);
     bool bars = scanner_accept(scanner, "|");
     modifiers |= bars ? MOD_ABS : accept_call(scanner, "abs", MOD_ABS, &inner);
+    bool is_literal64 = accept_call(scanner, "lit64", MOD_LITERAL, &inner);
     modifiers |= accept_call(scanner, "lit", MOD_LITERAL, &inner);
     operand->modifiers = (uint8_t)modifiers;
     if (at_number(scanner)) {
@@ -115,6 +116,7 @@ static void parse_source(Parser *parser, IsaInst *inst, unsigned index) {
         parser->constants[index] = scanner_at_float(scanner)
                                        ? (Written){0, scanner_float(scanner), true}
                                        : (Written){scanner_integer(scanner)};
+        parser->constants[index].is_literal64 = is_literal64;
     } else {
         parse_register(parser, operand, isa_table[inst->opcode].srcs[index]);
     }
@@ -172,6 +174,13 @@ static void resolve_constant(Parser *parser, IsaInst *inst, unsigned index) {
         scanner_fail(&parser->scanner, "the constant is too large for its operand");
     operand->size = (uint8_t)isa_type_dwords(parser->target, isa_table[inst->opcode].srcs[index]);
     operand->constant = wide ? bits : bits & low_mask(width);
+    bool takes_literal64 = isa_takes_literal64(parser->target, inst, index);
+    if (written.is_literal64 && !takes_literal64)
+        scanner_fail(&parser->scanner, "this operand cannot be a 64-bit literal");
+    else if (written.is_literal64)
+        operand->modifiers |= isa_literal64_operand(parser->target, inst, index, bits).modifiers;
+    if (written.is_literal64 || (takes_literal64 && type == TYPE_I64))
+        return;
     // An integer that is no inline constant is the literal dword, whatever the operand makes of it.
     if (wide && fits && !written.is_real &&
         isa_constant_code(parser->target, inst, index) == CODE_LITERAL) {
@@ -216,6 +225,16 @@ static void settle_result(Parser *parser, IsaInst *inst) {
         inst->srcs[format == FORMAT_SMEM ? 2 : 1] = inst->defs[0];
 }
 
+static void parse_truth_table(Parser *parser, IsaInst *inst, unsigned index) {
+    inst->srcs[index].kind = ISA_CONSTANT;
+    parser->constants[index] = (Written){0};
+    if (scanner_accept_word(&parser->scanner, "bitop3")) {
+        scanner_expect(&parser->scanner, ':');
+        parser->constants[index].integer =
+            (uint64_t)scanner_in_range(&parser->scanner, 0, UINT8_MAX);
+    }
+}
+
 static void parse_operands(Parser *parser, IsaInst *inst, bool has_def) {
     Scanner *scanner = &parser->scanner;
     const IsaInfo *info = &isa_table[inst->opcode];
@@ -226,6 +245,10 @@ static void parse_operands(Parser *parser, IsaInst *inst, bool has_def) {
         unsigned slot = slots.items[i];
         if (is_dual(inst->form) && slot < SLOT_DEF0 && info->srcs[slot] == TYPE_MASK) {
             inst->srcs[slot] = (IsaOperand){ISA_REGISTER, 1, 0, REG_VCC};
+            continue;
+        }
+        if (is_truth_table(inst->opcode, slot)) {
+            parse_truth_table(parser, inst, slot);
             continue;
         }
         if (i)

@@ -75,6 +75,16 @@ static void print_literal(const Printer *printer, unsigned index) {
         buffer_string(printer->out, printer->symbol);
         return;
     }
+    if (isa_is_literal64(printer->target, printer->inst, index)) {
+        buffer_text(printer->out, "lit64(");
+        buffer_hex(printer->out, operand.constant);
+        buffer_char(printer->out, ')');
+        return;
+    }
+    if (printer->inst->opcode == S_SETREG_IMM32_B32 && dword <= 64) { // as llc writes it
+        buffer_decimal(printer->out, dword);
+        return;
+    }
     // llvm-mc takes the integer operand of v_ldexp_f16 and v_cmp_class_f16 for an f16.
     IsaType assumed = type == TYPE_I16 && printer->info->srcs[0] == TYPE_F16 ? TYPE_F16 : type;
     bool forced = !is_k_source(printer->info, index) &&
@@ -216,6 +226,8 @@ static const char *form_suffix(const Printer *printer) {
 static void print_mnemonic(const Printer *printer) {
     char text[MNEMONIC_SIZE];
     unsigned length = isa_mnemonic(printer->target->generation, printer->inst->opcode, text);
+    if (is_dual(printer->inst->form) && printer->inst->opcode == V_BITOP3_B32)
+        text[strlen("v_bitop")] = '2';
     unsigned skipped = is_dual(printer->inst->form) ? 2 : 0;
     buffer_text(printer->out, skipped ? "v_dual_" : "");
     buffer_append(printer->out, text + skipped, length - skipped);
@@ -229,8 +241,14 @@ static void print_operands(const Printer *printer) {
     Slots slots = isa_slots(printer->target, inst->opcode, inst->defs[0].kind);
     for (unsigned i = 0; i < slots.count; i++) {
         unsigned slot = slots.items[i];
-        if (is_dual(inst->form) && slot < SLOT_DEF0 && printer->info->srcs[slot] == TYPE_MASK)
+        if (is_dual(inst->form) && slot == 2 &&
+            (is_long_pair(inst) ? is_truth_table(inst->opcode, 3)
+                                : printer->info->srcs[slot] == TYPE_MASK))
             continue;
+        if (is_truth_table(inst->opcode, slot)) {
+            print_hex(printer->out, " bitop3:", (int64_t)inst->srcs[slot].constant);
+            continue;
+        }
         buffer_text(printer->out, i ? ", " : " ");
         if (slot == SLOT_IMMEDIATE)
             print_immediate(printer);

@@ -132,7 +132,30 @@ unsigned isa_dual_number(IsaOpcode opcode) {
     case V_ADD_U32: return 16;
     case V_LSHLREV_B32: return 17;
     case V_AND_B32: return 18;
+    case V_SUB_U32: return FIRST_GFX1250_DUAL;
+    case V_LSHRREV_B32: return 21;
+    case V_ASHRREV_I32: return 22;
+    case V_MAX_I32: return 23;
+    case V_MIN_I32: return 24;
     default: return DUAL_COUNT;
+    }
+}
+
+unsigned isa_long_pair_number(IsaOpcode opcode) {
+    switch (opcode) {
+    case V_BITOP3_B32: return 18; // with no third source
+    case V_FMA_F32: return 19;
+    case V_FMA_F64: return 32;
+    case V_ADD_F64: return 33;
+    case V_MUL_F64: return 34;
+    case V_MAX_NUM_F64: return 35;
+    case V_MIN_NUM_F64: return 36;
+    case V_FMAAK_F32:
+    case V_FMAMK_F32:
+    case V_DOT2C_F32_F16:
+    case V_AND_B32: return LONG_PAIR_COUNT;
+    default:
+        return isa_dual_number(opcode) < DUAL_COUNT ? isa_dual_number(opcode) : LONG_PAIR_COUNT;
     }
 }
 
@@ -163,7 +186,8 @@ bool isa_has_form(const Target *target, IsaOpcode opcode, IsaForm form) {
     case FORM_E64_DPP8: return has_vop3 && has_dpp(target, info) && target->generation >= GEN_GFX11;
     case FORM_DUAL_X:
     case FORM_DUAL_Y:
-        if (target->generation == GEN_GFX1250 && opcode == V_AND_B32)
+        if (target->generation == GEN_GFX1250 ? opcode == V_AND_B32
+                                              : isa_dual_number(opcode) >= FIRST_GFX1250_DUAL)
             return false;
         return target_has(target, FEATURE_VOPD) && target->wave_size == 32 &&
                isa_dual_number(opcode) < (form == FORM_DUAL_X ? DUAL_X_COUNT : DUAL_COUNT);

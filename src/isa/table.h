@@ -23,4 +23,8 @@ enum { DUAL_X_COUNT = 16, DUAL_COUNT = 32 };
 // Its opcode within a VOPD pair, or DUAL_COUNT. Only those below DUAL_X_COUNT can come first.
 unsigned isa_dual_number(IsaOpcode opcode);
 
+// The same for gfx1250's pairs of three dwords, which take more opcodes, in either place.
+enum { LONG_PAIR_COUNT = 64, FIRST_GFX1250_DUAL = 20 };
+unsigned isa_long_pair_number(IsaOpcode opcode);
+
 #endif

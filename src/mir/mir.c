@@ -87,8 +87,15 @@ MirInst *mir_from_isa(MirFunction *function, const IsaInst *inst) {
     result->fields = inst->fields;
     for (unsigned i = 0; i < def_count; i++)
         mir_defs(result)[i] = operand_from_isa(inst->defs[i]);
-    for (unsigned i = 0; i < src_count; i++)
+    for (unsigned i = 0; i < src_count; i++) {
+        uint64_t bits = inst->srcs[i].constant;
+        if (target_has(function->target, FEATURE_LITERAL64) && inst->srcs[i].size == 2 &&
+            (uint32_t)bits && (int64_t)bits != (int32_t)bits)
+            diag_fail(function->arena->diag, function->location,
+                      "'%.*s' has a 64-bit literal, which is not supported",
+                      STRING_ARGS(function->name));
         mir_srcs(result)[i] = operand_from_isa(inst->srcs[i]);
+    }
     return result;
 }
 

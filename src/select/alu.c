@@ -107,8 +107,9 @@ static bool is_inline(const Selector *selector, Source source, IsaType type) {
 static bool can_be_literal(const Selector *selector, Source source, IsaType type) {
     if (type_bits(selector, type) <= 32)
         return true;
-    return type == TYPE_F64 ? source.bits >> 32 && !(uint32_t)source.bits
-                            : source.bits <= INT32_MAX;
+    return type == TYPE_F64
+               ? source.bits >> 32 && isa_fits_literal(selector->target, type, source.bits)
+               : source.bits <= INT32_MAX;
 }
 
 static bool board(Bus *bus, MirOperand operand) {

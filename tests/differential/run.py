@@ -35,6 +35,8 @@ FAMILIES = {
 TARGETS = (
     "-mcpu=gfx1100",
     "-mcpu=gfx942",
+    "-mcpu=gfx1201",
+    "-mcpu=gfx1250",
     "-mcpu=gfx1100 -mattr=+wavefrontsize64",
     "-mcpu=gfx1100 -mattr=-real-true16",
     "-mcpu=gfx1100 -mattr=+real-true16",

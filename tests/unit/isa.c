@@ -70,6 +70,8 @@ static void every_row_survives_bytes_and_text(void **state) {
     (void)state;
     check_rows("gfx942", "");
     check_rows("gfx1151", "");
+    check_rows("gfx1201", "+real-true16");
+    check_rows("gfx1250", "+real-true16");
     check_rows("gfx1100", "-real-true16,+wavefrontsize64");
 }
 
