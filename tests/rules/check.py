@@ -109,7 +109,7 @@ def check_products(opaque: Claim, exact: Claim) -> str:
 
 
 def check_floats(claim: Claim) -> str:
-    answer, model = solve(failure(claim), LONG_EFFORT // 10)
+    answer, model = solve(failure(claim), SHORT_EFFORT)
     if answer == z3.unsat:
         return "rounding"
     tester = Tester(claim)

@@ -92,6 +92,8 @@ PACKABLE = {
     "FMA": (3, Unit.fused),
     "MIN": (2, least),
     "MAX": (2, most),
+    "MIN_NUM": (2, lambda unit, a, b: unit.write(unit.extreme(False, a, b))),
+    "MAX_NUM": (2, lambda unit, a, b: unit.write(unit.extreme(True, a, b))),
     "MINIMUM": (2, with_nan_winning(False)),
     "MAXIMUM": (2, with_nan_winning(True)),
 }

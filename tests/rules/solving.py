@@ -4,7 +4,7 @@ import z3
 from arrays import is_variable, subterms
 
 # In Z3's own units, so that the verdict doesn't depend on the machine's load.
-SHORT_EFFORT, LONG_EFFORT = 2_000_000, 100_000_000
+SHORT_EFFORT, LONG_EFFORT = 5_000_000, 400_000_000
 
 
 def solve(formula, effort: int):
