@@ -25,5 +25,8 @@ add_test(NAME rules COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/rules/check_rules.py)
 add_test(NAME rules-faults COMMAND /usr/bin/python3 -m unittest
          WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/rules)
 
+add_test(NAME optimisations
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/optimisations/run.py --build ${PROJECT_BINARY_DIR})
+
 set_target_properties(matmul PROPERTIES EXCLUDE_FROM_ALL OFF)
 add_test(NAME demo COMMAND matmul ${PROJECT_SOURCE_DIR}/examples/matmul.ll gfx1100 gfx942)

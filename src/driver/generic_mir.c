@@ -46,6 +46,7 @@ static void begin_function(Reader *reader) {
     const FunctionPlan *plan = plan_of(plan_module(module, reader->options), symbol->function);
     LegalFunction model = {*symbol->function, lower_block_order(symbol->function, arena), plan,
                            &plan->target};
+    lower_uniformity(symbol->function, &model.flow, false, arena);
     reader->builder = builder_start(&model, 64, arena, arena);
     reader->values.count = 0;
     reader->is_open = true;

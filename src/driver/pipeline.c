@@ -59,8 +59,10 @@ static void allocate(Compilation *compilation, MirFunction *code) {
     MirFrame frame = machine_allocate_registers(code, &compilation->scratch);
     if (record)
         machine_check_allocation(code, record);
+    machine_count_registers(code); // with inputs and clobbers, which no instruction may name
     machine_expand_asm(code);
     machine_expand_pseudos(code, &frame);
+    machine_count_registers(code);
 }
 
 const MachinePassInfo machine_passes[PASS_COUNT] = {

@@ -36,8 +36,10 @@ const char *ir_op_signature(IrOp op);
 
 typedef enum IrFlag {
     IR_NUW = 1 << 0,
-    IR_NSW = 1 << 1,   // on a ptradd: nusw, which inbounds implies
-    IR_EXACT = 1 << 2, // also disjoint on or, nneg on zext and uitofp, samesign on icmp
+    IR_NSW = 1 << 1, // on a ptradd: nusw, which inbounds implies
+    IR_EXACT =
+        1
+        << 2, // also inbounds on ptradd, disjoint on or, nneg on zext and uitofp, samesign on icmp
     IR_NNAN = 1 << 3,
     IR_NINF = 1 << 4,
     IR_NSZ = 1 << 5,

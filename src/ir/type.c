@@ -126,12 +126,15 @@ IrType ir_vector_type(IrTypes *types, IrType element, uint32_t lanes) {
 
 IrType ir_array_type(IrTypes *types, IrType element, uint32_t count) {
     const IrTypeInfo *member = info_of(types, element);
-    return intern(types, (IrTypeInfo){.kind = KIND_ARRAY,
-                                      .align_log2 = member->align_log2,
-                                      .element = element,
-                                      .count = count,
-                                      .size = member->size * count,
-                                      .depth = member->depth + 1});
+    return intern(types,
+                  (IrTypeInfo){.kind = KIND_ARRAY,
+                               .align_log2 = member->align_log2,
+                               .element = element,
+                               .count = count,
+                               .size = member->size * count,
+                               .depth = member->depth + 1,
+                               .members = (uint32_t)MIN(
+                                   (uint64_t)count * (member->members + UINT64_C(1)), UINT32_MAX)});
 }
 
 IrType ir_struct_type(IrTypes *types, const IrType *fields, uint32_t count, bool packed) {
@@ -148,6 +151,7 @@ IrType ir_struct_type(IrTypes *types, const IrType *fields, uint32_t count, bool
         info.size = offsets[i] + field->size;
         info.align_log2 = MAX(info.align_log2, align_log2);
         info.depth = MAX(info.depth, field->depth + 1);
+        info.members = (uint32_t)MIN((uint64_t)info.members + field->members + 1, UINT32_MAX);
     }
     info.size = align_up(info.size, UINT64_C(1) << info.align_log2);
     info.fields = arena_copy(types->arena, fields, count * sizeof *fields);

@@ -60,10 +60,11 @@ typedef struct IrTypeInfo {
     uint8_t space;      // of a pointer, or of a vector's pointers
     uint8_t align_log2; // the ABI alignment
     bool packed;
-    uint32_t bits;  // of a scalar, or of a vector's element
-    IrType element; // of a vector or an array; a scalar is its own
-    uint32_t count; // lanes, elements or fields; 1 for a scalar
-    uint64_t size;  // bytes from one to the next in an array
+    uint32_t bits;    // of a scalar, or of a vector's element
+    IrType element;   // of a vector or an array; a scalar is its own
+    uint32_t count;   // lanes, elements or fields; 1 for a scalar
+    uint64_t size;    // bytes from one to the next in an array
+    uint32_t members; // of an aggregate, at every depth; it saturates
     const IrType *fields;
     const uint64_t *offsets; // of the fields
     uint32_t depth;          // of nested arrays and structs

@@ -18,7 +18,7 @@ _Static_assert(FEATURE_COUNT <= 64, "the rows below fill one word");
     (HAS(REAL_TRUE16) | HAS(TRUE16_ENCODING) | HAS(PACKED_WORKITEM_ID) |                           \
      HAS(ARCHITECTED_SCRATCH) | HAS(VOP3_LITERAL) | HAS(NULL_REGISTER) | HAS(VOPD) |               \
      HAS(STORE_COUNTER) | HAS(IEEE_MODE))
-#define RDNA3 (GFX11 | HAS(MAD_U64_FORWARDING_BUG))
+#define RDNA3 (GFX11 | HAS(MAD_U64_FORWARDING_BUG) | HAS(TRAP_NOP_BUG))
 #define RDNA3_INIT16 (RDNA3 | HAS(USER_SGPR_INIT16_BUG))
 #define GFX12                                                                                      \
     (HAS(TRUE16_ENCODING) | HAS(PACKED_WORKITEM_ID) | HAS(ARCHITECTED_SCRATCH) |                   \
@@ -130,7 +130,11 @@ const char *target_apply_features(Target *target, String features) {
             end++;
         char sign = features.data[start];
         uint32_t name = start + (sign == '+' || sign == '-');
-        apply_feature(target, (String){features.data + name, end - name}, sign != '-', &wave_sizes);
+        String feature = {features.data + name, end - name};
+        if (sign == '-' ? string_is(feature, "unaligned-access-mode")
+                        : string_is(feature, "tgsplit") || string_is(feature, "precise-memory"))
+            return "+tgsplit, +precise-memory and -unaligned-access-mode are not supported";
+        apply_feature(target, feature, sign != '-', &wave_sizes);
     }
     choose_subsets(target);
     if (wave_sizes == (32 | 64))

@@ -56,6 +56,7 @@ typedef enum Feature {
     FEATURE_SPLIT_COUNTERS,
     FEATURE_IEEE_MODE, // the mode register has the IEEE and DX10 clamp bits
     FEATURE_USER_SGPR_INIT16_BUG,
+    FEATURE_TRAP_NOP_BUG,           // s_trap does nothing in a privileged wave
     FEATURE_MAD_U64_FORWARDING_BUG, // v_mad_u64_u32's result must not overlap its sources
     FEATURE_SGPR_READ_HAZARD,       // writes of an SGPR that the VALU has read need waits
     FEATURE_GETPC_ZERO_EXTENDS,     // s_getpc_b64 gives 48 bits, which want a sign extension

@@ -6,7 +6,8 @@ enum { MAX_SPLIT_DEPTH = 4, MAX_VECTOR_BYTES = 16, MAX_SCALAR_BYTES = 64 };
 typedef enum Exactness {
     MAY_WRAP = 0,
     NO_UNSIGNED_WRAP = IR_NUW,
-    NO_SIGNED_WRAP = IR_NSW
+    NO_SIGNED_WRAP = IR_NSW,
+    IN_BOUNDS = IR_NUW | IR_EXACT
 } Exactness;
 
 static Address split(Builder *builder, IrValue value, Exactness exactness, unsigned depth);
@@ -23,9 +24,7 @@ static bool is_exact(const Builder *builder, const IrInst *inst, Exactness exact
 }
 
 static Address split_extension(Builder *builder, IrValue value, IrInst pair, unsigned depth) {
-    const IrInst *high = built(builder, pair.args[1]);
-    bool is_signed = high->op == IR_ASHR && high->type == IR_I32 && high->args[0] == pair.args[0] &&
-                     builder->function->known[high->args[1]].one == 31;
+    bool is_signed = is_sign_of(builder->function, pair.args[1], pair.args[0]);
     if (!is_signed && known_maximum(builder->function, pair.args[1]))
         return (Address){value, 0};
     Address low =
@@ -94,18 +93,19 @@ static Address split(Builder *builder, IrValue value, Exactness exactness, unsig
 }
 
 // The machine judges a flat or private access by its base alone, so the base must be a good address
-// too: the sum doesn't wrap, and its constant is small enough to stay in one aperture.
-static Address split_last_step(Builder *builder, IrValue address) {
+// too: the sum doesn't wrap, and a flat one stays within its object, and so its aperture.
+static Address split_last_step(Builder *builder, IrValue address, Exactness exactness) {
     const IrInst *inst = built(builder, address);
     if (inst->op != IR_ADD || !is_const(builder, inst->args[1]) ||
-        const_of(builder, inst->args[1]) > UINT16_MAX || !is_exact(builder, inst, NO_UNSIGNED_WRAP))
+        const_of(builder, inst->args[1]) > UINT16_MAX || !is_exact(builder, inst, exactness))
         return (Address){address, 0};
     return (Address){inst->args[0], (int64_t)const_of(builder, inst->args[1])};
 }
 
 Address split_address(Builder *builder, IrValue address, AddressSpace space) {
     if (space == SPACE_FLAT || (space == SPACE_PRIVATE && !is_const(builder, address)))
-        return split_last_step(builder, address);
+        return split_last_step(builder, address,
+                               space == SPACE_FLAT ? IN_BOUNDS : NO_UNSIGNED_WRAP);
     Address parts = split(builder, address, MAY_WRAP, 0);
     if (space == SPACE_LDS)
         parts.offset = sign_extend((uint64_t)parts.offset, 32);

@@ -62,6 +62,8 @@ IrValue build_part(Builder *builder, IrValue tuple, unsigned first, unsigned wor
 KnownBits compute_known_bits(const LegalFunction *function, const IrInst *inst);
 // How many of the top bits of a dword or an i64 are surely equal.
 unsigned known_sign_bits(const LegalFunction *function, IrValue value);
+// Whether each bit of one dword is the other's sign.
+bool is_sign_of(const LegalFunction *function, IrValue sign, IrValue word);
 // The value of an integer operation on constants. False if it is not such an operation.
 bool evaluate(const LegalFunction *function, const IrInst *inst, uint64_t *bits);
 

@@ -9,7 +9,7 @@ enum {
     ARGUMENT_VGPRS = 31,
     RESULT_VGPRS = 32,
     SEGMENT_BUFFER_SGPRS = 4,
-    FIRST_FREE_SGPR = 16,
+    LDS_KERNEL_ID_SGPR = 15,
     ARGUMENT_SGPR_END = 30,
     SHADER_SGPRS = 44,
     SHADER_VGPRS = 136
@@ -21,23 +21,48 @@ typedef struct Places {
     unsigned sgprs, vgprs; // the next of each
     unsigned sgpr_end, vgpr_end;
     bool is_shader;
+    uint32_t reserved_sgprs; // a bit each
     uint32_t stack_size;
 } Places;
 
-static Places argument_places(const Legalizer *legalizer, unsigned convention) {
+static const uint16_t input_needs[LEGAL_INPUT_COUNT] = {
+    [LEGAL_DISPATCH_PTR] = NEEDS_DISPATCH_PTR,
+    [LEGAL_QUEUE_PTR] = NEEDS_QUEUE_PTR,
+    [LEGAL_IMPLICITARG_PTR] = NEEDS_IMPLICITARG_PTR,
+    [LEGAL_DISPATCH_ID] = NEEDS_DISPATCH_ID,
+    [LEGAL_WORKGROUP_ID_X] = NEEDS_WORKGROUP_ID_X,
+    [LEGAL_WORKGROUP_ID_Y] = NEEDS_WORKGROUP_ID_Y,
+    [LEGAL_WORKGROUP_ID_Z] = NEEDS_WORKGROUP_ID_Z,
+    [LEGAL_WORKITEM_IDS] = NEEDS_WORKITEM_ID_X | NEEDS_WORKITEM_ID_Y | NEEDS_WORKITEM_ID_Z};
+
+// An input's place is free for arguments only if the callee's attributes rule that input out.
+static uint32_t reserved_sgprs(const Legalizer *legalizer, IrAttributes callee) {
+    bool has_buffer = !target_has(&legalizer->plan->target, FEATURE_ARCHITECTED_SCRATCH);
+    uint32_t reserved = has_buffer ? (uint32_t)low_mask(SEGMENT_BUFFER_SGPRS) : 0,
+             allowed = plan_inputs_allowed(callee);
+    for (LegalInput input = 0; input < LEGAL_WORKITEM_IDS; input++)
+        if (allowed & input_needs[input])
+            reserved |= (uint32_t)low_mask(legal_input_place(input).size)
+                        << legal_input_place(input).number;
+    return reserved |
+           (ir_attribute(callee, "amdgpu-no-lds-kernel-id") ? 0 : 1U << LDS_KERNEL_ID_SGPR);
+}
+
+static Places argument_places(const Legalizer *legalizer, unsigned convention,
+                              IrAttributes callee) {
     if (convention == CONVENTION_GFX)
         diag_fail(legalizer->arena->diag, legalizer->builder.location,
                   "the amdgpu_gfx calling convention is not supported");
     if (convention != CONVENTION_C)
         return (Places){0, 0, SHADER_SGPRS, SHADER_VGPRS, true};
-    bool has_buffer = !target_has(&legalizer->plan->target, FEATURE_ARCHITECTED_SCRATCH);
-    return (Places){has_buffer ? FIRST_FREE_SGPR : 0, 0, ARGUMENT_SGPR_END, ARGUMENT_VGPRS};
+    return (Places){
+        0, 0, ARGUMENT_SGPR_END, ARGUMENT_VGPRS, false, reserved_sgprs(legalizer, callee)};
 }
 
 // False if it goes on the stack.
 static bool next_register(Places *places, bool in_sgpr, LegalPlace *place) {
-    if (places->sgprs == SEGMENT_BUFFER_SGPRS && !places->is_shader)
-        places->sgprs = FIRST_FREE_SGPR;
+    while ((uint64_t)places->reserved_sgprs >> places->sgprs & 1)
+        places->sgprs++;
     if (in_sgpr && places->sgprs < places->sgpr_end)
         *place = (LegalPlace){PLACE_SGPR, places->sgprs++ & ANY_REGISTER, 1};
     else if (places->vgprs < places->vgpr_end)
@@ -59,6 +84,7 @@ static bool is_packed(const IrTypeInfo *info) {
 
 static uint64_t count_dwords(const Legalizer *legalizer, IrType type) {
     const IrTypeInfo *info = info_of(legalizer, type);
+    check_value_size(legalizer, type);
     if (info->kind == KIND_ARRAY)
         return info->count * count_dwords(legalizer, info->element);
     uint64_t count = 0;
@@ -206,7 +232,7 @@ void legalize_parameters(Legalizer *legalizer) {
         load_kernel_arguments(legalizer);
         return;
     }
-    Places places = argument_places(legalizer, source->convention);
+    Places places = argument_places(legalizer, source->convention, source->attributes);
     if (!places.is_shader && returns_in_memory(legalizer, source->result.type))
         legalizer->result_address = receive_dword(legalizer, &places, false);
     for (uint32_t i = 0; i < source->param_count; i++) {
@@ -221,8 +247,6 @@ void legalize_parameters(Legalizer *legalizer) {
             continue;
         }
         IndexVector dwords = {0};
-        if (info_of(legalizer, param->type)->kind >= KIND_ARRAY)
-            new_fields(legalizer, param->type); // refuses one that is too large
         for (uint64_t left = count_dwords(legalizer, param->type); left; left--) {
             IrValue dword = receive_dword(legalizer, &places, param->flags & PARAM_INREG);
             PUSH(legalizer->arena, dwords, dword);
@@ -271,7 +295,8 @@ void legalize_return(Legalizer *legalizer, const IrInst *inst) {
     Signature signature = {0};
     IndexVector dwords = {0};
     if (inst->count && legalizer->plan->is_entry) {
-        Places places = argument_places(legalizer, legalizer->source->convention);
+        Places places =
+            argument_places(legalizer, legalizer->source->convention, (IrAttributes){0});
         return_from_shader(legalizer, parts_of(legalizer, inst->args[0]), result->type, &places,
                            &signature);
     } else if (legalizer->result_address) {
@@ -288,22 +313,10 @@ void legalize_return(Legalizer *legalizer, const IrInst *inst) {
 }
 
 static void pass_hardware_inputs(Legalizer *legalizer, uint32_t needs, Signature *signature) {
-    static const struct {
-        uint16_t needs;
-        uint8_t input;
-    } inputs[] = {
-        {NEEDS_DISPATCH_PTR, LEGAL_DISPATCH_PTR},
-        {NEEDS_QUEUE_PTR, LEGAL_QUEUE_PTR},
-        {NEEDS_IMPLICITARG_PTR, LEGAL_IMPLICITARG_PTR},
-        {NEEDS_DISPATCH_ID, LEGAL_DISPATCH_ID},
-        {NEEDS_WORKGROUP_ID_X, LEGAL_WORKGROUP_ID_X},
-        {NEEDS_WORKGROUP_ID_Y, LEGAL_WORKGROUP_ID_Y},
-        {NEEDS_WORKGROUP_ID_Z, LEGAL_WORKGROUP_ID_Z},
-        {NEEDS_WORKITEM_ID_X | NEEDS_WORKITEM_ID_Y | NEEDS_WORKITEM_ID_Z, LEGAL_WORKITEM_IDS}};
-    for (unsigned i = 0; i < COUNT_OF(inputs); i++)
-        if ((needs & inputs[i].needs) && !is_everywhere(legalizer, inputs[i].input))
-            pass_in(legalizer, signature, legal_input_place(inputs[i].input),
-                    hardware_input(legalizer, inputs[i].input));
+    for (LegalInput input = 0; input < LEGAL_INPUT_COUNT; input++)
+        if ((needs & input_needs[input]) && !is_everywhere(legalizer, input))
+            pass_in(legalizer, signature, legal_input_place(input),
+                    hardware_input(legalizer, input));
 }
 
 static void pass_by_value(Legalizer *legalizer, Places *places, const IrParam *param,
@@ -334,7 +347,8 @@ static void pass_dword(Legalizer *legalizer, Places *places, bool in_sgpr, IrVal
                     next_on_stack(places, 4, 4), IR_I32, stack_access, value_parts(dword));
 }
 
-static uint32_t inputs_needed(Legalizer *legalizer, const IrCall *call, IrValue callee) {
+// Null for a call through a pointer.
+static const FunctionPlan *callee_of(Legalizer *legalizer, IrValue callee) {
     const IrInst *inst = source_inst(legalizer, ir_resolve(legalizer->source, callee));
     const FunctionPlan *plan =
         inst->op == IR_GLOBAL ? legalizer->module->symbols[inst->aux].function : NULL;
@@ -344,9 +358,7 @@ static uint32_t inputs_needed(Legalizer *legalizer, const IrCall *call, IrValue 
     if (!plan && (inst->flags & IR_DIVERGENT))
         diag_fail(legalizer->arena->diag, legalizer->builder.location,
                   "a call through a pointer that may differ between lanes is not supported");
-    if (legalizer->plan->is_entry && !legalizer->plan->is_kernel)
-        return 0;
-    return plan ? plan->callee_inputs : plan_inputs_allowed(call->attributes);
+    return plan;
 }
 
 Parts legalize_call(Legalizer *legalizer, const IrInst *inst) {
@@ -356,10 +368,14 @@ Parts legalize_call(Legalizer *legalizer, const IrInst *inst) {
     if (call->must_tail || call->convention != CONVENTION_C)
         diag_fail(legalizer->arena->diag, inst->location, "%s is not supported",
                   call->must_tail ? "a musttail call" : "a call with this calling convention");
-    uint32_t needs = inputs_needed(legalizer, call, operands[0]);
+    const FunctionPlan *callee = callee_of(legalizer, operands[0]);
+    uint32_t needs = !legalizer->plan->is_kernel && legalizer->plan->is_entry ? 0
+                     : callee ? callee->callee_inputs
+                              : plan_inputs_allowed(call->attributes);
     builder->function->has_calls = true;
     Signature signature = {0};
-    Places places = argument_places(legalizer, call->convention);
+    Places places = argument_places(legalizer, call->convention,
+                                    callee ? callee->function->attributes : call->attributes);
     pass_in(legalizer, &signature, (LegalPlace){PLACE_SGPR, ANY_REGISTER, 2},
             scalar_of(legalizer, operands[0]));
     IrValue result_address = 0;

@@ -51,25 +51,37 @@ static Objects parameters_with(const IrFunction *kernel, unsigned flags) {
     return found;
 }
 
-static Objects written_in(const IrFunction *kernel, IrBlockId first, IrBlockId end) {
+// Whether it can show what another wave wrote in any part of the kernel. A barrier on every path
+// shows only what was written before it.
+static bool hears_from_other_waves(const IrInst *inst, const Flow *flow) {
+    if (inst->op == IR_BARRIER)
+        return flow->blocks[inst->block].subtree_end < flow->count;
+    return inst->op == IR_ATOMIC || inst->op == IR_CMPXCHG ||
+           (inst->op == IR_LOAD && (inst->access.ordering || inst->access.is_volatile));
+}
+
+// `anywhere` is all that the kernel writes.
+static Objects written_in(const IrFunction *kernel, const Flow *flow, IrBlockId first,
+                          IrBlockId end, Objects anywhere) {
     Objects written = 0;
     for (IrBlockId block = first; block < end; block++) {
         IR_FOR_EACH_INST (value, kernel, block) {
-            written |= written_by(kernel, ir_inst(kernel, value));
+            const IrInst *inst = ir_inst(kernel, value);
+            written |= hears_from_other_waves(inst, flow) ? anywhere | written_by(kernel, inst)
+                                                          : written_by(kernel, inst);
         }
     }
     return written;
 }
 
-// The waves of a workgroup meet at the same barrier, so what one of them wrote before it comes
-// earlier in this order too.
 bool *find_unclobbered_loads(const IrFunction *kernel, const Flow *flow, Arena *arena) {
     bool *unclobbered = NEW_ARRAY(arena, bool, kernel->insts.count);
     Objects apart = parameters_with(kernel, PARAM_NOALIAS);
     Objects constant = parameters_with(kernel, PARAM_NOALIAS | PARAM_READONLY), written = 0;
+    Objects anywhere = written_in(kernel, flow, 0, flow->count, 0);
     for (IrBlockId block = 0; block < flow->count; block++) {
         if (flow->blocks[block].loop_end && flow->blocks[block].loop_depth == 1)
-            written |= written_in(kernel, block, flow->blocks[block].loop_end);
+            written |= written_in(kernel, flow, block, flow->blocks[block].loop_end, anywhere);
         IR_FOR_EACH_INST (value, kernel, block) {
             const IrInst *inst = ir_inst(kernel, value);
             if (inst->op == IR_LOAD && inst->access.space == SPACE_GLOBAL) {
@@ -79,7 +91,7 @@ bool *find_unclobbered_loads(const IrFunction *kernel, const Flow *flow, Arena *
                                                                : ~apart;
                 unclobbered[value] = (object & constant) || !(written & may_alias);
             }
-            written |= written_by(kernel, inst);
+            written |= hears_from_other_waves(inst, flow) ? anywhere : written_by(kernel, inst);
         }
     }
     return unclobbered;

@@ -85,7 +85,7 @@ static Scalar arithmetic(const Integers *in, IrOp op) {
     // Staying within an object, an address doesn't wrap.
     if (inst->op == IR_PTRADD && (flags & IR_NSW) &&
         known_unsigned_bits(in->builder->function, b.low, in->bits - 1))
-        flags |= IR_NUW;
+        flags |= IR_NUW | (inst->flags & IR_EXACT);
     IrInst made = {.op = (uint16_t)op,
                    .flags = flags,
                    .type = ir_words_type(in->bits / 32),

@@ -203,6 +203,14 @@ KnownBits compute_known_bits(const LegalFunction *function, const IrInst *inst) 
     return truncated(known, legal_bits(shape));
 }
 
+bool is_sign_of(const LegalFunction *function, IrValue sign, IrValue word) {
+    const IrInst *shift = legal_inst(function, sign), *inst = legal_inst(function, word);
+    if (shift->op != IR_ASHR || shift->type != IR_I32 || function->known[shift->args[1]].one != 31)
+        return false;
+    return shift->args[0] == word ||
+           (inst->op == IR_ASHR && inst->type == IR_I32 && inst->args[0] == shift->args[0]);
+}
+
 static unsigned sign_bits(const LegalFunction *function, IrValue value, unsigned depth);
 
 static unsigned fewer_sign_bits(const LegalFunction *function, const IrValue *pair,
@@ -238,8 +246,7 @@ static unsigned sign_bits_by_operation(const LegalFunction *function, const IrIn
     case IR_ADD:
     case IR_SUB: return fewer_sign_bits(function, inst->args, depth) - 1;
     case IR_TUPLE:
-        if (second->op == IR_ASHR && second->type == IR_I32 && second->args[0] == inst->args[0] &&
-            function->known[second->args[1]].one == 31)
+        if (is_sign_of(function, inst->args[1], inst->args[0]))
             return 32 + sign_bits(function, inst->args[0], depth);
         return sign_bits(function, inst->args[1], depth);
     default: return 1;

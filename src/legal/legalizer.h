@@ -83,6 +83,7 @@ Scalar element_at(Legalizer *legalizer, Parts parts, IrType type, uint32_t lane)
 const IrValue *words_at(Legalizer *legalizer, Parts parts, IrType type);
 Parts parts_from_words(Legalizer *legalizer, const IrValue *words, IrType type);
 Parts new_elements(Legalizer *legalizer, uint32_t count);
+void check_value_size(const Legalizer *legalizer, IrType type);
 Parts new_fields(Legalizer *legalizer, IrType type);
 // Slots are the legal values that carry a source value through a phi or a select.
 void append_slots(Legalizer *legalizer, Parts parts, IrType type, IndexVector *slots);

@@ -3,7 +3,7 @@
 #include "legal/legalizer.h"
 
 // A called function's frame starts at a multiple of this.
-enum { STACK_ALIGNMENT = 16 };
+enum { STACK_ALIGNMENT = 16, MAX_STACK_ALIGNMENT_LOG = 16 };
 // A wave's private memory is addressed with 23 bits of bytes, for 32 lanes at the least.
 enum { MAX_FRAME_SIZE = (1 << 18) - 256 };
 
@@ -146,6 +146,9 @@ static Parts legalize_alloca(Legalizer *legalizer, const IrInst *inst) {
         builder->function->flow.blocks[builder->block].loop != IR_NO_BLOCK)
         diag_fail(legalizer->arena->diag, inst->location,
                   "a dynamic alloca (of a variable size, or in a loop) is not supported");
+    if (inst->aux > MAX_STACK_ALIGNMENT_LOG)
+        diag_fail(legalizer->arena->diag, inst->location,
+                  "an alloca cannot be aligned to more than 64 KiB");
     IrValue address = allocate_stack(legalizer, const_of(builder, size), 1U << MAX(inst->aux, 2));
     unsigned space = info_of(legalizer, inst->type)->space;
     return value_parts(cast_address(legalizer, address, SPACE_PRIVATE, space));
@@ -206,6 +209,9 @@ Parts legalize_memory(Legalizer *legalizer, IrValue value) {
     const IrInst *inst = source_inst(legalizer, value);
     if (inst->op == IR_ALLOCA)
         return legalize_alloca(legalizer, inst);
+    if (inst->op != IR_LOAD &&
+        (inst->access.space == SPACE_CONSTANT || inst->access.space == SPACE_CONSTANT32))
+        refuse(legalizer, "a write to memory", ir_pointer_type(inst->access.space));
     if (inst->op == IR_ATOMIC || inst->op == IR_CMPXCHG)
         return legalize_atomic(legalizer, inst);
     IrValue address = scalar_of(legalizer, inst->args[0]);

@@ -8,10 +8,15 @@ Parts new_elements(Legalizer *legalizer, uint32_t count) {
     return (Parts){PARTS_ELEMENTS, {.elements = NEW_UNSET(legalizer->arena, Scalar, count)}};
 }
 
+void check_value_size(const Legalizer *legalizer, IrType type) {
+    const IrTypeInfo *info = info_of(legalizer, type);
+    if (info->members > MAX_FIELDS || (info->members && info->size > MAX_AGGREGATE_BYTES))
+        refuse(legalizer, "a value of more than 4096 fields or 64 KiB", type);
+}
+
 Parts new_fields(Legalizer *legalizer, IrType type) {
     const IrTypeInfo *info = info_of(legalizer, type);
-    if (info->count > MAX_FIELDS || info->size > MAX_AGGREGATE_BYTES)
-        refuse(legalizer, "a value of more than 4096 fields or 64 KiB", type);
+    check_value_size(legalizer, type);
     return (Parts){PARTS_FIELDS, {.fields = NEW_ARRAY(legalizer->arena, Parts, info->count)}};
 }
 

@@ -155,8 +155,9 @@ static void read_modes(const PlanOptions *options, FunctionPlan *plan) {
     plan->ieee = plan->is_kernel || !plan->is_entry;
     plan->system = options->system;
     plan->dx10_clamp = true;
+    plan->ieee =
+        read_switch(function, "amdgpu-ieee", plan->ieee); // with no such bit, it allows omod
     if (target_has(&plan->target, FEATURE_IEEE_MODE)) {
-        plan->ieee = read_switch(function, "amdgpu-ieee", plan->ieee);
         plan->dx10_clamp = read_switch(function, "amdgpu-dx10-clamp", true);
     }
 }

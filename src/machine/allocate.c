@@ -97,8 +97,8 @@ static void note_saved(MirFunction *function, IndexVector *saved, MirBank bank,
         unsigned reg = bank_base(bank) + number;
         bool is_frame =
             reg == REG_FRAME_POINTER || reg == REG_RETURN_ADDRESS || reg == REG_RETURN_ADDRESS + 1;
-        if ((bitset_has(used->words, number) && mir_call_preserves(reg)) ||
-            (is_frame && function->has_calls))
+        if (bitset_has(used->words, number) ? is_frame || mir_call_preserves(reg)
+                                            : is_frame && function->has_calls)
             PUSH(function->arena, *saved, reg);
     }
 }
@@ -109,6 +109,21 @@ static bool uses_agprs(const Allocator *allocator) {
             return true;
     }
     return allocator->liveness.fixed[BANK_AGPR].count;
+}
+
+// They are never spilled, so in a file that both banks share the VGPRs get what is left.
+static void allocate_agprs(Allocator *allocator, MirFrame *frame) {
+    enum { AGPR_ALIGNMENT = 4 };
+    MirFunction *function = allocator->function;
+    RegisterSet used = allocate_bank(allocator, BANK_AGPR, first_registers(MIR_MAX_REGISTERS),
+                                     &frame->vector_slots);
+    note_saved(function, &frame->saved_vgprs, BANK_AGPR, &used);
+    unsigned count = 0, file = function->limit[BANK_VGPR] + function->limit[BANK_AGPR];
+    for (unsigned word = 0; word < COUNT_OF(used.words); word++)
+        count = used.words[word] ? 64 * word + bit_length(used.words[word]) : count;
+    if (target_has(function->target, FEATURE_UNIFIED_AGPRS) && count < file)
+        function->limit[BANK_VGPR] =
+            MIN(function->limit[BANK_VGPR], (file - count) / AGPR_ALIGNMENT * AGPR_ALIGNMENT);
 }
 
 MirFrame machine_allocate_registers(MirFunction *function, Arena *scratch) {
@@ -123,6 +138,9 @@ MirFrame machine_allocate_registers(MirFunction *function, Arena *scratch) {
     RegisterSet used = allocate_bank(&allocator, BANK_SGPR, allowed, &frame.scalar_slots);
     note_saved(function, &frame.saved_sgprs, BANK_SGPR, &used);
 
+    bool has_agprs = target_has(function->target, FEATURE_AGPRS) && uses_agprs(&allocator);
+    if (has_agprs)
+        allocate_agprs(&allocator, &frame);
     unsigned lane_registers = (unsigned)divide_up(frame.scalar_slots + frame.saved_sgprs.count,
                                                   function->target->wave_size);
     used = allocate_bank(&allocator, BANK_VGPR, without_lane_registers(&allocator, lane_registers),
@@ -130,11 +148,7 @@ MirFrame machine_allocate_registers(MirFunction *function, Arena *scratch) {
     choose_lane_registers(function, &frame, lane_registers, &used);
     note_saved(function, &frame.saved_vgprs, BANK_VGPR, &used);
 
-    if (target_has(function->target, FEATURE_AGPRS) && uses_agprs(&allocator)) {
-        used = allocate_bank(&allocator, BANK_AGPR, first_registers(MIR_MAX_REGISTERS),
-                             &frame.vector_slots);
-        note_saved(function, &frame.saved_vgprs, BANK_AGPR, &used);
-    } else if (!function->has_calls) {
+    if (!has_agprs && !function->has_calls) {
         while (frame.agpr_slots < MIN(frame.vector_slots, function->limit[BANK_AGPR]) &&
                (function->is_entry || !mir_call_preserves(REG_AGPR0 + frame.agpr_slots)))
             frame.agpr_slots++;

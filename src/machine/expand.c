@@ -316,10 +316,12 @@ static void count_register(MirResources *resources, MirOperand operand) {
         resources->uses_vcc |= operand.value < REG_TTMP0;
 }
 
-static void count_registers(MirResources *resources, MirInstVector insts) {
-    FOR_EACH (MirInst *, item, insts) {
-        for (uint32_t i = 0; i < (*item)->def_count + (*item)->src_count; i++)
-            count_register(resources, (*item)->operands[i]);
+void machine_count_registers(MirFunction *function) {
+    FOR_EACH (MirBlock, block, function->blocks) {
+        FOR_EACH (MirInst *, item, block->insts) {
+            for (uint32_t i = 0; i < (*item)->def_count + (*item)->src_count; i++)
+                count_register(&function->resources, (*item)->operands[i]);
+        }
     }
 }
 
@@ -335,15 +337,11 @@ void machine_expand_pseudos(MirFunction *function, const MirFrame *frame) {
     FOR_EACH (MirBlock, block, function->blocks) {
         expander.insts = (MirInstVector){0};
         RESERVE(function->arena, expander.insts, block->insts.count);
-        if (block == function->blocks.items) {
-            count_registers(&function->resources,
-                            (MirInstVector){block->insts.items, MIN(block->insts.count, 1)});
+        if (block == function->blocks.items)
             emit_prologue(&expander);
-        }
         FOR_EACH (MirInst *, inst, block->insts) {
             expand_inst(&expander, *inst);
         }
         block->insts = expander.insts;
-        count_registers(&function->resources, block->insts);
     }
 }

@@ -20,6 +20,8 @@ typedef struct MirFrame {
 // Resets `scratch` as it goes. Leaves every copy in place, even of a register to itself.
 MirFrame machine_allocate_registers(MirFunction *function, Arena *scratch);
 void machine_expand_pseudos(MirFunction *function, const MirFrame *frame);
+// Raises the function's resources to the registers that its code names.
+void machine_count_registers(MirFunction *function);
 void machine_simplify_branches(MirFunction *function, Arena *scratch);
 
 // The checker of register allocation. Record after phis have become copies and before spilling;

@@ -15,14 +15,18 @@ unsigned read_flags(Reader *reader, unsigned allowed) {
 
 static unsigned allowed_flags(IrOp op) {
     static const uint16_t allowed[IR_OP_COUNT] = {
-        [IR_ADD] = IR_NUW | IR_NSW,     [IR_SUB] = IR_NUW | IR_NSW,   [IR_MUL] = IR_NUW | IR_NSW,
-        [IR_SHL] = IR_NUW | IR_NSW,     [IR_TRUNC] = IR_NUW | IR_NSW, [IR_PTRADD] = IR_NUW | IR_NSW,
-        [IR_UDIV] = IR_EXACT,           [IR_SDIV] = IR_EXACT,         [IR_LSHR] = IR_EXACT,
-        [IR_ASHR] = IR_EXACT,           [IR_OR] = IR_EXACT,           [IR_ZEXT] = IR_EXACT,
-        [IR_UITOFP] = IR_EXACT,         [IR_ICMP] = IR_EXACT,         [IR_FADD] = FAST_MATH_FLAGS,
-        [IR_FSUB] = FAST_MATH_FLAGS,    [IR_FMUL] = FAST_MATH_FLAGS,  [IR_FDIV] = FAST_MATH_FLAGS,
-        [IR_FREM] = FAST_MATH_FLAGS,    [IR_FNEG] = FAST_MATH_FLAGS,  [IR_FCMP] = FAST_MATH_FLAGS,
-        [IR_FPTRUNC] = FAST_MATH_FLAGS, [IR_FPEXT] = FAST_MATH_FLAGS, [IR_SELECT] = FAST_MATH_FLAGS,
+        [IR_ADD] = IR_NUW | IR_NSW,   [IR_SUB] = IR_NUW | IR_NSW,
+        [IR_MUL] = IR_NUW | IR_NSW,   [IR_SHL] = IR_NUW | IR_NSW,
+        [IR_TRUNC] = IR_NUW | IR_NSW, [IR_PTRADD] = IR_NUW | IR_NSW | IR_EXACT,
+        [IR_UDIV] = IR_EXACT,         [IR_SDIV] = IR_EXACT,
+        [IR_LSHR] = IR_EXACT,         [IR_ASHR] = IR_EXACT,
+        [IR_OR] = IR_EXACT,           [IR_ZEXT] = IR_EXACT,
+        [IR_UITOFP] = IR_EXACT,       [IR_ICMP] = IR_EXACT,
+        [IR_FADD] = FAST_MATH_FLAGS,  [IR_FSUB] = FAST_MATH_FLAGS,
+        [IR_FMUL] = FAST_MATH_FLAGS,  [IR_FDIV] = FAST_MATH_FLAGS,
+        [IR_FREM] = FAST_MATH_FLAGS,  [IR_FNEG] = FAST_MATH_FLAGS,
+        [IR_FCMP] = FAST_MATH_FLAGS,  [IR_FPTRUNC] = FAST_MATH_FLAGS,
+        [IR_FPEXT] = FAST_MATH_FLAGS, [IR_SELECT] = FAST_MATH_FLAGS,
         [IR_PHI] = FAST_MATH_FLAGS};
     return allowed[op];
 }

@@ -19,6 +19,11 @@ static MirOperand register_at(const Selector *selector, LegalPlace place) {
         (place.number == ANY_REGISTER ? place.size : place.number + place.size) > (int)count)
         diag_fail(selector->scratch->diag, selector->location, "%s has no such register",
                   selector->target->processor->name);
+    if (place.kind == PLACE_SGPR && place.number <= REG_FRAME_POINTER &&
+        place.number + place.size > REG_STACK_POINTER &&
+        (!selector->mir->is_entry || selector->mir->has_calls))
+        diag_fail(selector->scratch->diag, selector->location,
+                  "s32 and s33 hold the stack, so inline assembly cannot have them here");
     if (place.number == ANY_REGISTER)
         return mir_new_register(selector->mir, bank, place.size);
     return mir_physical(bases[bank] + place.number, place.size);

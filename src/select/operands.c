@@ -61,6 +61,8 @@ void emit_copy(Selector *selector, MirOperand to, Source from) {
             emit_copy(selector, mir_part(to, i, 1), source_part(selector, from, i));
         return;
     }
+    if (to.bank == BANK_SGPR && operand.bank == BANK_AGPR)
+        operand = in_register(selector, whole, BANK_VGPR, to.size);
     bool is_defined = operand.kind != MIR_NONE;
     MirInst *copy = emit_inst(selector, is_defined ? MIR_COPY : MIR_IMPLICIT_DEF, 1, is_defined);
     mir_defs(copy)[0] = to;

@@ -1,7 +1,7 @@
 // The selector's walk over a function, and the operations that are neither arithmetic nor memory.
 #include "select/selector.h"
 
-enum { TRAP_ID = 2, DEBUG_TRAP_ID = 3 };
+enum { TRAP_ID = 2, DEBUG_TRAP_ID = 3, VGPRS_FOR_CALLS = 48 };
 
 static MirOperand select_tuple(Selector *selector, const IrInst *inst) {
     const IrValue *parts = ir_operands(&selector->function->ir, inst);
@@ -96,13 +96,37 @@ static void select_barrier(Selector *selector) {
     }
 }
 
+// Where s_trap may do nothing, the wave also tells its queue to abort, and halts.
+static void select_trap(Selector *selector) {
+    enum {
+        GET_DOORBELL = 128,
+        DOORBELL_MASK = 0x3ff,
+        WAVE_ABORT = 0x400,
+        INTERRUPT = 1,
+        FATAL_HALT = 5
+    };
+    emit_inst(selector, S_TRAP, 0, 0)->fields.immediate = TRAP_ID;
+    if (!target_has(selector->target, FEATURE_TRAP_NOP_BUG))
+        return;
+    MirInst *ask = emit_inst(selector, S_SENDMSG_RTN_B32, 1, 1);
+    mir_srcs(ask)[0] = mir_const(GET_DOORBELL);
+    MirOperand doorbell = mir_defs(ask)[0] = mir_new_register(selector->mir, BANK_SGPR, 1);
+    doorbell = emit_alu(selector, S_AND_B32, 0,
+                        (Source[]){from_operand(doorbell), from_bits(DOORBELL_MASK)});
+    emit_alu_to(selector, mir_physical(REG_M0, 1), S_OR_B32, 0,
+                (Source[]){from_operand(doorbell), from_bits(WAVE_ABORT)});
+    emit_inst(selector, S_SENDMSG, 0, 0)->fields.immediate = INTERRUPT;
+    emit_inst(selector, S_SETHALT, 0, 0)->fields.immediate = FATAL_HALT;
+    emit_inst(selector, S_ENDPGM, 0, 0)->flags |= MIR_FROM_ASM; // should anything wake it
+}
+
 static void select_effect(Selector *selector, const IrInst *inst) {
     selector->flags = MIR_VOLATILE;
     switch (inst->op) {
     case IR_FENCE: select_fence(selector, inst); break;
     case IR_BARRIER: select_barrier(selector); break;
     case IR_WAVE_BARRIER: emit_inst(selector, MIR_SCHED_BARRIER, 0, 0); break;
-    case IR_TRAP: emit_inst(selector, S_TRAP, 0, 0)->fields.immediate = TRAP_ID; break;
+    case IR_TRAP: select_trap(selector); break;
     case IR_DEBUGTRAP: emit_inst(selector, S_TRAP, 0, 0)->fields.immediate = DEBUG_TRAP_ID; break;
     case IR_SLEEP:
         emit_inst(selector, S_SLEEP, 0, 0)->fields.immediate = immediate(selector, inst->args[0]);
@@ -201,6 +225,8 @@ static MirFunction *start_function(const LegalFunction *function, Arena *arena) 
     unsigned vgprs = target_vgprs_for_waves(target, plan->min_waves);
     if (plan->max_vgprs)
         vgprs = MIN(vgprs, plan->max_vgprs * (target_has(target, FEATURE_UNIFIED_AGPRS) ? 2 : 1));
+    if (function->has_calls) // the calling convention preserves none of the first 40
+        vgprs = MAX(vgprs, VGPRS_FOR_CALLS);
     mir->limit[BANK_VGPR] = MIN(vgprs, MIR_MAX_REGISTERS);
     if (target_has(target, FEATURE_AGPRS))
         mir->limit[BANK_AGPR] = target_has(target, FEATURE_UNIFIED_AGPRS)
