@@ -24,6 +24,14 @@ CHEAP += "fadd fmul fused negate convert choose_by_comparing chain dot_product".
 PASSES = ("mem2reg", "mem2reg", "mem2reg,simplifycfg", "mem2reg,instcombine<no-verify-fixpoint>")
 PASSES += (None, "default<O2>")
 PRIVATE_SPACES = ("private", "private", "private", "aligned")
+# Each is an exclusive or, which the host does in its place.
+ASSEMBLY = (
+    '"v_xor_b32 $0, $1, $2", "=v,v,v"',
+    '"v_xor_b32 $0, $0, $2", "=v,0,v"',
+    '"v_xor_b32 $0, $1, $2", "={v5},{v1},{v0}"',
+    '"v_mov_b32 $0, $1\\0Av_xor_b32 $0, $0, $2", "=&v,v,v"',
+    '"v_mov_b32 v2, $1\\0As_mov_b32 s4, 0\\0Av_xor_b32 $0, v2, $2", "=v,v,v,~{v2},~{s4}"',
+)
 SPACES = ("global", "lds") * 4 + PRIVATE_SPACES
 
 
@@ -128,6 +136,9 @@ class Program:
         chance = self.random.random()
         if self.random.random() < 0.02:
             self.cross_lanes()
+        elif self.random.random() < 0.02:
+            text = f"call i32 asm {self.random.choice(ASSEMBLY)}({self.get(I32)}, {self.get(I32)})"
+            self.keep([self.f.make(I32, text)], 0.8)
         elif self.memory and chance < 0.25:
             self.keep(self.memory.step(self.get), 0.6)
         elif self.callees and chance > 0.85:
@@ -286,7 +297,15 @@ def start(random, block=None):
     block = block or random.choice((1, 37, 64, 70))
     f = Function(Case(random, block, 24 if block == 1 else 8))
     f.case.passes = random.choice(PASSES)
+    if random.random() < 0.3:  # which allows more registers
+        f.case.attributes = f'"amdgpu-flat-work-group-size"="1,{block}"'
     return f
+
+
+def widen_frame(f):
+    """Puts what follows in the frame beyond the reach of an instruction's offset."""
+    padding = f.alloca(f"[{f.random.choice((4000, 4200, 9000))} x i8]")
+    f.put(f"store volatile i8 0, {padding}")
 
 
 def some_types(random, vectors=0.2):
@@ -378,13 +397,43 @@ def pressure(random, seed):
     f = start(random)
     if seed % 4:
         limit_registers(f.case)
+    if seed % 3 == 0:
+        widen_frame(f)
     program = Program(f, some_types(random, 0.3) + [I64], random.choice(("dddu", "duuu")))
     program.cheap = 0.9
-    program.pool = [f.source(random.choice(program.types), "duu") for _ in range(50)]
+    count = 50 if seed % 4 else 250
+    program.pool = [f.source(random.choice(program.types), "duu") for _ in range(count)]
     held = list(program.pool)
     write_body(program, random.randint(20, 60), 4, 2)
     for value in held:
         f.emit(value)
+    f.finish_kernel()
+    return f.case
+
+
+def exchanges(random, _):
+    f = start(random, random.choice((96, 130, 200)))
+    f.case.host_rounds = 2
+    program = Program(f, some_types(random), "ddu")
+    for index in range(8):
+        kind = random_type(random, 0, is_plain=True)
+        if random.random() < 0.6:
+            name = f"@shared{index}"
+            array = f"addrspace(3) global [{f.case.block * 8} x i8] poison, align 8"
+            f.case.declarations.add(f"{name} = internal {array}")
+            base = Value("ptr addrspace(3)", name)
+        else:
+            kind = I32  # whose bytes are all defined, since they are compared too
+            slot = f.case.add_slot(kind, 8, "exchanged")
+            base = f.element(f.output, f.group, 8 * f.case.block, slot.offset)
+        f.put(f"store {f.source(kind, 'd')}, {f.element(base, f.lane, 8, 0)}")
+        program.compute()
+        f.put('fence syncscope("workgroup") release')
+        f.call("void", "llvm.amdgcn.s.barrier")
+        f.put('fence syncscope("workgroup") acquire')
+        for _ in range(2):
+            other = f.binary("urem", f.source(I32, "duc"), f.case.block)
+            f.emit(f.make(kind, f"load {kind}, {f.element(base, other, 8, 0)}"))
     f.finish_kernel()
     return f.case
 
@@ -423,6 +472,8 @@ def write_callee(case, callees, result, parameters, depth):
     f = Function(case)
     program = Program(f, some_types(random), "dduu")
     program.callees, program.cheap = list(callees), 1
+    if random.random() < 0.1:
+        widen_frame(f)
     for index, (kind, mark) in enumerate(parameters):
         value = Value(kind, f"%p{index}")
         if mark == "byval":

@@ -28,6 +28,7 @@ FAMILIES = {
     programs.memory: 8,
     programs.control: 12,
     programs.graphs: 6,
+    programs.exchanges: 2,
     programs.pressure: 6,
     programs.calls: 6,
     programs.linked: 4,
@@ -74,6 +75,13 @@ define i32 @host.mbcnt.lo(i32, i32) {{
 define i32 @host.mbcnt.hi(i32, i32) {{
   ret i32 0
 }}
+define void @host.s.barrier() {{
+  ret void
+}}
+define i32 @host.xor(i32 %a, i32 %b) {{
+  %xor = xor i32 %a, %b
+  ret i32 %xor
+}}
 define i32 @main() {{
 entry:
   call i64 @read(i32 0, ptr @input, i64 {input_size})
@@ -81,7 +89,7 @@ entry:
 loop:
   %item = phi i32 [0, %entry], [%next, %loop]
   %lane = urem i32 %item, {block}
-  %group = udiv i32 %item, {block}
+  %group = udiv i32 %item, {turns}
   store i32 %lane, ptr @lane
   store i32 %group, ptr @group
   call void @test(ptr @input, ptr @output{arguments})
@@ -109,6 +117,7 @@ def host_text(case):
     text = module_text(case, case.functions)
     text = re.sub(r"declare \w+ @llvm\.amdgcn.*|,? addrspace\(\d\)|amdgpu_kernel|#0", "", text)
     text = re.sub(r" (fast|contract|nsz|nnan|ninf)\b", "", text)
+    text = re.sub(r'asm ".*"', "@host.xor", text)
     text = text.replace("@llvm.amdgcn.", "@host.").replace("addrspacecast", "bitcast")
     text = re.sub(r"(@llvm\.mem\w+)(\.p\d)+", r"\1", text)
     text = re.sub(r"declare void @llvm\.mem.*", "", text)
@@ -116,7 +125,8 @@ def host_text(case):
         input_size=len(case.input),
         output_size=case.output_size + 64,
         block=case.block,
-        items=case.items,
+        turns=case.block * case.host_rounds,
+        items=case.items * case.host_rounds,
         arguments="".join(f", {value}" for value, _ in case.arguments),
     )
 
@@ -219,7 +229,8 @@ class Trial:
 
     def emulate(self, perturbation):
         case = self.case
-        launch = ["--kernel", "test", "--grid", str(case.items), "--block", str(case.block)]
+        launch = ["--kernel", "test", "--stack", "65536"]
+        launch += ["--grid", str(case.items), "--block", str(case.block)]
         # Compilers take v_sqrt_f16 for exact, though it is documented to 0.51 ulp.
         if perturbation and not re.search(r"sqrt\.(v\d+)?f16", "".join(case.declarations)):
             launch += ["--perturb", str(perturbation)]
