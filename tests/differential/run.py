@@ -246,15 +246,17 @@ class Trial:
         self.write_module("slice.ll", functions, f"{self.case.passes or 'mem2reg'},adce")
 
 
-def configurations(options, seed):
-    """The quick slice takes both processors, and turns through the other choices."""
+def configurations(options, case, seed):
+    """By default the first two targets, and one of the others in turn."""
     if options.flags:
         return [options.flags.split()]
-    targets = TARGETS[:2] + (TARGETS[2 + seed % 3],)
-    levels = ["-O0" if (seed // 3 + i) % 4 == 0 else "-O3" for i in range(len(targets))]
+    # The emulator lacks instructions of gfx1250 that only llc uses, such as v_bitop3_b16.
+    targets = [name for name in TARGETS if not (case.links_with_llc and "gfx1250" in name)]
     if options.every_target:
-        return [[*target.split(), level] for target in TARGETS for level in ("-O0", "-O3")]
-    return [[*target.split(), level] for target, level in zip(targets, levels, strict=True)]
+        return [[*target.split(), level] for target in targets for level in ("-O0", "-O3")]
+    chosen = [*targets[:2], targets[2 + seed % (len(targets) - 2)]]
+    levels = ["-O0" if (seed // 3 + i) % 4 == 0 else "-O3" for i in range(len(chosen))]
+    return [[*target.split(), level] for target, level in zip(chosen, levels, strict=True)]
 
 
 def check(options, family, seed):
@@ -266,7 +268,7 @@ def check(options, family, seed):
         try:
             wanted = trial.run_on_host()
             trial.write_modules()
-            for runs, flags in enumerate(configurations(options, seed), 1):
+            for runs, flags in enumerate(configurations(options, case, seed), 1):
                 trial.compile(flags, (seed + runs) % 2)
                 compare(case, wanted, trial.emulate(seed + runs if runs % 2 == 0 else 0))
         except Failure as failure:
