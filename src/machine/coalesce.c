@@ -9,7 +9,7 @@ typedef struct Coalescer {
     Range *ranges;
     uint32_t *leaders;
     Arena *arena;
-    Range tail;
+    Range merged;
 } Coalescer;
 
 static uint32_t leader_of(uint32_t *leaders, uint32_t unit) {
@@ -43,28 +43,33 @@ static bool interfere(Range few, Range many) {
     return false;
 }
 
-// Copies are met in order, so the part of the longer range that has to move is short.
+// Only the part of the longer range that the shorter one spans is merged. The rest moves if
+// segments are added, and as copies are met in order, little is there yet.
 static Range unite(Coalescer *coalescer, Range few, Range many) {
     if (few.count > many.count)
         return unite(coalescer, many, few);
     if (!few.count)
         return many;
     uint32_t kept = first_reaching(many, 0, few.items[0].start);
-    Range *tail = &coalescer->tail;
-    tail->count = 0;
-    for (uint32_t i = 0, j = kept; i < few.count || j < many.count;) {
-        bool takes_few =
-            j == many.count || (i < few.count && few.items[i].start < many.items[j].start);
+    uint32_t end = first_reaching(many, kept, LAST(few).end + 1);
+    end += end < many.count;
+    Range *merged = &coalescer->merged;
+    merged->count = 0;
+    for (uint32_t i = 0, j = kept; i < few.count || j < end;) {
+        bool takes_few = j == end || (i < few.count && few.items[i].start < many.items[j].start);
         Segment next = takes_few ? few.items[i++] : many.items[j++];
-        if (tail->count && LAST(*tail).end >= next.start && LAST(*tail).content == next.content)
-            LAST(*tail).end = MAX(LAST(*tail).end, next.end);
+        if (merged->count && LAST(*merged).end >= next.start &&
+            LAST(*merged).content == next.content)
+            LAST(*merged).end = MAX(LAST(*merged).end, next.end);
         else
-            PUSH(coalescer->arena, *tail, next);
+            PUSH(coalescer->arena, *merged, next);
     }
-    many.count = kept;
-    RESERVE(coalescer->arena, many, tail->count);
-    memcpy(many.items + kept, tail->items, tail->count * sizeof(Segment));
-    many.count += tail->count;
+    uint32_t new_end = kept + merged->count;
+    RESERVE(coalescer->arena, many, new_end > end ? new_end - end : 0);
+    if (new_end != end)
+        memmove(many.items + new_end, many.items + end, (many.count - end) * sizeof(Segment));
+    memcpy(many.items + kept, merged->items, merged->count * sizeof(Segment));
+    many.count += new_end - end;
     return many;
 }
 
