@@ -289,10 +289,10 @@ int main(int argc, char **argv) {
     free(code);
     GfxcRunStats stats = {.struct_size = sizeof stats};
     GfxcRunStatus status = gfxc_emulator_run(emulator, &command.launch, &stats);
-    if (*gfxc_emulator_warning(emulator))
-        (void)fprintf(stderr, "gfxc-run: warning: %s\n", gfxc_emulator_warning(emulator));
     if (status != GFXC_RUN_OK)
         fail(status, "%s", gfxc_emulator_message(emulator));
+    if (*gfxc_emulator_warning(emulator))
+        (void)fprintf(stderr, "gfxc-run: warning: %s\n", gfxc_emulator_warning(emulator));
     for (size_t i = 0; i < command.launch.argument_count; i++) {
         if (command.output_paths[i])
             write_file(command.output_paths[i], command.arguments[i].data,

@@ -205,6 +205,8 @@ const VectorOperation emu_float_operations[ISA_OPCODE_COUNT] = {
     ROW(V_FMAMK_F16, fused, 0),
     ROW(V_FMA_F64, fused, 0),
     ROW(V_FMAC_F64, fused, 0),
+    ROW(V_FMAAK_F64, fused, 0),
+    ROW(V_FMAMK_F64, fused, 0),
     ROW(V_PK_FMA_F16, fused, PACKED),
     ROW(V_PK_ADD_BF16, add, PACKED),
     ROW(V_PK_MUL_BF16, multiply, PACKED),

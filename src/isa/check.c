@@ -117,6 +117,8 @@ static unsigned memory_source_choices(const Checker *checker, unsigned index) {
 
 static unsigned source_choices(const Checker *checker, unsigned index) {
     const IsaInfo *info = checker->info;
+    if (index == 2 && has_flat_base(checker->inst) && checker->target->generation == GEN_GFX1250)
+        return TAKES_SGPR;
     if (!info->srcs[index])
         return TAKES_NONE;
     if (is_k_source(info, index) || is_immediate_source(checker->inst->opcode, index))

@@ -349,7 +349,11 @@ static bool decode_addressing(Decoder *decoder, IsaInst *inst, const MemoryLayou
     } else if (info->format == FORMAT_GLOBAL || info->format == FORMAT_SCRATCH ||
                layout->has_third_dword) {
         inst->fields.immediate = (int32_t)sign_extend(offset, layout->offset.width);
-        if (third != GFX9_NO_SADDR && isa_scalar_with_code(decoder->target, third) != REG_NULL)
+        bool has_base =
+            third != GFX9_NO_SADDR && isa_scalar_with_code(decoder->target, third) != REG_NULL;
+        if (has_base && info->format == FORMAT_FLAT)
+            inst->srcs[2] = scalar(decoder, third, TYPE_I64);
+        else if (has_base)
             decode_source(decoder, inst, 2, third);
     }
     return info->format != FORMAT_SCRATCH || field_get(layout->has_vaddr, bits);

@@ -114,7 +114,7 @@ static uint64_t vop3_controls(const Encoder *encoder, const IsaInst *inst) {
                     field_put(VOP3_OMOD, inst->fields.omod) |
                     field_put(VOP3_NEG, isa_sources_with(inst, MOD_NEG));
     if (is_truth_table(inst->opcode, 3))
-        return truth_table_put(inst->srcs[3].constant);
+        bits |= truth_table_put(inst->srcs[3].constant);
     if (info->defs[1])
         return bits | field_put(VOP3_CARRY, register_code(encoder, inst->defs[1]));
     if (lacks_mask_def(encoder->target, info))

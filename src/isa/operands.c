@@ -179,6 +179,8 @@ IsaOperand isa_literal64_operand(const Target *target, const IsaInst *inst, unsi
 
 unsigned isa_source_dwords(const Target *target, const IsaInst *inst, unsigned index) {
     const IsaInfo *info = &isa_table[inst->opcode];
+    if (has_flat_base(inst) && (index == 0 || index == 2))
+        return index ? 2 : 1;
     if (info->srcs[index] != TYPE_ADDRESS)
         return isa_type_dwords(target, info->srcs[index]);
     if (info->format == FORMAT_MUBUF)

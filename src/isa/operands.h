@@ -63,9 +63,14 @@ static inline bool is_long_pair(const IsaInst *inst) {
     return is_dual(inst->form) && (inst->fields.flags & FIELD_LONG_PAIR);
 }
 
+// On gfx1250 a flat access may have a scalar base in srcs[2], which its row doesn't list.
+static inline bool has_flat_base(const IsaInst *inst) {
+    return isa_table[inst->opcode].format == FORMAT_FLAT && inst->srcs[2].kind;
+}
+
 // Whether srcs[index] is v_bitop3's truth table.
 static inline bool is_truth_table(IsaOpcode opcode, unsigned index) {
-    return opcode == V_BITOP3_B32 && index == 3;
+    return (opcode == V_BITOP3_B16 || opcode == V_BITOP3_B32) && index == 3;
 }
 
 // Whether a vector instruction is in the VOP3 or VOP3P encoding.

@@ -258,6 +258,10 @@ static void print_operands(const Printer *printer) {
         else
             print_source(printer, slot);
     }
+    if (has_flat_base(inst)) {
+        buffer_text(printer->out, ", ");
+        print_source(printer, 2);
+    }
 }
 
 static void print_op_sel(const Printer *printer) {

@@ -70,6 +70,18 @@ kernel encodings, vgprs=512
     expect v2, 45
     s_endpgm
 
+// CHECK: addresses: status 0
+kernel addresses
+    load_buffer
+    v_mov_b32 v2, 77
+    global_store_b32 v0, v2, s[2:3] offset:8 scale_offset
+    s_add_nc_u64 s[4:5], s[2:3], 16
+    v_mov_b32 v3, -8
+    flat_load_b32 v4, v3, s[4:5]
+    s_wait_loadcnt_dscnt 0
+    expect v4, 77
+    s_endpgm
+
 // CHECK: bare: status 0 gfxc-run: warning: the kernel lacks the entry sequence
 kernel bare, enters=0
     s_endpgm
