@@ -67,23 +67,14 @@ static void total_cycle(const ModulePlan *plan, uint32_t start, uint32_t end,
     }
 }
 
-// What the hardware's field for a wave's scratch can say, in bytes a lane.
-static uint32_t most_scratch(const Target *target) {
-    unsigned bits = target->generation >= GEN_GFX12   ? 18
-                    : target->generation == GEN_GFX11 ? 15
-                                                      : 13;
-    unsigned granule = target->generation >= GEN_GFX11 ? 256 : 1024;
-    return (uint32_t)low_mask(bits) * granule / target->wave_size;
-}
-
 static void check_kernel(Diag *diag, const ObjectSymbol *symbol) {
     const ObjectKernel *kernel = symbol->kernel;
     const Target *target = kernel->target;
-    if (kernel->resources.scratch_size > most_scratch(target))
+    if (kernel->resources.scratch_size > target_most_scratch(target))
         diag_fail(diag, symbol->location,
                   "'%.*s' needs %u bytes of stack for each work-item, and %s allows %u",
                   STRING_ARGS(symbol->name), kernel->resources.scratch_size,
-                  target->processor->name, most_scratch(target));
+                  target->processor->name, target_most_scratch(target));
     uint32_t most_vgprs = target_vgprs_for_waves(
         target, target_waves_for_workgroup(target, kernel->max_workgroup_size));
     if (object_total_vgprs(kernel) > most_vgprs)

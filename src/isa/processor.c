@@ -198,3 +198,12 @@ unsigned target_waves_with_lds(const Target *target, unsigned lds_bytes, unsigne
         groups = MIN(groups, processor->lds_size * units / align_up(lds_bytes, LDS_GRANULE));
     return (unsigned)MAX(divide_up(groups * group_waves, simds), 1u);
 }
+
+// What the hardware's field for a wave's scratch can say, in bytes a lane.
+uint32_t target_most_scratch(const Target *target) {
+    unsigned bits = target->generation >= GEN_GFX12   ? 18
+                    : target->generation == GEN_GFX11 ? 15
+                                                      : 13;
+    unsigned granule = target->generation >= GEN_GFX11 ? 256 : 1024;
+    return (uint32_t)low_mask(bits) * granule / target->wave_size;
+}

@@ -120,6 +120,11 @@ Target target_default(const Processor *processor);
 // processor has, or that mean nothing to gfxc, are passed over. Returns null, or why it can't be.
 const char *target_apply_features(Target *target, String features);
 
+// A called function's frame starts at a multiple of this.
+enum { STACK_ALIGNMENT = 16 };
+// The most bytes of stack that a work-item can have.
+uint32_t target_most_scratch(const Target *target);
+
 // Occupancy on one SIMD. On a unified file `vgprs` includes the AGPRs.
 unsigned target_waves_with_vgprs(const Target *target, unsigned vgprs);
 unsigned target_vgprs_for_waves(const Target *target, unsigned waves);

@@ -2,10 +2,7 @@
 #include "legal/access.h"
 #include "legal/legalizer.h"
 
-// A called function's frame starts at a multiple of this.
-enum { STACK_ALIGNMENT = 16, MAX_STACK_ALIGNMENT_LOG = 16 };
-// A wave's private memory is addressed with 23 bits of bytes, for 32 lanes at the least.
-enum { MAX_FRAME_SIZE = (1 << 18) - 256 };
+enum { MAX_STACK_ALIGNMENT_LOG = 16 };
 
 static Address address_in(Legalizer *legalizer, IrValue pointer, int64_t offset, IrAccess *access) {
     Builder *builder = &legalizer->builder;
@@ -122,11 +119,10 @@ IrValue allocate_stack(Legalizer *legalizer, uint64_t size, uint32_t alignment) 
     bool is_entry = legalizer->plan->is_entry, realigns = !is_entry && alignment > STACK_ALIGNMENT;
     uint64_t offset = align_up(function->frame_size, realigns ? STACK_ALIGNMENT : alignment);
     uint64_t end = offset + size + (realigns ? alignment - STACK_ALIGNMENT : 0);
-    if (end > MAX_FRAME_SIZE / (legalizer->plan->target.wave_size / 32U))
+    if (end > target_most_scratch(&legalizer->plan->target))
         diag_fail(legalizer->arena->diag, builder->location,
                   "the stack frame needs %llu bytes for each work-item, and the limit is %u",
-                  (unsigned long long)end,
-                  MAX_FRAME_SIZE / (legalizer->plan->target.wave_size / 32U));
+                  (unsigned long long)end, target_most_scratch(&legalizer->plan->target));
     function->frame_size = (uint32_t)end;
     if (is_entry)
         return build_word(builder, (uint32_t)offset);

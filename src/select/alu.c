@@ -69,14 +69,15 @@ static Source fold_half(const Selector *selector, Source source, IsaOpcode opcod
     return source;
 }
 
-// Both lanes can read the low half of an inline constant.
-static Source pack(const Selector *selector, Source source, IsaType type) {
+// Both lanes can read the low half of an inline constant, but not every dot product has op_sel.
+static Source pack(const Selector *selector, Source source, IsaOpcode opcode, IsaType type) {
     if (source.modifiers & MOD_NEG)
         source.modifiers |= MOD_NEG_HI;
     uint32_t low = (uint16_t)source.bits;
     if (type == TYPE_V2I16)
         low = (uint32_t)sign_extend(low, 16);
-    if (source.is_constant && (uint16_t)low == (uint16_t)(source.bits >> 16) &&
+    if (source.is_constant && !(isa_table[opcode].flags & ISA_DOT) &&
+        (uint16_t)low == (uint16_t)(source.bits >> 16) &&
         isa_is_inline_constant(selector->target, type, low))
         source.bits = low;
     else
@@ -229,7 +230,7 @@ static MirInst *emit_vector(Selector *selector, MirOperand result, IsaOpcode opc
             fold_half(selector, fold_signs(selector, given[i], opcode, type), opcode, type);
         sources[i] = settle(selector, originals[i], type);
         if (is_packed(type))
-            sources[i] = pack(selector, sources[i], type);
+            sources[i] = pack(selector, sources[i], opcode, type);
     }
     if (opcode == V_FMA_F32 || opcode == V_MAD_F32)
         opcode = mix_if_extended(selector, opcode, originals);
