@@ -19,7 +19,8 @@ static MirOperand register_at(const Selector *selector, LegalPlace place) {
         (place.number == ANY_REGISTER ? place.size : place.number + place.size) > (int)count)
         diag_fail(selector->scratch->diag, selector->location, "%s has no such register",
                   selector->target->processor->name);
-    if (place.kind == PLACE_SGPR && place.number <= REG_FRAME_POINTER &&
+    // As with llc, a list of clobbers may name them: such lists often name every register.
+    if (place.kind == PLACE_SGPR && !place.clobber && place.number <= REG_FRAME_POINTER &&
         place.number + place.size > REG_STACK_POINTER &&
         (!selector->mir->is_entry || selector->mir->has_calls))
         diag_fail(selector->scratch->diag, selector->location,

@@ -22,6 +22,13 @@ define void @clobbers_return_address() {
   ret void
 }
 
+; CHECK-LABEL: {{^}}lists_the_stack_pointer:
+; CHECK:       s_nop 1
+define void @lists_the_stack_pointer() {
+  call void asm sideeffect "s_nop 1", "~{s32},~{s33}"()
+  ret void
+}
+
 ; CHECK-LABEL: {{^}}accumulator_to_scalar:
 ; CHECK:       v_accvgpr_read_b32 [[COPY:v[0-9]+]], a0
 ; CHECK:       v_readfirstlane_b32 {{s[0-9]+}}, [[COPY]]
