@@ -169,7 +169,7 @@ static void add_scaled_index(Emitter *emitter, Address *address, IrValue index, 
     if (scale > 1) {
         bool shifts = is_power_of_two(scale);
         IrValue factor = emit_offset(emitter, address, shifts ? trailing_zeros(scale) : scale);
-        index = emit_with(emitter, shifts ? IR_SHL : IR_MUL, address->flags, 0,
+        index = emit_with(emitter, shifts ? IR_SHL : IR_MUL, address->flags & (IR_NUW | IR_NSW), 0,
                           address->offset_type, (IrValue[]){index, factor}, 2);
     }
     address->reordered |= address->constant != 0;

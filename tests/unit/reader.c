@@ -90,7 +90,7 @@ static void instructions_become_operations(void **state) {
     const char *text = printed(*state, sample);
     assert_has(text, "= sext i64 %2\n");
     assert_has(text, "= mul nuw nsw i64 %5, 20\n");
-    assert_has(text, "= ptradd nuw nsw ptr addrspace(1) %8, 12\n");
+    assert_has(text, "= ptradd nuw nsw exact ptr addrspace(1) %8, 12\n");
     assert_has(text, "b0:\n  %19 = ptradd ptr addrspace(4) @table, 2\n");
     assert_has(text, "= phi float [0x3fc00000, b0], [%22, b1]\n");
     assert_has(text, ", 0x3dcccccd, aux 5\n");
