@@ -5,12 +5,15 @@
 // The hardware's inputs have fixed places: s[4:11], s12 to s14 and v31.
 #include "legal/legalizer.h"
 
+#include <stdlib.h>
+
 enum {
     ARGUMENT_VGPRS = 31,
     RESULT_VGPRS = 32,
     SEGMENT_BUFFER_SGPRS = 4,
     LDS_KERNEL_ID_SGPR = 15,
     ARGUMENT_SGPR_END = 30,
+    PIXEL_INPUTS = 16,
     SHADER_SGPRS = 44,
     SHADER_VGPRS = 136
 };
@@ -225,6 +228,36 @@ static bool returns_in_memory(const Legalizer *legalizer, IrType type) {
     return count_dwords(legalizer, type) > RESULT_VGPRS;
 }
 
+// A pixel shader's first vector parameters are the hardware's inputs, and only those that it reads,
+// or that "InitialPSInputAddr" names, take registers. Returns a bit for each of those.
+static unsigned enabled_pixel_inputs(const IrFunction *shader, Arena *arena) {
+    bool *is_read = NEW_ARRAY(arena, bool, shader->insts.count);
+    for (IrBlockId block = 0; block < shader->blocks.count; block++) {
+        IR_FOR_EACH_INST (value, shader, block) {
+            for (uint32_t i = 0; i < ir_inst(shader, value)->count; i++)
+                is_read[ir_operands(shader, ir_inst(shader, value))[i]] = true;
+        }
+    }
+    const String *initial = ir_attribute(shader->attributes, "InitialPSInputAddr");
+    unsigned enabled = 0, input = 0;
+    if (initial) {
+        char digits[16] = {0};
+        memcpy(digits, initial->data, MIN(initial->length, sizeof digits - 1));
+        enabled = (unsigned)strtoul(digits, NULL, 0);
+    }
+    for (uint32_t i = 0; i < shader->param_count && input < PIXEL_INPUTS; i++)
+        if (!(shader->params[i].flags & PARAM_INREG))
+            enabled |= (unsigned)is_read[i + 1] << input++;
+    return enabled;
+}
+
+// The hardware hangs unless it interpolates something, so it is then given the first input's two
+// registers to fill.
+static bool needs_an_interpolant(unsigned enabled) {
+    enum { PERSPECTIVE = 0xf, ANY_INTERPOLANT = 0x7f, POSITION_W = 1 << 11 };
+    return !(enabled & ANY_INTERPOLANT) || (!(enabled & PERSPECTIVE) && (enabled & POSITION_W));
+}
+
 void legalize_parameters(Legalizer *legalizer) {
     const IrFunction *source = legalizer->source;
     Builder *builder = &legalizer->builder;
@@ -235,8 +268,15 @@ void legalize_parameters(Legalizer *legalizer) {
     Places places = argument_places(legalizer, source->convention, source->attributes);
     if (!places.is_shader && returns_in_memory(legalizer, source->result.type))
         legalizer->result_address = receive_dword(legalizer, &places, false);
-    for (uint32_t i = 0; i < source->param_count; i++) {
+    unsigned enabled = source->convention == CONVENTION_PIXEL_SHADER
+                           ? enabled_pixel_inputs(source, legalizer->arena)
+                           : UINT32_MAX;
+    if (needs_an_interpolant(enabled))
+        places.vgprs = 2;
+    for (uint32_t i = 0, input = 0; i < source->param_count; i++) {
         const IrParam *param = &source->params[i];
+        if (!(param->flags & PARAM_INREG) && input < PIXEL_INPUTS && !(enabled >> input++ & 1))
+            continue;
         if (param->flags & PARAM_BYVAL) {
             uint32_t offset = next_on_stack(&places, info_of(legalizer, param->pointee)->size,
                                             byval_alignment(legalizer, param));

@@ -167,7 +167,8 @@ static void hint_block(Hints *hints, MirBlock *block, bool release_vgprs) {
     for (uint32_t i = 0, end; i < block->insts.count; i = end) {
         const MirInst *inst = block->insts.items[i];
         end = group_end(block, i);
-        if (inst->opcode == S_ENDPGM && release_vgprs && !(inst->flags & MIR_FROM_ASM)) {
+        if (inst->opcode == S_ENDPGM && release_vgprs && !(inst->flags & MIR_FROM_ASM) &&
+            !mir_falls_into_epilogue(inst)) {
             // llc has this no-op for a fault of gfx11's.
             insert_control(hints->function, &hints->insertions, i, S_NOP, 0);
             insert_control(hints->function, &hints->insertions, i, S_SENDMSG,

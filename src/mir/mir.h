@@ -213,6 +213,11 @@ static inline bool mir_is_pseudo(const MirInst *inst) {
     return inst->opcode >= ISA_OPCODE_COUNT;
 }
 
+// A shader with results doesn't end: it runs on into an epilogue that its client appends.
+static inline bool mir_falls_into_epilogue(const MirInst *inst) {
+    return inst->opcode == S_ENDPGM && inst->src_count;
+}
+
 static inline IsaFormat mir_format(const MirInst *inst) {
     return mir_is_pseudo(inst) ? FORMAT_PSEUDO : (IsaFormat)isa_table[inst->opcode].format;
 }

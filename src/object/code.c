@@ -38,7 +38,7 @@ static bool physical_form(const MirFunction *function, const MirBlock *block, ui
         DIAG_CHECK(function->arena->diag, inst->opcode >= MIR_WAIT_FOR);
         return false;
     }
-    if (inst->form == FORM_DUAL_Y)
+    if (inst->form == FORM_DUAL_Y || mir_falls_into_epilogue(inst))
         return false;
     mir_to_isa(inst, &pair[0]);
     if (inst->form == FORM_DUAL_X) {

@@ -15,16 +15,8 @@ import tempfile
 from cases import FAMILIES, WORDS
 
 ITEMS = 256
-TARGETS = (
-    "gfx900",
-    "gfx906",
-    "gfx942",
-    "gfx1100 -mattr=+real-true16",
-    "gfx1100 -mattr=-real-true16",
-    "gfx1201",
-    "gfx1250 -mattr=+real-true16",
-    "gfx1250 -mattr=-real-true16",
-)
+# Each processor is run as it comes, and these in both spellings of 16-bit operands.
+SPELLINGS = [f"{cpu} -mattr={sign}real-true16" for cpu in ("gfx1100", "gfx1250") for sign in "+-"]
 
 
 def kernel_text(name, case):
@@ -92,7 +84,9 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", default="", help="the targets whose names have this")
     options = parser.parse_args()
-    targets = [target for target in TARGETS if options.only in target]
+    cpus = subprocess.check_output([options.build / "gfxc", "--list-cpus"], text=True).split()
+    cpus = [cpu for cpu in cpus if not any(cpu in spelling for spelling in SPELLINGS)]
+    targets = [target for target in cpus + SPELLINGS if options.only in target]
     with concurrent.futures.ProcessPoolExecutor() as pool:
         outcomes = list(pool.map(check_target, [options] * len(targets), targets))
     failures = [failure for _, found in outcomes for failure in found]
