@@ -29,7 +29,7 @@ typedef struct ObjectLayout {
 
 // layout.c. Adds a symbol for each kernel's descriptor, and gives every symbol its place.
 ObjectLayout object_lay_out(ObjectModule *module);
-void object_copy_section(const ObjectLayout *layout, uint32_t section, char *zeroed);
+void object_copy_section(const ObjectLayout *layout, uint32_t index, char *zeroed);
 
 // relax.c. Leaves no branch too far from its target.
 void object_relax_branches(MirFunction *function);
