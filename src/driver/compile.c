@@ -79,6 +79,7 @@ static void make_plan(Job *job, IrModule *module) {
                   version);
     PlanOptions plan_options = options->plan;
     plan_options.system = (uint8_t)triple.system;
+    plan_options.infers_inputs = options->optimize;
     job->compilation.module = module;
     job->compilation.plan = plan_module(module, &plan_options);
     job->object = (ObjectModule){.arena = &job->module_arena,

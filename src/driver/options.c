@@ -160,7 +160,7 @@ static const Option known_options[] = {
     {"report-rules", set_switch, false, NULL, FIELD(report_rules)},
     {"run-pass", add_passes, true},
     {"stop-after", set_last_pass, true},
-    {"optimize", refuse},
+    {"optimize", set_switch, false, NULL, FIELD(optimize)},
     {"link", refuse},
     {"j", refuse}};
 

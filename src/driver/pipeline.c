@@ -1,5 +1,6 @@
 // One function's way from IR to final machine code. docs/architecture.md tells the same story.
 #include "driver/pipeline.h"
+#include "driver/options.h"
 #include "legal/passes.h"
 #include "lower/passes.h"
 #include "machine/passes.h"
@@ -8,6 +9,15 @@
 
 // A called function has to save the registers that it uses beyond the first few.
 enum { CALLED_FUNCTION_ARRAY_VGPRS = 16 };
+
+static void optimize(Compilation *compilation, IrFunction *function) {
+    Arena *scratch = &compilation->scratch;
+    simplify_control(function, scratch);
+    remove_dead_code(function, scratch);
+    after_ir_pass(compilation, "simplify", function);
+    infer_address_spaces(function, scratch);
+    after_ir_pass(compilation, "address-spaces", function);
+}
 
 // Leaves only what the legaliser takes: no switch, memory intrinsic, irreducible loop or atomic
 // that the processor lacks.
@@ -37,6 +47,8 @@ static Flow prepare(Compilation *compilation, IrFunction *function) {
 }
 
 static MirFunction *select_code(Compilation *compilation, IrFunction *function, Arena *arena) {
+    if (compilation->options->optimize)
+        optimize(compilation, function);
     Flow flow = prepare(compilation, function);
     LegalOptions options = {.contract_all = compilation->fp_contract == CONTRACT_FAST,
                             .contract_none = compilation->fp_contract == CONTRACT_OFF,

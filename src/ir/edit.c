@@ -115,18 +115,25 @@ void ir_discard(IrFunction *function, IrValue value) {
     *ir_inst(function, value) = (IrInst){.op = IR_NOTHING, .block = IR_NO_BLOCK};
 }
 
-static void rename_incoming(IrFunction *function, IrInst *phi, const IrBlockId *renamed) {
+void ir_drop_incoming(IrFunction *function, IrInst *phi) {
     IrValue *values = ir_operands(function, phi);
     IrBlockId *blocks = ir_phi_blocks(function, phi);
     uint32_t count = 0;
     for (uint32_t i = 0; i < phi->count; i++) {
-        if (renamed[blocks[i]] == IR_NO_BLOCK)
+        if (blocks[i] == IR_NO_BLOCK)
             continue;
         values[count] = values[i];
-        blocks[count++] = renamed[blocks[i]];
+        blocks[count++] = blocks[i];
     }
     memmove(values + count, blocks, count * sizeof *blocks);
     phi->count = count;
+}
+
+static void rename_incoming(IrFunction *function, IrInst *phi, const IrBlockId *renamed) {
+    IrBlockId *blocks = ir_phi_blocks(function, phi);
+    for (uint32_t i = 0; i < phi->count; i++)
+        blocks[i] = renamed[blocks[i]];
+    ir_drop_incoming(function, phi);
 }
 
 static int compare_targets(const void *a, const void *b) {

@@ -42,6 +42,13 @@ static inline IrValue ir_create_undef(IrFunction *function, IrType type) {
     return ir_create(function, IR_UNDEF, type, NULL, 0);
 }
 
+#define IR_FOR_EACH_PHI(value, function, block)                                                    \
+    for (IrValue value = ir_block(function, block)->first; ir_inst(function, value)->op == IR_PHI; \
+         (value) = ir_inst(function, value)->next)
+
+// Drops the phi's operands whose block has been set to IR_NO_BLOCK.
+void ir_drop_incoming(IrFunction *function, IrInst *phi);
+
 // Empties a block, and returns its first instruction. The others still follow by `next`.
 IrValue ir_take_insts(IrFunction *function, IrBlockId block);
 // For an instruction that was taken out of its block and has no users.

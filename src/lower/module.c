@@ -227,6 +227,7 @@ ModulePlan *plan_module(IrModule *module, const PlanOptions *options) {
     ModulePlan *plan = NEW(arena, ModulePlan);
     *plan = (ModulePlan){.module = module,
                          .system = options->system,
+                         .infers_inputs = options->infers_inputs,
                          .symbols = NEW_ARRAY(arena, SymbolPlan, count)};
     Survey survey = {.plan = plan,
                      .arena = arena,

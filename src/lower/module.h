@@ -30,6 +30,8 @@ typedef enum PlanSystem { SYSTEM_AMDHSA, SYSTEM_AMDPAL, SYSTEM_MESA, SYSTEM_NONE
 typedef struct PlanOptions {
     String cpu, features; // either may be empty
     uint8_t system;       // PlanSystem
+    bool infers_inputs; // a kernel that reads no hidden argument has none, though no attribute says
+                        // so
     // For functions with no attribute of their own: "ieee", "preserve-sign" and so on, or empty.
     String denormals, denormals_f32;
 } PlanOptions;
@@ -93,6 +95,7 @@ typedef struct ModulePlan {
     IrModule *module;
     Target target;  // of the code object as a whole
     uint8_t system; // PlanSystem
+    bool infers_inputs;
     SymbolPlan *symbols;
     IndexVector address_taken; // the symbols of the functions that a pointer may lead to
     IndexVector order;         // the symbols of the functions to emit, callees before their callers

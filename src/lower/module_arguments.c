@@ -9,10 +9,10 @@ enum {
     LARGEST_SEGMENT = 1 << 30
 };
 
-static uint32_t hidden_size(const FunctionPlan *kernel) {
+static uint32_t hidden_size(const ModulePlan *plan, const FunctionPlan *kernel) {
     IrAttributes attributes = kernel->function->attributes;
     if (!(kernel->callee_inputs & NEEDS_IMPLICITARG_PTR) &&
-        ir_attribute(attributes, "amdgpu-no-implicitarg-ptr"))
+        (plan->infers_inputs || ir_attribute(attributes, "amdgpu-no-implicitarg-ptr")))
         return 0;
     const String *asked = ir_attribute(attributes, "amdgpu-implicitarg-num-bytes");
     uint32_t size = HIDDEN_SIZE;
@@ -43,7 +43,7 @@ void plan_kernel_arguments(const ModulePlan *plan, FunctionPlan *kernel) {
         offset += type->size;
     }
     kernel->hidden_offset = header + (uint32_t)align_up(offset, HIDDEN_ALIGNMENT);
-    kernel->hidden_size = hidden_size(kernel);
+    kernel->hidden_size = hidden_size(plan, kernel);
     uint64_t end = header + offset;
     if (kernel->hidden_size) {
         end = (uint64_t)kernel->hidden_offset + kernel->hidden_size;
