@@ -82,6 +82,10 @@ static void make_plan(Job *job, IrModule *module) {
     plan_options.infers_inputs = options->optimize;
     job->compilation.module = module;
     job->compilation.plan = plan_module(module, &plan_options);
+    const Target *target = &job->compilation.plan->target;
+    if (target_has(target, FEATURE_GENERIC) && version < 6)
+        diag_fail(&job->diag, NO_LOCATION, "%s needs code object version 6",
+                  target->processor->name);
     job->object = (ObjectModule){.arena = &job->module_arena,
                                  .format = options->format,
                                  .version = version,

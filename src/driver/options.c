@@ -86,8 +86,8 @@ static void set_triple(GfxcOptions *options, const Option *option, const char *v
 static void set_cpu(GfxcOptions *options, const Option *option, const char *value) {
     (void)option;
     if (*value && !processor_named(string_from(value)))
-        diag_fail(&options->diag, NO_LOCATION,
-                  "the processor '%s' is not supported; see --list-cpus", value);
+        diag_fail(&options->diag, NO_LOCATION, "the processor '%s' %s", value,
+                  processor_refusal(string_from(value)));
     options->plan.cpu = keep(options, value);
 }
 

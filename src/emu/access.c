@@ -275,6 +275,11 @@ static void access_lane(Wave *wave, int lane, const Step *step) {
         places[i] = place_of(wave, lane, step, i);
     if (places[0].space == SPACE_SCRATCH && step_format(step) != FORMAT_MUBUF)
         emu_check_flat_scratch(wave, lane);
+    if (places[0].space == SPACE_LDS && places[0].bytes > 4 &&
+        target_needs_aligned_lds(&wave->machine->target) &&
+        places[0].address % (places[0].bytes > 8 ? 16 : 8))
+        emu_fault(wave, lane, "hazard: in WGP mode an LDS access of %u bytes must be aligned",
+                  places[0].bytes);
     uint32_t old[4];
     for (unsigned i = 0; i < count; i++) {
         if (access->kind == ACCESS_LOAD)

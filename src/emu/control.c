@@ -47,6 +47,7 @@ static void call_or_return(Wave *wave, const Step *step) {
     jump(wave, target);
     HazardState *hazards = &wave->hazards;
     hazards->live = 0;
+    hazards->gfx10 = (Gfx10Hazards){0};
     hazards->mask_reads[0] = hazards->mask_reads[1] = 0;
 }
 
@@ -105,6 +106,7 @@ enum {
     HARDWARE_ID = 4,
     HARDWARE_MEMORY_BASES = 15,
     HARDWARE_XCC_ID = 20,
+    HARDWARE_FLAT_SCRATCH = 20, // and 21, on gfx10
     HARDWARE_ID1 = 23,
     HARDWARE_ID2 = 24,
     HARDWARE_CLUSTER = 28, // IB_STS2
@@ -157,9 +159,13 @@ static void set_mode(Wave *wave, const Step *step) {
         field = (HardwareField){HARDWARE_MODE, shift, 15u << shift};
         value = (uint32_t)step->inst[0].fields.immediate;
     }
-    if (field.number != HARDWARE_MODE)
+    uint32_t *place = &wave->mode;
+    if (wave->machine->target.generation == GEN_GFX10 &&
+        (field.number & ~1u) == HARDWARE_FLAT_SCRATCH)
+        place = &wave->scalars[REG_FLAT_SCRATCH + field.number % 2];
+    else if (field.number != HARDWARE_MODE)
         emu_fault(wave, NO_LANE, "the emulator does not support this hardware register");
-    wave->mode = (wave->mode & ~field.mask) | (value << field.shift & field.mask);
+    *place = (*place & ~field.mask) | (value << field.shift & field.mask);
 }
 
 // M0 gets the index in its low byte, and from bit 12 the set of operands that it is added to.

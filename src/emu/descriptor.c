@@ -110,6 +110,8 @@ void emu_read_descriptor(Machine *machine) {
                                                     ? STRING("+wavefrontsize32")
                                                     : STRING("+wavefrontsize64")))
         REFUSE(machine, "has a wave size that %s lacks", machine->target.processor->name);
+    if (!field(bytes.resources1, 29, 1))
+        target_apply_features(&machine->target, STRING("+cumode"));
     setup->lds_size = bytes.lds_size;
     setup->scratch_size = bytes.scratch_size;
     setup->kernarg_size = bytes.kernarg_size;

@@ -77,7 +77,7 @@ static void set_scalar_inputs(Wave *wave, unsigned waves) {
     // With architected scratch, the buffer and the flat scratch inputs carry nothing of use.
     bool sets_up_scratch = !target_has(&machine->target, FEATURE_ARCHITECTED_SCRATCH);
     if (setup->user_inputs & INPUT_SEGMENT_BUFFER && sets_up_scratch)
-        emu_put_stack_buffer(next);
+        emu_put_stack_buffer(wave, next);
     if (setup->user_inputs & INPUT_SEGMENT_BUFFER)
         next += 4;
     if (setup->user_inputs & INPUT_PACKET)

@@ -228,6 +228,7 @@ const VectorOperation emu_float_operations[ISA_OPCODE_COUNT] = {
     ROW(V_MAD_MIXLO_F16, mixed_unfused, FLUSHES),
     ROW(V_MAD_MIXHI_F16, mixed_unfused, FLUSHES),
     ROW(V_MAD_LEGACY_F32, legacy_mad, SEES_NAN | FLUSHES),
+    ROW(V_MAC_LEGACY_F32, legacy_mad, SEES_NAN | FLUSHES),
     ROW(V_MUL_LEGACY_F32, legacy_multiply, SEES_NAN),
     ROW(V_FMA_LEGACY_F32, legacy_fma, SEES_NAN),
     ROW(V_FMAC_LEGACY_F32, legacy_fma, SEES_NAN),

@@ -18,6 +18,17 @@ typedef struct HistoryEntry {
     uint64_t clock; // just after it
 } HistoryEntry;
 
+typedef struct Gfx10Hazards {
+    // Sets of scalar slots that memory instructions may have yet to read.
+    uint64_t vector_sources[2], scalar_sources[2];
+    const Step *exec_reader;
+    const Step *last_access; // of LDS or of vector memory
+    bool has_branched;       // since then
+    const Step *float_atomic;
+    uint8_t since_atomic; // wait states
+    uint64_t scalar_store_ticket;
+} Gfx10Hazards;
+
 typedef struct HazardState {
     uint64_t clock; // wait states on CDNA, vector instructions on RDNA
     // A ring of the latest instructions that can begin a hazard. The newest `live` still count.
@@ -36,6 +47,7 @@ typedef struct HazardState {
     const Step *last_vector;
     uint8_t clause_left, clause_unit;
     bool vgprs_released;
+    Gfx10Hazards gfx10;
 } HazardState;
 
 static inline void history_push(HazardState *state, const Step *step) {
@@ -52,8 +64,11 @@ static inline const HistoryEntry *history_at(const HazardState *state, unsigned 
 void emu_classify_cdna_hazards(const Target *target, Step *step);
 // Each checks a step against those before it, and remembers it for those after.
 void emu_check_cdna_hazards(Wave *wave, const Step *step);
+// For a run of memory instructions that xnack may replay.
+void emu_check_soft_clause(Wave *wave, const Step *step);
 void emu_check_rdna_hazards(Wave *wave, const Step *step);
-// The part of that which is gfx12's own.
+// The parts of that which are gfx10's own, and gfx12's.
+void emu_check_gfx10_hazards(Wave *wave, const Step *step);
 void emu_check_gfx12_hazards(Wave *wave, const Step *step);
 
 #endif

@@ -287,7 +287,7 @@ static void check_replay(Wave *wave, const Step *writer, const Step *reader) {
 }
 
 // After a page fault, hardware repeats a whole run of memory instructions of one kind.
-static void check_soft_clause(Wave *wave, const Step *step) {
+void emu_check_soft_clause(Wave *wave, const Step *step) {
     HazardState *state = &wave->hazards;
     const Step **clause = state->soft_clause;
     if (state->soft_clause_length && clause[0]->unit != step->unit)
@@ -315,7 +315,7 @@ void emu_check_cdna_hazards(Wave *wave, const Step *step) {
         check_rule(wave, step, trailing_zeros(left));
     if ((step->unit == UNIT_SCALAR_MEMORY || step->unit == UNIT_VECTOR_MEMORY) &&
         step->access.kind != ACCESS_OTHER && target_has(&wave->machine->target, FEATURE_XNACK))
-        check_soft_clause(wave, step);
+        emu_check_soft_clause(wave, step);
     else
         state->soft_clause_length = 0;
     state->clock += step->wait_states;

@@ -1,4 +1,5 @@
-// The hazards of RDNA 3. Hardware guards most dependences; the rest need `s_waitcnt_depctr`.
+// The hazards of RDNA 3, and those that other RDNA processors share with it.
+// Hardware guards most dependences; the rest need `s_waitcnt_depctr`.
 //
 // The figures are those of LLVM's GCNHazardRecognizer. That the VALU's own write of a lane mask is
 // a hazard too is from the code that llc 22 emits.
@@ -171,13 +172,16 @@ static void wait_for_dependences(HazardState *state, unsigned fields) {
 }
 
 static void check_vector(Wave *wave, const Step *step) {
+    const Target *target = &wave->machine->target;
     HazardState *state = &wave->hazards;
-    if (state->clock < state->transcendental_deadline && is_gfx11(wave))
+    if (state->clock < state->transcendental_deadline &&
+        target_has(target, FEATURE_TRANSCENDENTAL_HAZARD))
         check_transcendental_use(wave, step);
     if (wave->size == 64 && is_gfx11(wave))
         check_partial_forwarding(wave, step);
     IsaOpcode opcode = step_opcode(step);
-    if (opcode == V_PERMLANE16_B32 || opcode == V_PERMLANEX16_B32 || opcode == V_PERMLANE64_B32)
+    if ((opcode == V_PERMLANE16_B32 || opcode == V_PERMLANEX16_B32 || opcode == V_PERMLANE64_B32) &&
+        (target->generation != GEN_GFX10 || target_has(target, FEATURE_RDNA1_HAZARDS)))
         check_permlane(wave);
     if (step->flags & ISA_MATRIX)
         check_matrix_factors(wave, step);
@@ -204,7 +208,8 @@ static void check_control(Wave *wave, const Step *step) {
     int32_t immediate = step->inst[0].fields.immediate;
     if (step_opcode(step) == S_WAITCNT_DEPCTR)
         wait_for_dependences(state, (unsigned)immediate);
-    if (step_opcode(step) == S_SENDMSG && immediate == MESSAGE_DEALLOC_VGPRS)
+    if (step_opcode(step) == S_SENDMSG && immediate == MESSAGE_DEALLOC_VGPRS &&
+        wave->machine->target.generation >= GEN_GFX11)
         check_release_of_vgprs(wave);
     if (step_opcode(step) == S_CLAUSE) {
         state->clause_left = (uint8_t)((immediate & CLAUSE_LENGTH_MASK) + 1);
@@ -230,7 +235,9 @@ void emu_check_rdna_hazards(Wave *wave, const Step *step) {
         emu_fault(wave, NO_LANE, "the wave has released its VGPRs");
     if (state->clause_left)
         check_clause_member(wave, step);
-    if (!is_gfx11(wave))
+    if (wave->machine->target.generation == GEN_GFX10)
+        emu_check_gfx10_hazards(wave, step);
+    else if (!is_gfx11(wave))
         emu_check_gfx12_hazards(wave, step);
     else if (wave->size == 64 && (step->unit == UNIT_VECTOR || step->unit == UNIT_SCALAR))
         track_lane_masks(wave, step);

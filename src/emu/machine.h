@@ -171,7 +171,7 @@ void emu_write_scalar(Wave *wave, const IsaOperand *operand, uint64_t value);
 
 // stack_buffer.c
 uint32_t emu_scratch_wave_offset(const Wave *wave);
-void emu_put_stack_buffer(uint32_t resource[4]);
+void emu_put_stack_buffer(const Wave *wave, uint32_t resource[4]);
 uint64_t emu_flat_scratch_input(void);
 bool emu_is_stack_buffer(const Wave *wave, const IsaOperand *resource);
 // Where in the lane's own scratch an access to that buffer lands.

@@ -410,7 +410,9 @@ static void bus_add_sources(Bus *bus, const Target *target, const IsaInst *inst)
         bool is_free = source.reg == REG_NULL ||
                        (inst->opcode == V_WRITELANE_B32 && i == 1 && source.reg == REG_M0);
         if (is_scalar_register(source) && !is_free)
-            bus_add(bus, source.reg, is_dual(inst->form) && i == 2 ? 2 : source.size); // all of vcc
+            bus_add(bus, source.reg,
+                    is_valu_row(info) && !is_long_form(inst) && i == 2 ? 2
+                                                                       : source.size); // all of vcc
         if (source.kind != ISA_CONSTANT || isa_constant_code(target, inst, i) != CODE_LITERAL)
             continue;
         bool is_literal64 = isa_is_literal64(target, inst, i);
@@ -554,12 +556,25 @@ static bool hint_exists(const IsaInst *inst) {
            (hint < CASCADE && !(is_system && (hint | CACHE_GLC) == RETURNING_NT));
 }
 
+static const char *check_gfx10_scratch(const Target *target, const IsaInst *inst) {
+    bool is_rdna1 = target->subsets >> SUBSET_GFX101 & 1;
+    if (inst->srcs[0].kind && inst->srcs[2].kind)
+        return "a scratch address cannot have both a VGPR and an SGPR on this processor";
+    if (is_rdna1 && !inst->srcs[0].kind && !inst->srcs[2].kind)
+        return "a scratch address needs a register on this processor";
+    if (is_rdna1 && inst->fields.immediate < 0 && inst->fields.immediate % 4)
+        return "a negative scratch offset must be a multiple of 4 on this processor";
+    return NULL;
+}
+
 static const char *check_memory_fields(const Checker *checker) {
     const IsaInst *inst = checker->inst;
     const IsaInfo *info = checker->info;
     const MemoryLayout *layout = isa_memory_layout(checker->target, memory_kind(info->format));
     if (!offset_is_encodable(checker, layout))
         return "the offset is out of range";
+    if (info->format == FORMAT_SCRATCH && checker->target->generation == GEN_GFX10)
+        TRY(check_gfx10_scratch(checker->target, inst));
     bool accesses = info->flags & (ISA_LOADS | ISA_STORES);
     unsigned cache = layout->glc.width * CACHE_GLC | layout->slc.width * CACHE_SLC |
                      layout->dlc.width * CACHE_DLC | layout->scc.width * CACHE_SCC;
@@ -572,6 +587,9 @@ static const char *check_memory_fields(const Checker *checker) {
             inst->opcode == BUFFER_WBL2 || inst->opcode == BUFFER_INV ? CACHE_SC0 | CACHE_SC1 : 0;
     if (is_atomic_row(info) && !inst->defs[0].kind)
         cache &= ~(unsigned)CACHE_GLC;
+    if (is_atomic_row(info) && info->format == FORMAT_MUBUF &&
+        checker->target->generation == GEN_GFX10)
+        cache &= ~(unsigned)CACHE_DLC;
     if ((inst->fields.cache & ~cache) || (layout->scope.width && !hint_exists(inst)))
         return "this instruction has no such cache control";
     bool plain_load = !(info->flags & (ISA_STORES | ISA_TIED)) && info->defs[0] == TYPE_I32;

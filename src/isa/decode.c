@@ -356,7 +356,10 @@ static bool decode_addressing(Decoder *decoder, IsaInst *inst, const MemoryLayou
         else if (has_base)
             decode_source(decoder, inst, 2, third);
     }
-    return info->format != FORMAT_SCRATCH || field_get(layout->has_vaddr, bits);
+    if (info->format != FORMAT_SCRATCH || layout->has_vaddr.width)
+        return info->format != FORMAT_SCRATCH || field_get(layout->has_vaddr, bits);
+    return !inst->srcs[2].kind &&
+           (third != GFX9_NO_SADDR || !target_has(decoder->target, FEATURE_NULL_REGISTER));
 }
 
 static void decode_vector_memory(Decoder *decoder, IsaInst *inst, const MemoryLayout *layout,

@@ -234,6 +234,10 @@ static uint64_t addressing_mode(const Target *target, const MemoryLayout *layout
             codes[2] = has_null                ? isa_register_code(target, REG_NULL)
                        : format == FORMAT_FLAT ? 0
                                                : GFX9_NO_SADDR;
+        // With no bit for the vector address, a second code for "no scalar" says there is neither.
+        if (format == FORMAT_SCRATCH && !layout->has_vaddr.width && !inst->srcs[0].kind &&
+            !inst->srcs[2].kind)
+            codes[2] = GFX9_NO_SADDR;
         if (format == FORMAT_SCRATCH)
             return field_put(layout->segment, SEGMENT_SCRATCH) |
                    field_put(layout->has_vaddr, !!inst->srcs[0].kind);

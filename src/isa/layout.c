@@ -16,6 +16,17 @@ static const MemoryLayout gfx942_layouts[MEMORY_KIND_COUNT] = {
                       .glc = {14, 1}, .slc = {17, 1}, .scc = {15, 1}, .offen = {12, 1},
                       .idxen = {13, 1}, .lds = {16, 1}, .agpr = {55, 1}}};
 
+static const MemoryLayout gfx10_layouts[MEMORY_KIND_COUNT] = {
+    [MEMORY_SMEM] = {0xf4000000, {18, 8}, {32, 21}, {6, 7}, {{0, 6}, {57, 7}, {6, 7}},
+                     .glc = {16, 1}, .dlc = {14, 1}},
+    [MEMORY_DS] = {0xd8000000, {18, 8}, {0, 16}, {56, 8}, {{32, 8}, {40, 8}, {48, 8}},
+                   .gds = {17, 1}},
+    [MEMORY_FLAT] = {0xdc000000, {18, 7}, {0, 12}, {56, 8}, {{32, 8}, {40, 8}, {48, 7}},
+                     .glc = {16, 1}, .slc = {17, 1}, .dlc = {12, 1}, .segment = {14, 2}},
+    [MEMORY_MUBUF] = {0xe0000000, {18, 8}, {0, 12}, {40, 8}, {{32, 8}, {40, 8}, {56, 8}, {48, 5}},
+                      .glc = {14, 1}, .slc = {54, 1}, .dlc = {15, 1}, .offen = {12, 1},
+                      .idxen = {13, 1}, .lds = {16, 1}}};
+
 static const MemoryLayout gfx11_layouts[MEMORY_KIND_COUNT] = {
     [MEMORY_SMEM] = {0xf4000000, {18, 8}, {32, 21}, {6, 7}, {{0, 6}, {57, 7}},
                      .glc = {14, 1}, .dlc = {13, 1}},
@@ -50,6 +61,8 @@ static const MemoryLayout gfx1250_layouts[MEMORY_KIND_COUNT] = GFX12_LAYOUTS(1);
 const MemoryLayout *isa_memory_layout(const Target *target, MemoryKind kind) {
     if (target->generation >= GEN_GFX12)
         return target->generation == GEN_GFX12 ? &gfx12_layouts[kind] : &gfx1250_layouts[kind];
+    if (target->generation == GEN_GFX10)
+        return &gfx10_layouts[kind];
     return target->generation == GEN_GFX11 ? &gfx11_layouts[kind] : &gfx942_layouts[kind];
 }
 
@@ -64,8 +77,10 @@ bool isa_offset_fits(const Target *target, IsaFormat format, int64_t offset) {
     case FORMAT_SCRATCH:
         return offset >= (target->generation < GEN_GFX10 ? 0 : -range / 2) && offset < range / 2;
     // A scalar offset may be negative only if its sum with soffset isn't, and never for a buffer.
-    case FORMAT_SMEM:
-    case FORMAT_FLAT: return offset >= 0 && offset < range / 2;
+    case FORMAT_SMEM: return offset >= 0 && offset < range / 2;
+    case FORMAT_FLAT:
+        return offset >= 0 &&
+               offset < (target_has(target, FEATURE_FLAT_OFFSET_BUG) ? 1 : range / 2);
     default: return false;
     }
 }

@@ -14,11 +14,16 @@ _Static_assert(FEATURE_COUNT <= 64, "the rows below fill one word");
     (HAS(WAVE64) | HAS(CU_MODE) | HAS(XNACK) | HAS(SRAMECC) | HAS(ALIGNED_TUPLES) | HAS(AGPRS) |   \
      HAS(UNIFIED_AGPRS) | HAS(PACKED_WORKITEM_ID) | HAS(ARCHITECTED_SCRATCH) |                     \
      HAS(KERNARG_PRELOAD) | HAS(SDWA) | HAS(IEEE_MODE))
+#define GFX10                                                                                      \
+    (HAS(SDWA) | HAS(VOP3_LITERAL) | HAS(NULL_REGISTER) | HAS(STORE_COUNTER) | HAS(IEEE_MODE))
+#define RDNA1                                                                                      \
+    (GFX10 | HAS(XNACK) | HAS(RDNA1_HAZARDS) | HAS(BRANCH_DISTANCE_BUG) | HAS(FLAT_OFFSET_BUG) |   \
+     HAS(MISALIGNED_LDS_BUG))
 #define GFX11                                                                                      \
     (HAS(REAL_TRUE16) | HAS(TRUE16_ENCODING) | HAS(PACKED_WORKITEM_ID) |                           \
      HAS(ARCHITECTED_SCRATCH) | HAS(VOP3_LITERAL) | HAS(NULL_REGISTER) | HAS(VOPD) |               \
      HAS(STORE_COUNTER) | HAS(IEEE_MODE))
-#define RDNA3 (GFX11 | HAS(MAD_U64_FORWARDING_BUG) | HAS(TRAP_NOP_BUG))
+#define RDNA3 (GFX11 | HAS(MAD_U64_FORWARDING_BUG) | HAS(TRAP_NOP_BUG) | HAS(TRANSCENDENTAL_HAZARD))
 #define RDNA3_INIT16 (RDNA3 | HAS(USER_SGPR_INIT16_BUG))
 #define GFX12                                                                                      \
     (HAS(TRUE16_ENCODING) | HAS(PACKED_WORKITEM_ID) | HAS(ARCHITECTED_SCRATCH) |                   \
@@ -37,6 +42,17 @@ static const Processor processors[] = {
     {"gfx900",  0x2c, GEN_GFX9,   1, 102,  10,   4,   256,  65536, {{GCN5}},         SUBSET(MAD_MIX)},
     {"gfx906",  0x2f, GEN_GFX9,   1, 102,  10,   4,   256,  65536, {{VEGA20}},       SUBSET(FMA_MIX) | SUBSET(GFX906)},
     {"gfx942",  0x4c, GEN_GFX942, 1, 102,  8,    8,   512,  65536, {{CDNA3}},        SUBSET(XF32)},
+    {"gfx1010", 0x33, GEN_GFX10,  2, 106,  20,   8,    1024, 65536, {{RDNA1}},        SUBSET(GFX101)},
+    {"gfx1011", 0x34, GEN_GFX10,  2, 106,  20,   8,    1024, 65536, {{RDNA1}},        SUBSET(GFX101) | SUBSET(GFX1011)},
+    {"gfx1012", 0x35, GEN_GFX10,  2, 106,  20,   8,    1024, 65536, {{RDNA1}},        SUBSET(GFX101) | SUBSET(GFX1011)},
+    {"gfx1013", 0x42, GEN_GFX10,  2, 106,  20,   8,    1024, 65536, {{RDNA1}},        SUBSET(GFX101)},
+    {"gfx1030", 0x36, GEN_GFX10,  2, 106,  16,   16,   1024, 65536, {{GFX10}},        SUBSET(GFX103) | SUBSET(GFX1011)},
+    {"gfx1031", 0x37, GEN_GFX10,  2, 106,  16,   16,   1024, 65536, {{GFX10}},        SUBSET(GFX103) | SUBSET(GFX1011)},
+    {"gfx1032", 0x38, GEN_GFX10,  2, 106,  16,   16,   1024, 65536, {{GFX10}},        SUBSET(GFX103) | SUBSET(GFX1011)},
+    {"gfx1033", 0x39, GEN_GFX10,  2, 106,  16,   16,   1024, 65536, {{GFX10}},        SUBSET(GFX103) | SUBSET(GFX1011)},
+    {"gfx1034", 0x3e, GEN_GFX10,  2, 106,  16,   16,   1024, 65536, {{GFX10}},        SUBSET(GFX103) | SUBSET(GFX1011)},
+    {"gfx1035", 0x3d, GEN_GFX10,  2, 106,  16,   16,   1024, 65536, {{GFX10}},        SUBSET(GFX103) | SUBSET(GFX1011)},
+    {"gfx1036", 0x45, GEN_GFX10,  2, 106,  16,   16,   1024, 65536, {{GFX10}},        SUBSET(GFX103) | SUBSET(GFX1011)},
     {"gfx1100", 0x41, GEN_GFX11,  2, 106,  16,   24,  1536, 65536, {{RDNA3_INIT16}}, SUBSET(ALL)},
     {"gfx1101", 0x46, GEN_GFX11,  2, 106,  16,   24,  1536, 65536, {{RDNA3}},        SUBSET(ALL)},
     {"gfx1102", 0x47, GEN_GFX11,  2, 106,  16,   16,  1024, 65536, {{RDNA3_INIT16}}, SUBSET(ALL)},
@@ -48,6 +64,12 @@ static const Processor processors[] = {
     {"gfx1200", 0x48, GEN_GFX12,  2, 106,  16,   24,  1536, 65536, {{RDNA4}},        SUBSET(ALL)},
     {"gfx1201", 0x4e, GEN_GFX12,  2, 106,  16,   24,  1536, 65536, {{RDNA4}},        SUBSET(ALL)},
     {"gfx1250", 0x49, GEN_GFX1250, 2, 106, 16,   16,  1024, 327680, {{GFX1250}},     SUBSET(ALL)},
+    {"gfx1251", 0x5a, GEN_GFX1250, 2, 106, 16,   16,  1024, 327680, {{GFX1250}},     SUBSET(ALL)},
+    // What all the processors of a family have, and every fault that one of them has.
+    {"gfx10-1-generic", 0x52, GEN_GFX10, 2, 106, 20, 8,  1024, 65536, {{RDNA1 | HAS(GENERIC)}},        SUBSET(GFX101)},
+    {"gfx10-3-generic", 0x53, GEN_GFX10, 2, 106, 16, 16, 1024, 65536, {{GFX10 | HAS(GENERIC)}},        SUBSET(GFX103) | SUBSET(GFX1011)},
+    {"gfx11-generic",   0x54, GEN_GFX11, 2, 106, 16, 16, 1024, 65536, {{RDNA3_INIT16 | HAS(GENERIC)}}, SUBSET(ALL)},
+    {"gfx12-generic",   0x59, GEN_GFX12, 2, 106, 16, 24, 1536, 65536, {{RDNA4 | HAS(GENERIC)}},        SUBSET(ALL)},
 };
 // clang-format on
 
@@ -67,6 +89,17 @@ const Processor *processor_with_elf_machine(unsigned machine) {
         if (processors[i].elf_machine == machine)
             return &processors[i];
     return NULL;
+}
+
+const char *processor_refusal(String name) {
+    static const char families[][12] = {"gfx6",   "gfx7",    "gfx8",    "tahiti",  "pitcairn",
+                                        "verde",  "hainan",  "oland",   "kaveri",  "hawaii",
+                                        "kabini", "mullins", "bonaire", "carrizo", "iceland",
+                                        "tonga",  "fiji",    "polaris", "stoney"};
+    for (size_t i = 0; i < COUNT_OF(families); i++)
+        if (string_starts_with(name, families[i]))
+            return "is not supported: it is older than gfx900";
+    return "is not supported; see --list-cpus";
 }
 
 static unsigned default_wave_size(const Processor *processor) {

@@ -69,6 +69,12 @@ typedef enum Feature {
     FEATURE_GLOBAL_SCRATCH,         // a flat address of scratch holds its lane's number
     FEATURE_CLUSTERS,               // of workgroups, whose ids arrive in place of the workgroups'
     FEATURE_LITERAL64,
+    FEATURE_GENERIC,               // its code runs on a whole family, and needs code object v6
+    FEATURE_TRANSCENDENTAL_HAZARD, // the VALU doesn't wait for a transcendental's result
+    FEATURE_RDNA1_HAZARDS,         // between the units that read and write scalar registers
+    FEATURE_BRANCH_DISTANCE_BUG,   // a branch over 0x3f dwords goes astray
+    FEATURE_FLAT_OFFSET_BUG,       // a flat access ignores its offset
+    FEATURE_MISALIGNED_LDS_BUG,    // see target_needs_aligned_lds
     FEATURE_COUNT
 } Feature;
 
@@ -111,9 +117,16 @@ static inline bool target_has(const Target *target, Feature feature) {
     return target->features.words[feature / 64] >> (feature % 64) & 1;
 }
 
+// Whether an access of several dwords that may reach LDS must be aligned to its size.
+static inline bool target_needs_aligned_lds(const Target *target) {
+    return target_has(target, FEATURE_MISALIGNED_LDS_BUG) && !target_has(target, FEATURE_CU_MODE);
+}
+
 const Processor *processor_at(unsigned index); // null past the last
 const Processor *processor_named(String name);
 const Processor *processor_with_elf_machine(unsigned machine);
+// For a name that has no row: the end of a sentence that starts with it.
+const char *processor_refusal(String name);
 
 Target target_default(const Processor *processor);
 // Applies a list such as "+wavefrontsize64,-real-true16". Names that only restate what the

@@ -128,11 +128,12 @@ static const NamedValue gfx942_hardware_registers[] = {
     {"HW_REG_MODE", 1}, {"HW_REG_STATUS", 2}, {"HW_REG_TRAPSTS", 3}, {"HW_REG_HW_ID", 4},
     {"HW_REG_GPR_ALLOC", 5}, {"HW_REG_LDS_ALLOC", 6}, {"HW_REG_IB_STS", 7},
     {"HW_REG_SH_MEM_BASES", 15}, {"HW_REG_XCC_ID", 20}, {""}};
-static const NamedValue gfx11_hardware_registers[] = {
+static const NamedValue rdna_hardware_registers[] = {
+    {"HW_REG_SHADER_CYCLES", 29}, // which RDNA 1 lacks
     {"HW_REG_MODE", 1}, {"HW_REG_STATUS", 2}, {"HW_REG_TRAPSTS", 3}, {"HW_REG_GPR_ALLOC", 5},
     {"HW_REG_LDS_ALLOC", 6}, {"HW_REG_IB_STS", 7}, {"HW_REG_SH_MEM_BASES", 15},
     {"HW_REG_FLAT_SCR_LO", 20}, {"HW_REG_FLAT_SCR_HI", 21}, {"HW_REG_HW_ID1", 23},
-    {"HW_REG_HW_ID2", 24}, {"HW_REG_SHADER_CYCLES", 29}, {""}};
+    {"HW_REG_HW_ID2", 24}, {""}};
 static const NamedValue gfx12_hardware_registers[] = {
     {"HW_REG_WAVE_MODE", 1}, {"HW_REG_WAVE_STATUS", 2}, {"HW_REG_WAVE_HW_ID1", 23},
     {"HW_REG_WAVE_HW_ID2", 24}, {"HW_REG_SHADER_CYCLES_LO", 29}, {"HW_REG_SHADER_CYCLES_HI", 30},
@@ -161,7 +162,9 @@ const NamedValue *isa_temporal_hints(const IsaInfo *info, unsigned cache) {
 const NamedValue *isa_hardware_registers(const Target *target) {
     if (target->generation >= GEN_GFX12)
         return gfx12_hardware_registers;
-    return target->generation == GEN_GFX11 ? gfx11_hardware_registers : gfx942_hardware_registers;
+    if (target->generation >= GEN_GFX10)
+        return rdna_hardware_registers + (target->subsets >> SUBSET_GFX101 & 1);
+    return gfx942_hardware_registers;
 }
 
 const NamedValue *isa_messages(const Target *target) {

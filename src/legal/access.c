@@ -117,7 +117,8 @@ bool is_scalar_access(const LegalFunction *function, IrValue base, IrAccess acce
            !(legal_inst(function, base)->flags & IR_DIVERGENT);
 }
 
-unsigned access_size(IrAccess access, uint64_t size, bool is_scalar) {
+unsigned access_size(const LegalFunction *function, IrAccess access, uint64_t size,
+                     bool is_scalar) {
     uint64_t alignment = UINT64_C(1) << access.align_log2;
     if (is_scalar) {
         size = MIN(align_up(size, 4), MAX_SCALAR_BYTES);
@@ -127,6 +128,8 @@ unsigned access_size(IrAccess access, uint64_t size, bool is_scalar) {
     if (size < 4)
         return size == 1 ? 1 : 2;
     unsigned bytes = (unsigned)MIN(size, MAX_VECTOR_BYTES) & ~3U;
+    if (access.space == SPACE_FLAT && target_needs_aligned_lds(function->target))
+        return (unsigned)MIN(bytes, MAX(4, alignment));
     if (access.space != SPACE_LDS)
         return bytes;
     // LDS is slow unless each half of an access is aligned.
@@ -167,8 +170,8 @@ IrValue *build_load_bytes(Builder *builder, Address address, unsigned size, IrAc
     for (unsigned done = 0, step = 0; done < size; done += step) {
         Address here = {address.base, address.offset + done};
         IrAccess piece = best_aligned(builder, here, access_moved(access, done));
-        step =
-            access_size(piece, size - done, is_scalar_access(builder->function, here.base, piece));
+        step = access_size(builder->function, piece, size - done,
+                           is_scalar_access(builder->function, here.base, piece));
         IrValue loaded = build_access(builder, IR_LOAD, access_type(step), piece, here, 0);
         if (done % 4) { // the third byte of three
             IrValue low = words[done / 4];
@@ -186,7 +189,7 @@ void build_store_bytes(Builder *builder, Address address, unsigned size, IrAcces
     for (unsigned done = 0, step = 0; done < size; done += step) {
         Address here = {address.base, address.offset + done};
         IrAccess piece = best_aligned(builder, here, access_moved(access, done));
-        step = access_size(piece, size - done, false);
+        step = access_size(builder->function, piece, size - done, false);
         IrValue value = step < 4 ? build_byte_field(builder, words, done, step)
                                  : build_tuple(builder, words + done / 4, step / 4);
         if (built(builder, value)->op != IR_UNDEF || access.is_volatile || access.ordering)

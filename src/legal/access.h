@@ -16,7 +16,7 @@ bool is_scalar_access(const LegalFunction *function, IrValue base, IrAccess acce
 
 // The bytes that one instruction takes from the start of `size` bytes. For a scalar load that may
 // be more than `size`, where the alignment says that they are there.
-unsigned access_size(IrAccess access, uint64_t size, bool is_scalar);
+unsigned access_size(const LegalFunction *function, IrAccess access, uint64_t size, bool is_scalar);
 
 static inline IrAccess access_moved(IrAccess access, uint64_t distance) {
     access.align_log2 = MIN(access.align_log2, trailing_zeros(distance)) & 31;

@@ -75,7 +75,7 @@ static unsigned run_length(const Merger *merger, const Member *members, unsigned
     for (unsigned i = 1; i < count && can_join(members, &members[i], end, is_scalar); i++) {
         end = MAX(end, members[i].end);
         uint64_t size = (uint64_t)(end - members->start);
-        if (access_size(members->access, size, is_scalar) >= size)
+        if (access_size(merger->function, members->access, size, is_scalar) >= size)
             best = i + 1;
     }
     return best;

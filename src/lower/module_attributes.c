@@ -77,8 +77,8 @@ static const Processor *find_processor(const Attributes *reader) {
                   "no processor is named; give -mcpu or a \"target-cpu\" attribute");
     const Processor *processor = processor_named(name);
     if (!processor)
-        diag_fail(reader->diag, location, "the processor '%.*s' is not supported; see --list-cpus",
-                  STRING_ARGS(name));
+        diag_fail(reader->diag, location, "the processor '%.*s' %s", STRING_ARGS(name),
+                  processor_refusal(name));
     return processor;
 }
 

@@ -147,6 +147,16 @@ static void check_stack_buffer_is_kept(const MirFunction *function) {
                               function->target->processor->name);
 }
 
+// On gfx10 it is a pair of hardware registers, which only s_setreg reaches.
+static void set_flat_scratch(Expander *expander, unsigned input, MirOperand wave_offset) {
+    enum { HWREG_FLAT_SCRATCH = 20, ALL_32_BITS = 31 << 11 };
+    bool is_operand = expander->function->target->generation < GEN_GFX10;
+    add_to_pair(expander, is_operand ? REG_FLAT_SCRATCH : input, input, wave_offset);
+    for (unsigned half = 0; half < 2 && !is_operand; half++)
+        emit_real(expander, S_SETREG_B32, NO_OPERAND, mir_physical(input + half, 1), NO_OPERAND)
+            ->fields.immediate = (int32_t)(HWREG_FLAT_SCRATCH + half) | ALL_32_BITS;
+}
+
 // A kernel is given the scratch of the whole dispatch. The flat address of that is its last user
 // SGPRs, and its own wave's offset follows the workgroup's ids.
 static void set_up_stack_buffer(Expander *expander) {
@@ -160,7 +170,7 @@ static void set_up_stack_buffer(Expander *expander) {
     unsigned ids = population(function->inputs >> INPUT_WORKGROUP_ID_X & 7);
     MirOperand wave_offset = mir_physical(function->user_sgprs + ids, 1);
     if (function->inputs >> INPUT_FLAT_SCRATCH_INIT & 1)
-        add_to_pair(expander, REG_FLAT_SCRATCH, function->user_sgprs - 2, wave_offset);
+        set_flat_scratch(expander, function->user_sgprs - 2, wave_offset);
     add_to_pair(expander, REG_STACK_BUFFER, REG_STACK_BUFFER, wave_offset);
 }
 

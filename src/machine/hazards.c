@@ -99,6 +99,8 @@ void machine_fix_hazards(MirFunction *function) {
                               (target->generation == GEN_GFX9 && target_has(target, FEATURE_AGPRS));
     if ((target->generation == GEN_GFX9 || target->generation == GEN_GFX942) && !other_matrix_rules)
         fix_gfx9_hazards(function);
+    else if (target->generation == GEN_GFX10)
+        fix_gfx10_hazards(function);
     else if (target->generation == GEN_GFX11)
         fix_gfx11_hazards(function);
     else if (target->generation >= GEN_GFX12)

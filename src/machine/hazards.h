@@ -88,8 +88,9 @@ static inline bool reads_register(const MirInst *inst, MirOperand reg) {
 }
 
 void fix_gfx9_hazards(MirFunction *function);
+void fix_gfx10_hazards(MirFunction *function);
 void fix_gfx11_hazards(MirFunction *function);
-// Those of gfx11's rules that look back one VALU instruction, which gfx12 has too.
+// Those of gfx11's rules that look back one VALU instruction, which RDNA 1 and gfx12 have too.
 void fix_neighbour_hazards(MirFunction *function);
 void fix_gfx12_hazards(MirFunction *function);
 void fix_sgpr_read_hazards(MirFunction *function);

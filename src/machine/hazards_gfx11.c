@@ -39,7 +39,8 @@ static HazardEffect effect_of(const History *history, const MirInst *inst) {
         return (HazardEffect){counts ? CAUSE_EXEC_WRITE : 0, FORWARDING_WINDOW, 0};
     }
     HazardEffect effect = {0, TRANSCENDENTAL_WINDOW, inst->form != FORM_DUAL_Y};
-    if (mir_is(inst, ISA_TRANSCENDENTAL))
+    if (mir_is(inst, ISA_TRANSCENDENTAL) &&
+        target_has(history->function->target, FEATURE_TRANSCENDENTAL_HAZARD))
         effect.causes = CAUSE_TRANSCENDENTAL;
     if (is_wave64) {
         effect.causes |= CAUSE_VECTOR_WRITE;
@@ -223,7 +224,7 @@ void fix_neighbour_hazards(MirFunction *function) {
 
 void fix_gfx11_hazards(MirFunction *function) {
     bool is_wave64 = function->target->wave_size == 64;
-    bool in_flight = is_wave64, neighbours = false;
+    bool in_flight = false, neighbours = false;
     FOR_EACH (const MirBlock, block, function->blocks) {
         FOR_EACH (MirInst *, inst, block->insts) {
             in_flight |= mir_is(*inst, ISA_TRANSCENDENTAL) || (*inst)->opcode == S_SWAPPC_B64;
@@ -232,7 +233,7 @@ void fix_gfx11_hazards(MirFunction *function) {
     }
     if (neighbours) // first, because the moves that it adds read registers
         fix_neighbour_hazards(function);
-    if (in_flight)
+    if (is_wave64 || (in_flight && target_has(function->target, FEATURE_TRANSCENDENTAL_HAZARD)))
         fix_everywhere(&(History){function,
                                   effect_of,
                                   FORWARDING_WINDOW,

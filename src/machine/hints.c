@@ -1,8 +1,8 @@
-// Instructions that only make gfx11 and gfx12 faster. s_delay_alu lets another wave use the ALU
+// Instructions that only make RDNA faster. s_delay_alu lets another wave use the ALU
 // while this one would stall in it, s_clause keeps a run of loads together, and a message frees a
 // wave's VGPRs while its last stores drain.
 #include "base/bits.h"
-#include "machine/insertions.h"
+#include "machine/hazards.h"
 #include "machine/passes.h"
 
 // s_delay_alu names what to wait for: the nth last instruction of a kind, or so many cycles.
@@ -39,6 +39,7 @@ typedef struct LastWrite {
 typedef struct Hints {
     MirFunction *function;
     Insertions insertions;
+    bool has_delays;
     uint32_t cycle;
     uint8_t issued[PIPELINE_COUNT];
     MirInst *open_delay; // which has room for a second instruction's
@@ -120,9 +121,22 @@ static void pass_alu_group(Hints *hints, const MirBlock *block, uint32_t start, 
     }
 }
 
+// Image instructions are of several kinds that must not mix, and RDNA 1 fails on some in a clause.
 static bool is_plain_load(const MirInst *inst) {
     return mir_is(inst, ISA_LOADS) && !mir_is(inst, ISA_STORES) && inst->def_count &&
-           mir_format(inst) != FORMAT_DS && !(inst->flags & (MIR_FROM_ASM | MIR_GLUED));
+           mir_format(inst) != FORMAT_DS && mir_format(inst) != FORMAT_IMAGE &&
+           !(inst->flags & (MIR_FROM_ASM | MIR_GLUED));
+}
+
+// Under xnack a clause may be run again from its start, so it must leave its sources as they were.
+static bool spoils_replay(const Hints *hints, MirInst *const *clause, uint32_t last) {
+    if (!target_has(hints->function->target, FEATURE_XNACK))
+        return false;
+    for (uint32_t i = 0; i <= last; i++)
+        if (reads_register(clause[i], mir_defs(clause[last])[0]) ||
+            reads_register(clause[i], mir_defs(clause[0])[0]))
+            return true;
+    return false;
 }
 
 // Returns the index after the memory instructions that it passed.
@@ -131,7 +145,8 @@ static uint32_t pass_memory(Hints *hints, const MirBlock *block, uint32_t start)
     uint32_t end = start + 1;
     while (is_plain_load(insts[start]) && end < block->insts.count &&
            end - start < LONGEST_CLAUSE && is_plain_load(insts[end]) &&
-           mir_format(insts[end]) == mir_format(insts[start]))
+           mir_format(insts[end]) == mir_format(insts[start]) &&
+           !spoils_replay(hints, insts + start, end - start))
         end++;
     if (end - start > 1) {
         insert_control(hints->function, &hints->insertions, start, S_CLAUSE, end - start - 1);
@@ -146,7 +161,7 @@ static uint32_t pass_memory(Hints *hints, const MirBlock *block, uint32_t start)
 // Freeing the VGPRs frees the wave's scratch too, so no store may be on its way there.
 static bool should_release_vgprs(const MirFunction *function) {
     const Target *target = function->target;
-    if (!function->is_entry || function->has_calls ||
+    if (target->generation < GEN_GFX11 || !function->is_entry || function->has_calls ||
         target_waves_with_vgprs(target, function->resources.vgprs) >= target->processor->max_waves)
         return false;
     bool stores = false;
@@ -174,7 +189,8 @@ static void hint_block(Hints *hints, MirBlock *block, bool release_vgprs) {
             insert_control(hints->function, &hints->insertions, i, S_SENDMSG,
                            MESSAGE_RELEASE_VGPRS);
         } else if (mir_is_salu(inst) || mir_is_valu(inst)) {
-            pass_alu_group(hints, block, i, end);
+            if (hints->has_delays)
+                pass_alu_group(hints, block, i, end);
         } else if (!mir_is_pseudo(inst) && end == i + 1) {
             end = pass_memory(hints, block, i);
         }
@@ -189,9 +205,10 @@ static void hint_block(Hints *hints, MirBlock *block, bool release_vgprs) {
 }
 
 void machine_insert_hints(MirFunction *function) {
-    if (function->target->generation < GEN_GFX11)
+    if (function->target->generation < GEN_GFX10)
         return;
-    Hints hints = {.function = function};
+    Hints hints = {.function = function,
+                   .has_delays = isa_available(function->target, S_DELAY_ALU)};
     bool release_vgprs = should_release_vgprs(function);
     FOR_EACH (MirBlock, block, function->blocks)
         hint_block(&hints, block, release_vgprs);

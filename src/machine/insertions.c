@@ -16,6 +16,12 @@ void insert_move(MirFunction *function, Insertions *insertions, uint32_t before,
     PUSH(function->arena, *insertions, (Insertion){before, inst});
 }
 
+void insert_store_wait(MirFunction *function, Insertions *insertions, uint32_t before) {
+    MirInst *inst = mir_create(function, S_WAITCNT_VSCNT, 0, 1);
+    mir_srcs(inst)[0] = mir_physical(REG_NULL, 1);
+    PUSH(function->arena, *insertions, (Insertion){before, inst});
+}
+
 void apply_insertions(MirFunction *function, MirBlock *block, Insertions *insertions) {
     if (!insertions->count)
         return;

@@ -18,6 +18,8 @@ MirInst *insert_control(MirFunction *function, Insertions *insertions, uint32_t 
 // Adds a one-source instruction.
 void insert_move(MirFunction *function, Insertions *insertions, uint32_t before, IsaOpcode opcode,
                  MirOperand to, MirOperand from);
+// Adds an s_waitcnt_vscnt for all stores.
+void insert_store_wait(MirFunction *function, Insertions *insertions, uint32_t before);
 // Puts them into the block, and empties the list.
 void apply_insertions(MirFunction *function, MirBlock *block, Insertions *insertions);
 

@@ -25,7 +25,8 @@ typedef enum Event {
     EVENT_FLAT = 1 << 2,      // counts on two counters, and leaves one of them early
     EVENT_UNORDERED = 1 << 3, // scalar loads and messages complete in any order
     EVENT_MUTABLE = 1 << 4,   // a scalar load of memory that a later store may change
-    EVENT_TO_LDS = 1 << 5     // a load from memory straight into LDS
+    EVENT_TO_LDS = 1 << 5,    // a load from memory straight into LDS
+    EVENT_SCALAR_STORE = 1 << 6
 } Event;
 
 enum {
@@ -210,7 +211,8 @@ static void execute(Waits *waits, const MirInst *inst) {
                   inst->fields.flags & FIELD_GDS ? EVENT_UNORDERED : EVENT_LDS);
     } else if (mir_format(inst) == FORMAT_SMEM) {
         issue(waits, inst, waits->scalar_counter,
-              EVENT_UNORDERED | (inst->flags & MIR_INVARIANT ? 0 : EVENT_MUTABLE));
+              EVENT_UNORDERED | (mir_is(inst, ISA_STORES) ? EVENT_SCALAR_STORE : 0) |
+                  (inst->flags & MIR_INVARIANT ? 0 : EVENT_MUTABLE));
     }
     switch (inst->opcode) {
     case S_SENDMSG:
@@ -298,6 +300,8 @@ static void need_for(const Waits *waits, Wait *wait, const MirInst *inst) {
     IsaFormat format = mir_format(inst);
     if (format <= FORMAT_VOP1 && mir_is(inst, ISA_READS_M0) && inst->def_count)
         need_all(waits, wait, LOAD_COUNTERS); // m0 picks its registers
+    if (format == FORMAT_SMEM && mir_is(inst, ISA_LOADS))
+        need_empty(waits, wait, waits->scalar_counter, EVENT_SCALAR_STORE);
     if (format == FORMAT_DS || format == FORMAT_FLAT)
         need_empty(waits, wait, COUNTER_VM, EVENT_TO_LDS);
     if (mir_is_vmem(inst) && format != FORMAT_SCRATCH && mir_is(inst, ISA_STORES))
@@ -362,11 +366,8 @@ static void insert_joint_wait(MirFunction *function, BlockWaits *block, uint32_t
         insert_control(function, &block->insertions, before, S_WAITCNT,
                        isa_wait_encode(function->target, counts));
     }
-    if (!wait.counts[COUNTER_STORE]) {
-        MirInst *inst = mir_create(function, S_WAITCNT_VSCNT, 0, 1);
-        mir_srcs(inst)[0] = mir_physical(REG_NULL, 1);
-        PUSH(function->arena, block->insertions, (Insertion){before, inst});
-    }
+    if (!wait.counts[COUNTER_STORE])
+        insert_store_wait(function, &block->insertions, before);
 }
 
 static void insert_wait(Waits *waits, BlockWaits *block, uint32_t before, Wait wait) {

@@ -152,8 +152,10 @@ static String print(const ObjectModule *module, uint32_t symbol, const MirFuncti
 void object_add_function(ObjectModule *module, uint32_t index, MirFunction *function) {
     enum { ENTRY_ALIGNMENT = 256, CODE_ALIGNMENT = 4 };
     Encoding code;
+    object_pad_branches(function);
     if (!encode(function, &code)) {
         object_relax_branches(function);
+        object_pad_branches(function);
         bool in_reach = encode(function, &code);
         DIAG_CHECK(function->arena->diag, in_reach);
     }

@@ -149,7 +149,7 @@ static uint32_t header_flags(const ObjectModule *module) {
     if (module->system != OBJECT_SYSTEM_HSA)
         return flags | (target_has(target, FEATURE_XNACK) ? LEGACY_XNACK : 0) |
                (target_has(target, FEATURE_SRAMECC) ? LEGACY_SRAMECC : 0);
-    if (strstr(target->processor->name, "generic"))
+    if (target_has(target, FEATURE_GENERIC))
         flags |= FLAGS_GENERIC_VERSION_1;
     return flags | (uint32_t)target->xnack << FLAGS_XNACK_SHIFT |
            (uint32_t)target->sramecc << FLAGS_SRAMECC_SHIFT;

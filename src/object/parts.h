@@ -33,6 +33,8 @@ void object_copy_section(const ObjectLayout *layout, uint32_t index, char *zeroe
 
 // relax.c. Leaves no branch too far from its target.
 void object_relax_branches(MirFunction *function);
+// Leaves none at the distance that FEATURE_BRANCH_DISTANCE_BUG gets wrong.
+void object_pad_branches(MirFunction *function);
 
 // descriptor.c
 enum { DESCRIPTOR_SIZE = 64, DESCRIPTOR_ENTRY_OFFSET = 16 };

@@ -1,7 +1,8 @@
 // Brings far branches within reach. The code is cut into stretches with an island between each two:
 // a row of s_branch instructions that the code jumps over. A branch across two islands or more goes
 // from one to the next. Unlike a jump through s_setpc_b64, this needs no register, leaves scc alone
-// and makes no hazard, so it can come after every other pass. The edges between blocks are lost.
+// and makes only one hazard, so it can come after every other pass. The edges between blocks are
+// lost.
 #include "object/parts.h"
 
 // In dwords. A branch reaches 32,767, and must cross two stretches and an island, or the reverse.
@@ -156,6 +157,13 @@ static void build_island(const Relaxation *relaxation, uint32_t index) {
     const Island *island = &relaxation->islands[index];
     if (!island->hops.count)
         return;
+    if (target_has(relaxation->function->target, FEATURE_RDNA1_HAZARDS)) {
+        // The jump may come between an LDS access and a vector one.
+        MirInst *wait = mir_create(relaxation->function, S_WAITCNT_VSCNT, 0, 1);
+        mir_srcs(wait)[0] = mir_physical(REG_NULL, 1);
+        PUSH(relaxation->function->arena,
+             relaxation->function->blocks.items[island->first_block].insts, wait);
+    }
     make_jump(relaxation->function, island->first_block, LAST(island->hops).block + 1);
     FOR_EACH (const Hop, hop, island->hops) {
         uint32_t to = stretch_of(relaxation, hop->target);
@@ -187,4 +195,29 @@ void object_relax_branches(MirFunction *function) {
     }
     for (uint32_t i = 0; i < relaxation.island_count; i++)
         build_island(&relaxation, i);
+}
+
+// A no-op after a branch changes the distance of no later one that goes forwards, so one sweep from
+// the end is enough.
+void object_pad_branches(MirFunction *function) {
+    enum { BAD_DISTANCE = 0x3f };
+    if (!target_has(function->target, FEATURE_BRANCH_DISTANCE_BUG))
+        return;
+    uint32_t *block_to_end = NEW_UNSET(function->arena, uint32_t, function->blocks.count),
+             to_end = 0;
+    for (uint32_t b = function->blocks.count; b--; block_to_end[b] = to_end) {
+        MirInstVector *insts = &function->blocks.items[b].insts;
+        for (uint32_t i = insts->count; i--;) {
+            uint32_t target = insts->items[i]->fields.control;
+            if (mir_is(insts->items[i], ISA_BRANCH) && target > b &&
+                to_end - block_to_end[target] == BAD_DISTANCE) {
+                PUSH(function->arena, *insts, NULL);
+                memmove(insts->items + i + 2, insts->items + i + 1,
+                        (insts->count - i - 2) * sizeof *insts->items);
+                insts->items[i + 1] = mir_create(function, S_NOP, 0, 0);
+                to_end++;
+            }
+            to_end += size_in_words(function, &insts->items[i]);
+        }
+    }
 }

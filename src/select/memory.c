@@ -125,7 +125,8 @@ Source moved_base(Selector *selector, IrValue base, int64_t distance) {
 static int32_t held_offset(const Selector *selector, IsaFormat format, int64_t offset) {
     if (isa_offset_fits(selector->target, format, offset))
         return (int32_t)offset;
-    int32_t low = (int32_t)(offset & OFFSET_WINDOW);
+    bool is_narrow = !isa_offset_fits(selector->target, format, OFFSET_WINDOW);
+    int32_t low = (int32_t)(offset & OFFSET_WINDOW >> is_narrow);
     return format == FORMAT_GLOBAL || (offset > 0 && isa_offset_fits(selector->target, format, low))
                ? low
                : 0;

@@ -62,6 +62,20 @@ static unsigned hint_and_scope(const Selector *selector, const IrInst *access) {
            (access->access.nontemporal ? CACHE_HINT_NT : 0);
 }
 
+// glc passes over the L0 cache and dlc over the L1. Stores write through both, and must not set
+// dlc.
+static unsigned gfx10_cache_controls(const Selector *selector, const IrInst *access) {
+    unsigned scope = scope_of(access);
+    bool is_load = access->op == IR_LOAD;
+    if (access->access.ordering)
+        return is_load && spans_caches(selector, scope)
+                   ? CACHE_GLC | (scope >= SCOPE_AGENT ? CACHE_DLC : 0)
+                   : 0;
+    if (access->access.is_volatile)
+        return is_load ? CACHE_GLC | CACHE_DLC : 0;
+    return access->access.nontemporal ? CACHE_SLC | (is_load ? 0 : CACHE_GLC) : 0;
+}
+
 unsigned cache_controls(const Selector *selector, const IrInst *access) {
     if (has_scope_field(selector))
         return hint_and_scope(selector, access);
@@ -69,6 +83,8 @@ unsigned cache_controls(const Selector *selector, const IrInst *access) {
     bool is_load = access->op == IR_LOAD, by_scope = has_scope_bits(selector);
     if (!is_plain_access(access))
         return by_scope && scope == SCOPE_SYSTEM ? CACHE_SC1 : 0;
+    if (selector->target->generation == GEN_GFX10)
+        return gfx10_cache_controls(selector, access);
     if (access->access.ordering)
         return by_scope                                   ? scope_bits(scope)
                : is_load && spans_caches(selector, scope) ? CACHE_GLC
