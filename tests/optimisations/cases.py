@@ -8,6 +8,8 @@ from typing import NamedTuple
 WORDS = 8
 EDGES = (0, 0xFFFFFFFF, 0x80808080, 0x7F7F7F7F, 0x00800000, 0x007FFFFF, 0x88888888, 0x80008000)
 FLUSH = '"denormal-fp-math"="preserve-sign,preserve-sign"'
+WITHOUT_DOTS = ("gfx900", "gfx1010")
+MIXED_SIGNS = ("gfx11", "gfx12")
 NO_IEEE = '"amdgpu-ieee"="false"'
 
 
@@ -71,7 +73,7 @@ def sum_of_products(chance, pairs, bits, **checks):
 
 
 def dots(chance, cpu):
-    has_dots, has_mixed = cpu != "gfx900", cpu.startswith("gfx1")
+    has_dots, has_mixed = cpu not in WITHOUT_DOTS, cpu.startswith(MIXED_SIGNS)
 
     def pairs(width, places, signs, words=(0, 1), others=None):
         return [
@@ -127,12 +129,12 @@ def dot_intrinsics(chance, cpu):
 
         return Case(lines, "i32", exactly(32, compute), wanted="v_dot")
 
-    is_rdna = cpu.startswith("gfx1")
-    for width in () if cpu == "gfx900" else (4, 8) if is_rdna else (4, 8, 16):
+    has_mixed = cpu.startswith(MIXED_SIGNS)
+    for width in () if cpu in WITHOUT_DOTS else (4, 8) if has_mixed else (4, 8, 16):
         for clamps in (False, True):
             yield case(f"udot{32 // width}", width, (False, False), clamps)
             yield case(f"sdot{32 // width}", width, (True, True), clamps)
-            if is_rdna:
+            if has_mixed:
                 yield case(f"sudot{32 // width}", width, chance.choice(((1, 0), (0, 1))), clamps)
 
 

@@ -17,6 +17,8 @@ from cases import FAMILIES, WORDS
 ITEMS = 256
 # Each processor is run as it comes, and these in both spellings of 16-bit operands.
 SPELLINGS = [f"{cpu} -mattr={sign}real-true16" for cpu in ("gfx1100", "gfx1250") for sign in "+-"]
+# These have the instructions of another processor.
+TWINS = re.compile("gfx(101[23]|103[1-6]|1251|.*-generic)")
 
 
 def kernel_text(name, case):
@@ -86,6 +88,7 @@ def main():
     options = parser.parse_args()
     cpus = subprocess.check_output([options.build / "gfxc", "--list-cpus"], text=True).split()
     cpus = [cpu for cpu in cpus if not any(cpu in spelling for spelling in SPELLINGS)]
+    cpus = [cpu for cpu in cpus if not TWINS.fullmatch(cpu)]
     targets = [target for target in cpus + SPELLINGS if options.only in target]
     with concurrent.futures.ProcessPoolExecutor() as pool:
         outcomes = list(pool.map(check_target, [options] * len(targets), targets))
