@@ -51,6 +51,8 @@ typedef enum IrFlag {
     IR_DIVERGENT = 1 << 15 // set by the uniformity analysis
 } IrFlag;
 
+enum { FAST_MATH_FLAGS = IR_NNAN | IR_NINF | IR_NSZ | IR_ARCP | IR_CONTRACT | IR_AFN | IR_REASSOC };
+
 // A predicate is the set of outcomes for which it holds. fcmp's numbers are LLVM's.
 typedef enum IrPredicate {
     CMP_EQ = 1,

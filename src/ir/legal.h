@@ -182,9 +182,6 @@ enum {
     CLASS_ALL = 0x3ff
 };
 
-enum {
-    FAST_MATH_FLAGS = IR_NNAN | IR_NINF | IR_NSZ | IR_ARCP | IR_CONTRACT | IR_AFN | IR_REASSOC,
-    WRAP_FLAGS = IR_NUW | IR_NSW | IR_EXACT
-};
+enum { WRAP_FLAGS = IR_NUW | IR_NSW | IR_EXACT };
 
 #endif

@@ -5,6 +5,7 @@
 #include "ir/ir.h"
 
 enum { SHARED_CONSTANT_BITS = 8 };
+enum { MAX_NESTING = 200 }; // of types and constants together
 
 typedef struct Emitter {
     IrFunction *function;
@@ -57,5 +58,20 @@ IrValue emit_element_address(Emitter *emitter, unsigned flags, IrType type, cons
 // `count` is 0 for one element. The result is a pointer to `space`.
 IrValue emit_alloca(Emitter *emitter, IrType type, IrValue count, unsigned align_log2,
                     AddressSpace space);
+
+// emit_operations.c
+unsigned allowed_flags(IrOp op);
+IrValue emit_cast(Emitter *emitter, IrOp op, unsigned flags, IrType type, IrValue operand);
+// A select, an extractelement, an insertelement or a shufflevector.
+IrValue emit_lane_operation(Emitter *emitter, IrOp op, unsigned flags, const IrValue *operands);
+// The path must name a member.
+IrValue emit_extract_value(Emitter *emitter, IrValue value, const uint32_t *path, uint32_t depth);
+IrValue emit_insert_value(Emitter *emitter, IrValue aggregate, IrValue value, const uint32_t *path,
+                          uint32_t depth);
+// An atomicrmw or a cmpxchg.
+IrValue emit_atomic(Emitter *emitter, IrOp op, IrAccess access, const IrValue *operands);
+// LLVM lists a predecessor once for each edge from it, and the IR once in all. `positions` has a
+// number, any number, for each block.
+void merge_phi_edges(IrFunction *function, IrInst *phi, uint32_t *positions);
 
 #endif

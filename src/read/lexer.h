@@ -68,7 +68,6 @@ typedef enum TokenKind {
 
 enum { TAIL_NEVER, TAIL_MAY, TAIL_MUST };
 enum { LINKAGE_DECLARES = 1 << 8 }; // a variable with this linkage has no initialiser
-enum { FAST_MATH_FLAGS = IR_NNAN | IR_NINF | IR_NSZ | IR_ARCP | IR_CONTRACT | IR_AFN | IR_REASSOC };
 
 typedef struct Token {
     uint8_t kind; // TokenKind

@@ -3,10 +3,10 @@
 #ifndef GFXC_READ_TEXT_H
 #define GFXC_READ_TEXT_H
 
+#include "read/annotations.h"
 #include "read/intrinsics.h"
 #include "read/names.h"
 
-enum { MAX_NESTING = 200 }; // of types and constants together
 #define NOT_DEFINED UINT32_MAX
 
 typedef struct GlobalName {
@@ -178,9 +178,6 @@ void read_initializer(Reader *reader, IrVariable *variable);
 uint32_t read_aliasee(Reader *reader); // a GlobalName
 
 // text_attribute.c
-typedef struct Range {
-    uint64_t low, high; // equal if nothing is known
-} Range;
 uint32_t read_alignment(Reader *reader);
 // Before a result's type these include the calling convention.
 void read_param_attributes(Reader *reader, IrParam *param, Range *range, uint8_t *convention);
@@ -191,7 +188,6 @@ IrAttributes take_attributes(Reader *reader);
 void read_attribute_group(Reader *reader);
 void apply_attribute_group(Reader *reader, const Fixup *fixup);
 Range read_range_bounds(Reader *reader, bool typed_twice);
-void add_range(IrFunction *function, IrValue value, Range range);
 
 // text_metadata.c
 void read_metadata_definition(Reader *reader);

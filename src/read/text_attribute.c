@@ -17,55 +17,24 @@ uint32_t read_alignment(Reader *reader) {
     return (uint32_t)MIN(alignment, UINT64_C(1) << 31);
 }
 
-// `i32 0, 1024`, or with the type twice. A range that wraps round says nothing.
+// `i32 0, 1024`, or with the type twice.
 Range read_range_bounds(Reader *reader, bool typed_twice) {
     unsigned width = type_info(reader, read_type(reader))->bits;
-    uint64_t low = take_integer(&reader->lexer).low & low_mask(width);
+    uint64_t low = take_integer(&reader->lexer).low;
     expect(reader, ',');
     if (typed_twice)
         read_type(reader);
-    uint64_t high = take_integer(&reader->lexer).low & low_mask(width);
-    if (!high && low && width < 64)
-        high = UINT64_C(1) << width;
-    return low < high && width <= 64 ? (Range){low, high} : (Range){0, 0};
-}
-
-void add_range(IrFunction *function, IrValue value, Range range) {
-    const IrInst *inst = ir_inst(function, value);
-    if (range.low != range.high && ir_type(function, inst->type)->kind == KIND_INTEGER)
-        PUSH(function->arena, function->ranges, (IrRange){value, range.low, range.high});
+    return range_between(low, take_integer(&reader->lexer).low, width);
 }
 
 static bool read_convention(Reader *reader, uint8_t *convention) {
-    static const struct {
-        char name[16];
-        uint8_t number, convention;
-    } conventions[] = {
-        {"amdgpu_kernel", 91, CONVENTION_KERNEL},
-        {"spir_kernel", 76, CONVENTION_KERNEL},
-        {"ccc", 0, CONVENTION_C},
-        {"fastcc", 8, CONVENTION_C},
-        {"coldcc", 9, CONVENTION_C},
-        {"spir_func", 75, CONVENTION_C},
-        {"amdgpu_gfx", 100, CONVENTION_GFX},
-        {"amdgpu_ps", 89, CONVENTION_PIXEL_SHADER},
-        {"amdgpu_cs", 90, CONVENTION_COMPUTE_SHADER},
-        {"amdgpu_vs", 87, CONVENTION_OTHER_SHADER},
-        {"amdgpu_gs", 88, CONVENTION_OTHER_SHADER},
-        {"amdgpu_hs", 93, CONVENTION_OTHER_SHADER},
-        {"amdgpu_ls", 95, CONVENTION_OTHER_SHADER},
-        {"amdgpu_es", 96, CONVENTION_OTHER_SHADER},
-    };
     Token word = *token_of(reader);
     bool numbered = accept_word(reader, "cc");
-    for (size_t i = 0; i < COUNT_OF(conventions); i++) {
-        if (numbered ? looking_at(reader, TOKEN_INTEGER) &&
-                           token_of(reader)->number == conventions[i].number
-                     : string_is(word.text, conventions[i].name)) {
-            *convention = conventions[i].convention;
-            next(reader);
-            return true;
-        }
+    if (numbered ? looking_at(reader, TOKEN_INTEGER) &&
+                       convention_numbered(token_of(reader)->number, convention)
+                 : convention_named(word.text, convention)) {
+        next(reader);
+        return true;
     }
     String tail = {word.text.data + word.text.length - 2, 2};
     if (string_starts_with(word.text, "amdgpu_") || string_starts_with(word.text, "ptx_") ||

@@ -173,33 +173,11 @@ static IrValue read_line(Reader *reader) {
     return value;
 }
 
-static bool may_be_equal(const IrFunction *function, IrValue a, IrValue b) {
-    const IrInst *first = ir_inst(function, a), *second = ir_inst(function, b);
-    if (first->op == IR_CONST && second->op == IR_CONST)
-        return ir_const_bits(first) == ir_const_bits(second);
-    // Longer constants are made anew wherever they are spelt.
-    return a == b || (first->op == second->op && first->op != IR_PARAM &&
-                      first->location == second->location);
-}
-
-// LLVM lists a predecessor once for each edge from it.
 static void mend_phi(Reader *reader, IrInst *phi) {
-    IrFunction *function = reader->emitter.function;
-    IrValue *values = ir_operands(function, phi);
-    IrBlockId *blocks = ir_phi_blocks(function, phi);
-    uint32_t *positions = reader->body.positions.items, count = 0;
-    for (uint32_t i = 0; i < phi->count; i++) {
-        IrBlockId block = reader->body.labels.items[blocks[i]].block;
-        if (positions[block] >= count || blocks[positions[block]] != block) {
-            positions[block] = count;
-            values[count] = values[i];
-            blocks[count++] = block;
-        } else if (!may_be_equal(function, values[positions[block]], values[i])) {
-            FAIL(reader, phi->location, "this phi has two values for one block");
-        }
-    }
-    memmove(values + count, blocks, count * sizeof *blocks);
-    phi->count = count;
+    IrBlockId *blocks = ir_phi_blocks(reader->emitter.function, phi);
+    for (uint32_t i = 0; i < phi->count; i++)
+        blocks[i] = reader->body.labels.items[blocks[i]].block;
+    merge_phi_edges(reader->emitter.function, phi, reader->body.positions.items);
 }
 
 static void mend_operands(Reader *reader) {

@@ -13,24 +13,6 @@ unsigned read_flags(Reader *reader, unsigned allowed) {
     return flags;
 }
 
-static unsigned allowed_flags(IrOp op) {
-    static const uint16_t allowed[IR_OP_COUNT] = {
-        [IR_ADD] = IR_NUW | IR_NSW,   [IR_SUB] = IR_NUW | IR_NSW,
-        [IR_MUL] = IR_NUW | IR_NSW,   [IR_SHL] = IR_NUW | IR_NSW,
-        [IR_TRUNC] = IR_NUW | IR_NSW, [IR_PTRADD] = IR_NUW | IR_NSW | IR_EXACT,
-        [IR_UDIV] = IR_EXACT,         [IR_SDIV] = IR_EXACT,
-        [IR_LSHR] = IR_EXACT,         [IR_ASHR] = IR_EXACT,
-        [IR_OR] = IR_EXACT,           [IR_ZEXT] = IR_EXACT,
-        [IR_UITOFP] = IR_EXACT,       [IR_ICMP] = IR_EXACT,
-        [IR_FADD] = FAST_MATH_FLAGS,  [IR_FSUB] = FAST_MATH_FLAGS,
-        [IR_FMUL] = FAST_MATH_FLAGS,  [IR_FDIV] = FAST_MATH_FLAGS,
-        [IR_FREM] = FAST_MATH_FLAGS,  [IR_FNEG] = FAST_MATH_FLAGS,
-        [IR_FCMP] = FAST_MATH_FLAGS,  [IR_FPTRUNC] = FAST_MATH_FLAGS,
-        [IR_FPEXT] = FAST_MATH_FLAGS, [IR_SELECT] = FAST_MATH_FLAGS,
-        [IR_PHI] = FAST_MATH_FLAGS};
-    return allowed[op];
-}
-
 static unsigned read_predicate(Reader *reader, IrOp op) {
     const Token *token = token_of(reader);
     bool is_constant = op == IR_FCMP && token->kind == TOKEN_BOOLEAN;
@@ -75,9 +57,7 @@ static IrValue read_cast(Reader *reader, const Opcode *opcode) {
     IrValue operand = read_operand(reader);
     lexer_take(&reader->lexer, TOKEN_TO, "'to'");
     IrType type = read_sized_type(reader);
-    if (opcode->op == IR_BITCAST && type == emit_type_of(&reader->emitter, operand))
-        return operand;
-    return emit_with(&reader->emitter, opcode->op, opcode->flags, 0, type, &operand, 1);
+    return emit_cast(&reader->emitter, opcode->op, opcode->flags, type, operand);
 }
 
 static IrValue read_element_address(Reader *reader, const Opcode *opcode) {
@@ -94,22 +74,13 @@ static IrValue read_element_address(Reader *reader, const Opcode *opcode) {
 }
 
 static IrValue read_lane_operation(Reader *reader, const Opcode *opcode) {
-    Emitter *emitter = &reader->emitter;
     IrValue operands[3] = {read_operand(reader)};
     uint32_t count = opcode->op == IR_EXTRACT_ELEMENT ? 2 : 3;
     for (uint32_t i = 1; i < count; i++) {
         expect(reader, ',');
         operands[i] = read_operand(reader);
     }
-    IrType type = emit_type_of(emitter, operands[opcode->op == IR_SELECT]);
-    if (opcode->op != IR_SELECT && type_info(reader, type)->kind != KIND_VECTOR)
-        EMIT_FAIL(emitter, "%s needs a vector, not %s", ir_op_spelling(opcode->op),
-                  type_name(reader, type));
-    if (opcode->op == IR_EXTRACT_ELEMENT || opcode->op == IR_SHUFFLE)
-        type = type_info(reader, type)->element;
-    if (opcode->op == IR_SHUFFLE)
-        type = emit_type_like(emitter, emit_type_of(emitter, operands[2]), type);
-    return emit_with(emitter, opcode->op, opcode->flags, 0, type, operands, count);
+    return emit_lane_operation(&reader->emitter, opcode->op, opcode->flags, operands);
 }
 
 static IrValue read_operation(Reader *reader, const Opcode *opcode) {
@@ -136,12 +107,6 @@ IrValue read_constant_expression(Reader *reader) {
     return value;
 }
 
-static IrValue extract_member(Reader *reader, IrValue aggregate, uint32_t index) {
-    IrType type =
-        ir_member_type(type_info(reader, emit_type_of(&reader->emitter, aggregate)), index);
-    return emit_with(&reader->emitter, IR_EXTRACT_VALUE, 0, index, type, &aggregate, 1);
-}
-
 // The indices of an extractvalue or insertvalue. Returns how many.
 static uint32_t read_path(Reader *reader, IrValue aggregate, uint32_t path[IR_MAX_TYPE_DEPTH]) {
     IrType type = emit_type_of(&reader->emitter, aggregate);
@@ -164,25 +129,15 @@ static uint32_t read_path(Reader *reader, IrValue aggregate, uint32_t path[IR_MA
 static IrValue read_extract_value(Reader *reader) {
     IrValue value = read_operand(reader);
     uint32_t path[IR_MAX_TYPE_DEPTH], depth = read_path(reader, value, path);
-    for (uint32_t i = 0; i < depth; i++)
-        value = extract_member(reader, value, path[i]);
-    return value;
+    return emit_extract_value(&reader->emitter, value, path, depth);
 }
 
 static IrValue read_insert_value(Reader *reader) {
-    Emitter *emitter = &reader->emitter;
-    IrValue levels[IR_MAX_TYPE_DEPTH];
-    levels[0] = read_operand(reader);
+    IrValue aggregate = read_operand(reader);
     expect(reader, ',');
     IrValue value = read_operand(reader);
-    uint32_t path[IR_MAX_TYPE_DEPTH], depth = read_path(reader, levels[0], path);
-    for (uint32_t i = 1; i < depth; i++)
-        levels[i] = extract_member(reader, levels[i - 1], path[i - 1]);
-    while (depth--)
-        value =
-            emit_with(emitter, IR_INSERT_VALUE, 0, path[depth],
-                      emit_type_of(emitter, levels[depth]), (IrValue[]){levels[depth], value}, 2);
-    return value;
+    uint32_t path[IR_MAX_TYPE_DEPTH], depth = read_path(reader, aggregate, path);
+    return emit_insert_value(&reader->emitter, aggregate, value, path, depth);
 }
 
 // Its blocks are labels until the function ends.

@@ -3,22 +3,6 @@
 #include "read/text.h"
 
 static void read_scope(Reader *reader, IrAccess *access) {
-    static const struct {
-        char name[20];
-        uint8_t scope;
-        bool one_space;
-    } scopes[] = {{"agent", SCOPE_AGENT},
-                  {"agent-one-as", SCOPE_AGENT, true},
-                  {"workgroup", SCOPE_WORKGROUP},
-                  {"workgroup-one-as", SCOPE_WORKGROUP, true},
-                  {"cluster", SCOPE_AGENT},
-                  {"cluster-one-as", SCOPE_AGENT, true},
-                  {"wavefront", SCOPE_WAVE},
-                  {"wavefront-one-as", SCOPE_WAVE, true},
-                  {"singlethread", SCOPE_THREAD},
-                  {"singlethread-one-as", SCOPE_THREAD, true},
-                  {"", SCOPE_SYSTEM},
-                  {"one-as", SCOPE_SYSTEM, true}};
     access->scope = SCOPE_SYSTEM;
     if (!accept_token(reader, TOKEN_SYNCSCOPE))
         return;
@@ -26,21 +10,12 @@ static void read_scope(Reader *reader, IrAccess *access) {
     Location location = here(reader);
     String name = lexer_take_string(&reader->lexer);
     expect(reader, ')');
-    for (size_t i = 0; i < COUNT_OF(scopes); i++) {
-        if (string_is(name, scopes[i].name)) {
-            access->scope = scopes[i].scope;
-            access->one_space = scopes[i].one_space;
-            return;
-        }
-    }
-    FAIL(reader, location, "unknown syncscope \"%.*s\"", STRING_ARGS(name));
+    if (!set_scope(access, name))
+        FAIL(reader, location, "unknown syncscope \"%.*s\"", STRING_ARGS(name));
 }
 
-// A second ordering, cmpxchg's for failure, joins the first.
 static void read_ordering(Reader *reader, IrAccess *access) {
-    unsigned ordering = lexer_take(&reader->lexer, TOKEN_ORDERING, "an ordering");
-    bool both = ordering == ORDER_ACQUIRE && access->ordering == ORDER_RELEASE;
-    access->ordering = both ? ORDER_ACQ_REL : MAX(access->ordering, ordering);
+    add_ordering(access, lexer_take(&reader->lexer, TOKEN_ORDERING, "an ordering"));
 }
 
 static void read_atomicity(Reader *reader, IrAccess *access) {
@@ -90,15 +65,11 @@ static IrValue read_atomic(Reader *reader, IrOp op) {
         operands[i] = read_operand(reader);
     }
     IrType type = emit_type_of(&reader->emitter, operands[1]);
-    if (type_info(reader, type)->depth)
-        EMIT_FAIL(&reader->emitter, "%s can't work on an array or a struct", ir_op_spelling(op));
     read_atomicity(reader, &access);
     if (op == IR_CMPXCHG)
         read_ordering(reader, &access);
     access.align_log2 = read_align_log2(reader, type);
-    if (op == IR_CMPXCHG)
-        type = ir_struct_type(&reader->module->types, (IrType[]){type, IR_I1}, 2, false);
-    return emit_access(&reader->emitter, op, access, type, operands, count);
+    return emit_atomic(&reader->emitter, op, access, operands);
 }
 
 static IrValue read_alloca(Reader *reader) {

@@ -4,8 +4,6 @@
 #include "read/numbers.h"
 #include "read/text.h"
 
-enum { MAX_HALF_ULPS = 255 };
-
 static bool at_node_number(const Reader *reader) {
     return looking_at(reader, TOKEN_METADATA) && token_of(reader)->numbered;
 }
@@ -53,17 +51,8 @@ void read_function_attachment(Reader *reader) {
 
 static void attach_to_access(Reader *reader, String name, IrValue value) {
     IrAccess *access = &ir_inst(reader->emitter.function, value)->access;
-    if (string_is(name, "invariant.load") || string_is(name, "amdgpu.noclobber"))
-        access->invariant = true;
-    else if (string_is(name, "nontemporal"))
-        access->nontemporal = true;
-    else if (string_is(name, "amdgpu.no.fine.grained.memory"))
-        access->no_fine_grained = true;
-    else if (string_is(name, "amdgpu.no.remote.memory"))
-        access->no_remote = true;
-    else if (string_is(name, "amdgpu.ignore.denormal.mode"))
-        access->ignore_denormals = true;
-    else if (string_is(name, "noalias.addrspace"))
+    set_access_flag(access, name);
+    if (string_is(name, "noalias.addrspace"))
         add_fixup(reader, FIX_EXCLUDED_SPACES, value, here(reader));
 }
 
@@ -129,27 +118,19 @@ static void apply_range(Reader *reader, IrFunction *function, IrValue value) {
 
 static uint32_t read_half_ulps(Reader *reader) {
     read_type(reader);
-    uint32_t bits = (uint32_t)take_float_bits(&reader->lexer, IR_F32);
-    float ulps;
-    memcpy(&ulps, &bits, sizeof ulps);
-    return ulps > 0 ? (uint32_t)MIN(2 * ulps, (float)MAX_HALF_ULPS) : 0;
+    return half_ulps((uint32_t)take_float_bits(&reader->lexer, IR_F32));
 }
 
 static void apply_excluded_spaces(Reader *reader, IrAccess *access) {
     do {
-        Range spaces = read_range_bounds(reader, true);
-        if (spaces.low <= SPACE_PRIVATE && SPACE_PRIVATE < spaces.high)
-            access->not_private = true;
+        exclude_spaces(access, read_range_bounds(reader, true));
     } while (list_goes_on(reader, '}'));
 }
 
 static void read_fence_tag(Reader *reader, void *context) {
     String prefix = read_string_member(reader);
     expect(reader, ',');
-    String space = read_string_member(reader);
-    if (string_is(prefix, "amdgpu-synchronize-as") || string_is(prefix, "amdgpu-as"))
-        *(unsigned *)context |= (unsigned)string_is(space, "global") << SPACE_GLOBAL |
-                                (unsigned)string_is(space, "local") << SPACE_LDS;
+    *(unsigned *)context |= fence_tag_spaces(prefix, read_string_member(reader));
 }
 
 // The node is one tag, or a list of tags.
@@ -162,8 +143,7 @@ static void apply_fence_spaces(Reader *reader, IrAccess *access) {
         read_fence_tag(reader, &spaces);
     else
         visit_nodes(reader, read_fence_tag, &spaces);
-    access->skip_global = spaces == 1 << SPACE_LDS;
-    access->skip_lds = spaces == 1 << SPACE_GLOBAL;
+    limit_fence(access, spaces);
 }
 
 static void read_sizes(Reader *reader, uint32_t sizes[3]) {
@@ -175,32 +155,12 @@ static void read_sizes(Reader *reader, uint32_t sizes[3]) {
 }
 
 static String read_vector_type_hint(Reader *reader) {
-    static const char names[][8] = {[IR_I8] = "char",   [IR_I16] = "short", [IR_I32] = "int",
-                                    [IR_I64] = "long",  [IR_F16] = "half",  [IR_F32] = "float",
-                                    [IR_F64] = "double"};
     enter_node(reader);
     IrTypeInfo info = *type_info(reader, read_type(reader));
     next(reader);
     expect(reader, ',');
     bool is_unsigned = !read_number_member(reader);
-    if (info.element >= COUNT_OF(names) || !names[info.element][0])
-        return STRING("unknown");
-    Buffer name = {.arena = reader->arena};
-    buffer_text(&name, is_unsigned && info.element <= IR_I64 ? "u" : "");
-    buffer_text(&name, names[info.element]);
-    if (info.kind == KIND_VECTOR)
-        buffer_decimal(&name, info.count);
-    return buffer_contents(&name);
-}
-
-// The field of the parameter that a function's metadata fills, or null.
-static String *param_field(IrParam *param, String name) {
-    return string_is(name, "kernel_arg_name")          ? &param->source_name
-           : string_is(name, "kernel_arg_type")        ? &param->type_name
-           : string_is(name, "kernel_arg_base_type")   ? &param->base_type_name
-           : string_is(name, "kernel_arg_access_qual") ? &param->access
-           : string_is(name, "kernel_arg_type_qual")   ? &param->qualifiers
-                                                       : NULL;
+    return spell_type_hint(reader->arena, &info, is_unsigned);
 }
 
 static void apply_function_metadata(Reader *reader, IrFunction *function) {
@@ -244,8 +204,7 @@ static void read_module_flag(Reader *reader, void *context) {
     expect(reader, ',');
     String key = read_string_member(reader);
     expect(reader, ',');
-    if (string_is(key, "amdhsa_code_object_version") ||
-        string_is(key, "amdgpu_code_object_version"))
+    if (is_version_flag(key))
         ((IrModule *)context)->code_object_version = read_number_member(reader) / 100;
 }
 

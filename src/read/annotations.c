@@ -1,0 +1,152 @@
+#include "read/annotations.h"
+
+#include "base/bits.h"
+
+enum { MAX_HALF_ULPS = 255 };
+
+Range range_between(uint64_t low, uint64_t high, unsigned width) {
+    low &= low_mask(width);
+    high &= low_mask(width);
+    if (!high && low && width < 64)
+        high = UINT64_C(1) << width;
+    return low < high && width <= 64 ? (Range){low, high} : (Range){0, 0};
+}
+
+void add_range(IrFunction *function, IrValue value, Range range) {
+    const IrInst *inst = ir_inst(function, value);
+    if (range.low != range.high && ir_type(function, inst->type)->kind == KIND_INTEGER)
+        PUSH(function->arena, function->ranges, (IrRange){value, range.low, range.high});
+}
+
+static const struct {
+    char name[16];
+    uint8_t number, convention;
+} conventions[] = {
+    {"amdgpu_kernel", 91, CONVENTION_KERNEL},
+    {"spir_kernel", 76, CONVENTION_KERNEL},
+    {"ccc", 0, CONVENTION_C},
+    {"fastcc", 8, CONVENTION_C},
+    {"coldcc", 9, CONVENTION_C},
+    {"spir_func", 75, CONVENTION_C},
+    {"amdgpu_gfx", 100, CONVENTION_GFX},
+    {"amdgpu_ps", 89, CONVENTION_PIXEL_SHADER},
+    {"amdgpu_cs", 90, CONVENTION_COMPUTE_SHADER},
+    {"amdgpu_vs", 87, CONVENTION_OTHER_SHADER},
+    {"amdgpu_gs", 88, CONVENTION_OTHER_SHADER},
+    {"amdgpu_hs", 93, CONVENTION_OTHER_SHADER},
+    {"amdgpu_ls", 95, CONVENTION_OTHER_SHADER},
+    {"amdgpu_es", 96, CONVENTION_OTHER_SHADER},
+};
+
+bool convention_named(String name, uint8_t *convention) {
+    for (size_t i = 0; i < COUNT_OF(conventions); i++)
+        if (string_is(name, conventions[i].name))
+            return convention_numbered(conventions[i].number, convention);
+    return false;
+}
+
+bool convention_numbered(uint64_t number, uint8_t *convention) {
+    for (size_t i = 0; i < COUNT_OF(conventions); i++) {
+        if (number == conventions[i].number) {
+            *convention = conventions[i].convention;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool set_scope(IrAccess *access, String name) {
+    static const struct {
+        char name[20];
+        uint8_t scope;
+        bool one_space;
+    } scopes[] = {{"agent", SCOPE_AGENT},
+                  {"agent-one-as", SCOPE_AGENT, true},
+                  {"workgroup", SCOPE_WORKGROUP},
+                  {"workgroup-one-as", SCOPE_WORKGROUP, true},
+                  {"cluster", SCOPE_AGENT},
+                  {"cluster-one-as", SCOPE_AGENT, true},
+                  {"wavefront", SCOPE_WAVE},
+                  {"wavefront-one-as", SCOPE_WAVE, true},
+                  {"singlethread", SCOPE_THREAD},
+                  {"singlethread-one-as", SCOPE_THREAD, true},
+                  {"", SCOPE_SYSTEM},
+                  {"one-as", SCOPE_SYSTEM, true}};
+    for (size_t i = 0; i < COUNT_OF(scopes); i++) {
+        if (string_is(name, scopes[i].name)) {
+            access->scope = scopes[i].scope;
+            access->one_space = scopes[i].one_space;
+            return true;
+        }
+    }
+    return false;
+}
+
+void add_ordering(IrAccess *access, IrOrdering ordering) {
+    bool both = ordering == ORDER_ACQUIRE && access->ordering == ORDER_RELEASE;
+    access->ordering = both ? ORDER_ACQ_REL : MAX((IrOrdering)access->ordering, ordering);
+}
+
+void set_access_flag(IrAccess *access, String name) {
+    if (string_is(name, "invariant.load") || string_is(name, "amdgpu.noclobber"))
+        access->invariant = true;
+    else if (string_is(name, "nontemporal"))
+        access->nontemporal = true;
+    else if (string_is(name, "amdgpu.no.fine.grained.memory"))
+        access->no_fine_grained = true;
+    else if (string_is(name, "amdgpu.no.remote.memory"))
+        access->no_remote = true;
+    else if (string_is(name, "amdgpu.ignore.denormal.mode"))
+        access->ignore_denormals = true;
+}
+
+void exclude_spaces(IrAccess *access, Range spaces) {
+    if (spaces.low <= SPACE_PRIVATE && SPACE_PRIVATE < spaces.high)
+        access->not_private = true;
+}
+
+uint32_t half_ulps(uint32_t float_bits) {
+    float ulps;
+    memcpy(&ulps, &float_bits, sizeof ulps);
+    return ulps > 0 ? (uint32_t)MIN(2 * ulps, (float)MAX_HALF_ULPS) : 0;
+}
+
+unsigned fence_tag_spaces(String prefix, String space) {
+    if (!string_is(prefix, "amdgpu-synchronize-as") && !string_is(prefix, "amdgpu-as"))
+        return 0;
+    return (unsigned)string_is(space, "global") << SPACE_GLOBAL |
+           (unsigned)string_is(space, "local") << SPACE_LDS;
+}
+
+void limit_fence(IrAccess *access, unsigned spaces) {
+    access->skip_global = spaces == 1 << SPACE_LDS;
+    access->skip_lds = spaces == 1 << SPACE_GLOBAL;
+}
+
+String spell_type_hint(Arena *arena, const IrTypeInfo *info, bool is_unsigned) {
+    static const char names[][8] = {[IR_I8] = "char",   [IR_I16] = "short", [IR_I32] = "int",
+                                    [IR_I64] = "long",  [IR_F16] = "half",  [IR_F32] = "float",
+                                    [IR_F64] = "double"};
+    if (info->element >= COUNT_OF(names) || !names[info->element][0])
+        return STRING("unknown");
+    Buffer name = {.arena = arena};
+    buffer_text(&name, is_unsigned && info->element <= IR_I64 ? "u" : "");
+    buffer_text(&name, names[info->element]);
+    if (info->kind == KIND_VECTOR)
+        buffer_decimal(&name, info->count);
+    return buffer_contents(&name);
+}
+
+String *param_field(IrParam *param, String name) {
+    return string_is(name, "kernel_arg_name")          ? &param->source_name
+           : string_is(name, "kernel_arg_type")        ? &param->type_name
+           : string_is(name, "kernel_arg_base_type")   ? &param->base_type_name
+           : string_is(name, "kernel_arg_access_qual") ? &param->access
+           : string_is(name, "kernel_arg_type_qual")   ? &param->qualifiers
+                                                       : NULL;
+}
+
+bool is_version_flag(String key) {
+    return string_is(key, "amdhsa_code_object_version") ||
+           string_is(key, "amdgpu_code_object_version");
+}

@@ -1,0 +1,36 @@
+// What attributes, metadata and the other words round an instruction mean, in text and bitcode.
+#ifndef GFXC_READ_ANNOTATIONS_H
+#define GFXC_READ_ANNOTATIONS_H
+
+#include "ir/ir.h"
+
+typedef struct Range {
+    uint64_t low, high; // equal if nothing is known
+} Range;
+
+// One that wraps round says nothing.
+Range range_between(uint64_t low, uint64_t high, unsigned width);
+void add_range(IrFunction *function, IrValue value, Range range);
+
+// These three return false for one that is not supported.
+bool convention_named(String name, uint8_t *convention);
+bool convention_numbered(uint64_t number, uint8_t *convention);
+bool set_scope(IrAccess *access, String name);
+
+// A second ordering, cmpxchg's for failure, joins the first.
+void add_ordering(IrAccess *access, IrOrdering ordering);
+// For metadata whose name says it all, such as !nontemporal. Other names change nothing.
+void set_access_flag(IrAccess *access, String name);
+void exclude_spaces(IrAccess *access, Range spaces); // !noalias.addrspace
+uint32_t half_ulps(uint32_t float_bits);             // !fpmath
+// A tag of !mmra gives a set of address spaces, and a fence orders the union of its tags' sets.
+unsigned fence_tag_spaces(String prefix, String space);
+void limit_fence(IrAccess *access, unsigned spaces);
+
+String spell_type_hint(Arena *arena, const IrTypeInfo *info, bool is_unsigned); // !vec_type_hint
+// The field of the parameter that a function's metadata fills, or null.
+String *param_field(IrParam *param, String name);
+// Whether the module flag holds the code object's version, times 100.
+bool is_version_flag(String key);
+
+#endif

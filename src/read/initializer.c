@@ -1,0 +1,139 @@
+#include "read/initializer.h"
+
+#include "base/bits.h"
+
+enum { MAX_INITIALIZER_SIZE_LOG2 = 30 };
+
+static bool has_null_of_ones(const IrFunction *function, IrType pointer) {
+    unsigned space = ir_type(function, pointer)->space;
+    return space == SPACE_LDS || space == SPACE_PRIVATE || space == SPACE_REGION;
+}
+
+// False if only the running program knows the answer.
+static bool evaluate_cast(const IrFunction *function, const IrInst *inst, IrType from, Term *term) {
+    unsigned from_bits = ir_type(function, from)->bits;
+    bool symbolic = term->symbol != NO_SYMBOL;
+    if (inst->op == IR_ADDRSPACECAST &&
+        has_null_of_ones(function, from) != has_null_of_ones(function, inst->type)) {
+        bool is_null = term->number == (has_null_of_ones(function, from) ? UINT32_MAX : 0);
+        term->number = has_null_of_ones(function, from) ? 0 : UINT32_MAX;
+        return is_null && !symbolic;
+    }
+    if (inst->op == IR_SEXT && !symbolic)
+        term->number = (uint64_t)sign_extend(term->number, from_bits);
+    return !symbolic || ir_type(function, inst->type)->bits <= from_bits;
+}
+
+static bool evaluate_inst(const IrFunction *function, const IrInst *inst, const Term *terms,
+                          Term *term) {
+    const IrTypeInfo *info = ir_type(function, inst->type);
+    if (info->kind >= KIND_VECTOR || info->bits > 64)
+        return false;
+    *term = (Term){0, NO_SYMBOL};
+    switch (inst->op) {
+    case IR_UNDEF: return true;
+    case IR_CONST: term->number = ir_const_bits(inst); return true;
+    case IR_GLOBAL: term->symbol = inst->aux; return true;
+    case IR_ADD:
+    case IR_SUB:
+    case IR_PTRADD: {
+        Term left = terms[inst->args[0]], right = terms[inst->args[1]];
+        *term =
+            (Term){left.number + (inst->op == IR_SUB ? -right.number : right.number), left.symbol};
+        return right.symbol == NO_SYMBOL;
+    }
+    case IR_TRUNC:
+    case IR_ZEXT:
+    case IR_SEXT:
+    case IR_BITCAST:
+    case IR_PTRTOINT:
+    case IR_INTTOPTR:
+    case IR_ADDRSPACECAST:
+        *term = terms[inst->args[0]];
+        return evaluate_cast(function, inst, ir_inst(function, inst->args[0])->type, term);
+    default: return false;
+    }
+}
+
+Term evaluate_term(const IrFunction *function, IrValue result, Location location) {
+    Term *terms = NEW_ARRAY(function->arena, Term, function->insts.count);
+    for (IrValue value = 1; value < function->insts.count; value++) {
+        const IrInst *inst = ir_inst(function, value);
+        if (!evaluate_inst(function, inst, terms, &terms[value]))
+            diag_fail(function->arena->diag, location, "this %s is not supported in an initialiser",
+                      ir_op_spelling(inst->op));
+        if (terms[value].symbol == NO_SYMBOL)
+            terms[value].number &= low_mask(ir_type(function, inst->type)->bits);
+    }
+    return terms[result];
+}
+
+uint32_t term_as_aliasee(Diag *diag, Term term, Location location) {
+    if (term.symbol == NO_SYMBOL || term.number)
+        diag_fail(diag, location,
+                  "an alias of anything but the start of a symbol is not supported");
+    return term.symbol;
+}
+
+static const IrTypeInfo *info_of(const Place *place, IrType type) {
+    return &place->module->types.infos.items[type];
+}
+
+Place place_of_member(const Place *whole, uint32_t index) {
+    const IrTypeInfo *info = info_of(whole, whole->type);
+    Place member = *whole;
+    member.type = ir_member_type(info, index);
+    member.bit += info->kind == KIND_STRUCT  ? 8 * info->offsets[index]
+                  : info->kind == KIND_ARRAY ? 8 * info_of(whole, member.type)->size * index
+                                             : (uint64_t)info->bits * index;
+    return member;
+}
+
+static uint8_t *bytes_of(const Place *place) {
+    Arena *arena = place->module->arena;
+    if (!place->variable->bytes) {
+        uint64_t size = info_of(place, place->variable->type)->size;
+        if (size >> MAX_INITIALIZER_SIZE_LOG2)
+            diag_fail(arena->diag, place->location,
+                      "an initialiser that is not all zeros holds less than 1 GiB");
+        place->variable->bytes = arena_zeroed(arena, size);
+    }
+    // The variable's own pointer is const for everyone after the reader.
+    return (uint8_t *)place->variable->bytes;
+}
+
+static void write_bits(const Place *place, uint64_t bit, uint64_t bits, unsigned width) {
+    bits &= low_mask(width);
+    if (!bits)
+        return;
+    uint8_t *byte = bytes_of(place) + bit / 8;
+    *byte |= (uint8_t)(bits << bit % 8);
+    for (bits >>= 8 - bit % 8; bits; bits >>= 8)
+        *++byte = (uint8_t)bits;
+}
+
+void place_number(const Place *place, uint64_t low, uint64_t high) {
+    unsigned width = info_of(place, place->type)->bits;
+    write_bits(place, place->bit, low, width);
+    if (width > 64)
+        write_bits(place, place->bit + 64, high, width - 64);
+}
+
+void place_term(const Place *place, Term term) {
+    Arena *arena = place->module->arena;
+    unsigned width = info_of(place, place->type)->bits;
+    if (term.symbol == NO_SYMBOL) {
+        place_number(place, term.number, 0);
+        return;
+    }
+    if (width != 32 && width != 64)
+        diag_fail(arena->diag, place->location, "an address in an initialiser has 32 or 64 bits");
+    IrRelocation relocation = {place->bit / 8, sign_extend(term.number, width), term.symbol,
+                               (uint8_t)(width / 8)};
+    PUSH(arena, place->variable->relocations, relocation);
+}
+
+void place_bytes(const Place *place, String bytes) {
+    if (bytes.length)
+        memcpy(bytes_of(place) + place->bit / 8, bytes.data, bytes.length);
+}

@@ -1,0 +1,34 @@
+// Initialisers, flattened to bytes and relocations as they are read. An expression is read as
+// instructions of a function that exists only for the purpose, and these are then evaluated.
+#ifndef GFXC_READ_INITIALIZER_H
+#define GFXC_READ_INITIALIZER_H
+
+#include "ir/ir.h"
+
+#define NO_SYMBOL UINT32_MAX
+
+// A symbol's address plus a number, or only the number.
+typedef struct Term {
+    uint64_t number;
+    uint32_t symbol; // or NO_SYMBOL
+} Term;
+
+// The function holds the expression and nothing else.
+Term evaluate_term(const IrFunction *function, IrValue result, Location location);
+uint32_t term_as_aliasee(Diag *diag, Term term, Location location);
+
+// A part of a variable. It is zero until something is placed there.
+typedef struct Place {
+    IrModule *module;
+    IrVariable *variable;
+    IrType type;
+    Location location;
+    uint64_t bit; // where it starts
+} Place;
+
+Place place_of_member(const Place *whole, uint32_t index);
+void place_number(const Place *place, uint64_t low, uint64_t high);
+void place_term(const Place *place, Term term);
+void place_bytes(const Place *place, String bytes);
+
+#endif
