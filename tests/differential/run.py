@@ -38,6 +38,9 @@ TARGETS = (
     "-mcpu=gfx942",
     "-mcpu=gfx1201",
     "-mcpu=gfx1250",
+    "-mcpu=gfx1030",
+    "-mcpu=gfx1010",
+    "-mcpu=gfx1011 -mattr=+wavefrontsize64,+cumode",
     "-mcpu=gfx1100 -mattr=+wavefrontsize64",
     "-mcpu=gfx1100 -mattr=-real-true16",
     "-mcpu=gfx1100 -mattr=+real-true16",
@@ -251,7 +254,9 @@ def configurations(options, case, seed):
     if options.flags:
         return [options.flags.split()]
     # The emulator lacks instructions of gfx1250 that only llc uses, such as v_bitop3_b16.
-    targets = [name for name in TARGETS if not (case.links_with_llc and "gfx1250" in name)]
+    # Where s[0:3] lead to the stack, llc's kernels overwrite them with inreg arguments.
+    unlinkable = re.compile("gfx(1250|10|90)")
+    targets = [name for name in TARGETS if not (case.links_with_llc and unlinkable.search(name))]
     if options.every_target:
         return [[*target.split(), level] for target in targets for level in ("-O0", "-O3")]
     chosen = [*targets[:2], targets[2 + seed % (len(targets) - 2)]]
