@@ -191,7 +191,8 @@ void order_after(Selector *selector, const IrInst *access, bool returns) {
         wait_for(selector, own);
     if (!acquires(access))
         return;
-    wait_for(selector, ordering_waits(selector, access, false) &
+    bool also_releases = access->access.ordering >= ORDER_ACQ_REL;
+    wait_for(selector, ordering_waits(selector, access, also_releases) &
                            (own | (access->access.space == SPACE_FLAT ? WAIT_LDS : 0)));
     invalidate(selector, access);
 }
