@@ -39,6 +39,7 @@ LOOPS = {
     "mixed arithmetic": INTEGERS + SINGLES,
     "integers": INTEGERS,
     "f32 add, multiply, fma": SINGLES,
+    "undefined integers": INTEGERS.replace("v0", "v15"),
     "other f32": "v_max_f32 v12, v2, v3\nv_cvt_i32_f32 v13, v4\nv_exp_f32 v14, v5",
     "f64 and packed f16": "v_fma_f64 v[12:13], v[2:3], v[4:5], 1.0\nv_pk_fma_f16 v14, v2, v3, v4",
     "memory": "global_load_dword v6, v1, s[2:3]\nds_write_b32 v1, v0\ns_waitcnt 0",
@@ -52,6 +53,8 @@ kernel loop, lds=256
         v_mul_f32 v6, 0x3d123456, v6
         v_add_f32 \\register, 1.0, v6
     .endr
+    v_mov_b32 v7, v0
+    v_mov_b32 v8, v1
     s_mov_b32 s5, {turns}
 again:
     .rept 4

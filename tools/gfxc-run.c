@@ -26,6 +26,7 @@ static const char usage[] =
     "  --padding BYTES     let the kernel overrun each buffer by this much (default 0)\n"
     "  --limit COUNT       fault after this many wave instructions (default 1000000000)\n"
     "  --perturb SEED      let approximate instructions err as far as documented (SEED > 0)\n"
+    "  --strict            fault, and not only warn, on a race in LDS or a use of an undefined value\n"
     "  --stats FILE        write the counts of instructions and cycles as JSON\n"
     "  --trace             print each instruction and what it wrote\n"
     "  --help\n"
@@ -54,7 +55,7 @@ __attribute__((format(printf, 2, 3))) static _Noreturn void fail(int status, con
     va_list arguments;
     va_start(arguments, format);
     fflush(stdout);
-    fputs(status == GFXC_RUN_FAULT ? "gfxc-run: fault: " : "gfxc-run: error: ", stderr);
+    fputs("gfxc-run: error: ", stderr);
     vfprintf(stderr, format, arguments);
     fputc('\n', stderr);
     va_end(arguments);
@@ -216,19 +217,14 @@ static void print_line(void *file, const char *line) {
 }
 
 static void parse_options(Command *command, int argc, char **argv) {
-    static const struct option options[] = {{"kernel", required_argument, NULL, 'k'},
-                                            {"grid", required_argument, NULL, 'g'},
-                                            {"block", required_argument, NULL, 'b'},
-                                            {"offset", required_argument, NULL, 'o'},
-                                            {"lds", required_argument, NULL, 'l'},
-                                            {"stack", required_argument, NULL, 'c'},
-                                            {"limit", required_argument, NULL, 'n'},
-                                            {"stats", required_argument, NULL, 's'},
-                                            {"perturb", required_argument, NULL, 'p'},
-                                            {"trace", no_argument, NULL, 't'},
-                                            {"padding", required_argument, NULL, 'a'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
+    static const struct option options[] = {
+        {"kernel", required_argument, NULL, 'k'},  {"grid", required_argument, NULL, 'g'},
+        {"block", required_argument, NULL, 'b'},   {"offset", required_argument, NULL, 'o'},
+        {"lds", required_argument, NULL, 'l'},     {"stack", required_argument, NULL, 'c'},
+        {"limit", required_argument, NULL, 'n'},   {"stats", required_argument, NULL, 's'},
+        {"perturb", required_argument, NULL, 'p'}, {"strict", no_argument, NULL, 'r'},
+        {"trace", no_argument, NULL, 't'},         {"padding", required_argument, NULL, 'a'},
+        {"help", no_argument, NULL, 'h'},          {0}};
     GfxcLaunch *launch = &command->launch;
     uint64_t grid[3] = {1, 1, 1}, block[3] = {1, 1, 1};
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
@@ -242,6 +238,7 @@ static void parse_options(Command *command, int argc, char **argv) {
         case 'n': launch->instruction_limit = parse_number("--limit", optarg, 1, UINT64_MAX); break;
         case 'p': launch->perturb_seed = parse_number("--perturb", optarg, 1, UINT64_MAX); break;
         case 'a': command->padding = parse_number("--padding", optarg, 0, UINT32_MAX); break;
+        case 'r': launch->strict = 1; break;
         case 's': command->stats_path = optarg; break;
         case 't': launch->trace = print_line, launch->trace_context = stdout; break;
         case 'h': fputs(usage, stdout); exit(EXIT_SUCCESS);
@@ -278,6 +275,21 @@ static void write_stats(const char *path, const GfxcRunStats *stats) {
     write_file(path, json, strlen(json));
 }
 
+// Exits unless the run went well.
+static void report_run(const GfxcEmulator *emulator, GfxcRunStatus status) {
+    fflush(stdout);
+    if (status != GFXC_RUN_OK)
+        fprintf(stderr, "gfxc-run: %s: %s\n", status == GFXC_RUN_FAULT ? "fault" : "error",
+                gfxc_emulator_message(emulator));
+    for (const char *line = gfxc_emulator_warning(emulator); *line;) {
+        size_t length = strcspn(line, "\n");
+        fprintf(stderr, "gfxc-run: warning: %.*s\n", (int)length, line);
+        line += length + (line[length] == '\n');
+    }
+    if (status != GFXC_RUN_OK)
+        exit(status);
+}
+
 int main(int argc, char **argv) {
     Command command = {.launch = {.struct_size = sizeof command.launch, .dimensions = 1}};
     parse_command(&command, argc, argv);
@@ -289,10 +301,7 @@ int main(int argc, char **argv) {
     free(code);
     GfxcRunStats stats = {.struct_size = sizeof stats};
     GfxcRunStatus status = gfxc_emulator_run(emulator, &command.launch, &stats);
-    if (status != GFXC_RUN_OK)
-        fail(status, "%s", gfxc_emulator_message(emulator));
-    if (*gfxc_emulator_warning(emulator))
-        (void)fprintf(stderr, "gfxc-run: warning: %s\n", gfxc_emulator_warning(emulator));
+    report_run(emulator, status);
     for (size_t i = 0; i < command.launch.argument_count; i++) {
         if (command.output_paths[i])
             write_file(command.output_paths[i], command.arguments[i].data,

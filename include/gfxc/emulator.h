@@ -75,6 +75,8 @@ typedef struct GfxcLaunch {
     // If not null, gets a line, with no newline, for each instruction that a wave executes.
     void (*trace)(void *context, const char *line);
     void *trace_context;
+    // If not zero, a race in LDS or a use of an undefined value is a fault and not a warning.
+    uint64_t strict;
 } GfxcLaunch;
 
 typedef struct GfxcRunStats {
@@ -103,7 +105,7 @@ GfxcRunStatus gfxc_emulator_run(GfxcEmulator *emulator, const GfxcLaunch *launch
 // Why the last load or run failed, or "" if it didn't. Valid until the next of either.
 const char *gfxc_emulator_message(const GfxcEmulator *emulator);
 
-// What the last run found wrong without stopping for it, or "" if nothing.
+// What the last run found wrong without stopping for it, a line for each kind, or "" if nothing.
 const char *gfxc_emulator_warning(const GfxcEmulator *emulator);
 
 #pragma GCC visibility pop

@@ -1,5 +1,7 @@
 // Executes memory instructions: works out where each lane points, then moves its data.
 #include "emu/access.h"
+#include "emu/races.h"
+#include "emu/undefined.h"
 #include "emu/vector.h"
 
 #include <inttypes.h>
@@ -184,87 +186,200 @@ static uint8_t *bytes_at(Wave *wave, int lane, Place place) {
     }
 }
 
+// From a byte of LDS or scratch to the one with its undefined bits.
+static uint32_t shadow_distance(const Wave *wave, Space space) {
+    return space == SPACE_LDS ? wave->machine->lds_size : wave->machine->scratch_size;
+}
+
+static uint64_t undefined_bits(Wave *wave, int lane, const IsaOperand *operand, unsigned first,
+                               unsigned dwords) {
+    uint64_t bits = 0;
+    if (operand->kind != ISA_REGISTER || operand->reg == REG_NULL)
+        return 0;
+    unsigned slot = machine_slot(wave->machine, operand->reg) + first;
+    for (unsigned i = 0; i < dwords && first + i < operand->size; i++)
+        bits |= (uint64_t)wave_undefined_bits(wave, slot + i, (unsigned)lane) << 32 * i;
+    return bits;
+}
+
+typedef struct Data {
+    uint32_t dwords[MAX_ACCESS_DWORDS], undefined[MAX_ACCESS_DWORDS];
+} Data;
+
 static void put_result(Wave *wave, int lane, const IsaOperand *operand, unsigned first,
-                       const uint32_t *dwords, unsigned count) {
+                       const uint32_t *dwords, const uint32_t *undefined, unsigned count) {
     if (operand->kind != ISA_REGISTER || operand->reg == REG_NULL)
         return;
+    unsigned slot = machine_slot(wave->machine, operand->reg) + first;
     for (unsigned i = 0; i < count && first + i < operand->size; i++) {
         if (operand_is_vector(operand))
-            wave_row(wave, operand, first + i)[lane] = dwords[i];
+            wave->vectors[slot + i - SLOT_VECTOR0][lane] = dwords[i];
         else
-            wave->scalars[operand->reg + first + i] = dwords[i];
+            wave->scalars[slot + i] = dwords[i];
+        wave_set_undefined_bits(wave, slot + i, (unsigned)lane, undefined[i]);
     }
 }
 
+static uint32_t with_half(uint32_t old, unsigned half, uint32_t value) {
+    return half == HALF_HIGH ? (old & 0xffff) | value << 16 : (old & 0xffff0000) | (value & 0xffff);
+}
+
 // With SRAM ECC, hardware writes whole registers, so a 16-bit load zeroes the other half.
-static uint32_t with_other_half(Wave *wave, int lane, const Step *step, uint32_t value) {
-    bool keeps = !target_has(&wave->machine->target, FEATURE_SRAMECC);
-    uint32_t old = keeps ? (uint32_t)operand_bits(wave, lane, step->inst[0].defs, 0, 1) : 0;
-    return step->access.half == HALF_HIGH ? (old & 0xffff) | value << 16
-                                          : (old & 0xffff0000) | (value & 0xffff);
+static void add_other_half(Wave *wave, int lane, const Step *step, Data *data) {
+    unsigned kept = !target_has(&wave->machine->target, FEATURE_SRAMECC), half = step->access.half;
+    const IsaOperand *result = step->inst[0].defs;
+    *data->dwords =
+        with_half((uint32_t)operand_bits(wave, lane, result, 0, kept), half, *data->dwords);
+    *data->undefined =
+        with_half((uint32_t)undefined_bits(wave, lane, result, 0, kept), half, *data->undefined);
+}
+
+static void read_memory(Wave *wave, int lane, Place place, Data *data) {
+    unsigned present = place.bytes;
+    if (place.space == SPACE_GLOBAL) {
+        present = emu_load_global(wave, lane, place.address, data->dwords, place.bytes);
+    } else if (place.space == SPACE_LDS) {
+        const Machine *machine = wave->machine;
+        present = emu_load_lds(wave, lane, place.address, data->dwords, place.bytes);
+        if (present)
+            memcpy(data->undefined, machine->lds + machine->lds_size + place.address, present);
+    } else {
+        const uint8_t *bytes = bytes_at(wave, lane, place);
+        memcpy(data->dwords, bytes, present);
+        memcpy(data->undefined, bytes + shadow_distance(wave, place.space), present);
+    }
+    if (present < place.bytes)
+        memset((uint8_t *)data->undefined + present, 0xff, place.bytes - present);
+}
+
+// Whether it may be an atomic load or store, which only its cache controls tell from a plain one.
+static bool may_order(const Step *step, Place place) {
+    return step->inst[0].fields.cache && place.space == SPACE_GLOBAL;
 }
 
 static void load(Wave *wave, int lane, const Step *step, Place place, bool second) {
     const Access *access = &step->access;
-    uint32_t dwords[MAX_ACCESS_DWORDS] = {0};
+    Data data = {0};
     unsigned count = (unsigned)divide_up(access->bytes, 4);
-    if (place.bytes && place.space == SPACE_GLOBAL)
-        emu_load_global(wave, lane, place.address, dwords, place.bytes);
-    else if (place.space == SPACE_LDS)
-        emu_load_lds(wave, lane, place.address, dwords, place.bytes);
-    else if (place.bytes)
-        memcpy(dwords, bytes_at(wave, lane, place), place.bytes);
-    if (access->is_signed)
-        dwords[0] = (uint32_t)sign_extend(dwords[0], 8u * access->bytes);
+    if (place.bytes)
+        read_memory(wave, lane, place, &data);
+    if (may_order(step, place))
+        emu_acquire(wave, place.address);
+    if (access->is_signed) {
+        *data.dwords = (uint32_t)sign_extend(*data.dwords, 8u * access->bytes);
+        *data.undefined = (uint32_t)sign_extend(*data.undefined, 8u * access->bytes);
+    }
     if (access->into_lds) {
         uint32_t address = wave->scalars[REG_M0] + (uint32_t)step->inst[0].fields.immediate +
                            (unsigned)lane * 4 * count;
-        memcpy(emu_lds_bytes(wave, lane, address, 4 * count), dwords, 4 * count);
+        emu_store_lds(wave, lane, address, data.dwords, data.undefined, 4 * count);
         return;
     }
     if (access->half)
-        dwords[0] = with_other_half(wave, lane, step, dwords[0]);
-    put_result(wave, lane, step->inst[0].defs, second * count, dwords, count);
+        add_other_half(wave, lane, step, &data);
+    put_result(wave, lane, step->inst[0].defs, second * count, data.dwords, data.undefined, count);
 }
 
 static const IsaOperand *data_operand(const Step *step, bool second) {
     return &step->inst[0].srcs[second || step->unit == UNIT_SCALAR_MEMORY ? 2 : 1];
 }
 
-static void store(Wave *wave, int lane, const Step *step, Place place, bool second) {
-    uint32_t dwords[MAX_ACCESS_DWORDS] = {0};
-    if (!place.bytes)
-        return;
-    for (unsigned i = 0; i < divide_up(place.bytes, 4); i++)
-        dwords[i] = (uint32_t)operand_bits(wave, lane, data_operand(step, second), i, 1);
-    if (step->access.half == HALF_HIGH)
-        dwords[0] >>= 16;
-    memcpy(bytes_at(wave, lane, place), dwords, place.bytes);
+// Global memory has no undefined bits, so this is as far as they can be followed.
+static void check_stored(Wave *wave, int lane, const IsaOperand *operand, const uint32_t *undefined,
+                         unsigned bytes) {
+    for (unsigned i = 0; 4 * i < bytes; i++)
+        if (undefined[i] & low_mask(8 * (bytes - 4 * i)))
+            emu_report_undefined(wave, lane, machine_slot(wave->machine, operand->reg) + i,
+                                 "what it stores");
 }
 
-// Returns what memory held. Only LDS heeds the denormal mode, and only for f32.
-static uint64_t update(Wave *wave, int lane, const Step *step, Place place, bool second) {
+static void store(Wave *wave, int lane, const Step *step, Place place, bool second) {
+    const IsaOperand *operand = data_operand(step, second);
+    unsigned shift = step->access.half == HALF_HIGH ? 16 : 0;
+    Data data;
+    if (!place.bytes)
+        return;
+    for (unsigned i = 0; i < divide_up(place.bytes, 4); i++) {
+        data.dwords[i] = (uint32_t)operand_bits(wave, lane, operand, i, 1) >> shift;
+        data.undefined[i] = (uint32_t)undefined_bits(wave, lane, operand, i, 1) >> shift;
+    }
+    if (place.space == SPACE_LDS) {
+        emu_store_lds(wave, lane, place.address, data.dwords, data.undefined, place.bytes);
+        return;
+    }
+    uint8_t *bytes = bytes_at(wave, lane, place);
+    if (place.space == SPACE_GLOBAL)
+        check_stored(wave, lane, operand, data.undefined, place.bytes);
+    else
+        memcpy(bytes + shadow_distance(wave, place.space), data.undefined, place.bytes);
+    memcpy(bytes, data.dwords, place.bytes);
+    if (may_order(step, place))
+        emu_release(wave, place.address);
+}
+
+typedef uint64_t OperandReader(Wave *wave, int lane, const IsaOperand *operand, unsigned first,
+                               unsigned dwords);
+
+typedef struct AtomicInputs {
+    uint64_t old, data, other;
+} AtomicInputs;
+
+static AtomicInputs atomic_inputs(Wave *wave, int lane, const Step *step, bool second,
+                                  OperandReader *read, const uint8_t *bytes) {
+    unsigned count = step->access.bytes / 4u;
+    AtomicInputs inputs = {.data = read(wave, lane, data_operand(step, second), 0, count)};
+    inputs.other = step->unit == UNIT_LDS
+                       ? read(wave, lane, data_operand(step, true), 0, count)
+                       : read(wave, lane, data_operand(step, false), count, count);
+    if (bytes)
+        memcpy(&inputs.old, bytes, step->access.bytes);
+    return inputs;
+}
+
+// Only LDS heeds the denormal mode, and only for f32.
+static uint64_t atomic_result(const Wave *wave, const Access *access, Space space,
+                              AtomicInputs in) {
+    FloatMode mode =
+        space == SPACE_LDS && access->bytes == 4 ? emu_float_mode(wave, TYPE_F32) : (FloatMode){0};
+    return access->compares_first ? emu_atomic_result(access, mode, in.old, in.other, in.data)
+                                  : emu_atomic_result(access, mode, in.old, in.data, in.other);
+}
+
+static void order_atomic(Wave *wave, int lane, const Step *step, Place place) {
+    if (step->write_count)
+        emu_acquire(wave, place.address);
+    if (place.space == SPACE_LDS)
+        emu_touch_lds(wave, lane, (uint32_t)place.address, place.bytes, TOUCH_ATOMIC);
+    emu_release(wave, place.address);
+}
+
+// Puts what memory held in its place in `old`.
+static void update(Wave *wave, int lane, const Step *step, Place place, bool second, Data *old) {
     const Access *access = &step->access;
     if (place.bytes < access->bytes)
-        return 0;
+        return;
     if (place.address % access->bytes)
         emu_fault(wave, lane, "the atomic's address 0x%" PRIx64 " is not aligned to %u bytes",
                   place.address, access->bytes);
     if (place.space == SPACE_SCRATCH && access->bytes > 4)
         emu_fault(wave, lane, "a 64-bit atomic cannot work on scratch");
-    unsigned count = access->bytes / 4u;
-    uint64_t data = operand_bits(wave, lane, data_operand(step, second), 0, count), old = 0;
-    uint64_t other = step->unit == UNIT_LDS
-                         ? operand_bits(wave, lane, data_operand(step, true), 0, count)
-                         : operand_bits(wave, lane, data_operand(step, false), count, count);
-    FloatMode mode =
-        place.space == SPACE_LDS && count == 1 ? emu_float_mode(wave, TYPE_F32) : (FloatMode){0};
     uint8_t *bytes = bytes_at(wave, lane, place);
-    memcpy(&old, bytes, access->bytes);
-    uint64_t result = access->compares_first ? emu_atomic_result(access, mode, old, other, data)
-                                             : emu_atomic_result(access, mode, old, data, other);
+    uint8_t *shadow =
+        place.space == SPACE_GLOBAL ? NULL : bytes + shadow_distance(wave, place.space);
+    AtomicInputs in = atomic_inputs(wave, lane, step, second, operand_bits, bytes);
+    AtomicInputs undefined = atomic_inputs(wave, lane, step, second, undefined_bits, shadow);
+    AtomicInputs inverted = {in.old ^ undefined.old, in.data ^ undefined.data,
+                             in.other ^ undefined.other};
+    uint64_t result = atomic_result(wave, access, place.space, in);
+    uint64_t changed = result ^ atomic_result(wave, access, place.space, inverted);
+    if (shadow)
+        memcpy(shadow, &changed, access->bytes);
+    else if (changed & low_mask(8 * access->bytes))
+        emu_require_defined(wave, step, 0, "what it stores");
+    order_atomic(wave, lane, step, place);
     memcpy(bytes, &result, access->bytes);
-    return old;
+    memcpy(old->dwords + second * access->bytes / 4, &in.old, access->bytes);
+    memcpy(old->undefined + second * access->bytes / 4, &undefined.old, access->bytes);
 }
 
 static void access_lane(Wave *wave, int lane, const Step *step) {
@@ -280,26 +395,32 @@ static void access_lane(Wave *wave, int lane, const Step *step) {
         places[0].address % (places[0].bytes > 8 ? 16 : 8))
         emu_fault(wave, lane, "hazard: in WGP mode an LDS access of %u bytes must be aligned",
                   places[0].bytes);
-    uint32_t old[4];
+    if (access->kind == ACCESS_ATOMIC) {
+        Data old = {0};
+        for (unsigned i = 0; i < count; i++)
+            update(wave, lane, step, places[i], i, &old);
+        put_result(wave, lane, step->inst[0].defs, 0, old.dwords, old.undefined,
+                   count * access->bytes / 4);
+        return;
+    }
     for (unsigned i = 0; i < count; i++) {
         if (access->kind == ACCESS_LOAD)
             load(wave, lane, step, places[i], i);
-        else if (access->kind == ACCESS_STORE)
-            store(wave, lane, step, places[i], i);
         else
-            memcpy(old + i * access->bytes / 4, &(uint64_t){update(wave, lane, step, places[i], i)},
-                   access->bytes);
+            store(wave, lane, step, places[i], i);
     }
-    if (access->kind == ACCESS_ATOMIC)
-        put_result(wave, lane, step->inst[0].defs, 0, old, count * access->bytes / 4);
 }
 
 static void access_for_lanes(Wave *wave, const Step *step) {
+    if (wave_exec(wave))
+        emu_require_defined(wave, step, step->unit == UNIT_LDS ? 1 << 1 | 1 << 2 : 1 << 1,
+                            "its address");
     FOR_EACH_LANE (lane, wave_exec(wave))
         access_lane(wave, (int)lane, step);
 }
 
 static void access_for_wave(Wave *wave, const Step *step) {
+    emu_require_defined(wave, step, 1 << 2, "its address");
     access_lane(wave, NO_LANE, step);
 }
 
@@ -308,18 +429,21 @@ static void count_lanes(Wave *wave, const Step *step) {
     uint64_t exec = wave_exec(wave);
     uint32_t address = (uint16_t)wave->scalars[REG_M0] + (uint32_t)step->inst[0].fields.immediate;
     uint8_t *bytes = emu_lds_bytes(wave, NO_LANE, address, 4);
-    uint32_t old;
+    uint32_t old, undefined;
     memcpy(&old, bytes, 4);
+    memcpy(&undefined, bytes + shadow_distance(wave, SPACE_LDS), 4);
+    order_atomic(wave, NO_LANE, step, (Place){SPACE_LDS, address, 4});
     uint32_t sum = step_opcode(step) == DS_APPEND ? old + population(exec) : old - population(exec);
     memcpy(bytes, &sum, 4);
     FOR_EACH_LANE (lane, exec)
-        put_result(wave, (int)lane, step->inst[0].defs, 0, &old, 1);
+        put_result(wave, (int)lane, step->inst[0].defs, 0, &old, &undefined, 1);
 }
 
 bool emu_prepare_access(Step *step) {
     IsaOpcode opcode = step_opcode(step);
     if (step->inst[0].fields.flags & (FIELD_GDS | FIELD_TFE))
         return false;
+    step->tracking = TRACK_ITSELF;
     if (opcode == DS_APPEND || opcode == DS_CONSUME) {
         step->execute = count_lanes;
         return true;

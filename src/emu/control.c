@@ -1,5 +1,5 @@
 // Scalar instructions that act on the wave itself: jumps, waits, barriers, modes and messages.
-#include "emu/machine.h"
+#include "emu/races.h"
 
 #include <inttypes.h>
 
@@ -70,7 +70,9 @@ static void split_barrier(Wave *wave, const Step *step) {
                   signals ? "signals the barrier twice with no wait between"
                           : "waits for a barrier that it has not signalled");
     wave->has_signalled = signals;
-    if (!signals)
+    if (signals)
+        emu_signal_barrier(wave);
+    else
         wave->status = WAVE_AT_BARRIER;
 }
 

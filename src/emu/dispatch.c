@@ -1,5 +1,6 @@
 // Runs a grid: one workgroup after another, and the waves of each in turn.
-#include "emu/machine.h"
+#include "emu/races.h"
+#include "emu/undefined.h"
 
 #include <inttypes.h>
 
@@ -136,6 +137,8 @@ static void start_wave(Wave *wave, const uint32_t extent[3], unsigned waves) {
     *wave = (Wave){.machine = machine,
                    .number = wave->number,
                    .vectors = wave->vectors,
+                   .undefined = wave->undefined,
+                   .undefined_rows = wave->undefined_rows,
                    .scratch = wave->scratch,
                    .slots = wave->slots,
                    .indexed_steps = wave->indexed_steps,
@@ -149,6 +152,7 @@ static void start_wave(Wave *wave, const uint32_t extent[3], unsigned waves) {
     wave->scc = wave->scalars[REG_SCC] & 1;
     set_scalar_inputs(wave, waves);
     set_workitem_ids(wave, extent);
+    emu_start_tracking(wave, seed, seed + 1);
 }
 
 // Called when no wave can go on. A wave that has ended no longer takes part in barriers.
@@ -165,6 +169,8 @@ static bool release_barrier(Wave *waves, unsigned count) {
             any = true;
         }
     }
+    if (any)
+        emu_open_barrier(waves, count);
     return any;
 }
 
@@ -175,6 +181,8 @@ static void run_workgroup(Machine *machine, Wave *waves) {
         extent[i] = MIN(launch->block[i], launch->grid[i] - machine->group[i] * launch->block[i]);
     unsigned count = divide_up(extent[0] * extent[1] * extent[2], machine->target.wave_size);
     emu_fill_garbage(machine->lds, machine->lds_size, ~(uint32_t)machine->stats.waves);
+    memset(machine->lds + machine->lds_size, 0xff, machine->lds_size);
+    emu_start_races(machine);
     for (unsigned i = 0; i < count; i++)
         start_wave(&waves[i], extent, count);
     bool progress;
@@ -200,9 +208,11 @@ static Wave *allocate_waves(Machine *machine, unsigned count) {
         waves[i].number = i;
         waves[i].indexed_steps = NULL;
         waves[i].vectors = arena_allocate(arena, rows * sizeof *waves->vectors);
+        waves[i].undefined = NEW_UNSET(arena, uint64_t, SLOT_VECTOR0 + rows);
+        waves[i].undefined_rows = arena_allocate(arena, rows * sizeof *waves->undefined_rows);
         waves[i].slots = NEW_UNSET(arena, SlotState, SLOT_VECTOR0 + rows);
         waves[i].scratch =
-            arena_allocate(arena, (size_t)machine->scratch_size * machine->target.wave_size);
+            arena_allocate(arena, (size_t)2 * machine->scratch_size * machine->target.wave_size);
     }
     return waves;
 }
@@ -211,14 +221,16 @@ void emu_dispatch(Machine *machine) {
     unsigned workgroup_size = checked_workgroup_size(machine);
     machine->scratch_size = checked_scratch_size(machine);
     emu_pass_arguments(machine);
-    machine->lds = arena_allocate(machine->arena, machine->lds_size);
+    machine->lds = arena_allocate(machine->arena, (size_t)2 * machine->lds_size);
     machine->index = isa_index(machine->arena, &machine->target);
     machine->instructions_left = machine->launch.instruction_limit;
     FOR_EACH (const ImageSegment, segment, machine->code->segments)
         if (segment->executable)
             machine->code_end = MAX(machine->code_end, segment->end);
     machine->steps = NEW_ARRAY(machine->arena, Step *, machine->code_end / 4 + 1);
-    Wave *waves = allocate_waves(machine, divide_up(workgroup_size, machine->target.wave_size));
+    unsigned count = divide_up(workgroup_size, machine->target.wave_size);
+    Wave *waves = allocate_waves(machine, count);
+    emu_prepare_races(machine, count);
     uint32_t groups[3], *group = machine->group;
     for (unsigned i = 0; i < 3; i++)
         groups[i] = (uint32_t)divide_up(machine->launch.grid[i], machine->launch.block[i]);

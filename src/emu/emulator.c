@@ -10,6 +10,7 @@ struct GfxcEmulator {
     LoadedCode *code;
     bool faulted;
     const char *warning;
+    char warnings_text[MAX_WARNINGS_SIZE];
 };
 
 GfxcEmulator *gfxc_emulator_create(void) {
@@ -94,6 +95,7 @@ static GfxcRunStatus run(GfxcEmulator *emulator, const GfxcLaunch *launch, GfxcR
     machine->arena = machine->text.arena = &emulator->launch_arena;
     machine->faulted = &emulator->faulted;
     machine->warning = &emulator->warning;
+    machine->warnings_text = emulator->warnings_text;
     machine->launch = with_defaults(&emulator->diag, launch);
     machine->kernel = find_kernel(emulator, machine->launch.kernel);
     machine->code = emulator->code;

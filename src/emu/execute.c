@@ -1,5 +1,5 @@
 // The life of an instruction: fetch, check, time, execute.
-#include "emu/machine.h"
+#include "emu/undefined.h"
 
 #include <inttypes.h>
 
@@ -31,7 +31,7 @@ void emu_run_wave(Wave *wave, unsigned quantum) {
         if (target_has(&machine->target, FEATURE_REPLAY_COUNTER))
             emu_check_replay(wave, step);
         uint64_t done_cycle = emu_issue(wave, step);
-        step->execute(wave, step);
+        emu_execute_tracked(wave, step);
         if (step->queues[0])
             emu_enqueue(wave, step, done_cycle);
         machine->stats.instructions += step->is_counted;

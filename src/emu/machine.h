@@ -34,6 +34,13 @@ typedef struct KernelSetup {
     bool has_scratch, has_dynamic_stack;
 } KernelSetup;
 
+// What a correct program may do too, though seldom.
+typedef enum Suspicion { SUSPECT_UNDEFINED, SUSPECT_RACE, SUSPICION_COUNT } Suspicion;
+
+enum { MAX_WARNINGS_SIZE = 2048 };
+
+typedef struct Races Races;
+
 typedef struct Machine {
     Arena *arena;
     GfxcLaunch launch; // with its defaults filled in
@@ -47,15 +54,28 @@ typedef struct Machine {
     AddressSpace space;
     uint8_t *kernarg;
     uint64_t kernarg_address, packet_address, queue_address;
-    uint8_t *lds;
+    uint8_t *lds; // and after it, as many bytes with its undefined bits
     uint32_t lds_size, scratch_size;
     uint32_t group[3]; // the workgroup that is running
     uint64_t instructions_left;
     GfxcRunStats stats;
     Buffer text; // for a line of the trace, or a fault
     bool *faulted;
-    const char **warning;
+    const char **warning; // a line for each
+    char *warnings_text;  // MAX_WARNINGS_SIZE bytes that outlast the launch
+    bool has_warned[SUSPICION_COUNT];
+    Races *races;
+    struct Trial *trial;
 } Machine;
+
+enum { NO_SLOT = UINT16_MAX };
+
+// The first instruction to read what a register's undefined bits come from.
+typedef struct Origin {
+    uint32_t offset;
+    uint16_t slot; // or NO_SLOT for memory
+    bool is_known; // or else the register itself was never written
+} Origin;
 
 // What is known of a register beside its value.
 typedef struct SlotState {
@@ -66,6 +86,7 @@ typedef struct SlotState {
     // The last access that reads it, which may be issued again until its address is translated.
     const Step *reader;
     uint64_t translation;
+    Origin origin;
 } SlotState;
 
 typedef struct QueueState {
@@ -93,7 +114,11 @@ struct Wave {
     bool scc;
     uint32_t scalars[SLOT_VECTOR0];
     uint32_t (*vectors)[MAX_LANES];
-    uint8_t *scratch;                   // one lane's after another
+    // For each slot, the undefined bits of a scalar register, or the lanes of a vector one that
+    // have some. Only in those lanes do the rows say which.
+    uint64_t *undefined;
+    uint32_t (*undefined_rows)[MAX_LANES];
+    uint8_t *scratch; // for each lane its bytes, and then as many with their undefined bits
     uint32_t scratch_filled[MAX_LANES]; // how much of each holds garbage or data
     SlotState *slots;
     QueueState queues[QUEUE_COUNT];
@@ -139,6 +164,9 @@ void emu_run_wave(Wave *wave, unsigned quantum);
 // report.c
 _Noreturn void emu_fault(Wave *wave, int lane, const char *format, ...)
     __attribute__((format(printf, 3, 4), cold));
+// Warns of the first of each kind, or faults if the launch is strict.
+void emu_suspect(Wave *wave, int lane, Suspicion kind, const char *format, ...)
+    __attribute__((format(printf, 4, 5), cold));
 void emu_trace(Wave *wave, const Step *step);
 typedef struct SlotName {
     char text[16];

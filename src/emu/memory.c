@@ -1,5 +1,5 @@
 // Turns a kernel's addresses into host memory. Nothing else in the emulator does.
-#include "emu/machine.h"
+#include "emu/races.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -82,13 +82,18 @@ static bool read_widened(const uint8_t *bytes, uint64_t limit, uint64_t offset, 
     return true;
 }
 
-void emu_load_global(Wave *wave, int lane, uint64_t address, void *data, unsigned size) {
+static unsigned bytes_before(uint64_t limit, uint64_t offset, unsigned size) {
+    return offset < limit ? (unsigned)MIN(size, limit - offset) : 0;
+}
+
+unsigned emu_load_global(Wave *wave, int lane, uint64_t address, void *data, unsigned size) {
     const Region *region = region_near(wave, lane, address, size, "reads");
     uint64_t offset = address - region->address, limit = region->size;
     if (region->address == IMAGE_ADDRESS)
         limit = image_segment(wave, lane, offset, 1, "reads")->end;
     if (!read_widened(region->bytes, limit, offset, data, size))
         out_of_bounds(wave, lane, region, offset, size, "reads");
+    return bytes_before(limit, offset, size);
 }
 
 uint8_t *emu_global_for_store(Wave *wave, int lane, uint64_t address, unsigned size) {
@@ -116,9 +121,29 @@ uint8_t *emu_lds_bytes(Wave *wave, int lane, uint64_t address, unsigned size) {
     return machine->lds + address;
 }
 
-void emu_load_lds(Wave *wave, int lane, uint64_t address, void *data, unsigned size) {
+unsigned emu_load_lds(Wave *wave, int lane, uint64_t address, void *data, unsigned size) {
     if (!read_widened(wave->machine->lds, wave->machine->lds_size, address, data, size))
         memcpy(data, emu_lds_bytes(wave, lane, address, size), size);
+    size = bytes_before(wave->machine->lds_size, address, size);
+    emu_touch_lds(wave, lane, (uint32_t)address, size, TOUCH_READ);
+    return size;
+}
+
+void emu_store_lds(Wave *wave, int lane, uint64_t address, const void *data, const void *undefined,
+                   unsigned size) {
+    uint8_t *bytes = emu_lds_bytes(wave, lane, address, size);
+    uint8_t *shadow = bytes + wave->machine->lds_size;
+    if (wave->machine->races) {
+        bool is_same = memcmp(bytes, data, size) == 0;
+        for (unsigned i = 0; is_same && i < size; i++)
+            is_same = shadow[i] == (undefined ? ((const uint8_t *)undefined)[i] : 0);
+        emu_touch_lds(wave, lane, (uint32_t)address, size, is_same ? TOUCH_REWRITE : TOUCH_WRITE);
+    }
+    memcpy(bytes, data, size);
+    if (undefined)
+        memcpy(shadow, undefined, size);
+    else
+        memset(shadow, 0, size);
 }
 
 uint8_t *emu_scratch_bytes(Wave *wave, int lane, uint64_t address, unsigned size) {
@@ -127,12 +152,13 @@ uint8_t *emu_scratch_bytes(Wave *wave, int lane, uint64_t address, unsigned size
         emu_fault(wave, lane,
                   "accesses %u bytes at offset %" PRId64 " of scratch, of which a lane has %u",
                   size, (int64_t)address, limit);
-    uint8_t *bytes = wave->scratch + (size_t)lane * limit;
+    uint8_t *bytes = wave->scratch + (size_t)lane * 2 * limit;
     // Most of a large stack is never touched, so it gets its garbage as it is reached.
     uint32_t *filled = &wave->scratch_filled[lane];
     if (address + size > *filled) {
         uint32_t end = (uint32_t)MIN(align_up(address + size, SCRATCH_CHUNK), limit);
         emu_fill_garbage(bytes + *filled, end - *filled, *filled + (uint32_t)lane);
+        memset(bytes + limit + *filled, 0xff, end - *filled);
         *filled = end;
     }
     return bytes + address;

@@ -25,9 +25,14 @@ uint64_t emu_map_region(Arena *arena, AddressSpace *space, void *bytes, uint64_t
                         bool writable, const char *name);
 
 // These fault unless all the bytes are there. A store that is part of a fault writes nothing.
-void emu_load_global(Wave *wave, int lane, uint64_t address, void *data, unsigned size);
-void emu_load_lds(Wave *wave, int lane, uint64_t address, void *data, unsigned size);
+// A load returns how many of its bytes were there, before the garbage that widening it added.
+unsigned emu_load_global(Wave *wave, int lane, uint64_t address, void *data, unsigned size);
+unsigned emu_load_lds(Wave *wave, int lane, uint64_t address, void *data, unsigned size);
+// `undefined` has the bits of the data that are, and may be null if none is.
+void emu_store_lds(Wave *wave, int lane, uint64_t address, const void *data, const void *undefined,
+                   unsigned size);
 uint8_t *emu_global_for_store(Wave *wave, int lane, uint64_t address, unsigned size);
+// The undefined bits of these bytes are the machine's `lds_size` or `scratch_size` further on.
 uint8_t *emu_lds_bytes(Wave *wave, int lane, uint64_t address, unsigned size);
 uint8_t *emu_scratch_bytes(Wave *wave, int lane, uint64_t address, unsigned size);
 

@@ -1,6 +1,6 @@
 // Turns bytes into steps, the first time that a wave reaches them. Once a step is made, every
 // register that it names is known to exist.
-#include "emu/machine.h"
+#include "emu/undefined.h"
 #include "isa/operands.h"
 
 static Unit unit_of(IsaOpcode opcode) {
@@ -182,6 +182,7 @@ const Step *emu_decode(Wave *wave) {
         emu_fault(wave, NO_LANE, "the instruction is illegal: %s", illegal);
     emu_choose_queues(machine, step);
     emu_choose_timing(machine, step);
+    emu_choose_tracking(step);
     if (machine->target.generation < GEN_GFX10)
         emu_classify_cdna_hazards(&machine->target, step);
     return machine->steps[wave->offset / 4] = step;

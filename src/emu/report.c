@@ -34,13 +34,11 @@ const char *emu_describe(Machine *machine, const Step *step) {
     return text.items;
 }
 
-void emu_fault(Wave *wave, int lane, const char *format, ...) {
+__attribute__((format(printf, 3, 0))) static String locate(Wave *wave, int lane, const char *format,
+                                                           va_list arguments) {
     Machine *machine = wave->machine;
     char cause[sizeof machine->arena->diag->message];
-    va_list arguments;
-    va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
-    va_end(arguments);
 
     Buffer *text = &machine->text;
     text->count = 0;
@@ -57,9 +55,41 @@ void emu_fault(Wave *wave, int lane, const char *format, ...) {
         buffer_text(text, "all lanes");
     else
         buffer_format(text, "lane %d", lane);
+    buffer_format(text, ": %s", cause);
+    return buffer_contents(text);
+}
+
+static _Noreturn void fail(Machine *machine, String message) {
     *machine->faulted = true;
-    diag_fail(machine->arena->diag, NO_LOCATION, "%.*s: %s", STRING_ARGS(buffer_contents(text)),
-              cause);
+    diag_fail(machine->arena->diag, NO_LOCATION, "%.*s", STRING_ARGS(message));
+}
+
+void emu_fault(Wave *wave, int lane, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    String message = locate(wave, lane, format, arguments);
+    va_end(arguments);
+    fail(wave->machine, message);
+}
+
+void emu_suspect(Wave *wave, int lane, Suspicion kind, const char *format, ...) {
+    Machine *machine = wave->machine;
+    if (machine->has_warned[kind])
+        return;
+    machine->has_warned[kind] = true;
+    va_list arguments;
+    va_start(arguments, format);
+    String message = locate(wave, lane, format, arguments);
+    va_end(arguments);
+    if (machine->launch.strict)
+        fail(machine, message);
+    Buffer lines = {.arena = machine->arena};
+    if (*machine->warning)
+        buffer_format(&lines, "%s\n", *machine->warning);
+    buffer_string(&lines, message);
+    snprintf(machine->warnings_text, MAX_WARNINGS_SIZE, "%.*s",
+             STRING_ARGS(buffer_contents(&lines)));
+    *machine->warning = machine->warnings_text;
 }
 
 // A vector register shows its active lanes, or one value if they agree.

@@ -90,6 +90,15 @@ typedef struct VectorPlan {
     uint8_t result_half;      // where a 16-bit result goes if the other half is kept, or HALF_NONE
 } VectorPlan;
 
+// How undefined bits get from a step's sources to its results.
+typedef enum Tracking {
+    TRACK_OPAQUE,    // it acts on more than registers, and its results are defined
+    TRACK_WHOLE,     // it replaces its results in the active lanes
+    TRACK_PARTS,     // it may keep a part of them
+    TRACK_ALL_LANES, // it may also reach inactive lanes, or spare active ones
+    TRACK_ITSELF     // `execute` sees to it
+} Tracking;
+
 enum { MAX_READS = 12, MAX_WRITES = 4 };
 
 struct Step {
@@ -99,6 +108,7 @@ struct Step {
     uint32_t hazards_begun, hazards_ended; // sets of the rules of hazards_cdna.c
     uint8_t size;                          // in bytes
     uint8_t unit;                          // Unit
+    uint8_t tracking;                      // Tracking
     uint8_t queues[2];
     uint8_t read_count, write_count;
     uint8_t wait_states;         // that it puts between its neighbours

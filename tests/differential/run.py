@@ -239,7 +239,7 @@ class Trial:
             launch += ["--perturb", str(perturbation)]
         words = ["in:in.bin", f"out:got.bin:{case.output_size + 64}"]
         words += [f"hex:{data.hex()}" for _, data in case.arguments]
-        self.run("gfxc-run", "test.hsaco", "--limit", "50000000", *launch, *words)
+        self.run("gfxc-run", "test.hsaco", "--strict", "--limit", "50000000", *launch, *words)
         return (self.folder / "got.bin").read_bytes()
 
     def write_slice(self, slot):

@@ -45,7 +45,8 @@ def check_case(options, folder, name, case, code):
     rows = [case.inputs(chance) for _ in range(ITEMS)]
     (folder / "in").write_bytes(b"".join(struct.pack(f"<{WORDS}I", *row) for row in rows))
     launch = ["--kernel", name, "--grid", str(ITEMS), "--block", str(ITEMS)]
-    command = [options.build / "gfxc-run", "code", *launch, "in:in", f"out:out:{8 * ITEMS}"]
+    command = [options.build / "gfxc-run", "code", "--strict", *launch]
+    command += ["in:in", f"out:out:{8 * ITEMS}"]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     if done.returncode:
         return done.stderr.strip()

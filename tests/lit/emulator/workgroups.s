@@ -1,6 +1,6 @@
 // Waves of a workgroup meet at barriers, and one that spins lets the others run.
-// RUN: %assemble -mcpu=gfx942 && %link && %each-kernel --grid 256 --block 256 | FileCheck %s 
-// RUN: %assemble -mcpu=gfx1100 && %link && %each-kernel --grid 256 --block 256 | FileCheck %s 
+// RUN: %assemble -mcpu=gfx942 && %link && %each-kernel --strict --grid 256 --block 256 | FileCheck %s 
+// RUN: %assemble -mcpu=gfx1100 && %link && %each-kernel --strict --grid 256 --block 256 | FileCheck %s 
 .include "kernel.inc"
 
 // CHECK: barrier: status 0

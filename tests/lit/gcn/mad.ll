@@ -12,7 +12,7 @@
 ; RUN:   byte & 0xbb for byte in random.Random(1).randbytes(16384)))" > %t.in
 ; RUN: for cpu in gfx900 gfx906 gfx942; do \
 ; RUN:   gfxc -mcpu=$cpu -denormal-fp-math-f32=preserve-sign -filetype=hsaco %s -o %t && \
-; RUN:   cp %t.in %t.$cpu && gfxc-run %t --kernel each --grid 1024 --block 64 inout:%t.$cpu || exit 1; \
+; RUN:   cp %t.in %t.$cpu && gfxc-run --strict %t --kernel each --grid 1024 --block 64 inout:%t.$cpu || exit 1; \
 ; RUN: done
 ; RUN: cmp %t.gfx900 %t.gfx942 && cmp %t.gfx906 %t.gfx942 && not cmp %t.in %t.gfx942
 

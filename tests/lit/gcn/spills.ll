@@ -4,7 +4,7 @@
 ; RUN: gfxc -mcpu=gfx900 -verify-machineinstrs -filetype=hsaco %s -o %t.gfxc
 ; RUN: %python -c "import sys; sys.stdout.buffer.write(bytes(i * 7 % 251 for i in range(32768)))" > %t.in
 ; RUN: for kernel in near far; do for compiler in llc gfxc; do \
-; RUN:   gfxc-run %t.$compiler --kernel $kernel --grid 128 --block 128 in:%t.in \
+; RUN:   gfxc-run --strict %t.$compiler --kernel $kernel --grid 128 --block 128 in:%t.in \
 ; RUN:     out:%t.$compiler.out:32768 || exit 1; \
 ; RUN: done; cmp %t.llc.out %t.gfxc.out || exit 1; done
 ; RUN: gfxc -mcpu=gfx900 %s -o - | FileCheck %s

@@ -4,7 +4,7 @@
 ; DEFINE: %{llc} = llc -mtriple=amdgcn-amd-amdhsa -filetype=obj
 ; DEFINE: %{launch} = --kernel start --grid 16,4,3 --block 16,4,3 out:got:768 i32:1200
 ; RUN: %{llc} -mcpu=gfx942 kernel.ll -o kernel.o && %{llc} -mcpu=gfx942 callee.ll -o callee.o
-; RUN: ld.lld -shared kernel.o callee.o -o linked && gfxc-run linked %{launch} && mv got expected
+; RUN: ld.lld -shared kernel.o callee.o -o linked && gfxc-run --strict linked %{launch} && mv got expected
 
 ; DEFINE: %{cpu} = gfx900
 ; DEFINE: %{each-pair} = \

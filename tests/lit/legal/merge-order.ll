@@ -1,7 +1,7 @@
 ; The stores can merge at the second and the loads at the first, but not both at once: the second
 ; load reads what the first store wrote.
 ; RUN: gfxc -mcpu=gfx1100 -verify-machineinstrs -filetype=hsaco %s -o %t
-; RUN: gfxc-run %t --grid 1 --block 1 out:%t.bin:20 && od -An -w20 -tu4 %t.bin | FileCheck %s
+; RUN: gfxc-run --strict %t --grid 1 --block 1 out:%t.bin:20 && od -An -w20 -tu4 %t.bin | FileCheck %s
 ; CHECK: 0 5 6 0 5{{$}}
 
 define amdgpu_kernel void @k(ptr addrspace(1) %out) {

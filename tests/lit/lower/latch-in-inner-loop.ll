@@ -1,7 +1,7 @@
 ; The outer loop's only back edge leaves from the header of the inner loop. Lanes that stay in the
 ; inner loop must not be lost while others go round the outer one.
 ; RUN: gfxc -mcpu=gfx1100 -verify-machineinstrs -filetype=hsaco %s -o %t
-; RUN: gfxc-run %t --grid 4 --block 4 out:%t.bin:16 && od -An -tu4 %t.bin | FileCheck %s
+; RUN: gfxc-run --strict %t --grid 4 --block 4 out:%t.bin:16 && od -An -tu4 %t.bin | FileCheck %s
 ; CHECK: 0 100 200 300{{$}}
 
 define amdgpu_kernel void @k(ptr addrspace(1) %out) {

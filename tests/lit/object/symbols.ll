@@ -8,8 +8,8 @@
 ; CHECK-DAG: OBJECT GLOBAL DEFAULT {{.*}} gather.kd
 
 ; Every address is right once it is loaded, whichever linker made the file.
-; RUN: gfxc-run %t/gfxc.hsaco --kernel gather --grid 1 --block 1 out:%t/ours:32
-; RUN: gfxc-run %t/lld.hsaco --kernel gather --grid 1 --block 1 out:%t/lld:32
+; RUN: gfxc-run --strict %t/gfxc.hsaco --kernel gather --grid 1 --block 1 out:%t/ours:32
+; RUN: gfxc-run --strict %t/lld.hsaco --kernel gather --grid 1 --block 1 out:%t/lld:32
 ; RUN: cmp %t/ours %t/lld
 ; RUN: od -An -w32 -td4 %t/ours | FileCheck %s --check-prefix=VALUES
 ; VALUES: 3 5 0 7 11 9 5 1

@@ -1,9 +1,9 @@
 ; A switch, an irreducible loop, an alloca with a variable index, a memset and atomics that no
 ; processor has, all the way to the emulator. tests/unit/early_passes.c tries each pass in depth.
 ; RUN: gfxc -mcpu=gfx1100 -verify-machineinstrs -filetype=hsaco %s -o %t
-; RUN: gfxc-run %t --grid 8 --block 8 out:%t.bin:44 && od -An -v -w44 -tu4 %t.bin | FileCheck %s
+; RUN: gfxc-run --strict %t --grid 8 --block 8 out:%t.bin:44 && od -An -v -w44 -tu4 %t.bin | FileCheck %s
 ; RUN: gfxc -mcpu=gfx942 -verify-machineinstrs -filetype=hsaco %s -o %t
-; RUN: gfxc-run %t --grid 8 --block 8 out:%t.bin:44 && od -An -v -w44 -tu4 %t.bin | FileCheck %s
+; RUN: gfxc-run --strict %t --grid 8 --block 8 out:%t.bin:44 && od -An -v -w44 -tu4 %t.bin | FileCheck %s
 ; RUN: gfxc -mcpu=gfx942 %s -o - | FileCheck %s --check-prefix=NO-SCRATCH
 
 ; Lanes 1, 2 and 6 start at `twice`, and the others at `once`. The last two words are bytes of 1, 2,

@@ -1,6 +1,6 @@
 ; The second store to %a takes the place of the first, and stores what a later load gave.
 ; RUN: gfxc -mcpu=gfx1100 -verify-machineinstrs -filetype=hsaco %s -o %t
-; RUN: gfxc-run %t --grid 1 --block 1 out:%t.bin:4 i32:42 && od -An -tu4 %t.bin | FileCheck %s
+; RUN: gfxc-run --strict %t --grid 1 --block 1 out:%t.bin:4 i32:42 && od -An -tu4 %t.bin | FileCheck %s
 ; CHECK: 42
 
 define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %x) {
