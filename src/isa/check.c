@@ -60,6 +60,8 @@ static unsigned def_choices(const Checker *checker, unsigned index) {
 static unsigned matrix_source_choices(const Checker *checker, unsigned index) {
     if (index < 2)
         return TAKES_VGPR | (is_mfma_row(checker->info) ? TAKES_AGPR : 0);
+    if (index > 2) // a scale
+        return TAKES_VGPR | (is_mfma_row(checker->info) ? 0 : TAKES_SGPR | TAKES_INLINE);
     if (checker->info->flags & ISA_TIED) // the indices of a sparse matrix
         return TAKES_VGPR;
     return TAKES_INLINE | (is_agpr(checker->inst->defs[0]) ? TAKES_AGPR : TAKES_VGPR);
@@ -222,24 +224,42 @@ static bool may_be_high(const Checker *checker, IsaOperand operand, IsaType type
     const IsaInfo *info = checker->info;
     const IsaInst *inst = checker->inst;
     if (names_half(checker->target, info, type) && target_has(checker->target, FEATURE_REAL_TRUE16))
-        return is_vgpr(operand) || (is_long_form(inst) && inst->opcode != V_CNDMASK_B16);
+        return is_vgpr(operand) ||
+               (is_long_form(inst) && inst->opcode != V_CNDMASK_B16 && inst->opcode != V_FMAC_F16);
     if (!(info->traits & TRAIT_OP_SEL) || !is_long_form(inst))
         return false;
+    if (info->traits & TRAIT_PICKS_PARTS)
+        return type != TYPE_V2F32;
     if (info->format < FORMAT_VOP3 && !(isa_cell(checker->target, inst->opcode) & CELL_LONG))
         return false;
     return isa_type_is_16_bit(type);
 }
 
+// An integer dot product or matrix multiply takes neg_lo to say that a factor is signed.
+static unsigned matrix_modifiers(const IsaInfo *info, unsigned index) {
+    if (index > 2)
+        return is_mfma_row(info) ? MOD_HIGH : 0;
+    if (!(info->flags & ISA_HAS_NEG_ABS))
+        return 0;
+    if (info->flags & ISA_HAS_CLAMP)
+        return index < 2 ? MOD_NEG : 0;
+    if (index < 2 && info == &isa_table[V_WMMA_F32_16X16X4_F32])
+        return MOD_NEG;
+    if (index < 2 ? !(info->traits & TRAIT_MODS) : info->flags & ISA_TIED)
+        return 0;
+    return MOD_NEG | MOD_NEG_HI | (index == 2 && (info->traits & TRAIT_OP_SEL) ? MOD_HIGH : 0);
+}
+
 static unsigned packed_modifiers(const Checker *checker, unsigned index) {
     const IsaInfo *info = checker->info;
     unsigned allowed = MOD_LITERAL | MOD_OP_SEL_HI;
-    bool is_result_half = (info->flags & ISA_MATRIX) && index == 2;
-    if ((info->traits & TRAIT_OP_SEL) && (has_op_sel_hi(info, index) || is_result_half))
+    if (info->flags & ISA_MATRIX)
+        return allowed | matrix_modifiers(info, index);
+    if ((info->traits & TRAIT_OP_SEL) && has_op_sel_hi(info, index))
         allowed |= MOD_HIGH;
     if (!(info->flags & ISA_HAS_NEG_ABS))
         return allowed;
-    // An integer dot product or matrix multiply takes neg_lo to say that a factor is signed.
-    if (info->srcs[0] == TYPE_I32 || ((info->flags & ISA_MATRIX) && (info->flags & ISA_HAS_CLAMP)))
+    if (info->srcs[0] == TYPE_I32)
         return allowed | (index < 2 ? MOD_NEG : 0);
     return allowed | MOD_NEG | (info->traits & TRAIT_MIXED ? MOD_ABS : MOD_NEG_HI);
 }
@@ -477,6 +497,37 @@ static bool sdwa_control_is_valid(const IsaInfo *info, uint32_t control) {
            control >> SDWA_SRC1_SHIFT <= SDWA_DWORD;
 }
 
+// fp4 takes any scale, the others only powers of two; two scales that are not must be alike.
+static bool scales_suit_formats(const IsaInfo *info, uint32_t control) {
+    unsigned scales[2];
+    for (unsigned i = 0; i < 2; i++) {
+        scales[i] = control >> (MATRIX_SCALE_FORMAT_SHIFT + 2 * i) & 3;
+        bool is_fp4 = !(info->traits & TRAIT_FORMATS) || matrix_format(control, i) == MATRIX_FP4;
+        if (scales[i] > (is_fp4 ? SCALE_E4M3 : SCALE_E8M0))
+            return false;
+    }
+    return !scales[0] || !scales[1] || scales[0] == scales[1];
+}
+
+static bool matrix_control_is_valid(const Checker *checker, uint32_t control) {
+    const IsaInfo *info = checker->info;
+    uint32_t known = info->traits & TRAIT_REUSE ? 3u << MATRIX_REUSE_SHIFT : 0;
+    if (info->traits & TRAIT_FORMATS) {
+        if (matrix_format(control, 0) > MATRIX_FP4 || matrix_format(control, 1) > MATRIX_FP4)
+            return false;
+        known |= 7u << MATRIX_A_FORMAT_SHIFT | 7u << MATRIX_B_FORMAT_SHIFT;
+    } else if (is_mfma_row(info)) {
+        known |= 7u << MFMA_CBSZ_SHIFT | 15u << MFMA_ABID_SHIFT |
+                 (info->flags & ISA_TIED ? 0 : 7u << MFMA_BLGP_SHIFT);
+    } else if (info->flags & ISA_TIED) {
+        known |= isa_last_index_key(checker->target, checker->inst->opcode)
+                 << MATRIX_INDEX_KEY_SHIFT;
+    }
+    if (is_scaled_row(info) && !is_mfma_row(info))
+        known |= 3u << MATRIX_SCALE_ROW_SHIFT | 15u << MATRIX_SCALE_FORMAT_SHIFT;
+    return !(control & ~known) && scales_suit_formats(info, control);
+}
+
 static bool control_is_valid(const Checker *checker) {
     uint32_t control = checker->inst->fields.control;
     IsaForm form = checker->inst->form;
@@ -489,11 +540,13 @@ static bool control_is_valid(const Checker *checker) {
                          (checker->target->generation >= GEN_GFX10 ? DPP_FETCH_INACTIVE : 0);
         return !(control & ~known) && dpp_pattern_exists(checker, control & DPP_PATTERN_MASK);
     }
-    if (is_mfma_row(checker->info)) {
-        uint32_t blgp = checker->info->flags & ISA_TIED ? 0 : 7u << MFMA_BLGP_SHIFT;
-        return !(control & ~(7u << MFMA_CBSZ_SHIFT | 15u << MFMA_ABID_SHIFT | blgp));
-    }
-    return control <= (checker->info->traits & TRAIT_LANE_CONTROLS ? 3u : 0u);
+    uint32_t traits = checker->info->traits;
+    if (checker->info->flags & ISA_MATRIX)
+        return matrix_control_is_valid(checker, control);
+    return control <= (!is_long_form(checker->inst)                      ? 0u
+                       : traits & (TRAIT_LANE_CONTROLS | TRAIT_BYTE_SEL) ? 3u
+                       : traits & TRAIT_SCALE_SEL                        ? 15u
+                                                                         : 0u);
 }
 
 static const char *check_vector_fields(const Checker *checker) {

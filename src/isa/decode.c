@@ -2,7 +2,7 @@
 #include "base/bits.h"
 #include "isa/index.h"
 #include "isa/layout.h"
-#include "isa/operands.h"
+#include "isa/matrix_bits.h"
 
 typedef struct Decoder {
     const IsaIndex *index;
@@ -265,39 +265,72 @@ static void decode_vop3(Decoder *decoder, IsaInst *inst, uint64_t bits) {
     inst->fields.clamp = field_get(VOP3_CLAMP, bits);
     inst->fields.omod = (uint8_t)field_get(VOP3_OMOD, bits);
     mark_sources(inst, field_get(VOP3_NEG, bits), MOD_NEG);
-    if (info->defs[1]) {
+    if (has_carry_field(info)) {
         inst->defs[1] = scalar(decoder, field_get(VOP3_CARRY, bits), TYPE_MASK);
     } else if (info->traits & TRAIT_LANE_CONTROLS) {
         inst->fields.control = field_get(VOP3_OP_SEL, bits);
+    } else if (info->traits & TRAIT_SCALE_SEL) {
+        inst->fields.control = field_get(VOP3_SELECT, bits);
+    } else if (info->traits & TRAIT_BYTE_SEL) {
+        inst->fields.control = reverse_two_bits(field_get(VOP3_OP_SEL, bits));
     } else {
         mark_sources(inst, field_get(VOP3_ABS, bits), MOD_ABS);
         mark_sources(inst, field_get(VOP3_OP_SEL, bits), MOD_HIGH);
     }
     decode_long_operands(decoder, inst, bits);
-    if (!info->defs[1] && field_get(VOP3_DST_HIGH, bits))
+    if (info->traits & TRAIT_SWAPS)
+        inst->defs[1] = vector(decoder, field_get(VOP3_SRC(0), bits), info->defs[1], false);
+    if (!info->defs[1] && !(info->traits & TRAIT_SCALE_SEL) && field_get(VOP3_DST_HIGH, bits))
         inst->defs[0].modifiers |= MOD_HIGH;
 }
 
-static void decode_mfma(Decoder *decoder, IsaInst *inst, uint64_t bits) {
-    inst->fields.control = field_get(MFMA_CBSZ, bits) << MFMA_CBSZ_SHIFT |
-                           field_get(MFMA_ABID, bits) << MFMA_ABID_SHIFT |
-                           field_get(MFMA_BLGP, bits) << MFMA_BLGP_SHIFT;
+static void decode_matrix(Decoder *decoder, IsaInst *inst, uint64_t bits) {
+    const IsaInfo *info = &isa_table[inst->opcode];
+    isa_read_matrix_bits(inst, bits);
     decode_long_operands(decoder, inst, bits);
+    for (unsigned i = 0; i < 2; i++)
+        inst->srcs[i].size = (uint8_t)isa_source_dwords(decoder->target, inst, i);
+    if (!is_mfma_row(info))
+        return;
     bool accumulates_in_agprs = field_get(MFMA_DST_AGPR, bits);
     move_to_agprs(&inst->defs[0], accumulates_in_agprs);
-    move_to_agprs(&inst->srcs[2],
-                  accumulates_in_agprs && !(isa_table[inst->opcode].flags & ISA_TIED));
+    move_to_agprs(&inst->srcs[2], accumulates_in_agprs && !(info->flags & ISA_TIED));
     for (unsigned i = 0; i < 2; i++)
         move_to_agprs(&inst->srcs[i], field_get(MFMA_SRC_AGPR(i), bits));
 }
 
+static bool is_packed_encoding(const Target *target, uint64_t bits) {
+    Field opcode = VOP3P_OPCODE(target);
+    return ((uint32_t)bits ^ vop3p_prefix(target)) >> (opcode.shift + opcode.width) == 0;
+}
+
+static void decode_scaled(Decoder *decoder, IsaInst *inst, uint64_t prefix, unsigned kind) {
+    uint64_t bits = next_word(decoder);
+    bits |= (uint64_t)next_word(decoder) << 32;
+    unsigned number = kind - CELL_SCALED + field_get(VOP3P_OPCODE(decoder->target), bits);
+    decoder->failed |= !is_packed_encoding(decoder->target, bits);
+    if (!choose_row(decoder, inst, decoder->index->scaled_rows[number], FORM_PLAIN))
+        return;
+    isa_read_scale_prefix_bits(inst, prefix);
+    decode_matrix(decoder, inst, bits);
+    for (unsigned i = 0; i < 2; i++)
+        decode_source(decoder, inst, 3 + i, field_get(VOP3_SRC(i), prefix));
+}
+
 static void decode_packed(Decoder *decoder, IsaInst *inst, uint64_t bits) {
-    unsigned row = decoder->index->rows[FORMAT_VOP3P][field_get(VOP3P_OPCODE, bits)];
+    unsigned number = field_get(VOP3P_OPCODE(decoder->target), bits);
+    unsigned row = decoder->index->rows[FORMAT_VOP3P][number];
+    for (unsigned kind = CELL_SCALED; !row && kind <= CELL_SCALED16; kind *= 2) {
+        if (number == isa_scale_prefix_opcode(decoder->target, kind)) {
+            decode_scaled(decoder, inst, bits, kind);
+            return;
+        }
+    }
     const IsaInfo *info = choose_row(decoder, inst, row, FORM_PLAIN);
     if (!info)
         return;
-    if (is_mfma_row(info)) {
-        decode_mfma(decoder, inst, bits);
+    if (info->flags & ISA_MATRIX) {
+        decode_matrix(decoder, inst, bits);
         return;
     }
     inst->fields.clamp = field_get(VOP3_CLAMP, bits);
@@ -420,7 +453,7 @@ static void decode_two_dwords(Decoder *decoder, IsaInst inst[2], uint64_t bits) 
             return;
         }
     }
-    if ((uint32_t)bits >> 23 == vop3p_prefix(decoder->target) >> 23)
+    if (is_packed_encoding(decoder->target, bits))
         decode_packed(decoder, inst, bits);
     else if (prefix == vop3_prefix(decoder->target))
         decode_vop3(decoder, inst, bits);

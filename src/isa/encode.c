@@ -1,10 +1,10 @@
 // Instructions to dwords.
 #include "isa/layout.h"
-#include "isa/operands.h"
+#include "isa/matrix_bits.h"
 
 typedef struct Encoder {
     const Target *target;
-    uint32_t literal; // or the third dword of a memory instruction or of a pair
+    uint32_t literal; // or the third dword of a longer instruction
     uint32_t literal_high;
     bool has_literal, has_literal64;
 } Encoder;
@@ -115,13 +115,17 @@ static uint64_t vop3_controls(const Encoder *encoder, const IsaInst *inst) {
                     field_put(VOP3_NEG, isa_sources_with(inst, MOD_NEG));
     if (is_truth_table(inst->opcode, 3))
         bits |= truth_table_put(inst->srcs[3].constant);
-    if (info->defs[1])
+    if (has_carry_field(info))
         return bits | field_put(VOP3_CARRY, register_code(encoder, inst->defs[1]));
     if (lacks_mask_def(encoder->target, info))
         bits |= field_put(VOP3_DST, REG_EXEC);
-    unsigned op_sel = info->traits & TRAIT_LANE_CONTROLS ? inst->fields.control : isa_op_sel(inst);
+    if (info->traits & TRAIT_SWAPS)
+        bits |= field_put(VOP3_SRC(0), register_code(encoder, inst->defs[1]));
+    unsigned op_sel = info->traits & (TRAIT_LANE_CONTROLS | TRAIT_SCALE_SEL) ? inst->fields.control
+                      : info->traits & TRAIT_BYTE_SEL ? reverse_two_bits(inst->fields.control)
+                                                      : isa_op_sel(inst);
     return bits | field_put(VOP3_ABS, isa_sources_with(inst, MOD_ABS)) |
-           field_put(VOP3_OP_SEL, op_sel) | field_put(VOP3_DST_HIGH, !!half_bit(inst->defs[0]));
+           field_put(VOP3_SELECT, op_sel) | field_put(VOP3_DST_HIGH, !!half_bit(inst->defs[0]));
 }
 
 static uint64_t packed_controls(const IsaInst *inst) {
@@ -135,14 +139,12 @@ static uint64_t packed_controls(const IsaInst *inst) {
     return bits;
 }
 
-static uint64_t mfma_controls(const IsaInst *inst) {
-    uint32_t control = inst->fields.control;
-    return field_put(MFMA_CBSZ, control >> MFMA_CBSZ_SHIFT) |
-           field_put(MFMA_ABID, control >> MFMA_ABID_SHIFT) |
-           field_put(MFMA_BLGP, control >> MFMA_BLGP_SHIFT) |
-           field_put(MFMA_DST_AGPR, is_agpr(inst->defs[0])) |
-           field_put(MFMA_SRC_AGPR(0), is_agpr(inst->srcs[0])) |
-           field_put(MFMA_SRC_AGPR(1), is_agpr(inst->srcs[1]));
+static uint64_t encode_scale_prefix(Encoder *encoder, const IsaInst *inst, unsigned cell) {
+    const Target *target = encoder->target;
+    return vop3p_prefix(target) |
+           field_put(VOP3P_OPCODE(target), isa_scale_prefix_opcode(target, cell)) |
+           field_put(VOP3_SRC(0), source_code(encoder, inst, 3)) |
+           field_put(VOP3_SRC(1), source_code(encoder, inst, 4)) | isa_scale_prefix_bits(inst);
 }
 
 static uint64_t encode_long_vector(Encoder *encoder, const IsaInst *inst, unsigned cell) {
@@ -152,8 +154,9 @@ static uint64_t encode_long_vector(Encoder *encoder, const IsaInst *inst, unsign
     for (unsigned i = 0; i < 3; i++)
         bits |= field_put(VOP3_SRC(i), source_code(encoder, inst, i));
     if (info->format == FORMAT_VOP3P)
-        return bits | vop3p_prefix(encoder->target) | field_put(VOP3P_OPCODE, opcode) |
-               (is_mfma_row(info) ? mfma_controls(inst) : packed_controls(inst));
+        return bits | vop3p_prefix(encoder->target) |
+               field_put(VOP3P_OPCODE(encoder->target), opcode) |
+               (info->flags & ISA_MATRIX ? isa_matrix_bits(inst) : packed_controls(inst));
     if (!(cell & CELL_LONG))
         opcode += vop3_opcode_base(encoder->target, info->format);
     return bits | vop3_prefix(encoder->target) | field_put(VOP3_OPCODE, opcode) |
@@ -280,6 +283,12 @@ unsigned isa_encode(const Target *target, const IsaInst *inst, uint32_t words[IS
     } else if (inst->form == FORM_DUAL_X) {
         bits = is_long_pair(inst) ? encode_long_pair(&encoder, inst)
                                   : encode_dual(&encoder, inst, inst + 1);
+    } else if (is_scaled_row(info)) {
+        bits = encode_scale_prefix(&encoder, inst, cell);
+        uint64_t rest = encode_long_vector(&encoder, inst, cell);
+        encoder.has_literal = encoder.has_literal64 = true;
+        encoder.literal = (uint32_t)rest;
+        encoder.literal_high = (uint32_t)(rest >> 32);
     } else if (is_long_form(inst)) {
         bits = encode_long_vector(&encoder, inst, cell);
     } else {

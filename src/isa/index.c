@@ -1,6 +1,7 @@
 #include "isa/index.h"
 
 #include "isa/layout.h"
+#include "isa/operands.h"
 
 // The slot that holds the mnemonic, or the empty one where it belongs.
 static size_t find_slot(const IsaIndex *index, String mnemonic) {
@@ -42,6 +43,10 @@ static void add_numbers(IsaIndex *index, IsaOpcode opcode) {
         index->long_pair_rows[isa_long_pair_number(opcode)] = row;
     if (format == FORMAT_VOP3 || (cell & CELL_LONG)) {
         index->vop3_rows[number] = row;
+        return;
+    }
+    if (is_scaled_row(&isa_table[opcode])) {
+        index->scaled_rows[number - CELL_SCALED] = row;
         return;
     }
     index->rows[format][number] = row;

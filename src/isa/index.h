@@ -15,6 +15,7 @@ typedef struct IndexSlot {
 struct IsaIndex {
     Target target;
     uint16_t rows[FORMAT_PSEUDO][INDEX_NUMBERS];
+    uint16_t scaled_rows[2 * INDEX_NUMBERS]; // by their numbers, less CELL_SCALED
     uint16_t vop3_rows[INDEX_VOP3_NUMBERS];
     uint16_t dual_rows[DUAL_COUNT], long_pair_rows[LONG_PAIR_COUNT];
     IndexSlot mnemonics[INDEX_SLOTS];

@@ -99,10 +99,13 @@ typedef enum IsaType {
     TYPE_ADDRESS, // one or two VGPRs, by the addressing mode
     TYPE_B96,
     TYPE_B128,
+    TYPE_B192,
     TYPE_B256,
     TYPE_B512,
     TYPE_B1024,
-    TYPE_ACCUMULATOR // of a WMMA: eight VGPRs in wave32, four in wave64
+    TYPE_WAVE_B64, // a WMMA's matrices have these sizes in wave32, and half of them in wave64
+    TYPE_WAVE_B128,
+    TYPE_WAVE_B256
 } IsaType;
 
 typedef enum IsaFlag {
@@ -152,11 +155,17 @@ typedef enum IsaTrait {
     TRAIT_GFX9_NAME = 1 << 19,     // LLVM's name for it has _gfx9
     TRAIT_SIGNED64 = 1 << 20,      // a literal is sign-extended to 64 bits, not zero-extended
     TRAIT_LANE_CONTROLS = 1 << 21, // `control` holds PERMLANE_* bits
-    TRAIT_SWAPS = 1 << 22,         // its two sources are its two defs, exchanged
-    TRAIT_NO_DST_SEL = 1 << 23     // in SDWA, whose dst_sel must be SDWA_DWORD
+    TRAIT_SWAPS = 1 << 22,         // both sources are tied: see isa_swapped_def
+    TRAIT_NO_DST_SEL = 1 << 23,    // in SDWA, whose dst_sel must be SDWA_DWORD
+    TRAIT_PICKS_PARTS = 1 << 24,   // any operand may have MOD_HIGH: those bits number a part
+    TRAIT_BYTE_SEL = 1 << 25,      // in VOP3, `control` is the byte of srcs[0] that it reads
+    TRAIT_SCALE_SEL = 1 << 26,     // `control` tells which lanes and bytes hold the scales
+    TRAIT_WMMA = 1 << 27,          // a matrix instruction, but no MFMA
+    TRAIT_FORMATS = 1 << 28,       // `control` holds the MatrixFormats of A and B
+    TRAIT_REUSE = 1 << 29          // `control` has the bits at MATRIX_REUSE_SHIFT
 } IsaTrait;
 
-enum { ISA_MAX_DEFS = 2, ISA_MAX_SRCS = 4, ISA_MAX_WORDS = 5 };
+enum { ISA_MAX_DEFS = 2, ISA_MAX_SRCS = 5, ISA_MAX_WORDS = 5 };
 
 typedef struct IsaInfo {
     uint32_t flags;             // IsaFlag
@@ -171,12 +180,17 @@ extern const IsaInfo isa_table[ISA_OPCODE_COUNT];
 // The places that its sources span, empty ones included.
 static inline unsigned isa_source_count(IsaOpcode opcode) {
     const uint8_t *srcs = isa_table[opcode].srcs;
-    return srcs[3] ? 4 : srcs[2] ? 3 : srcs[1] ? 2 : srcs[0] ? 1 : 0;
+    return srcs[4] ? 5 : srcs[3] ? 4 : srcs[2] ? 3 : srcs[1] ? 2 : srcs[0] ? 1 : 0;
 }
 
 // Where an ISA_TIED row has the old value of defs[0]: its last source, or a buffer load's vdata.
 static inline unsigned isa_tied_source(IsaOpcode opcode) {
     return isa_table[opcode].format == FORMAT_MUBUF ? 1 : isa_source_count(opcode) - 1;
+}
+
+// The def that is in a register with srcs[index] of a TRAIT_SWAPS row.
+static inline unsigned isa_swapped_def(IsaOpcode opcode, unsigned index) {
+    return isa_table[opcode].flags & ISA_CROSS_LANE ? index : 1 - index;
 }
 
 static inline bool isa_type_is_16_bit(IsaType type) {
@@ -276,7 +290,26 @@ enum { SDWA_DST_SHIFT = 0, SDWA_UNUSED_SHIFT = 8, SDWA_SRC0_SHIFT = 16, SDWA_SRC
 // An MFMA's `control` has a byte for each of cbsz, abid and blgp.
 enum { MFMA_CBSZ_SHIFT = 0, MFMA_ABID_SHIFT = 8, MFMA_BLGP_SHIFT = 16 };
 
-// v_permlane16's and v_permlanex16's `control`. Assembly writes them as op_sel.
+// Any matrix instruction may have these in its `control`. A scaled one's scales are srcs[3] and
+// srcs[4]. An MFMA reads the byte of each that MOD_HIGH (1) and MOD_OP_SEL_HI (2) number.
+enum {
+    MATRIX_A_FORMAT_SHIFT = MFMA_CBSZ_SHIFT,
+    MATRIX_INDEX_KEY_SHIFT = MFMA_ABID_SHIFT, // which part of a sparse one's indices it reads
+    MATRIX_B_FORMAT_SHIFT = MFMA_BLGP_SHIFT,
+    MATRIX_REUSE_SHIFT = 24,       // a bit for A and one for B: the next WMMA reads the same
+    MATRIX_SCALE_ROW_SHIFT = 26,   // likewise: the scales are in lanes 16 to 31
+    MATRIX_SCALE_FORMAT_SHIFT = 28 // two bits for A and two for B: a ScaleFormat
+};
+typedef enum MatrixFormat {
+    MATRIX_FP8,
+    MATRIX_BF8,
+    MATRIX_FP6,
+    MATRIX_BF6,
+    MATRIX_FP4
+} MatrixFormat;
+typedef enum ScaleFormat { SCALE_E8M0, SCALE_E5M3, SCALE_E4M3 } ScaleFormat;
+
+// The `control` of v_permlane16, v_permlanex16 and the lane swaps.
 enum { PERMLANE_FETCH_INACTIVE = 1, PERMLANE_BOUND_CTRL = 2 };
 
 typedef struct IsaInst {

@@ -54,13 +54,19 @@ static inline unsigned field_get(Field field, uint64_t bits) {
 #define VOP3_SRC(index) FIELD(32 + 9 * (index), 9)
 #define VOP3_OMOD FIELD(59, 2)
 #define VOP3_NEG FIELD(61, 3)
-#define VOP3P_OPCODE FIELD(16, 7)
+#define VOP3_SELECT FIELD(11, 4) // op_sel and the bit after it, as one number
+#define VOP3P_OPCODE(target) FIELD(16, (target)->generation < GEN_GFX10 ? 7 : 8)
 #define VOP3P_OP_SEL_HI(index) FIELD((index) == 2 ? 14 : 59 + (index), 1)
 #define MFMA_CBSZ FIELD(8, 3)
 #define MFMA_ABID FIELD(11, 4)
 #define MFMA_DST_AGPR FIELD(15, 1)
 #define MFMA_SRC_AGPR(index) FIELD(59 + (index), 1)
 #define MFMA_BLGP FIELD(61, 3)
+
+// v_cvt_f32_fp8 has its byte's number in op_sel, with the two bits exchanged.
+static inline unsigned reverse_two_bits(unsigned bits) {
+    return (bits & 1) << 1 | (bits >> 1 & 1);
+}
 
 // The dword that SDWA or DPP adds.
 #define EXTRA_SRC0 FIELD(0, 8)

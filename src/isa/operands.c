@@ -117,8 +117,12 @@ IsaType isa_constant_type(const Target *target, const IsaInst *inst, unsigned in
         return TYPE_F16;
     if ((info->flags & ISA_MATRIX) && info->srcs[0] == TYPE_F64)
         return TYPE_F64;
-    if (inst->opcode == V_WMMA_F16_16X16X16_F16 || inst->opcode == V_WMMA_BF16_16X16X16_BF16)
-        return inst->opcode == V_WMMA_F16_16X16X16_F16 ? TYPE_F16 : TYPE_BF16;
+    if ((info->traits & TRAIT_WMMA) && index == 2) {
+        String name = isa_plain_name(inst->opcode);
+        return string_starts_with(name, "V_WMMA_F16_")    ? TYPE_F16
+               : string_starts_with(name, "V_WMMA_BF16_") ? TYPE_BF16
+                                                          : TYPE_F32;
+    }
     return inst->opcode == V_PK_MOV_B32 ? TYPE_V2F32 : resolve_mask(target, info->srcs[index]);
 }
 
@@ -181,6 +185,9 @@ unsigned isa_source_dwords(const Target *target, const IsaInst *inst, unsigned i
     const IsaInfo *info = &isa_table[inst->opcode];
     if (has_flat_base(inst) && (index == 0 || index == 2))
         return index ? 2 : 1;
+    if ((info->traits & TRAIT_FORMATS) && index < 2)
+        return isa_type_dwords(target, info->srcs[index]) / 8 *
+               matrix_format_bits(matrix_format(inst->fields.control, index));
     if (info->srcs[index] != TYPE_ADDRESS)
         return isa_type_dwords(target, info->srcs[index]);
     if (info->format == FORMAT_MUBUF)
@@ -197,14 +204,28 @@ void isa_fill_implied_sources(IsaInst *inst) {
     inst->srcs[tied] = inst->defs[0];
     if (!isa_type_is_16_bit(info->srcs[tied]))
         inst->srcs[tied].modifiers = modifiers;
-    if (info->traits & TRAIT_SWAPS)
-        inst->srcs[0] = inst->defs[1];
+    for (unsigned i = 0; i < 2 && (info->traits & TRAIT_SWAPS); i++)
+        inst->srcs[i] = inst->defs[isa_swapped_def(inst->opcode, i)];
+}
+
+unsigned isa_last_index_key(const Target *target, IsaOpcode opcode) {
+    bool is_wide = target->wave_size == 64;
+    if (opcode == V_SWMMAC_I32_16X16X64_IU4)
+        return is_wide;
+    return is_wide && opcode != V_SWMMAC_I32_16X16X32_IU4 ? 3 : 1;
 }
 
 unsigned isa_op_sel_sources(IsaOpcode opcode) {
     // A tied source has an entry too, but for these.
-    if (opcode == V_CVT_PK_FP8_F32 || opcode == V_CVT_PK_BF8_F32)
-        return 2;
+    switch (opcode) {
+    case V_CVT_PK_FP8_F32:
+    case V_CVT_PK_BF8_F32:
+    case V_CVT_SCALEF32_PK_FP8_F16:
+    case V_CVT_SCALEF32_PK_BF8_F16:
+    case V_CVT_SCALEF32_PK_FP8_BF16:
+    case V_CVT_SCALEF32_PK_BF8_BF16: return 2;
+    default: break;
+    }
     unsigned count = isa_source_count(opcode);
     return count < 3 ? count : 3;
 }

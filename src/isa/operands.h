@@ -42,9 +42,38 @@ static inline bool is_atomic_row(const IsaInfo *info) {
            info->format != FORMAT_DS;
 }
 
-// gfx11's matrix instructions are ordinary VOP3P; CDNA's have a layout of their own.
+// WMMA is much like any VOP3P; CDNA's matrix instructions have a layout of their own.
 static inline bool is_mfma_row(const IsaInfo *info) {
-    return (info->flags & ISA_MATRIX) && info->defs[0] != TYPE_ACCUMULATOR;
+    return (info->flags & ISA_MATRIX) && !(info->traits & TRAIT_WMMA);
+}
+
+static inline bool is_scaled_row(const IsaInfo *info) {
+    return (info->flags & ISA_MATRIX) && info->srcs[4];
+}
+
+// Of A, which is srcs[0], or of B, in a TRAIT_FORMATS row.
+static inline MatrixFormat matrix_format(uint32_t control, unsigned factor) {
+    return (uint8_t)(control >> (factor ? MATRIX_B_FORMAT_SHIFT : MATRIX_A_FORMAT_SHIFT));
+}
+
+static inline unsigned matrix_format_bits(MatrixFormat format) {
+    return format >= MATRIX_FP4 ? 4 : format >= MATRIX_FP6 ? 6 : 8;
+}
+
+// Whether VOP3's field for a carry out holds defs[1].
+static inline bool has_carry_field(const IsaInfo *info) {
+    return info->defs[1] && !(info->traits & TRAIT_SWAPS);
+}
+
+// The stochastic conversions to 8 bits. MOD_HIGH on the old value (1) and on the def (2) number
+// the byte that changes, which gfx12's text calls byte_sel.
+static inline bool writes_numbered_byte(IsaOpcode opcode) {
+    return opcode == V_CVT_SR_FP8_F32 || opcode == V_CVT_SR_BF8_F32 || opcode == V_CVT_SR_FP8_F16 ||
+           opcode == V_CVT_SR_BF8_F16;
+}
+
+static inline bool writes_byte_pair(IsaOpcode opcode) {
+    return opcode == V_CVT_PK_FP8_F32 || opcode == V_CVT_PK_BF8_F32;
 }
 
 static inline bool is_dpp16(IsaForm form) {
@@ -110,6 +139,8 @@ static inline bool lacks_mask_def(const Target *target, const IsaInfo *info) {
 // Whether VOP3P's op_sel_hi bit means anything for a source. If not, it is encoded as 1.
 static inline bool has_op_sel_hi(const IsaInfo *info, unsigned index) {
     IsaType type = info->srcs[index];
+    if (info->flags & ISA_MATRIX)
+        return index > 2 && is_scaled_row(info) && is_mfma_row(info);
     return (info->traits & TRAIT_MIXED) || (type >= TYPE_V2I16 && type <= TYPE_V2BF16) ||
            ((info->traits & TRAIT_OP_SEL) && (type == TYPE_V2F32 || type == TYPE_I64));
 }
@@ -164,6 +195,8 @@ IsaOperand isa_literal64_operand(const Target *target, const IsaInst *inst, unsi
 
 // The dwords of a register in srcs[index], which for an address depends on the other operands.
 unsigned isa_source_dwords(const Target *target, const IsaInst *inst, unsigned index);
+// The highest index key of a sparse WMMA.
+unsigned isa_last_index_key(const Target *target, IsaOpcode opcode);
 // The entries of an op_sel list that stand for sources. In VOP3 the next one is the def's.
 unsigned isa_op_sel_sources(IsaOpcode opcode);
 // Copies defs into the sources that only repeat them. A 32-bit one keeps its own modifiers.

@@ -206,7 +206,7 @@ static void parse_slot(Parser *parser, IsaInst *inst, unsigned slot) {
     } else if (!scanner_accept_word(scanner, "off")) {
         parse_source(parser, inst, slot);
         if (info->format == FORMAT_VOP3P && !(info->traits & TRAIT_MIXED) &&
-            has_op_sel_hi(info, slot))
+            !(info->flags & ISA_MATRIX) && has_op_sel_hi(info, slot))
             inst->srcs[slot].modifiers |= MOD_OP_SEL_HI;
     }
 }

@@ -183,12 +183,59 @@ static bool parse_dpp_control(Scanner *scanner, IsaInst *inst, String name) {
     return true;
 }
 
+static void mark_scales(IsaInst *inst, unsigned scales, unsigned modifier) {
+    for (unsigned i = 0; i < 2; i++)
+        if (scales >> i & 1)
+            inst->srcs[3 + i].modifiers |= (uint8_t)modifier;
+}
+
+static bool parse_wmma_control(Scanner *scanner, IsaInst *inst, String name) {
+    const WmmaControl *part = isa_wmma_controls;
+    while (part->name[0] && !string_is(name, part->name))
+        part++;
+    if (!part->name[0])
+        return false;
+    unsigned most = (1u << part->width) - 1, value = 1;
+    if (part->values) {
+        scanner_expect(scanner, ':');
+        value = scanner_named(scanner, part->values, most);
+    } else if (part->width > 1) {
+        value = parse_value(scanner, 0, most);
+    }
+    set_control(inst, part->shift, most, value);
+    return true;
+}
+
+// What rows of some traits keep in op_sel's bits.
+static bool parse_selection(Scanner *scanner, IsaInst *inst, String name) {
+    uint32_t traits = isa_table[inst->opcode].traits;
+    if ((traits & TRAIT_SWAPS) && (string_is(name, "fi") || string_is(name, "bound_ctrl"))) {
+        inst->fields.control |=
+            parse_value(scanner, 0, 1) *
+            (string_is(name, "fi") ? PERMLANE_FETCH_INACTIVE : PERMLANE_BOUND_CTRL);
+    } else if (writes_numbered_byte(inst->opcode) && string_is(name, "byte_sel")) {
+        uint32_t byte = parse_value(scanner, 0, 3);
+        inst->srcs[2].modifiers |= byte & 1 ? MOD_HIGH : 0;
+        inst->defs[0].modifiers |= byte & 2 ? MOD_HIGH : 0;
+    } else if ((traits & (TRAIT_BYTE_SEL | TRAIT_SCALE_SEL)) &&
+               string_is(name, traits & TRAIT_BYTE_SEL ? "byte_sel" : "scale_sel")) {
+        inst->fields.control = parse_value(scanner, 0, 15);
+    } else {
+        return (traits & TRAIT_WMMA) && parse_wmma_control(scanner, inst, name);
+    }
+    return true;
+}
+
 static bool parse_mfma_control(Scanner *scanner, IsaInst *inst, String name) {
     static const NamedValue shifts[] = {
         {"cbsz", MFMA_CBSZ_SHIFT}, {"abid", MFMA_ABID_SHIFT}, {"blgp", MFMA_BLGP_SHIFT}, {""}};
     const NamedValue *shift = named_value_find(shifts, name);
     if (shift)
         set_control(inst, shift->value, UINT8_MAX, parse_value(scanner, 0, 15));
+    else if (is_scaled_row(&isa_table[inst->opcode]) && string_is(name, "op_sel"))
+        mark_scales(inst, parse_list(scanner, 3, 1), MOD_HIGH);
+    else if (is_scaled_row(&isa_table[inst->opcode]) && string_is(name, "op_sel_hi"))
+        mark_scales(inst, parse_list(scanner, 3, 1), MOD_OP_SEL_HI);
     else if (string_is(name, "neg") && isa_table[inst->opcode].srcs[0] == TYPE_F64)
         set_control(inst, MFMA_BLGP_SHIFT, UINT8_MAX, parse_list(scanner, 3, 1));
     else
@@ -212,7 +259,7 @@ static bool parse_vector_control(Scanner *scanner, IsaInst *inst, String name) {
         return parse_mfma_control(scanner, inst, name);
     if (inst->form == FORM_SDWA)
         return parse_sdwa_control(scanner, inst, name);
-    return parse_source_list(scanner, inst, name) ||
+    return parse_selection(scanner, inst, name) || parse_source_list(scanner, inst, name) ||
            ((is_dpp16(inst->form) || is_dpp8(inst->form)) &&
             parse_dpp_control(scanner, inst, name));
 }

@@ -57,6 +57,8 @@ void isa_print_register(Buffer *out, unsigned reg, unsigned size) {
 }
 
 static bool spells_half(const Printer *printer, IsaOperand operand, IsaType type) {
+    if (type == TYPE_I32 && writes_byte_pair(printer->inst->opcode)) // 16 bits of it change
+        type = TYPE_I16;
     return is_vgpr(operand) && names_half(printer->target, printer->info, type) &&
            target_has(printer->target, FEATURE_REAL_TRUE16);
 }
@@ -264,14 +266,32 @@ static void print_operands(const Printer *printer) {
     }
 }
 
+// What rows of some traits keep in op_sel's bits.
+static void print_selection(const Printer *printer) {
+    uint32_t traits = printer->info->traits, control = printer->inst->fields.control;
+    if (!control)
+        return;
+    if (traits & TRAIT_SWAPS) {
+        buffer_text(printer->out, control & PERMLANE_BOUND_CTRL ? " bound_ctrl:1" : "");
+        buffer_text(printer->out, control & PERMLANE_FETCH_INACTIVE ? " fi:1" : "");
+    } else if (traits & TRAIT_LANE_CONTROLS) {
+        print_list(printer->out, " op_sel", control, 2, 1);
+    } else if (traits & (TRAIT_BYTE_SEL | TRAIT_SCALE_SEL)) {
+        print_number(printer->out, traits & TRAIT_BYTE_SEL ? " byte_sel:" : " scale_sel:", control);
+    }
+}
+
 static void print_op_sel(const Printer *printer) {
     const IsaInst *inst = printer->inst;
-    if (printer->info->traits & TRAIT_LANE_CONTROLS) {
-        if (inst->fields.control)
-            print_list(printer->out, " op_sel", inst->fields.control, 2, 1);
+    unsigned count = isa_op_sel_sources(inst->opcode), bits = isa_op_sel(inst);
+    if (writes_numbered_byte(inst->opcode) && printer->target->generation >= GEN_GFX12) {
+        unsigned byte = bits >> 2 | (inst->defs[0].modifiers & MOD_HIGH ? 2 : 0);
+        if ((bits & 1) && !spells_half(printer, inst->srcs[0], printer->info->srcs[0]))
+            buffer_text(printer->out, " op_sel:[1]");
+        if (byte)
+            print_number(printer->out, " byte_sel:", byte);
         return;
     }
-    unsigned count = isa_op_sel_sources(inst->opcode), bits = isa_op_sel(inst);
     bool needed = false;
     for (unsigned i = 0; i < count; i++)
         needed |= (bits >> i & 1) && !spells_half(printer, inst->srcs[i], printer->info->srcs[i]);
@@ -284,8 +304,23 @@ static void print_op_sel(const Printer *printer) {
                    1);
 }
 
+static void print_wmma_controls(const Printer *printer) {
+    for (const WmmaControl *part = isa_wmma_controls; part->name[0]; part++) {
+        unsigned value = printer->inst->fields.control >> part->shift & ((1u << part->width) - 1);
+        if (!value)
+            continue;
+        buffer_format(printer->out, " %s", part->name);
+        if (part->values)
+            print_name(printer->out, ":", part->values, value);
+        else if (part->width > 1)
+            print_number(printer->out, ":", value);
+    }
+}
+
 static void print_packed_lists(const Printer *printer) {
     const IsaInst *inst = printer->inst;
+    if (printer->info->traits & TRAIT_WMMA)
+        print_wmma_controls(printer);
     unsigned count = isa_op_sel_sources(inst->opcode), all = (1u << count) - 1;
     unsigned high = isa_op_sel_hi(inst) & all;
     if (isa_op_sel(inst))
@@ -300,7 +335,17 @@ static void print_packed_lists(const Printer *printer) {
         print_list(printer->out, " neg_hi", isa_sources_with(inst, MOD_NEG_HI), count, 1);
 }
 
+static unsigned scales_with(const IsaInst *inst, unsigned modifier) {
+    return (inst->srcs[3].modifiers & modifier ? 1 : 0) |
+           (inst->srcs[4].modifiers & modifier ? 2 : 0);
+}
+
 static void print_mfma_controls(const Printer *printer) {
+    if (is_scaled_row(printer->info)) {
+        if (scales_with(printer->inst, MOD_HIGH))
+            print_list(printer->out, " op_sel", scales_with(printer->inst, MOD_HIGH), 3, 1);
+        print_list(printer->out, " op_sel_hi", scales_with(printer->inst, MOD_OP_SEL_HI), 3, 1);
+    }
     uint32_t control = printer->inst->fields.control;
     uint8_t cbsz = (uint8_t)(control >> MFMA_CBSZ_SHIFT),
             abid = (uint8_t)(control >> MFMA_ABID_SHIFT);
@@ -360,6 +405,7 @@ static void print_vector_controls(const Printer *printer) {
         print_packed_lists(printer);
     else if (is_long_form(inst))
         print_op_sel(printer);
+    print_selection(printer);
     buffer_text(out, inst->fields.clamp ? " clamp" : "");
     buffer_text(out, omods[inst->fields.omod & 3]);
     if (inst->form == FORM_SDWA) {

@@ -42,6 +42,7 @@ static const Processor processors[] = {
     {"gfx900",  0x2c, GEN_GFX9,   1, 102,  10,   4,   256,  65536, {{GCN5}},         SUBSET(MAD_MIX)},
     {"gfx906",  0x2f, GEN_GFX9,   1, 102,  10,   4,   256,  65536, {{VEGA20}},       SUBSET(FMA_MIX) | SUBSET(GFX906)},
     {"gfx942",  0x4c, GEN_GFX942, 1, 102,  8,    8,   512,  65536, {{CDNA3}},        SUBSET(XF32)},
+    {"gfx950",  0x4f, GEN_GFX942, 1, 102,  8,    8,   512,  163840, {{CDNA3}},       SUBSET(GFX950)},
     {"gfx1010", 0x33, GEN_GFX10,  2, 106,  20,   8,    1024, 65536, {{RDNA1}},        SUBSET(GFX101)},
     {"gfx1011", 0x34, GEN_GFX10,  2, 106,  20,   8,    1024, 65536, {{RDNA1}},        SUBSET(GFX101) | SUBSET(GFX1011)},
     {"gfx1012", 0x35, GEN_GFX10,  2, 106,  20,   8,    1024, 65536, {{RDNA1}},        SUBSET(GFX101) | SUBSET(GFX1011)},

@@ -102,6 +102,25 @@ const NamedValue isa_field_flags[] = {
     {"idxen", FIELD_IDXEN}, {"offen", FIELD_OFFEN}, {"gds", FIELD_GDS}, {"lds", FIELD_LDS},
     {"scale_offset", FIELD_SCALED}, {""}};
 
+static const NamedValue matrix_formats[] = {
+    {"MATRIX_FMT_FP8", MATRIX_FP8}, {"MATRIX_FMT_BF8", MATRIX_BF8}, {"MATRIX_FMT_FP6", MATRIX_FP6},
+    {"MATRIX_FMT_BF6", MATRIX_BF6}, {"MATRIX_FMT_FP4", MATRIX_FP4}, {""}};
+static const NamedValue scale_rows[] = {{"MATRIX_SCALE_ROW0", 0}, {"MATRIX_SCALE_ROW1", 1}, {""}};
+static const NamedValue scale_formats[] = {
+    {"MATRIX_SCALE_FMT_E8", SCALE_E8M0}, {"MATRIX_SCALE_FMT_E5M3", SCALE_E5M3},
+    {"MATRIX_SCALE_FMT_E4M3", SCALE_E4M3}, {""}};
+
+const WmmaControl isa_wmma_controls[] = {
+    {"index_key", MATRIX_INDEX_KEY_SHIFT, 2},
+    {"matrix_a_fmt", MATRIX_A_FORMAT_SHIFT, 3, matrix_formats},
+    {"matrix_b_fmt", MATRIX_B_FORMAT_SHIFT, 3, matrix_formats},
+    {"matrix_a_scale", MATRIX_SCALE_ROW_SHIFT, 1, scale_rows},
+    {"matrix_b_scale", MATRIX_SCALE_ROW_SHIFT + 1, 1, scale_rows},
+    {"matrix_a_scale_fmt", MATRIX_SCALE_FORMAT_SHIFT, 2, scale_formats},
+    {"matrix_b_scale_fmt", MATRIX_SCALE_FORMAT_SHIFT + 2, 2, scale_formats},
+    {"matrix_a_reuse", MATRIX_REUSE_SHIFT, 1}, {"matrix_b_reuse", MATRIX_REUSE_SHIFT + 1, 1},
+    {""}};
+
 static const NamedValue cache_names[] = {
     {"glc", CACHE_GLC}, {"slc", CACHE_SLC}, {"dlc", CACHE_DLC}, {""}};
 static const NamedValue gfx942_cache_names[] = {

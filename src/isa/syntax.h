@@ -34,6 +34,15 @@ extern const NamedValue isa_sdwa_selects[], isa_sdwa_unused[];
 extern const NamedValue isa_dpp_patterns[]; // that take a number, without it
 extern const NamedValue isa_delay_ids[], isa_delay_skips[];
 extern const NamedValue isa_field_flags[];
+
+// A part of a WMMA's `control`. With no names for its values, one bit is a word alone and more
+// are a number.
+typedef struct WmmaControl {
+    char name[20];
+    uint8_t shift, width;
+    const NamedValue *values;
+} WmmaControl;
+extern const WmmaControl isa_wmma_controls[]; // in the text's order; the last has no name
 const NamedValue *isa_cache_names(const Target *target, IsaFormat format);
 // gfx12's temporal hints, which loads, stores and atomics name differently, and its scopes.
 const NamedValue *isa_temporal_hints(const IsaInfo *info, unsigned cache);

@@ -9,7 +9,8 @@ enum {
     V2F16 = TYPE_V2F16, V2BF16 = TYPE_V2BF16, I32 = TYPE_I32, F32 = TYPE_F32, I64 = TYPE_I64,
     F64 = TYPE_F64, V2F32 = TYPE_V2F32, MASK = TYPE_MASK, ADDRESS = TYPE_ADDRESS, B96 = TYPE_B96,
     B128 = TYPE_B128, B256 = TYPE_B256, B512 = TYPE_B512, B1024 = TYPE_B1024,
-    ACCUMULATOR = TYPE_ACCUMULATOR
+    B192 = TYPE_B192, WAVE_B64 = TYPE_WAVE_B64, WAVE_B128 = TYPE_WAVE_B128,
+    WAVE_B256 = TYPE_WAVE_B256
 };
 
 enum {
@@ -31,12 +32,14 @@ enum {
     NO_E64_SINCE_GFX10 = TRAIT_NO_E64_SINCE_GFX10, SDWA = TRAIT_SDWA, DPP = TRAIT_DPP,
     TRUE16 = TRAIT_TRUE16, MODE = TRAIT_MODE, MODS = TRAIT_MODS, GFX9_NAME = TRAIT_GFX9_NAME,
     SIGNED64 = TRAIT_SIGNED64, LANE_CONTROLS = TRAIT_LANE_CONTROLS, SWAPS = TRAIT_SWAPS,
-    NO_DST_SEL = TRAIT_NO_DST_SEL
+    NO_DST_SEL = TRAIT_NO_DST_SEL, PICKS_PARTS = TRAIT_PICKS_PARTS, BYTE_SEL = TRAIT_BYTE_SEL,
+    SCALE_SEL = TRAIT_SCALE_SEL, WMMA = TRAIT_WMMA, FORMATS = TRAIT_FORMATS, REUSE = TRAIT_REUSE
 };
 
 #define ONLY(subset) subset = SUBSET_##subset << CELL_SUBSET_SHIFT
 enum {
     NO = SUBSET_NONE << CELL_SUBSET_SHIFT, LONG = CELL_LONG,
+    SCALED = CELL_SCALED, SCALED16 = CELL_SCALED16,
     ONLY(MAD_MIX), ONLY(FMA_MIX), ONLY(GFX906), ONLY(GFX908), ONLY(XF32), ONLY(GFX950),
     ONLY(GFX101), ONLY(GFX1011), ONLY(GFX103), ONLY(GFX115), ONLY(HALVES)
 };
@@ -99,14 +102,27 @@ const char *isa_name(IsaOpcode opcode) {
     return (const char *)&row_texts + row_text_offsets[opcode];
 }
 
+static String without_generation(const char *name) {
+    static const char suffix[] = "_GFX12";
+    String text = string_from(name);
+    uint32_t length = sizeof suffix - 1;
+    if (text.length > length && !memcmp(name + text.length - length, suffix, length))
+        text.length -= length;
+    return text;
+}
+
+String isa_plain_name(IsaOpcode opcode) {
+    return without_generation(isa_name(opcode));
+}
+
 unsigned isa_mnemonic(Generation generation, IsaOpcode opcode, char text[MNEMONIC_SIZE]) {
     const char *chosen = isa_name(opcode);
     for (const char *next = chosen + strlen(chosen) + 1; *next && *next <= '0' + (int)generation;
          next += strlen(next) + 1)
         chosen = next + 1;
-    unsigned length = 0;
-    for (; *chosen; chosen++)
-        text[length++] = *chosen >= 'A' && *chosen <= 'Z' ? (char)(*chosen - 'A' + 'a') : *chosen;
+    unsigned length = without_generation(chosen).length;
+    for (unsigned i = 0; i < length; i++, chosen++)
+        text[i] = *chosen >= 'A' && *chosen <= 'Z' ? (char)(*chosen - 'A' + 'a') : *chosen;
     return length;
 }
 
@@ -197,12 +213,13 @@ bool isa_has_form(const Target *target, IsaOpcode opcode, IsaForm form) {
 
 unsigned isa_type_dwords(const Target *target, IsaType type) {
     static const uint8_t dwords[] = {
-        [I16] = 1, [F16] = 1,  [BF16] = 1, [V2I16] = 1, [V2F16] = 1, [V2BF16] = 1,
-        [I32] = 1, [F32] = 1,  [I64] = 2,  [F64] = 2,   [V2F32] = 2, [ADDRESS] = 2,
-        [B96] = 3, [B128] = 4, [B256] = 8, [B512] = 16, [B1024] = 32};
-    return type == TYPE_MASK          ? target->wave_size / 32u
-           : type == TYPE_ACCUMULATOR ? 256u / target->wave_size
-                                      : dwords[type];
+        [I16] = 1,      [F16] = 1,       [BF16] = 1,     [V2I16] = 1, [V2F16] = 1, [V2BF16] = 1,
+        [I32] = 1,      [F32] = 1,       [I64] = 2,      [F64] = 2,   [V2F32] = 2, [ADDRESS] = 2,
+        [B96] = 3,      [B128] = 4,      [B192] = 6,     [B256] = 8,  [B512] = 16, [B1024] = 32,
+        [WAVE_B64] = 2, [WAVE_B128] = 4, [WAVE_B256] = 8};
+    return type == TYPE_MASK       ? target->wave_size / 32u
+           : type >= TYPE_WAVE_B64 ? dwords[type] * 32u / target->wave_size
+                                   : dwords[type];
 }
 
 bool isa_immediate_is_signed(IsaOpcode opcode) {

@@ -6,6 +6,8 @@
 
 // A cell is a row's opcode in one generation, and which of its processors have it.
 enum { CELL_NUMBER_MASK = 0x3ff, CELL_LONG = 1 << 10, CELL_SUBSET_SHIFT = 12 };
+// What a scaled matrix instruction's prefix adds to its number.
+enum { CELL_SCALED = 0x100, CELL_SCALED16 = 0x200 };
 
 extern const uint16_t isa_cells[GENERATION_COUNT][ISA_OPCODE_COUNT];
 
@@ -17,6 +19,9 @@ enum { MNEMONIC_SIZE = 48 };
 
 // Writes the mnemonic, with no suffix and no terminator, and returns its length.
 unsigned isa_mnemonic(Generation generation, IsaOpcode opcode, char text[MNEMONIC_SIZE]);
+
+// The row's name, without the _GFX12 that tells it from an older row.
+String isa_plain_name(IsaOpcode opcode);
 
 enum { DUAL_X_COUNT = 16, DUAL_COUNT = 32 };
 

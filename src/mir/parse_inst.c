@@ -3,6 +3,7 @@
 
 #include "base/bits.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 typedef VECTOR(MirOperand) Operands;
@@ -41,9 +42,10 @@ static bool apply_suffix(MirShape *shape, String suffix, bool *is_e64) {
                                          {"IDXEN", FIELD_IDXEN},
                                          {"BOTHEN", FIELD_OFFEN | FIELD_IDXEN},
                                          {""}};
-    static const NamedValue implied[] = {{"t16"},    {"fake16"}, {"gfx9"},   {"gfx11"},
-                                         {"nosdst"}, {"opsel"},  {"vgprcd"}, {"threeaddr"},
-                                         {"w32"},    {"w64"},    {""}};
+    static const NamedValue implied[] = {
+        {"t16"},       {"fake16"}, {"gfx9"},    {"gfx11"},   {"nosdst"}, {"opsel"}, {"vgprcd"},
+        {"threeaddr"}, {"w32"},    {"w64"},     {"twoaddr"}, {"mac"},    {"f4"},    {"f6"},
+        {"f8"},        {"gfx12"},  {"gfx1250"}, {"OP"},      {"SEL"},    {""}};
     const NamedValue *found;
     if ((found = named_value_find(forms, suffix))) {
         shape->form = (uint8_t)MAX(shape->form, found->value); // _e32_dpp is DPP
@@ -83,6 +85,12 @@ static MirShape parse_opcode(MirParser *parser) {
             parser->line.at -= word.length;
             mir_parser_check(parser, "unknown machine instruction");
         }
+    }
+    if (shape.opcode < ISA_OPCODE_COUNT && !isa_available(parser->function->target, shape.opcode)) {
+        char later[sizeof name + sizeof "_GFX12"];
+        snprintf(later, sizeof later, "%s_GFX12", name);
+        unsigned opcode = find_opcode(parser, later);
+        shape.opcode = (uint16_t)(opcode < ISA_OPCODE_COUNT ? opcode : shape.opcode);
     }
     IsaFormat format =
         shape.opcode < ISA_OPCODE_COUNT ? isa_table[shape.opcode].format : FORMAT_PSEUDO;
@@ -282,10 +290,11 @@ static void parse_item(MirParser *parser, Draft *draft, MirItem item) {
     case ITEM_OMOD: fields->omod = (uint8_t)scanner_in_range(line, 0, OMOD_DIV2); break;
     case ITEM_ZERO: scanner_integer(line); break;
     case ITEM_IMMEDIATE: fields->immediate = scanner_in_range(line, INT32_MIN, INT32_MAX); break;
-    case ITEM_CONTROL:
-        fields->control |= (uint32_t)scanner_in_range(line, 0, (int64_t)low_mask(item.width))
-                           << item.index;
+    case ITEM_CONTROL: { // LLVM may write an i1 as -1
+        int32_t value = scanner_in_range(line, -(item.width == 1), (int64_t)low_mask(item.width));
+        fields->control |= (uint32_t)abs(value) << item.index;
         break;
+    }
     case ITEM_CACHE:
         fields->cache =
             (uint8_t)(scanner_in_range(line, 0, 31) & ~(draft->shape.returns ? CACHE_GLC : 0));

@@ -39,6 +39,8 @@ MirShape mir_shape(const MirInst *inst) {
     for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
         if (i >= inst->src_count || !mir_srcs(inst)[i].kind)
             shape.absent |= (uint8_t)(1 << i);
+    for (unsigned i = 0; i < 2; i++)
+        shape.factor_bits[i] = (uint8_t)matrix_format_bits(matrix_format(inst->fields.control, i));
     return shape;
 }
 
@@ -65,7 +67,7 @@ static const char *form_suffix(MirShape shape) {
         return shape.opcode == V_READLANE_B32 || shape.opcode == V_WRITELANE_B32 ? "" : "_e64";
     if (is_mfma_row(info))
         return shape.vgpr_result && !(info->flags & ISA_TIED) ? "_vgprcd_e64" : "_e64";
-    return info->traits & TRAIT_MODS ? "" : "_e64";
+    return info->traits & (TRAIT_MODS | TRAIT_WMMA) ? "" : "_e64";
 }
 
 static const char *addressing_suffix(MirShape shape) {
@@ -82,6 +84,12 @@ static const char *addressing_suffix(MirShape shape) {
     }
 }
 
+static bool has_generation_suffix(const Target *target, IsaOpcode opcode) {
+    return target->generation >= GEN_GFX12 &&
+           (opcode == V_CVT_F32_FP8_GFX12 || opcode == V_CVT_F32_BF8_GFX12 ||
+            opcode == V_CVT_SR_FP8_F32 || opcode == V_CVT_SR_BF8_F32);
+}
+
 void mir_print_opcode(Buffer *out, const Target *target, MirShape shape) {
     if (shape.opcode >= ISA_OPCODE_COUNT) {
         const char *name = named_value_name(mir_pseudo_names, shape.opcode);
@@ -91,7 +99,7 @@ void mir_print_opcode(Buffer *out, const Target *target, MirShape shape) {
     const IsaInfo *info = &isa_table[shape.opcode];
     const char *renamed =
         target->generation >= GEN_GFX10 ? named_value_name(mir_renamed_rows, shape.opcode) : NULL;
-    buffer_text(out, renamed ? renamed : isa_name(shape.opcode));
+    buffer_string(out, renamed ? string_from(renamed) : isa_plain_name(shape.opcode));
     buffer_text(out, info->traits & TRAIT_GFX9_NAME ? "_gfx9" : "");
     if (!is_valu_row(info)) {
         buffer_text(out, addressing_suffix(shape));
@@ -106,8 +114,17 @@ void mir_print_opcode(Buffer *out, const Target *target, MirShape shape) {
     else if (shape.opcode == V_ALIGNBIT_B32 || shape.opcode == V_ALIGNBYTE_B32)
         buffer_text(out, "_opsel");
     buffer_text(out, lacks_mask_def(target, info) ? "_nosdst" : "");
-    if (info->defs[0] == TYPE_ACCUMULATOR)
-        buffer_text(out, target->wave_size == 32 ? "_threeaddr_w32" : "_threeaddr_w64");
+    if (info->traits & TRAIT_FORMATS)
+        buffer_format(out, "_f%u_f%u", shape.factor_bits[0], shape.factor_bits[1]);
+    if ((info->traits & TRAIT_WMMA) && target->generation < GEN_GFX12)
+        buffer_format(out, "_threeaddr_w%u", target->wave_size);
+    else if (info->traits & TRAIT_WMMA)
+        buffer_format(out, "_w%u_%s", target->wave_size,
+                      info->flags & ISA_TIED ? "twoaddr" : "threeaddr");
+    if (has_generation_suffix(target, shape.opcode))
+        buffer_text(out, target->generation == GEN_GFX1250    ? "_gfx1250"
+                         : writes_numbered_byte(shape.opcode) ? "_gfx12"
+                                                              : "_OP_SEL");
     buffer_text(out, form_suffix(shape));
 }
 
@@ -141,14 +158,52 @@ static void add_lane_controls(MirItems *items, const IsaInfo *info, IsaForm form
     } else if (is_dpp8(form)) {
         add_control(items, 0, 24);
         add_control(items, 24, 1);
-    } else if (is_mfma_row(info)) {
-        add_control(items, MFMA_CBSZ_SHIFT, 8);
-        add_control(items, MFMA_ABID_SHIFT, 8);
-        if (!(info->flags & ISA_TIED))
-            add_control(items, MFMA_BLGP_SHIFT, 8);
-    } else if (info->traits & TRAIT_LANE_CONTROLS) {
-        add_control(items, 0, 2);
+    } else if ((info->traits & TRAIT_SWAPS) && form == FORM_E64) {
+        add_control(items, 0, 1);
+        add_control(items, 1, 1);
+    } else if (info->format == FORMAT_VOP3 || form == FORM_E64) {
+        if (info->traits & (TRAIT_LANE_CONTROLS | TRAIT_BYTE_SEL | TRAIT_SCALE_SEL))
+            add_control(items, 0, info->traits & TRAIT_SCALE_SEL ? 4 : 2);
     }
+}
+
+static void add_mfma_items(MirItems *items, const IsaInfo *info) {
+    for (unsigned i = 0; i < 3; i++)
+        add(items, ITEM_SOURCE, i);
+    add_control(items, MFMA_CBSZ_SHIFT, 8);
+    if (!(info->traits & TRAIT_FORMATS))
+        add_control(items, MFMA_ABID_SHIFT, 8);
+    if (!(info->flags & ISA_TIED))
+        add_control(items, MFMA_BLGP_SHIFT, 8);
+    for (unsigned i = 3; i < items->source_count; i++)
+        add(items, ITEM_SOURCE, i);
+    for (unsigned i = 3; i < items->source_count && is_scaled_row(info); i++)
+        add(items, ITEM_MODIFIERS, i);
+}
+
+// From gfx12 on.
+static void add_wmma_items(MirItems *items, const Target *target, IsaOpcode opcode) {
+    const IsaInfo *info = &isa_table[opcode];
+    bool is_sparse = info->flags & ISA_TIED, is_integer = info->flags & ISA_HAS_CLAMP;
+    for (unsigned i = 0; i < items->source_count; i++) {
+        if (i < 2 ? info->traits & TRAIT_MODS : i == 2 && !is_sparse && !is_integer)
+            add(items, ITEM_MODIFIERS, i);
+        add(items, ITEM_SOURCE, is_sparse && i >= 2 ? i ^ 1 : i);
+    }
+    if (is_sparse && isa_last_index_key(target, opcode))
+        add_control(items, MATRIX_INDEX_KEY_SHIFT, 2);
+    add_if(items, is_integer, ITEM_CLAMP);
+    for (const WmmaControl *part = isa_wmma_controls; part->name[0]; part++) {
+        bool is_format =
+            part->shift == MATRIX_A_FORMAT_SHIFT || part->shift == MATRIX_B_FORMAT_SHIFT;
+        if (is_format ? info->traits & TRAIT_FORMATS
+            : part->shift >= MATRIX_SCALE_ROW_SHIFT
+                ? is_scaled_row(info)
+                : part->shift >= MATRIX_REUSE_SHIFT && (info->traits & TRAIT_REUSE))
+            add_control(items, part->shift, part->width);
+    }
+    add_if(items, info->flags & ISA_HAS_NEG_ABS, ITEM_ZERO);
+    add_if(items, (info->flags & ISA_HAS_NEG_ABS) && !is_integer, ITEM_ZERO);
 }
 
 static void add_vector_sources(MirItems *items, const Target *target, MirShape shape,
@@ -170,7 +225,8 @@ static void add_vector_sources(MirItems *items, const Target *target, MirShape s
         bool is_class =
             info->format == FORMAT_VOPC && i && info->srcs[0] != info->srcs[1] &&
             !((info->traits & TRAIT_TRUE16) && target_has(target, FEATURE_TRUE16_ENCODING));
-        if (has_slots && !is_mask && (!is_class || shape.form == FORM_SDWA))
+        bool is_old = i == 2 && writes_byte_pair(shape.opcode);
+        if (has_slots && !is_mask && !is_old && (!is_class || shape.form == FORM_SDWA))
             add(items, ITEM_MODIFIERS, i);
         add(items, ITEM_SOURCE, i);
     }
@@ -196,7 +252,7 @@ static void add_vector_items(MirItems *items, const Target *target, MirShape sha
     add_if(items,
            (info->flags & ISA_HAS_OMOD) && (is_sdwa ? isa_type_is_float(info->defs[0]) : is_long),
            ITEM_OMOD);
-    if (info->srcs[3] && !is_mfma_row(info))
+    if (info->srcs[3])
         add(items, ITEM_SOURCE, 3);
     bool is_packed = info->format == FORMAT_VOP3P && has_slots;
     add_if(items,
@@ -206,8 +262,6 @@ static void add_vector_items(MirItems *items, const Target *target, MirShape sha
     for (unsigned i = 0; i < 2; i++)
         add_if(items, is_packed && !(info->traits & TRAIT_MIXED), ITEM_ZERO);
     add_lane_controls(items, info, shape.form);
-    if (info->srcs[3] && is_mfma_row(info))
-        add(items, ITEM_SOURCE, 3);
 }
 
 static void add_memory_items(MirItems *items, MirShape shape) {
@@ -244,7 +298,11 @@ MirItems mir_items(const Target *target, MirShape shape) {
     const IsaInfo *info = &isa_table[shape.opcode];
     MirItems items = {.def_count = !!info->defs[0] + !!info->defs[1],
                       .source_count = isa_source_count(shape.opcode)};
-    if (is_valu_row(info)) {
+    if (is_mfma_row(info)) {
+        add_mfma_items(&items, info);
+    } else if ((info->traits & TRAIT_WMMA) && target->generation >= GEN_GFX12) {
+        add_wmma_items(&items, target, shape.opcode);
+    } else if (is_valu_row(info)) {
         add_vector_items(&items, target, shape);
     } else if (info->format > FORMAT_SOPP) {
         add_memory_items(&items, shape);

@@ -69,6 +69,8 @@ static void check_rows(const char *cpu, const char *features) {
 static void every_row_survives_bytes_and_text(void **state) {
     (void)state;
     check_rows("gfx942", "");
+    check_rows("gfx950", "");
+    check_rows("gfx1201", "+wavefrontsize64");
     check_rows("gfx1151", "");
     check_rows("gfx1201", "+real-true16");
     check_rows("gfx1250", "+real-true16");

@@ -118,7 +118,11 @@ static inline void change_something(Sampler *sampler, IsaInst *inst) {
         inst->fields.immediate = (int32_t)below(sampler, UINT32_MAX);
         inst->fields.immediate >>= 10 + below(sampler, 22);
         break;
-    case 1: inst->fields.control ^= 1u << below(sampler, 27); break;
+    case 1:
+        inst->fields.control ^= 1u << below(sampler, 32);
+        for (unsigned i = 0; i < 2 && (isa_table[inst->opcode].traits & TRAIT_FORMATS); i++)
+            inst->srcs[i].size = (uint8_t)isa_source_dwords(sampler->target, inst, i);
+        break;
     case 2: inst->fields.cache ^= (uint8_t)(1 << below(sampler, 5)); break;
     case 3: inst->fields.omod = (uint8_t)below(sampler, 4); break;
     case 4: inst->fields.clamp ^= true; break;
