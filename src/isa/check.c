@@ -64,6 +64,8 @@ static unsigned matrix_source_choices(const Checker *checker, unsigned index) {
         return TAKES_VGPR | (is_mfma_row(checker->info) ? 0 : TAKES_SGPR | TAKES_INLINE);
     if (checker->info->flags & ISA_TIED) // the indices of a sparse matrix
         return TAKES_VGPR;
+    if (checker->target->generation == GEN_GFX9) // gfx908 gets a constant wrong
+        return TAKES_AGPR;
     return TAKES_INLINE | (is_agpr(checker->inst->defs[0]) ? TAKES_AGPR : TAKES_VGPR);
 }
 
@@ -182,7 +184,7 @@ static const char *check_constant(const Checker *checker, unsigned index, unsign
         (int64_t)operand.constant != (int32_t)operand.constant)
         return "a constant fills only the low dword of a packed operand";
     unsigned code = isa_constant_code(checker->target, checker->inst, index);
-    if (code == CODE_LAST_FLOAT && type == TYPE_BF16 && (checker->info->flags & ISA_MATRIX))
+    if (code == CODE_LAST_FLOAT && isa_type_is_16_bit(type) && (checker->info->flags & ISA_MATRIX))
         return "an operand cannot be a literal";
     if (code != CODE_LITERAL)
         return NULL;

@@ -75,6 +75,7 @@ typedef enum Feature {
     FEATURE_BRANCH_DISTANCE_BUG,   // a branch over 0x3f dwords goes astray
     FEATURE_FLAT_OFFSET_BUG,       // a flat access ignores its offset
     FEATURE_MISALIGNED_LDS_BUG,    // see target_needs_aligned_lds
+    FEATURE_SLOW_WMMA,             // its matrix unit has a quarter or a half of gfx1250's speed
     FEATURE_COUNT
 } Feature;
 

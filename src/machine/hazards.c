@@ -95,9 +95,7 @@ void history_start_block(History *history, uint32_t block) {
 
 void machine_fix_hazards(MirFunction *function) {
     const Target *target = function->target;
-    bool other_matrix_rules = target->subsets >> SUBSET_GFX950 & 1 ||
-                              (target->generation == GEN_GFX9 && target_has(target, FEATURE_AGPRS));
-    if ((target->generation == GEN_GFX9 || target->generation == GEN_GFX942) && !other_matrix_rules)
+    if (target->generation < GEN_GFX10)
         fix_gfx9_hazards(function);
     else if (target->generation == GEN_GFX10)
         fix_gfx10_hazards(function);

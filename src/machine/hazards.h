@@ -96,9 +96,15 @@ void fix_gfx12_hazards(MirFunction *function);
 void fix_sgpr_read_hazards(MirFunction *function);
 void insert_replay_waits(MirFunction *function);
 
+void fix_wmma_hazards(MirFunction *function);
+void fix_wide_shifts(MirFunction *function);
+
+// gfx908, gfx90a, gfx942 and gfx950.
+typedef enum Cdna { CDNA_NONE, CDNA_1, CDNA_2, CDNA_3, CDNA_4 } Cdna;
+
 // hazards_matrix.c: the wait states that must lie between an MFMA and a later instruction.
-unsigned wait_states_after_matrix(const MirInst *matrix, const MirInst *later);
+unsigned wait_states_after_matrix(Cdna cdna, const MirInst *matrix, const MirInst *later);
 // The most that it can be.
-unsigned matrix_hazard_window(const MirInst *matrix);
+unsigned matrix_hazard_window(Cdna cdna, const MirInst *matrix);
 
 #endif

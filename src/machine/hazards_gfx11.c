@@ -124,9 +124,9 @@ static HazardEffect neighbour_effect_of(const History *history, const MirInst *i
 
 static bool multiplies_last_result(const History *history, const MirInst *inst) {
     FOR_EACH (const Recent, recent, history->recent)
-        if ((recent->causes & CAUSE_MATRIX) && (writes_register(recent->inst, mir_srcs(inst)[0]) ||
-                                                writes_register(recent->inst, mir_srcs(inst)[1])))
-            return true;
+        for (unsigned i = 0; i < (mir_is(inst, ISA_TIED) ? 3u : 2u); i++) // with sparse indices
+            if ((recent->causes & CAUSE_MATRIX) && writes_register(recent->inst, mir_srcs(inst)[i]))
+                return true;
     return history->causes & CAUSE_UNKNOWN;
 }
 

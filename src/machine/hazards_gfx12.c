@@ -20,7 +20,7 @@ static bool lacks_rules(const MirInst *inst) {
     case S_SET_VGPR_MSB:
     case S_ADD_PC_I64:
     case DS_ATOMIC_ASYNC_BARRIER_ARRIVE_B64: return true;
-    default: return mir_is(inst, ISA_MATRIX);
+    default: return false;
     }
 }
 
@@ -108,7 +108,7 @@ static void insert_entry_sequence(MirFunction *function) {
 
 void fix_gfx12_hazards(MirFunction *function) {
     const Target *target = function->target;
-    bool crosses_lanes = false, has_transcendentals = false;
+    bool crosses_lanes = false, has_transcendentals = false, has_matrix = false;
     FOR_EACH (const MirBlock, block, function->blocks) {
         FOR_EACH (MirInst *, inst, block->insts) {
             if (lacks_rules(*inst))
@@ -116,9 +116,12 @@ void fix_gfx12_hazards(MirFunction *function) {
                           "%s is not supported on %s: gfxc doesn't know its hazards",
                           isa_name((*inst)->opcode), target->processor->name);
             crosses_lanes |= mir_is(*inst, ISA_CROSS_LANE);
+            has_matrix |= mir_is(*inst, ISA_MATRIX);
             has_transcendentals |= mir_is(*inst, ISA_TRANSCENDENTAL);
         }
     }
+    if (has_matrix && target_has(target, FEATURE_COEXECUTION))
+        fix_wmma_hazards(function);
     if (crosses_lanes)
         fix_neighbour_hazards(function);
     if (has_transcendentals && target_has(target, FEATURE_COEXECUTION))

@@ -1,4 +1,4 @@
-// The hazards of gfx9 and of gfx942. Each is a number of wait states that must lie between two
+// The hazards of gfx9 and of CDNA. Each is a number of wait states that must lie between two
 // instructions; every instruction is one wait state, and s_nop supplies the rest.
 #include "base/bits.h"
 #include "machine/hazards.h"
@@ -14,7 +14,8 @@ typedef enum Cause {
     CAUSE_SET_REGISTER = 1 << 7,
     CAUSE_M0_WRITE = 1 << 8,
     CAUSE_CALL = 1 << 9,
-    CAUSE_UNKNOWN = 1 << 10
+    CAUSE_UNKNOWN = 1 << 10,
+    CAUSE_AGPR_MOVE = 1 << 11 // on CDNA 1
 } Cause;
 
 // In wait states.
@@ -31,7 +32,9 @@ enum {
     DOT_TO_OTHER = 3,
     SET_REGISTER_TO_USE = 2,
     LONGEST_WITHOUT_MATRIX = 5,
-    LONGEST = 19,
+    AGPR_WRITE_TO_READ = 3,
+    AGPR_READ_TO_MEMORY = 2,
+    LONGEST = 20,
     LONGEST_NOP = 16
 };
 
@@ -42,14 +45,19 @@ typedef struct SoftClause {
 } SoftClause;
 
 typedef struct Gfx9Hazards {
-    History history;
-    bool is_cdna3;
+    History history; // first, so that its callback can find the rest
+    Cdna cdna;
     SoftClause clause;
     Insertions insertions;
 } Gfx9Hazards;
 
-static bool is_cdna3(const MirFunction *function) {
-    return function->target->generation == GEN_GFX942;
+// Code for a generic target must suit the last processor that runs it.
+static Cdna cdna_of(const Target *target) {
+    if (target->generation == GEN_GFX942)
+        return target->subsets >> SUBSET_XF32 & 1 ? CDNA_3 : CDNA_4;
+    return target->generation == GEN_GFX90A    ? CDNA_2
+           : target_has(target, FEATURE_AGPRS) ? CDNA_1
+                                               : CDNA_NONE;
 }
 
 // Whether the result is shifted or merged on its way to the register. As in llc, a packed
@@ -58,36 +66,54 @@ static bool writes_part(const MirInst *inst) {
     if (inst->form == FORM_SDWA)
         return (inst->fields.control >> SDWA_DST_SHIFT & 0xff) != SDWA_DWORD;
     if (mir_format(inst) == FORMAT_VOP3P)
-        return inst->opcode == V_FMA_MIXHI_F16 || (mir_srcs(inst)[0].modifiers & MOD_OP_SEL_HI);
-    return (mir_defs(inst)[0].modifiers & MOD_HIGH) || inst->opcode == V_CVT_SR_FP8_F32 ||
-           inst->opcode == V_CVT_SR_BF8_F32;
+        return mir_is(inst, ISA_TIED) || (mir_srcs(inst)[0].modifiers & MOD_OP_SEL_HI);
+    switch (inst->opcode) {
+    case V_CVT_SCALEF32_PK_FP4_F32:
+    case V_CVT_SCALEF32_PK_FP4_F16:
+    case V_CVT_SCALEF32_PK_FP4_BF16:
+    case V_CVT_SCALEF32_SR_PK_FP4_F32:
+    case V_CVT_SCALEF32_SR_PK_FP4_F16:
+    case V_CVT_SCALEF32_SR_PK_FP4_BF16: return true;
+    default: // in a conversion to 8 bits, the third source's op_sel picks a byte of the result
+        return (mir_defs(inst)[0].modifiers & MOD_HIGH) ||
+               (mir_is(inst, ISA_TIED) && inst->src_count > 2 &&
+                (mir_srcs(inst)[2].modifiers & MOD_HIGH));
+    }
 }
 
-static unsigned valu_causes(const MirInst *inst, bool cdna3) {
+static unsigned valu_causes(const MirInst *inst, Cdna cdna) {
     unsigned causes = mir_is(inst, ISA_WRITES_EXEC) ? CAUSE_SCALAR_RESULT : 0;
     for (unsigned i = 0; i < inst->def_count; i++)
         causes |= is_vector_register(mir_defs(inst)[i]) ? CAUSE_VECTOR_WRITE : CAUSE_SCALAR_RESULT;
-    if (!cdna3 || !(causes & CAUSE_VECTOR_WRITE))
+    if (cdna == CDNA_NONE || !(causes & CAUSE_VECTOR_WRITE))
         return causes;
     if (mir_is(inst, ISA_MATRIX))
         return CAUSE_MATRIX;
+    if (cdna == CDNA_1) {
+        bool moves_agpr = inst->opcode == V_ACCVGPR_READ_B32 || inst->opcode == V_ACCVGPR_WRITE_B32;
+        return causes | (moves_agpr ? CAUSE_AGPR_MOVE : 0);
+    }
+    causes |= mir_is(inst, ISA_DOT) ? CAUSE_DOT : 0;
+    if (cdna == CDNA_2)
+        return causes;
     return causes | (mir_is(inst, ISA_TRANSCENDENTAL) ? CAUSE_TRANSCENDENTAL : 0) |
-           (mir_is(inst, ISA_DOT) ? CAUSE_DOT : 0) | (writes_part(inst) ? CAUSE_PARTIAL_WRITE : 0);
+           (writes_part(inst) ? CAUSE_PARTIAL_WRITE : 0);
 }
 
-// Its data is read a cycle late, unless an SGPR offset delays it anyway.
+// Its data is read late.
 static bool is_wide_store(const MirInst *inst) {
     return mir_is_vmem(inst) && mir_is(inst, ISA_STORES) && inst->src_count > 1 &&
-           mir_srcs(inst)[1].size > 2 &&
-           (mir_format(inst) != FORMAT_MUBUF || !mir_is_register(mir_srcs(inst)[2]));
+           mir_srcs(inst)[1].size > 2;
 }
 
 static HazardEffect effect_of(const History *history, const MirInst *inst) {
     if (mir_is_valu(inst)) {
-        unsigned causes = valu_causes(inst, is_cdna3(history->function));
-        unsigned window = causes & CAUSE_MATRIX          ? matrix_hazard_window(inst)
+        Cdna cdna = ((const Gfx9Hazards *)history)->cdna;
+        unsigned causes = valu_causes(inst, cdna);
+        unsigned window = causes & CAUSE_MATRIX          ? matrix_hazard_window(cdna, inst)
                           : causes & CAUSE_SCALAR_RESULT ? SGPR_TO_MEMORY
                           : causes & CAUSE_DOT           ? DOT_TO_OTHER
+                          : causes & CAUSE_AGPR_MOVE     ? AGPR_WRITE_TO_READ
                                                          : VGPR_TO_DPP_OR_MATRIX;
         return (HazardEffect){(uint16_t)causes, (uint8_t)window, 1};
     }
@@ -119,6 +145,13 @@ static bool reads_lane(const MirInst *inst) {
     return inst->opcode == V_READLANE_B32 || inst->opcode == V_READFIRSTLANE_B32;
 }
 
+// Whether it takes its sources and exec too soon for the VALU to forward them.
+static bool reads_early(const MirInst *inst, Cdna cdna) {
+    return mir_is(inst, ISA_MATRIX) || inst->opcode == V_PERMLANE16_SWAP_B32 ||
+           inst->opcode == V_PERMLANE32_SWAP_B32 ||
+           (cdna == CDNA_1 && inst->opcode == V_ACCVGPR_WRITE_B32);
+}
+
 // Whether `later` reads a vector register, or else a scalar one, that `earlier` writes.
 static bool feeds(const MirInst *earlier, const MirInst *later, bool vector) {
     for (unsigned i = 0; i < later->src_count; i++)
@@ -128,7 +161,7 @@ static bool feeds(const MirInst *earlier, const MirInst *later, bool vector) {
     return false;
 }
 
-static unsigned after_scalar_result(const MirInst *earlier, const MirInst *later, bool cdna3) {
+static unsigned after_scalar_result(const MirInst *earlier, const MirInst *later, Cdna cdna) {
     bool exec = writes_register(earlier, mir_physical(REG_EXEC, 2));
     if (mir_is_vmem(later))
         return exec || feeds(earlier, later, false) ||
@@ -149,22 +182,43 @@ static unsigned after_scalar_result(const MirInst *earlier, const MirInst *later
     if ((later->opcode == V_READLANE_B32 || later->opcode == V_WRITELANE_B32) &&
         writes_register(earlier, mir_srcs(later)[1]))
         return SGPR_TO_LANE_SELECT;
-    if (cdna3 && exec &&
-        (reads_lane(later) || later->opcode == V_WRITELANE_B32 || mir_is(later, ISA_MATRIX)))
+    bool moves_lane = reads_lane(later) || later->opcode == V_WRITELANE_B32;
+    if (exec && (reads_early(later, cdna) || (cdna >= CDNA_3 && moves_lane)))
         return EXEC_TO_LANE_OR_MATRIX;
-    return cdna3 && feeds(earlier, later, false) ? SGPR_TO_VALU : 0;
+    return cdna >= CDNA_3 && feeds(earlier, later, false) ? SGPR_TO_VALU : 0;
 }
 
-static unsigned after_vector_write(const MirInst *earlier, const MirInst *later, bool cdna3) {
+static unsigned after_vector_write(const MirInst *earlier, const MirInst *later, Cdna cdna) {
     // The lanes that DPP skips keep the old result, so that is read too.
     if (is_dpp(later) && (feeds(earlier, later, true) ||
                           (later->def_count && writes_register(earlier, mir_defs(later)[0]))))
         return VGPR_TO_DPP_OR_MATRIX;
-    if (!cdna3 || !mir_is_valu(earlier) || !feeds(earlier, later, true))
+    if (!mir_is_valu(earlier) || !feeds(earlier, later, true))
         return 0;
-    return mir_is(later, ISA_MATRIX) ? VGPR_TO_DPP_OR_MATRIX
-           : reads_lane(later)       ? VGPR_TO_READLANE
-                                     : 0;
+    if (cdna == CDNA_1 && earlier->opcode == V_ACCVGPR_WRITE_B32) // which has a rule of its own
+        return 0;
+    return reads_early(later, cdna)              ? VGPR_TO_DPP_OR_MATRIX
+           : cdna >= CDNA_3 && reads_lane(later) ? VGPR_TO_READLANE
+                                                 : 0;
+}
+
+// A memory instruction's wait for what the VALU wrote is lost if only such a move parts the two.
+static unsigned after_agpr_move(const MirInst *move, const MirInst *later) {
+    bool is_read = feeds(move, later, true);
+    if (!mir_is_valu(later))
+        return is_read ? AGPR_READ_TO_MEMORY : 1;
+    if (!is_read || move->opcode != V_ACCVGPR_WRITE_B32)
+        return 0;
+    bool only_accumulates = mir_is(later, ISA_MATRIX) &&
+                            !writes_register(move, mir_srcs(later)[0]) &&
+                            !writes_register(move, mir_srcs(later)[1]);
+    return only_accumulates ? 1 : AGPR_WRITE_TO_READ;
+}
+
+// An SGPR offset delays a buffer store by one wait state.
+static unsigned after_wide_store(const MirInst *store, Cdna cdna) {
+    bool is_delayed = mir_format(store) == FORMAT_MUBUF && mir_is_register(mir_srcs(store)[2]);
+    return (cdna >= CDNA_3 ? 2u : 1u) - is_delayed;
 }
 
 // Only the same opcode gets the result in time, and only as its accumulator.
@@ -202,25 +256,27 @@ static unsigned before_leaving(const Recent *recent, const MirInst *jump) {
 }
 
 static unsigned wait_states_between(const Recent *recent, unsigned causes, const MirInst *later,
-                                    bool cdna3) {
+                                    Cdna cdna) {
     const MirInst *earlier = recent->inst;
     unsigned most = 0;
     if (causes & (CAUSE_UNKNOWN | CAUSE_CALL))
         return recent->window;
     if (causes & CAUSE_MATRIX)
-        return wait_states_after_matrix(earlier, later);
+        return wait_states_after_matrix(cdna, earlier, later);
     if (causes & CAUSE_SET_REGISTER)
         return after_set_register(earlier, later);
     if (causes & CAUSE_M0_WRITE)
         return 1;
     if (causes & CAUSE_SCALAR_RESULT)
-        most = after_scalar_result(earlier, later, cdna3);
+        most = after_scalar_result(earlier, later, cdna);
     if (causes & CAUSE_VECTOR_WRITE)
-        most = MAX(most, after_vector_write(earlier, later, cdna3));
+        most = MAX(most, after_vector_write(earlier, later, cdna));
+    if (causes & CAUSE_AGPR_MOVE)
+        most = MAX(most, after_agpr_move(earlier, later));
     if (causes & CAUSE_DOT)
         most = MAX(most, after_dot(earlier, later));
     if ((causes & CAUSE_WIDE_STORE) && writes_register(later, mir_srcs(earlier)[1]))
-        most = MAX(most, cdna3 ? 2u : 1u);
+        most = MAX(most, after_wide_store(earlier, cdna));
     if ((causes & CAUSE_TRANSCENDENTAL) && feeds(earlier, later, true))
         most = MAX(most, 1);
     if ((causes & CAUSE_PARTIAL_WRITE) &&
@@ -230,16 +286,16 @@ static unsigned wait_states_between(const Recent *recent, unsigned causes, const
 }
 
 // The causes that can matter to an instruction.
-static unsigned open_to(const MirInst *inst) {
+static unsigned open_to(const MirInst *inst, Cdna cdna) {
     unsigned causes = CAUSE_UNKNOWN | CAUSE_SET_REGISTER;
     if (mir_is(inst, ISA_READS_M0) || (inst->fields.flags & (FIELD_GDS | FIELD_LDS)))
         causes |= CAUSE_M0_WRITE;
     if (mir_format(inst) <= FORMAT_SMEM)
         return causes;
-    causes |= CAUSE_SCALAR_RESULT | CAUSE_DOT | CAUSE_MATRIX | CAUSE_CALL;
+    causes |= CAUSE_SCALAR_RESULT | CAUSE_DOT | CAUSE_MATRIX | CAUSE_AGPR_MOVE | CAUSE_CALL;
     if (!mir_is_valu(inst))
         return causes;
-    if (is_dpp(inst) || reads_lane(inst) || mir_is(inst, ISA_MATRIX))
+    if (is_dpp(inst) || reads_lane(inst) || reads_early(inst, cdna))
         causes |= CAUSE_VECTOR_WRITE;
     return causes | CAUSE_WIDE_STORE | CAUSE_PARTIAL_WRITE |
            (mir_is(inst, ISA_TRANSCENDENTAL) ? 0 : CAUSE_TRANSCENDENTAL);
@@ -247,7 +303,7 @@ static unsigned open_to(const MirInst *inst) {
 
 static unsigned missing_wait_states(const Gfx9Hazards *hazards, const MirInst *inst) {
     bool leaves = inst->opcode == S_SWAPPC_B64 || inst->opcode == S_SETPC_B64;
-    unsigned causes = leaves ? ~(unsigned)CAUSE_CALL : open_to(inst), missing = 0;
+    unsigned causes = leaves ? ~(unsigned)CAUSE_CALL : open_to(inst, hazards->cdna), missing = 0;
     if (!(hazards->history.causes & causes) || mir_is_pseudo(inst))
         return 0;
     FOR_EACH (const Recent, recent, hazards->history.recent) {
@@ -255,7 +311,7 @@ static unsigned missing_wait_states(const Gfx9Hazards *hazards, const MirInst *i
             continue;
         unsigned wanted =
             leaves ? before_leaving(recent, inst)
-                   : wait_states_between(recent, recent->causes & causes, inst, hazards->is_cdna3);
+                   : wait_states_between(recent, recent->causes & causes, inst, hazards->cdna);
         if (wanted > recent->age)
             missing = MAX(missing, wanted - recent->age);
     }
@@ -357,7 +413,9 @@ void fix_gfx9_hazards(MirFunction *function) {
     uint8_t horizon = far ? LONGEST : LONGEST_WITHOUT_MATRIX;
     Gfx9Hazards hazards = {
         .history = {function, effect_of, horizon, {NULL, CAUSE_UNKNOWN, 0, horizon}},
-        .is_cdna3 = is_cdna3(function)};
+        .cdna = cdna_of(function->target)};
+    if (hazards.cdna == CDNA_2)
+        fix_wide_shifts(function);
     for (uint32_t b = 0; b < function->blocks.count; b++) {
         MirBlock *block = &function->blocks.items[b];
         history_start_block(&hazards.history, b);
