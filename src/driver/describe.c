@@ -204,6 +204,7 @@ void describe_module(const ModulePlan *plan, ObjectModule *object) {
     const IrModule *module = plan->module;
     object->target = &plan->target;
     object->system = systems[plan->system];
+    object->lines = &module->lines;
     object->printf_formats = module->printf_formats.items;
     object->printf_count = module->printf_formats.count;
     memcpy(object->opencl_version, module->opencl_version, sizeof object->opencl_version);

@@ -208,6 +208,34 @@ static void read_notes(Loader *loader, const Elf64_Shdr *section) {
     }
 }
 
+// A runtime reads neither these nor their names, so nothing about them is a reason to refuse.
+static String contents_or_nothing(const Loader *loader, const Elf64_Shdr *section) {
+    if (section->sh_offset > loader->size || section->sh_size > loader->size - section->sh_offset ||
+        section->sh_size > MAX_IMAGE_SIZE || section->sh_flags & SHF_COMPRESSED)
+        return (String){0};
+    return (String){(const char *)loader->file + section->sh_offset, (uint32_t)section->sh_size};
+}
+
+static void keep_if_debug(Loader *loader, const Elf64_Shdr *section) {
+    if (loader->header.e_shstrndx >= loader->header.e_shnum)
+        return;
+    Elf64_Shdr table = section_at(loader, loader->header.e_shstrndx);
+    String names = contents_or_nothing(loader, &table);
+    if (section->sh_name >= names.length)
+        return;
+    String name = {names.data + section->sh_name, 0};
+    name.length = (uint32_t)strnlen(name.data, names.length - section->sh_name);
+    DebugSections *debug = &loader->code->debug;
+    String *kept = string_is(name, ".debug_line")       ? &debug->lines
+                   : string_is(name, ".debug_line_str") ? &debug->line_strings
+                   : string_is(name, ".debug_str")      ? &debug->strings
+                                                        : NULL;
+    String contents = contents_or_nothing(loader, section);
+    if (kept && contents.length)
+        *kept =
+            (String){arena_copy(loader->arena, contents.data, contents.length), contents.length};
+}
+
 LoadedCode *emu_load_code(Arena *arena, const uint8_t *file, size_t size) {
     Loader loader = {.arena = arena, .file = file, .size = size, .code = NEW(arena, LoadedCode)};
     read_header(&loader);
@@ -219,6 +247,8 @@ LoadedCode *emu_load_code(Arena *arena, const uint8_t *file, size_t size) {
             read_symbols(&loader, &section);
         else if (section.sh_type == SHT_RELA && section.sh_flags & SHF_ALLOC)
             relocate(&loader, &section);
+        else if (section.sh_type == SHT_PROGBITS)
+            keep_if_debug(&loader, &section);
     }
     // The metadata describes kernels that the symbols have named.
     for (unsigned i = 0; i < loader.header.e_shnum; i++) {

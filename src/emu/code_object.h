@@ -31,6 +31,11 @@ typedef struct LoadedKernel {
     VECTOR(KernelParameter) parameters;
 } LoadedKernel;
 
+// .debug_line, .debug_line_str and .debug_str; empty where absent.
+typedef struct DebugSections {
+    String lines, line_strings, strings;
+} DebugSections;
+
 typedef struct LoadedCode {
     Target target;
     uint8_t *image;
@@ -38,6 +43,7 @@ typedef struct LoadedCode {
     VECTOR(ImageSegment) segments;
     VECTOR(ImageSymbol) functions;
     VECTOR(LoadedKernel) kernels;
+    DebugSections debug;
 } LoadedCode;
 
 // Both report what is wrong through the arena's Diag.
@@ -47,5 +53,7 @@ void emu_read_metadata(Arena *arena, LoadedCode *code, const uint8_t *note, size
 // The segment that holds all of these bytes, or null.
 const ImageSegment *emu_segment_at(const LoadedCode *code, uint64_t start, uint64_t size);
 const ImageSymbol *emu_function_at(const LoadedCode *code, uint64_t offset);
+// Appends such as " in scale.cl:12:3", if the address has a line.
+void emu_print_source_line(Buffer *out, const DebugSections *sections, uint64_t address);
 
 #endif

@@ -30,6 +30,7 @@ const char *emu_describe(Machine *machine, const Step *step) {
     buffer_char(&text, '`');
     isa_print(&text, &machine->target, step->inst, (String){0});
     buffer_format(&text, "` at 0x%x", step->offset);
+    emu_print_source_line(&text, &machine->code->debug, step->offset);
     buffer_char(&text, '\0');
     return text.items;
 }

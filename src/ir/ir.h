@@ -4,6 +4,7 @@
 #ifndef GFXC_IR_IR_H
 #define GFXC_IR_IR_H
 
+#include "base/lines.h"
 #include "ir/type.h"
 
 typedef uint32_t IrValue;   // 0 is no value
@@ -296,6 +297,7 @@ struct IrModule {
     unsigned code_object_version;  // from the module flags; 0 if they don't say
     unsigned opencl_version[2];    // !opencl.ocl.version; zeros if absent
     VECTOR(String) printf_formats; // !llvm.printf.fmts
+    SourceLines lines;             // from !dbg
 };
 
 static inline IrInst *ir_inst(const IrFunction *function, IrValue value) {

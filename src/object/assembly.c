@@ -95,7 +95,10 @@ static void print_section(Buffer *out, const ObjectLayout *layout, uint32_t inde
         buffer_string(out, section->name);
     else
         print_quoted(out, "", section->name);
-    buffer_text(out, section->is_code ? ",\"ax\"" : section->is_writable ? ",\"aw\"" : ",\"a\"");
+    buffer_text(out, section->is_debug      ? ",\"\""
+                     : section->is_code     ? ",\"ax\""
+                     : section->is_writable ? ",\"aw\""
+                                            : ",\"a\"");
     buffer_text(out, index == SECTION_BSS ? ",@nobits\n" : ",@progbits\n");
 }
 
@@ -200,6 +203,30 @@ static void print_code(Buffer *out, const ObjectLayout *layout) {
     }
 }
 
+// Unlike a symbol's name, a string has escapes.
+static void print_string(Buffer *out, String text) {
+    buffer_text(out, " \"");
+    for (uint32_t i = 0; i < text.length; i++) {
+        uint8_t byte = (uint8_t)text.data[i];
+        if (byte < ' ' || byte > '~' || byte == '"' || byte == '\\')
+            buffer_format(out, "\\%03o", byte);
+        else
+            buffer_char(out, (char)byte);
+    }
+    buffer_char(out, '"');
+}
+
+static void print_files(Buffer *out, const ObjectModule *module) {
+    for (uint32_t i = 1; module->lines && i <= module->lines->files.count; i++) {
+        SourceFile file = object_source_file(module, i);
+        buffer_format(out, "\t.file\t%u", i);
+        if (file.directory.length)
+            print_string(out, file.directory);
+        print_string(out, file.name);
+        buffer_char(out, '\n');
+    }
+}
+
 // Returns about how long the text will be.
 static size_t check_symbols(const ObjectModule *module) {
     enum { TEXT_A_KERNEL = 4096 };
@@ -225,9 +252,10 @@ void object_write_assembly(const ObjectLayout *layout, Buffer *out) {
         object_print_target(out, module);
         print_number(out, "\"\n\t.amdhsa_code_object_version ", module->version);
     }
+    print_files(out, module);
     print_code(out, layout);
     FOR_EACH (const ObjectSymbol, symbol, module->symbols) {
-        if (symbol->kind == OBJECT_DATA)
+        if (symbol->kind == OBJECT_DATA || symbol->kind == OBJECT_DEBUG)
             print_data(out, layout, symbol);
         if (symbol->kind == OBJECT_UNDEFINED || symbol->kind == OBJECT_ALIAS)
             print_linkage(out, symbol, symbol->visibility);

@@ -11,6 +11,10 @@ typedef struct Encoding {
     uint32_t *block_starts; // in words
     VECTOR(Branch) branches;
     VECTOR(ObjectRelocation) relocations;
+    const SourceLines *source; // null if the module has no lines
+    const LineMark *mark;      // the last that was found
+    VECTOR(ObjectLine) lines;
+    VECTOR(const MirInst *) line_starts; // the first instruction of each
 } Encoding;
 
 static const struct {
@@ -49,6 +53,21 @@ static bool physical_form(const MirFunction *function, const MirBlock *block, ui
     return true;
 }
 
+// An instruction that has no line is counted with the one before.
+static void note_line(const MirFunction *function, Encoding *code, const MirInst *inst) {
+    Location location = inst->location || code->words.count ? inst->location : function->location;
+    const LineMark *mark = lines_find(code->source, location, code->mark);
+    if (!mark || mark == code->mark || !mark->line.file)
+        return;
+    code->mark = mark;
+    ObjectLine row = {4 * code->words.count, mark->line};
+    row.line.column = row.line.column <= UINT16_MAX ? row.line.column : 0; // as llvm-mc has it
+    if (code->lines.count && memcmp(&LAST(code->lines).line, &row.line, sizeof row.line) == 0)
+        return;
+    PUSH(function->arena, code->lines, row);
+    PUSH(function->arena, code->line_starts, inst);
+}
+
 static void encode_block(const MirFunction *function, const MirBlock *block, Encoding *code) {
     Arena *arena = function->arena;
     for (uint32_t i = 0; i < block->insts.count; i++) {
@@ -60,6 +79,8 @@ static void encode_block(const MirFunction *function, const MirBlock *block, Enc
         if (problem)
             diag_fail(arena->diag, inst->location, "internal error: %s can't be encoded: %s",
                       isa_name(inst->opcode), problem);
+        if (code->source)
+            note_line(function, code, inst);
         RESERVE(arena, code->words, ISA_MAX_WORDS);
         code->words.count +=
             isa_encode(function->target, pair, code->words.items + code->words.count);
@@ -75,9 +96,10 @@ static void encode_block(const MirFunction *function, const MirBlock *block, Enc
 }
 
 // Returns false if a branch is too far from its target.
-static bool encode(const MirFunction *function, Encoding *code) {
+static bool encode(const ObjectModule *module, const MirFunction *function, Encoding *code) {
     *code =
         (Encoding){.block_starts = NEW_UNSET(function->arena, uint32_t, function->blocks.count)};
+    code->source = module->lines && module->lines->marks.count ? module->lines : NULL;
     size_t inst_count = 0;
     FOR_EACH (const MirBlock, block, function->blocks)
         inst_count += block->insts.count;
@@ -104,14 +126,28 @@ static void print_label(Buffer *out, uint32_t symbol, uint32_t block) {
     buffer_decimal(out, block);
 }
 
+static void print_line(Buffer *out, SourceLine line) {
+    buffer_text(out, "\t.loc\t");
+    buffer_decimal(out, line.file);
+    buffer_char(out, ' ');
+    buffer_decimal(out, line.line);
+    buffer_char(out, ' ');
+    buffer_decimal(out, line.column);
+    buffer_char(out, '\n');
+}
+
+// `row` is the next of the code's lines.
 static void print_block(Buffer *out, const ObjectModule *module, uint32_t symbol,
-                        const MirFunction *function, const MirBlock *block) {
+                        const MirFunction *function, const MirBlock *block, const Encoding *code,
+                        uint32_t *row) {
     Buffer operand = {.arena = function->arena};
     for (uint32_t i = 0; i < block->insts.count; i++) {
         const MirInst *inst = block->insts.items[i];
         IsaInst pair[2];
         if (!physical_form(function, block, i, pair))
             continue;
+        if (*row < code->lines.count && code->line_starts.items[*row] == inst)
+            print_line(out, code->lines.items[(*row)++].line);
         operand.count = 0;
         const MirSymbolUse *use = symbol_use(function, inst);
         if (use) {
@@ -135,7 +171,11 @@ static String print(const ObjectModule *module, uint32_t symbol, const MirFuncti
     bool *is_target = NEW_ARRAY(function->arena, bool, function->blocks.count);
     FOR_EACH (const Branch, branch, code->branches)
         is_target[branch->target] = true;
-    for (uint32_t i = 0; i < function->blocks.count; i++) {
+    // Or else the last line of the function before would reach over this one.
+    if (code->source && code->source->files.count &&
+        (!code->lines.count || code->lines.items->offset))
+        print_line(&out, (SourceLine){.file = 1});
+    for (uint32_t i = 0, row = 0; i < function->blocks.count; i++) {
         if (is_target[i]) {
             print_label(&out, symbol, i);
             buffer_text(&out, ":\n");
@@ -144,7 +184,7 @@ static String print(const ObjectModule *module, uint32_t symbol, const MirFuncti
             buffer_decimal(&out, i);
             buffer_text(&out, ":\n");
         }
-        print_block(&out, module, symbol, function, &function->blocks.items[i]);
+        print_block(&out, module, symbol, function, &function->blocks.items[i], code, &row);
     }
     return (String){arena_copy(module->arena, out.items, out.count), out.count};
 }
@@ -153,16 +193,20 @@ void object_add_function(ObjectModule *module, uint32_t index, MirFunction *func
     enum { ENTRY_ALIGNMENT = 256, CODE_ALIGNMENT = 4 };
     Encoding code;
     object_pad_branches(function);
-    if (!encode(function, &code)) {
+    if (!encode(module, function, &code)) {
         object_relax_branches(function);
         object_pad_branches(function);
-        bool in_reach = encode(function, &code);
+        bool in_reach = encode(module, function, &code);
         DIAG_CHECK(function->arena->diag, in_reach);
     }
     ObjectSymbol *symbol = &module->symbols.items[index];
     symbol->size = 4 * (uint64_t)code.words.count;
     symbol->alignment =
         MAX(symbol->alignment, function->is_entry ? ENTRY_ALIGNMENT : CODE_ALIGNMENT);
+    if (code.lines.count)
+        symbol->lines.items =
+            arena_copy(module->arena, code.lines.items, code.lines.count * sizeof(ObjectLine));
+    symbol->lines.count = symbol->lines.capacity = code.lines.count;
     if (module->format == OBJECT_ASSEMBLY) {
         symbol->assembly = print(module, index, function, &code);
         return;

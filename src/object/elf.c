@@ -38,7 +38,8 @@ void elf_add_layout_section(ElfFile *file, uint32_t index) {
     if (!section->symbols.count && index != SECTION_TEXT)
         return;
     Elf64_Shdr header = {.sh_type = index == SECTION_BSS ? SHT_NOBITS : SHT_PROGBITS,
-                         .sh_flags = SHF_ALLOC | (section->is_code ? SHF_EXECINSTR : 0) |
+                         .sh_flags = (section->is_debug ? 0 : SHF_ALLOC) |
+                                     (section->is_code ? SHF_EXECINSTR : 0) |
                                      (section->is_writable ? SHF_WRITE : 0),
                          .sh_size = section->size,
                          .sh_addralign = section->alignment};
@@ -89,9 +90,10 @@ ElfSymbols elf_add_symbol_table(ElfFile *file, bool linked) {
             const ObjectSymbol *symbol = &module->symbols.items[i];
             bool is_local =
                 object_is_local(symbol) || (linked && symbol->visibility == OBJECT_HIDDEN);
-            bool wanted = symbol->kind == OBJECT_UNDEFINED
-                              ? !linked || (module->allow_undefined && !is_local)
-                              : symbol->kind != OBJECT_ABSENT;
+            bool wanted =
+                symbol->kind == OBJECT_UNDEFINED
+                    ? !linked || (module->allow_undefined && !is_local)
+                    : symbol->kind != OBJECT_ABSENT && !(linked && symbol->kind == OBJECT_DEBUG);
             if (wanted && is_local == locals)
                 PUSH(file->arena, table.order, i);
         }

@@ -76,7 +76,9 @@ static uint32_t named_section(ObjectLayout *layout, const ObjectSymbol *symbol) 
     Arena *arena = layout->module->arena;
     String name = symbol->section_name;
     bool is_code = symbol->kind == OBJECT_FUNCTION;
-    bool is_writable = !is_code && (!symbol->is_constant || symbol->relocations.count);
+    bool is_writable = !is_code && symbol->kind != OBJECT_DEBUG &&
+                       (!symbol->is_constant || symbol->relocations.count);
+    bool is_debug = symbol->kind == OBJECT_DEBUG;
     uint32_t index = 0;
     while (index < layout->sections.count &&
            !string_equal(layout->sections.items[index].name, name))
@@ -85,9 +87,10 @@ static uint32_t named_section(ObjectLayout *layout, const ObjectSymbol *symbol) 
         diag_fail(arena->diag, symbol->location, "more than %d sections are not supported",
                   MOST_SECTIONS);
     if (index == layout->sections.count)
-        PUSH(arena, layout->sections, (ObjectSection){name, is_code, is_writable, 1});
+        PUSH(arena, layout->sections,
+             (ObjectSection){name, is_code, is_writable, 1, .is_debug = is_debug});
     ObjectSection *section = &layout->sections.items[index];
-    if (is_reserved_section(name) || section->is_code != is_code ||
+    if (is_reserved_section(name) || section->is_code != is_code || section->is_debug != is_debug ||
         (index == SECTION_RODATA && is_writable) ||
         (index == SECTION_BSS && (symbol->bytes || symbol->relocations.count)))
         diag_fail(arena->diag, symbol->location, "'%.*s' can't be put in the section '%.*s'",
@@ -147,6 +150,8 @@ ObjectLayout object_lay_out(ObjectModule *module) {
             if (module->symbols.items[i].kernel)
                 add_descriptor(module, i);
     }
+    object_add_debug_sections(module);
+    place_all(&layout, OBJECT_DEBUG); // first, so that no other symbol can take their sections
     place_all(&layout, OBJECT_FUNCTION);
     place_all(&layout, OBJECT_DESCRIPTOR); // first in .rodata, where some loaders look for it
     place_all(&layout, OBJECT_DATA);

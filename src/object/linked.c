@@ -90,6 +90,8 @@ static void plan_relocation(Link *link, const ObjectSymbol *user,
                             const ObjectRelocation *relocation) {
     Arena *arena = link->file.arena;
     const ObjectSymbol *symbol = symbol_at(link, relocation->symbol);
+    if (user->kind == OBJECT_DEBUG)
+        return;
     bool missing = symbol->kind == OBJECT_UNDEFINED && !is_preemptible(link, symbol);
     bool through_got =
         relocation->type == RELOCATE_GOTPCREL32_LO || relocation->type == RELOCATE_GOTPCREL32_HI;
@@ -168,7 +170,8 @@ static void add_layout_sections(Link *link, bool code, bool writable) {
     const ObjectLayout *layout = link->file.layout;
     for (uint32_t i = 0; i < layout->sections.count; i++)
         if (i != SECTION_RELRO && i != SECTION_BSS && layout->sections.items[i].is_code == code &&
-            layout->sections.items[i].is_writable == writable)
+            layout->sections.items[i].is_writable == writable &&
+            !layout->sections.items[i].is_debug)
             elf_add_layout_section(&link->file, i);
 }
 
@@ -311,18 +314,20 @@ static void apply_relocation(Link *link, const ObjectSymbol *user,
     const ElfFile *file = &link->file;
     uint64_t place = elf_symbol_address(file, user) + relocation->offset;
     uint32_t type = relocation->type;
-    if (type == RELOCATE_ABS64) {
+    bool is_debug = user->kind == OBJECT_DEBUG; // whose addresses no loader changes
+    if (type == RELOCATE_ABS64 && !is_debug) {
         write_dynamic_address(link, place, relocation->symbol, relocation->addend);
         return;
     }
     bool through_got = type == RELOCATE_GOTPCREL32_LO || type == RELOCATE_GOTPCREL32_HI;
     uint64_t value = through_got ? got_address(link, relocation->symbol)
                                  : elf_symbol_address(file, symbol_at(link, relocation->symbol));
-    value += (uint64_t)relocation->addend - place;
+    value += (uint64_t)relocation->addend - (is_debug ? 0 : place);
     if (type == RELOCATE_GOTPCREL32_HI || type == RELOCATE_REL32_HI)
         value >>= 32;
     char *contents = elf_contents(file, file->numbers[user->section], out);
-    memcpy(contents + user->offset + relocation->offset, &value, type == RELOCATE_REL64 ? 8 : 4);
+    memcpy(contents + user->offset + relocation->offset, &value,
+           type == RELOCATE_REL64 || type == RELOCATE_ABS64 ? 8 : 4);
 }
 
 void object_write_linked(const ObjectLayout *layout, Buffer *out) {
@@ -335,6 +340,9 @@ void object_write_linked(const ObjectLayout *layout, Buffer *out) {
         FOR_EACH (const ObjectRelocation, relocation, user->relocations)
             plan_relocation(&link, user, relocation);
     add_loaded_sections(&link);
+    for (uint32_t i = 0; i < layout->sections.count; i++)
+        if (layout->sections.items[i].is_debug)
+            elf_add_layout_section(&link.file, i);
     ElfSymbols table = elf_add_symbol_table(&link.file, true);
     place_segments(&link);
 

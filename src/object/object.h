@@ -3,6 +3,7 @@
 #ifndef GFXC_OBJECT_OBJECT_H
 #define GFXC_OBJECT_OBJECT_H
 
+#include "base/lines.h"
 #include "mir/mir.h"
 
 typedef enum ObjectFormat {
@@ -86,7 +87,8 @@ typedef enum ObjectSymbolKind {
     OBJECT_FUNCTION,
     OBJECT_DATA,
     OBJECT_DESCRIPTOR,
-    OBJECT_ALIAS
+    OBJECT_ALIAS,
+    OBJECT_DEBUG // all of a section that is not loaded
 } ObjectSymbolKind;
 
 typedef enum ObjectBinding {
@@ -102,6 +104,12 @@ typedef enum ObjectVisibility {
     OBJECT_PROTECTED = 3
 } ObjectVisibility;
 
+// It holds from its offset in a function until the next one's.
+typedef struct ObjectLine {
+    uint32_t offset;
+    SourceLine line;
+} ObjectLine;
+
 typedef struct ObjectSymbol {
     String name;
     String section_name; // empty for the usual one
@@ -116,6 +124,7 @@ typedef struct ObjectSymbol {
     const void *bytes;                    // null for zeros
     VECTOR(ObjectRelocation) relocations; // in order
     String assembly;                      // of a function's body
+    VECTOR(ObjectLine) lines;
     ObjectKernel *kernel;
 
     // Where object_write puts it.
@@ -132,6 +141,7 @@ typedef struct ObjectModule {
     bool allow_undefined; // a linked code object leaves them to the loader
     String triple;        // with all four parts
     VECTOR(ObjectSymbol) symbols;
+    const SourceLines *lines; // or null
     const String *printf_formats;
     uint32_t printf_count;
     unsigned opencl_version[2]; // zeros if it is not OpenCL

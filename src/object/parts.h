@@ -13,6 +13,7 @@ typedef struct ObjectSection {
     uint32_t alignment;
     uint64_t size;
     uint32_t relocation_count;
+    bool is_debug;
     IndexVector symbols; // in order
 } ObjectSection;
 
@@ -40,6 +41,10 @@ void object_pad_branches(MirFunction *function);
 enum { DESCRIPTOR_SIZE = 64, DESCRIPTOR_ENTRY_OFFSET = 16 };
 void object_encode_descriptor(const ObjectSymbol *kernel, uint8_t zeroed[DESCRIPTOR_SIZE]);
 void object_print_descriptor(Buffer *out, const ObjectSymbol *kernel);
+
+// dwarf.c
+void object_add_debug_sections(ObjectModule *module); // if any function has lines
+SourceFile object_source_file(const ObjectModule *module, uint32_t file);
 
 // metadata.c
 void object_write_metadata(Buffer *out, const ObjectModule *module, bool as_yaml);

@@ -44,6 +44,13 @@ typedef struct Fixup {
     FixupKind kind;
 } Fixup;
 
+// A !dbg, until the whole module has been read.
+typedef struct LineUse {
+    Location location; // of the instruction or the function
+    Location node;     // 0 for a function that has none
+    uint64_t number;   // the node's, plus one; 0 if it is spelt out
+} LineUse;
+
 // The function at hand. The vectors are used again for the next one.
 typedef struct Body {
     Names locals; // a meaning is twice a value, or twice a label's index plus one
@@ -77,6 +84,8 @@ typedef struct Reader {
     VECTOR(IrAttributes) groups;
     bool found_all_types;
     VECTOR(Fixup) fixups;
+    VECTOR(LineUse) line_uses;
+    bool has_lines;
     Location module_flags, opencl_version, printf_formats; // of the named nodes
 } Reader;
 
@@ -196,6 +205,11 @@ void read_function_attachment(Reader *reader);
 void skip_attachment(Reader *reader);
 void apply_metadata(Reader *reader, const Fixup *fixup);
 void apply_named_metadata(Reader *reader);
+
+// text_lines.c
+void begin_lines(Reader *reader, Location function);
+void note_line(Reader *reader, Location location); // from the node at hand
+void resolve_lines(Reader *reader);
 
 // text_instruction.c
 unsigned read_flags(Reader *reader, unsigned allowed);

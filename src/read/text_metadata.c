@@ -44,9 +44,13 @@ void skip_attachment(Reader *reader) {
 }
 
 void read_function_attachment(Reader *reader) {
-    if (!string_is(token_of(reader)->text, "dbg"))
-        add_fixup(reader, FIX_FUNCTION_METADATA, 0, here(reader));
-    skip_attachment(reader);
+    Token name = *token_of(reader);
+    next(reader);
+    if (string_is(name.text, "dbg"))
+        note_line(reader, LAST(reader->line_uses).location);
+    else
+        add_fixup(reader, FIX_FUNCTION_METADATA, 0, name.location);
+    skip_node(reader);
 }
 
 static void attach_to_access(Reader *reader, String name, IrValue value) {
@@ -60,7 +64,9 @@ void read_attachment(Reader *reader, IrValue value) {
     String name = token_of(reader)->text;
     lexer_take(&reader->lexer, TOKEN_METADATA, "metadata");
     unsigned op = ir_inst(reader->emitter.function, value)->op;
-    if (string_is(name, "range") && !ir_op_has(op, OP_FLOATING))
+    if (string_is(name, "dbg"))
+        note_line(reader, reader->emitter.location);
+    else if (string_is(name, "range") && !ir_op_has(op, OP_FLOATING))
         add_fixup(reader, FIX_RANGE, value, here(reader));
     else if (op >= IR_LOAD && op <= IR_CMPXCHG)
         attach_to_access(reader, name, value);

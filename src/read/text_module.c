@@ -123,5 +123,6 @@ IrModule *read_text(Arena *arena, String source) {
             apply_metadata(reader, fixup);
     }
     apply_named_metadata(reader);
+    resolve_lines(reader);
     return reader->module;
 }

@@ -140,6 +140,8 @@ void read_function(Reader *reader) {
     read_params(reader, function, symbol.is_defined);
     function->attributes = read_function_suffix(reader, &symbol, 0);
     function->symbol = add_symbol(reader, name, symbol);
+    if (symbol.is_defined)
+        begin_lines(reader, symbol.location);
     while (symbol.is_defined && looking_at(reader, TOKEN_METADATA))
         read_function_attachment(reader);
     if (symbol.is_defined)
