@@ -42,6 +42,10 @@ static Flow prepare(Compilation *compilation, IrFunction *function) {
     if (target_has(&plan->target, FEATURE_GLOBAL_SCRATCH))
         lower_mark_scratch_casts(function);
     lower_uniformity(function, &flow, plan->is_kernel, &compilation->legal);
+    if (lower_waterfalls(function, scratch)) {
+        flow = lower_block_order(function, &compilation->legal);
+        lower_uniformity(function, &flow, plan->is_kernel, &compilation->legal);
+    }
     after_pass(compilation, "uniformity");
     return flow;
 }
@@ -67,6 +71,7 @@ static MirFunction *select_code(Compilation *compilation, IrFunction *function, 
 
 // Inline assembly is expanded here too, so that the registers which it names are counted.
 static void allocate(Compilation *compilation, MirFunction *code) {
+    machine_tie_operands(code);
     const AllocationRecord *record = compilation->verify ? machine_record_virtual_code(code) : NULL;
     MirFrame frame = machine_allocate_registers(code, &compilation->scratch);
     if (record)
@@ -88,7 +93,8 @@ const MachinePassInfo machine_passes[PASS_COUNT] = {
     [PASS_PAIR] = {"pair", TAKES_REAL, .is_optional = true},
     [PASS_WAITS] = {"waits", TAKES_REAL},
     [PASS_HAZARDS] = {"hazards", TAKES_REAL},
-    [PASS_HINTS] = {"hints", TAKES_REAL, .is_optional = true}};
+    [PASS_HINTS] = {"hints", TAKES_REAL, .is_optional = true},
+    [PASS_PRELOAD] = {"preload-header", TAKES_REAL}};
 
 void run_machine_pass(Compilation *compilation, MachinePass pass, MirFunction *code) {
     Arena *scratch = &compilation->scratch;
@@ -103,6 +109,7 @@ void run_machine_pass(Compilation *compilation, MachinePass pass, MirFunction *c
     case PASS_WAITS: machine_insert_waits(code); break;
     case PASS_HAZARDS: machine_fix_hazards(code); break;
     case PASS_HINTS: machine_insert_hints(code); break;
+    case PASS_PRELOAD: machine_add_preload_header(code); break;
     default: DIAG_CHECK(scratch->diag, pass != PASS_SELECT && pass != PASS_COUNT);
     }
     after_mir_pass(compilation, machine_passes[pass].name, code);

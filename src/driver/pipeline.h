@@ -25,6 +25,7 @@ typedef enum MachinePass {
     PASS_WAITS,
     PASS_HAZARDS,
     PASS_HINTS,
+    PASS_PRELOAD,
     PASS_COUNT
 } MachinePass;
 

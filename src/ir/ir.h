@@ -28,12 +28,23 @@ typedef enum IrProperty {
     OP_DIVERGENT = 1 << 6,   // may differ between lanes whatever its operands
     OP_UNIFORM = 1 << 7,     // the same in all lanes whatever its operands
     OP_COMMUTATIVE = 1 << 8, // in the first two operands
-    OP_ASSOCIATIVE = 1 << 9
+    OP_ASSOCIATIVE = 1 << 9,
+    OP_SPARES_MEMORY = 1 << 10 // its effect is no write of its own to memory
 } IrProperty;
 
 extern const uint16_t ir_op_properties[IR_OP_COUNT];
 const char *ir_op_spelling(IrOp op);
 const char *ir_op_signature(IrOp op);
+
+// Where each argument of one of machine_ops.def's operations goes.
+static inline const char *ir_machine_places(IrOp op) {
+    const char *signature = ir_op_signature(op);
+    return signature + 1 + (signature[1] == '*');
+}
+
+static inline bool ir_place_is_source(char place) {
+    return place >= '0' && place <= '9';
+}
 
 typedef enum IrFlag {
     IR_NUW = 1 << 0,
@@ -128,6 +139,22 @@ typedef struct IrAccess {
     unsigned skip_lds : 1;         // or to global memory
 } IrAccess;
 
+typedef struct IrBufferAccess {
+    unsigned cache : 7;     // the intrinsic's cache policy
+    unsigned atomic_op : 5; // IrAtomicOp
+    unsigned has_index : 1;
+    unsigned is_scalar : 1; // the memory is constant, so the scalar unit may load it
+    unsigned is_volatile : 1;
+} IrBufferAccess;
+
+typedef enum IrBufferOperand {
+    BUFFER_RESOURCE,
+    BUFFER_INDEX,
+    BUFFER_OFFSET,
+    BUFFER_SCALAR_OFFSET,
+    BUFFER_DATA
+} IrBufferOperand;
+
 enum { IR_INLINE_OPERANDS = 3 };
 
 typedef struct IrInst {
@@ -137,6 +164,7 @@ typedef struct IrInst {
     union {
         uint32_t aux; // ops.def says what it means
         IrAccess access;
+        IrBufferAccess buffer;
     };
     uint32_t count; // of operands
     // The operands, or for a phi or a longer list, its start in the function's pool. A constant

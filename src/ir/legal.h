@@ -17,6 +17,9 @@
 #include "base/bits.h"
 #include "ir/ir.h"
 
+// A buffer access has the constant part of its offset as an operand, before its data.
+enum { LEGAL_BUFFER_IMMEDIATE = BUFFER_DATA, LEGAL_BUFFER_DATA, LEGAL_BUFFER_OPERANDS };
+
 typedef enum LegalInput {
     LEGAL_DISPATCH_PTR,
     LEGAL_QUEUE_PTR,
@@ -96,7 +99,8 @@ static inline IrType legal_shape(const IrInst *inst) {
     case IR_CMP:
     case IR_CLASS: return IR_I1;
     case IR_FREXP_EXP: return IR_I32;
-    case IR_STORE: return IR_VOID;
+    case IR_STORE:
+    case IR_BUFFER_STORE: return IR_VOID;
     default:
         return inst->type <= IR_I1 ? inst->type : ir_words_type((legal_bits(inst->type) + 31) / 32);
     }

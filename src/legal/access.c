@@ -112,6 +112,13 @@ Address split_address(Builder *builder, IrValue address, AddressSpace space) {
     return parts;
 }
 
+Address split_buffer_offset(Builder *builder, IrValue offset, bool may_wrap) {
+    Address parts = split(builder, offset, NO_UNSIGNED_WRAP, 0);
+    if (parts.offset > INT32_MAX) // it is meant to be out of range
+        return (Address){offset, 0};
+    return parts.offset || !may_wrap ? parts : split_last_step(builder, offset, MAY_WRAP);
+}
+
 bool is_scalar_access(const LegalFunction *function, IrValue base, IrAccess access) {
     return access.invariant && access.align_log2 >= 2 &&
            !(legal_inst(function, base)->flags & IR_DIVERGENT);
@@ -154,6 +161,21 @@ static IrAccess best_aligned(const Builder *builder, Address address, IrAccess a
     return access;
 }
 
+void take_loaded(Builder *builder, IrValue *words, unsigned at, unsigned size, IrValue loaded) {
+    if (at % 4) { // the third byte of three
+        IrValue low = words[at / 4];
+        loaded =
+            build_bytes(builder, (ByteSource[]){{low, 0}, {low, 1}, {loaded, 0}, {0, ANY_BYTE}});
+    }
+    for (unsigned i = 0; 4 * i < size; i++)
+        words[at / 4 + i] = build_part(builder, loaded, i, 1);
+}
+
+IrValue bytes_to_store(Builder *builder, const IrValue *words, unsigned at, unsigned size) {
+    return size < 4 ? build_byte_field(builder, words, at, size)
+                    : build_tuple(builder, words + at / 4, size / 4);
+}
+
 IrValue *build_load_bytes(Builder *builder, Address address, unsigned size, IrAccess access) {
     IrValue *words = NEW_UNSET(builder->scratch, IrValue, size / 4 + MAX_SCALAR_BYTES / 4);
     // A scalar load takes the whole dword that a byte or a short is in.
@@ -172,14 +194,8 @@ IrValue *build_load_bytes(Builder *builder, Address address, unsigned size, IrAc
         IrAccess piece = best_aligned(builder, here, access_moved(access, done));
         step = access_size(builder->function, piece, size - done,
                            is_scalar_access(builder->function, here.base, piece));
-        IrValue loaded = build_access(builder, IR_LOAD, access_type(step), piece, here, 0);
-        if (done % 4) { // the third byte of three
-            IrValue low = words[done / 4];
-            loaded = build_bytes(builder,
-                                 (ByteSource[]){{low, 0}, {low, 1}, {loaded, 0}, {0, ANY_BYTE}});
-        }
-        for (unsigned i = 0; 4 * i < step; i++)
-            words[done / 4 + i] = build_part(builder, loaded, i, 1);
+        take_loaded(builder, words, done, step,
+                    build_access(builder, IR_LOAD, access_type(step), piece, here, 0));
     }
     return words;
 }
@@ -190,8 +206,7 @@ void build_store_bytes(Builder *builder, Address address, unsigned size, IrAcces
         Address here = {address.base, address.offset + done};
         IrAccess piece = best_aligned(builder, here, access_moved(access, done));
         step = access_size(builder->function, piece, size - done, false);
-        IrValue value = step < 4 ? build_byte_field(builder, words, done, step)
-                                 : build_tuple(builder, words + done / 4, step / 4);
+        IrValue value = bytes_to_store(builder, words, done, step);
         if (built(builder, value)->op != IR_UNDEF || access.is_volatile || access.ordering)
             build_access(builder, IR_STORE, access_type(step), piece, here, value);
     }

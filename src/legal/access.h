@@ -12,6 +12,9 @@ typedef struct Address {
 // Takes the constant out of an address, as far as an instruction's offset can stand for it.
 Address split_address(Builder *builder, IrValue address, AddressSpace space);
 
+// `may_wrap` says that the machine's sum of the two parts wraps as an i32's does.
+Address split_buffer_offset(Builder *builder, IrValue offset, bool may_wrap);
+
 bool is_scalar_access(const LegalFunction *function, IrValue base, IrAccess access);
 
 // The bytes that one instruction takes from the start of `size` bytes. For a scalar load that may
@@ -30,6 +33,10 @@ static inline IrType access_type(unsigned size) {
 // Builds one instruction.
 IrValue build_access(Builder *builder, IrOp op, IrType type, IrAccess access, Address address,
                      IrValue value);
+
+// Puts what a load of `size` bytes gave into a run of dwords, from byte `at` on.
+void take_loaded(Builder *builder, IrValue *words, unsigned at, unsigned size, IrValue loaded);
+IrValue bytes_to_store(Builder *builder, const IrValue *words, unsigned at, unsigned size);
 
 // Each takes as many instructions as it needs. The bytes are packed in dwords.
 IrValue *build_load_bytes(Builder *builder, Address address, unsigned size, IrAccess access);

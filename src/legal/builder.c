@@ -1,5 +1,7 @@
 #include "legal/builder.h"
 
+#include "isa/isa.h"
+
 // Rules make instructions that rules then see. This bounds a chain of them.
 enum { MAX_RULE_DEPTH = 24 };
 
@@ -160,6 +162,31 @@ static bool is_scalar_load(const IrInst *load) {
     return load->access.invariant && load->access.align_log2 >= 2 && legal_bits(load->type) >= 32;
 }
 
+static bool has_scalar_float_form(const Builder *builder, const IrInst *inst) {
+    if (!inst->count || !isa_available(builder->function->target, S_ADD_F32))
+        return false;
+    switch (inst->op) {
+    case IR_CMP:
+    case IR_FADD:
+    case IR_FSUB:
+    case IR_FMUL:
+    case IR_FMA:
+    case IR_MINNUM:
+    case IR_MAXNUM: return inst->type == IR_F32 || inst->type == IR_F16;
+    case IR_FLOOR:
+    case IR_CEIL:
+    case IR_FTRUNC:
+    case IR_ROUNDEVEN: return inst->type == IR_F32;
+    case IR_F32_FROM_F16: return !is_const(builder, inst->args[0]); // its source is a whole dword
+    case IR_F16_FROM_F32:
+    case IR_F32_FROM_I32:
+    case IR_F32_FROM_U32:
+    case IR_I32_FROM_F32:
+    case IR_U32_FROM_F32: return true;
+    default: return false;
+    }
+}
+
 // What scalar.rules can select. A wrong answer costs a copy between the register files, no more.
 static bool has_scalar_form(const IrInst *inst) {
     switch (inst->op) {
@@ -211,11 +238,13 @@ static uint16_t uniformity_flags(const Builder *builder, const IrInst *inst) {
     const IrValue *operands = ir_operands(builder->ir, inst);
     for (uint32_t i = 0; i < inst->count; i++)
         flags |= built(builder, operands[i])->flags;
+    if (inst->op == IR_BUFFER_LOAD && inst->buffer.is_scalar)
+        return 0;
     bool is_load = inst->op == IR_LOAD;
     if ((flags & IR_DIVERGENT) || ir_op_has(inst->op, OP_DIVERGENT) ||
         (is_load && (inst->access.space == SPACE_PRIVATE || inst->access.space == SPACE_FLAT)))
         return IR_DIVERGENT | IR_VECTOR;
-    if (!has_scalar_form(inst))
+    if (!has_scalar_form(inst) && !has_scalar_float_form(builder, inst))
         return IR_VECTOR;
     return is_load || inst->op == IR_TO_SCALAR ? 0 : flags & IR_VECTOR;
 }

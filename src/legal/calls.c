@@ -183,13 +183,43 @@ IrValue hardware_input(Legalizer *legalizer, LegalInput input) {
                                         .aux = input});
 }
 
+// The bytes of arguments that the hardware can put in the user SGPRs that other inputs leave free.
+static uint32_t preload_room(const FunctionPlan *plan) {
+    if (!target_has(&plan->target, FEATURE_KERNARG_PRELOAD))
+        return 0;
+    unsigned pointers = 1 + population(plan->callee_inputs &
+                                       (NEEDS_DISPATCH_PTR | NEEDS_QUEUE_PTR | NEEDS_DISPATCH_ID));
+    if (!target_has(&plan->target, FEATURE_ARCHITECTED_SCRATCH))
+        pointers += 3; // the stack's resource and its flat address
+    return 4 * ((plan->target.generation >= GEN_GFX1250 ? 32 : 16) - 2 * pointers);
+}
+
+static Parts preloaded_argument(Legalizer *legalizer, PlanArgument argument, IrType type) {
+    Builder *builder = &legalizer->builder;
+    unsigned lead = argument.offset % 4, count = (unsigned)divide_up(lead + argument.size, 4);
+    IrValue *words = NEW_UNSET(legalizer->arena, IrValue, count);
+    for (unsigned i = 0; i < count; i++)
+        words[i] = build_aux(builder, IR_PRELOADED, IR_I32, argument.offset / 4 + i, 0, 0, 0);
+    for (unsigned done = 0; lead && done < argument.size; done += 4)
+        words[done / 4] =
+            build_byte_field(builder, words, lead + done, MIN(argument.size - done, 4));
+    return parts_from_words(legalizer, words, type);
+}
+
 static void load_kernel_arguments(Legalizer *legalizer) {
     IrAccess access = {.space = SPACE_CONSTANT};
+    uint32_t room = preload_room(legalizer->plan);
     for (uint32_t i = 0; i < legalizer->source->param_count; i++) {
         const IrParam *param = &legalizer->source->params[i];
         IrValue segment = hardware_input(legalizer, LEGAL_KERNARG_PTR);
         uint32_t offset = legalizer->plan->arguments[i].offset;
-        if (param->flags & PARAM_BYREF) {
+        if ((param->flags & (PARAM_INREG | PARAM_BYREF)) != PARAM_INREG ||
+            info_of(legalizer, param->type)->kind >= KIND_ARRAY)
+            room = 0;
+        if (room && offset + legalizer->plan->arguments[i].size <= room) {
+            legalizer->parts[i + 1] =
+                preloaded_argument(legalizer, legalizer->plan->arguments[i], param->type);
+        } else if (param->flags & PARAM_BYREF) {
             IrValue address = build_with(&legalizer->builder, IR_ADD, IR_I64, segment, offset);
             address = cast_address(legalizer, address, SPACE_CONSTANT,
                                    info_of(legalizer, param->type)->space);
@@ -395,9 +425,6 @@ static const FunctionPlan *callee_of(Legalizer *legalizer, IrValue callee) {
     if (plan && plan->is_entry)
         diag_fail(legalizer->arena->diag, legalizer->builder.location,
                   "a kernel or a shader cannot be called");
-    if (!plan && (inst->flags & IR_DIVERGENT))
-        diag_fail(legalizer->arena->diag, legalizer->builder.location,
-                  "a call through a pointer that may differ between lanes is not supported");
     return plan;
 }
 

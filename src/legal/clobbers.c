@@ -39,7 +39,9 @@ static Objects written_by(const IrFunction *kernel, const IrInst *inst) {
         if (inst->access.space == SPACE_LDS || inst->access.space == SPACE_PRIVATE)
             return 0;
         return object_of(kernel, inst->args[0]);
-    default: return 0;
+    default:
+        return ir_op_has(inst->op, OP_WRITES) && !ir_op_has(inst->op, OP_SPARES_MEMORY) ? UINT64_MAX
+                                                                                        : 0;
     }
 }
 

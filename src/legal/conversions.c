@@ -1,9 +1,12 @@
 // Conversions between integers, floats and pointers. Each result is rounded once.
+#include "isa/isa.h"
 #include "legal/legalizer.h"
 
 enum { BF16_QUIET_BIT = 1 << 22 };
 
 static IrValue round_to_bf16(Builder *builder, IrValue x) {
+    if (isa_available(builder->function->target, V_CVT_PK_BF16_F32))
+        return build1(builder, IR_BF16_FROM_F32, IR_BF16, x);
     IrValue odd =
         build_with(builder, IR_AND, IR_I32, build_with(builder, IR_LSHR, IR_I32, x, 16), 1);
     IrValue rounded =

@@ -97,6 +97,10 @@ static uint64_t of_operand(const LegalFunction *function, const IrInst *inst, un
     if (inst->op == IR_LOAD || inst->op == IR_STORE)
         return index == 2 && legal_bits(inst->type) < 32 ? low_mask(legal_bits(inst->type))
                                                          : UINT64_MAX;
+    if (inst->op >= IR_BUFFER_LOAD && inst->op <= IR_BUFFER_CMPSWAP)
+        return index == LEGAL_BUFFER_DATA && legal_bits(inst->type) < 32
+                   ? low_mask(legal_bits(inst->type))
+                   : UINT64_MAX;
     if (inst->op == IR_LOOSE)
         return wanted & low_mask(inst->aux);
     if (inst->op == IR_PHI)

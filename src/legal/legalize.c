@@ -233,32 +233,11 @@ static IrValue legalize_query(Legalizer *legalizer, const IrInst *inst) {
         return build_word(builder, legalizer->plan->lds_size);
     case IR_IS_SHARED: return is_in_aperture(legalizer, inst->args[0], SPACE_LDS);
     case IR_IS_PRIVATE: return is_in_aperture(legalizer, inst->args[0], SPACE_PRIVATE);
-    default: return 0;
+    default:
+        return inst->op >= IR_CLUSTER_ID_X && inst->op <= IR_WAVE_ID
+                   ? build1(builder, inst->op, IR_I32, 0)
+                   : 0;
     }
-}
-
-// Those that move bits between lanes do so a dword at a time.
-static Parts legalize_cross_lane(Legalizer *legalizer, const IrInst *inst) {
-    if (info_of(legalizer, inst->type)->kind >= KIND_ARRAY)
-        refuse(legalizer, ir_op_spelling(inst->op), inst->type);
-    unsigned count = words_in(info_of(legalizer, inst->type));
-    const IrValue *words = words_at(legalizer, parts_of(legalizer, inst->args[0]), inst->type);
-    IrValue second = inst->count > 1 ? scalar_of(legalizer, inst->args[1]) : 0;
-    IrValue *moved = NEW_UNSET(legalizer->arena, IrValue, count);
-    for (unsigned i = 0; i < count; i++)
-        moved[i] = build2(&legalizer->builder, inst->op, IR_I32, words[i], second);
-    return parts_from_words(legalizer, moved, inst->type);
-}
-
-static Parts legalize_ballot(Legalizer *legalizer, const IrInst *inst) {
-    Builder *builder = &legalizer->builder;
-    unsigned lanes = legalizer->plan->target.wave_size;
-    if (inst->type != IR_I32 && inst->type != IR_I64)
-        refuse(legalizer, ir_op_spelling(inst->op), inst->type);
-    IrValue mask =
-        build1(builder, IR_BALLOT, ir_words_type(lanes / 32), scalar_of(legalizer, inst->args[0]));
-    return scalar_parts(
-        int_extend(builder, (Scalar){mask, 0}, lanes, legal_bits(inst->type), false));
 }
 
 static Parts legalize_dot(Legalizer *legalizer, const IrInst *inst) {
@@ -315,9 +294,10 @@ static Parts legalize_inst(Legalizer *legalizer, const Phis *phis, IrValue value
     case IR_ASM: return legalize_asm(legalizer, inst);
     case IR_READFIRSTLANE:
     case IR_READLANE:
-    case IR_BPERMUTE:
-    case IR_PERMUTE:
-    case IR_SWIZZLE: return legalize_cross_lane(legalizer, inst);
+    case IR_UPDATE_DPP:
+    case IR_MOV_DPP:
+    case IR_MOV_DPP8:
+    case IR_BALLOT: return legalize_lanes(legalizer, inst);
     case IR_SDOT2:
     case IR_UDOT2:
     case IR_SDOT4:
@@ -327,10 +307,13 @@ static Parts legalize_inst(Legalizer *legalizer, const Phis *phis, IrValue value
     case IR_SUDOT4:
     case IR_SUDOT8:
     case IR_FDOT2: return legalize_dot(legalizer, inst);
-    case IR_BALLOT: return legalize_ballot(legalizer, inst);
     case IR_RETURN: legalize_return(legalizer, inst); return (Parts){PARTS_NONE};
     default: break;
     }
+    if (inst->op > IR_BEFORE_MACHINE_OPS)
+        return legalize_machine_op(legalizer, inst);
+    if (inst->op >= IR_MAKE_RESOURCE && inst->op <= IR_BUFFER_CMPSWAP)
+        return legalize_buffer(legalizer, inst);
     if (inst->type == IR_VOID) {
         legalize_effect(legalizer, inst);
         return (Parts){PARTS_NONE};

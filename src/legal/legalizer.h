@@ -162,6 +162,15 @@ IrValue allocate_stack(Legalizer *legalizer, uint64_t size, uint32_t alignment);
 IrValue symbol_address(Legalizer *legalizer, uint32_t symbol);
 IrValue cast_address(Legalizer *legalizer, IrValue address, unsigned from, unsigned to);
 
+// buffers.c, lanes.c
+Parts legalize_buffer(Legalizer *legalizer, const IrInst *inst);
+Parts legalize_lanes(Legalizer *legalizer, const IrInst *inst);
+
+// machine_ops.c. One value is the tuple of a source value's dwords.
+Parts legalize_machine_op(Legalizer *legalizer, const IrInst *inst);
+IrValue one_value_of(Legalizer *legalizer, IrValue source);
+Parts parts_of_one_value(Legalizer *legalizer, IrValue value, IrType type);
+
 // clobbers.c
 bool *find_unclobbered_loads(const IrFunction *kernel, const Flow *flow, Arena *arena);
 

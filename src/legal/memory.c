@@ -71,19 +71,6 @@ void store_value(Legalizer *legalizer, IrValue address, int64_t offset, IrType t
     build_store_bytes(&legalizer->builder, place, (unsigned)ir_store_size(info), access, words);
 }
 
-static IrValue as_one_value(Legalizer *legalizer, IrValue source) {
-    IrType type = type_of(legalizer, source);
-    const IrValue *words = words_at(legalizer, parts_of(legalizer, source), type);
-    return build_tuple(&legalizer->builder, words, words_in(info_of(legalizer, type)));
-}
-
-static Parts from_one_value(Legalizer *legalizer, IrValue value, IrType type) {
-    IrValue *words = NEW_UNSET(legalizer->arena, IrValue, 2);
-    for (unsigned i = 0; i < words_in(info_of(legalizer, type)); i++)
-        words[i] = build_part(&legalizer->builder, value, i, 1);
-    return parts_from_words(legalizer, words, type);
-}
-
 // Needs lower_atomics to have left only what the machine has.
 static Parts legalize_atomic(Legalizer *legalizer, const IrInst *inst) {
     Builder *builder = &legalizer->builder;
@@ -94,21 +81,21 @@ static Parts legalize_atomic(Legalizer *legalizer, const IrInst *inst) {
     if (size < 4)
         refuse(legalizer, ir_op_spelling(inst->op), type);
     Address address = address_in(legalizer, scalar_of(legalizer, inst->args[0]), 0, &access);
-    IrValue operand = as_one_value(legalizer, inst->args[1]);
+    IrValue operand = one_value_of(legalizer, inst->args[1]);
     IrType shape = access_type((unsigned)size);
     if (inst->op == IR_ATOMIC) {
         IrType operation = legal_is_float(type) && access.atomic_op != ATOMIC_XCHG ? type : shape;
-        return from_one_value(
+        return parts_of_one_value(
             legalizer, build_access(builder, IR_ATOMIC, operation, access, address, operand), type);
     }
-    IrValue replacement = as_one_value(legalizer, inst->args[2]), words[4];
+    IrValue replacement = one_value_of(legalizer, inst->args[2]), words[4];
     unsigned count = (unsigned)size / 4;
     for (unsigned i = 0; i < 2 * count; i++)
         words[i] = build_part(builder, i < count ? replacement : operand, i % count, 1);
     IrValue old = build_access(builder, IR_CMPXCHG, shape, access, address,
                                build_tuple(builder, words, 2 * count));
     Parts result = new_fields(legalizer, inst->type);
-    result.fields[0] = from_one_value(legalizer, old, type);
+    result.fields[0] = parts_of_one_value(legalizer, old, type);
     result.fields[1] = value_parts(build_compare(builder, CMP_EQ, shape, old, operand));
     return result;
 }

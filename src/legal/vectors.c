@@ -1,12 +1,15 @@
 // Operations on vectors: lane by lane, two 16-bit lanes at a time, or moving lanes about.
+#include "isa/isa.h"
 #include "legal/legalizer.h"
+
+static uint16_t float_flags(const Legalizer *legalizer, const IrInst *inst) {
+    return (inst->flags & FAST_MATH_FLAGS) | (legalizer->contract_all ? IR_CONTRACT : 0);
+}
 
 static Scalar legalize_lane(Legalizer *legalizer, Lane *lane) {
     Scalar result = {0};
     const IrInst *inst = lane->inst;
-    legalizer->builder.flags = inst->flags & FAST_MATH_FLAGS;
-    if (legalizer->contract_all)
-        legalizer->builder.flags |= IR_CONTRACT;
+    legalizer->builder.flags = float_flags(legalizer, inst);
     if (!legalize_integer(legalizer, lane, &result) && !legalize_float(legalizer, lane, &result) &&
         !legalize_conversion(legalizer, lane, &result))
         refuse(legalizer, ir_op_spelling(inst->op), lane->type);
@@ -63,8 +66,7 @@ static Parts legalize_wordwise(Legalizer *legalizer, const IrInst *inst, const P
     for (unsigned i = 0; i < operand_count; i++)
         words[i] = words_at(legalizer, operands[i], inst->type);
     IrValue *result = NEW_UNSET(legalizer->arena, IrValue, count);
-    legalizer->builder.flags =
-        (inst->flags & FAST_MATH_FLAGS) | (legalizer->contract_all ? IR_CONTRACT : 0);
+    legalizer->builder.flags = float_flags(legalizer, inst);
     for (unsigned word = 0; word < count; word++) {
         IrValue values[3] = {0};
         for (unsigned i = 0; i < operand_count; i++)
@@ -97,6 +99,34 @@ static IrType wordwise_type(const Legalizer *legalizer, const IrInst *inst, cons
     return info->element == IR_F16 ? IR_V2F16 : IR_V2I16;
 }
 
+static bool has_float_pairs(const Legalizer *legalizer, const IrInst *inst) {
+    const IrTypeInfo *info = info_of(legalizer, inst->type);
+    return info->element == IR_F32 && info->count > 1 &&
+           (inst->op == IR_FADD || inst->op == IR_FSUB || inst->op == IR_FMUL ||
+            inst->op == IR_FMA || (inst->op == IR_FMULADD && !legalizer->contract_none)) &&
+           isa_available(&legalizer->plan->target, V_PK_FMA_F32);
+}
+
+// Returns how many lanes it has done.
+static uint32_t legalize_float_pairs(Legalizer *legalizer, const IrInst *inst,
+                                     const Parts *operands, Scalar *results) {
+    Builder *builder = &legalizer->builder;
+    uint32_t count = info_of(legalizer, inst->type)->count & ~1U;
+    for (uint32_t at = 0; at < count; at += 2) {
+        IrValue pairs[3] = {0};
+        for (uint32_t i = 0; i < inst->count; i++) {
+            IrValue low = element_at(legalizer, operands[i], inst->type, at).low;
+            pairs[i] = build_pair(builder, low,
+                                  element_at(legalizer, operands[i], inst->type, at + 1).low);
+        }
+        builder->flags = float_flags(legalizer, inst);
+        IrValue both = packed_word(builder, inst->op, IR_V2F32, pairs);
+        results[at] = (Scalar){build_low(builder, both), 0};
+        results[at + 1] = (Scalar){build_high(builder, both), 0};
+    }
+    return count;
+}
+
 static Lane first_lane(const Legalizer *legalizer, const IrInst *inst, IrType result,
                        IrType operand) {
     const IrTypeInfo *info = info_of(legalizer, result),
@@ -122,7 +152,10 @@ Parts legalize_lanewise(Legalizer *legalizer, const IrInst *inst) {
     Parts result = count > 1 ? new_elements(legalizer, count) : value_parts(0);
     Parts extra = count > 1 && has_two_results ? new_elements(legalizer, count) : value_parts(0);
     Lane lane = first_lane(legalizer, inst, type, type_of(legalizer, args[0]));
-    for (uint32_t at = 0; at < count; at++) {
+    uint32_t done = has_float_pairs(legalizer, inst)
+                        ? legalize_float_pairs(legalizer, inst, operands, result.elements)
+                        : 0;
+    for (uint32_t at = done; at < count; at++) {
         for (uint32_t i = 0; i < inst->count; i++)
             lane.operands[i] = element_at(legalizer, operands[i], type_of(legalizer, args[i]), at);
         *(count > 1 ? &result.elements[at] : &result.scalar) = legalize_lane(legalizer, &lane);

@@ -17,5 +17,7 @@ void lower_float_remainders(IrFunction *function, Arena *scratch);
 void lower_switches(IrFunction *function, Arena *scratch);
 // Gives every loop one entry. Needs the switches gone.
 void lower_irreducible(IrFunction *function, Arena *scratch);
+// Needs uniformity to be known. Returns whether it added loops, after which it is known no longer.
+bool lower_waterfalls(IrFunction *function, Arena *scratch);
 
 #endif

@@ -16,7 +16,7 @@ uint32_t spill_registers(MirFunction *function, const Liveness *liveness, MirBan
 
 // Joins the two sides of copies wherever they never hold different values at once. The result gives
 // each unit a leader: the leader's tuple is what gets registers, and its range covers them all.
-// Without `joins` each unit leads itself, which is the easiest to assign.
+// Without `joins` only tied operands are joined, which is the easiest to assign.
 uint32_t *coalesce_registers(const MirFunction *function, Liveness *liveness, MirBank bank,
                              bool joins, Arena *scratch);
 

@@ -277,13 +277,11 @@ static void check_operands(const Checker *checker, const MirInst *inst, const Mi
 }
 
 static void check_constraints(const Checker *checker, const MirInst *inst) {
-    uint32_t tied =
-        mir_is(inst, ISA_TIED) && inst->def_count ? isa_tied_source(inst->opcode) : UINT32_MAX;
-    if (tied < inst->src_count && mir_is_register(mir_srcs(inst)[tied]) &&
-        mir_srcs(inst)[tied].value != mir_defs(inst)[0].value)
-        fail(checker, inst, "has its tied operands in different registers");
     for (unsigned d = 0; d < inst->def_count; d++) {
         MirOperand def = mir_defs(inst)[d];
+        const MirOperand *tied = mir_tied_source(inst, d);
+        if (tied && mir_is_register(*tied) && tied->value != def.value)
+            fail(checker, inst, "has its tied operands in different registers");
         for (unsigned other = 0; other < d && unit_of(def, 0) != NOT_TRACKED; other++)
             if (mir_overlap(def, mir_defs(inst)[other]))
                 fail(checker, inst, "has two results in one register");
@@ -291,7 +289,8 @@ static void check_constraints(const Checker *checker, const MirInst *inst) {
         if (!(inst->flags & MIR_EARLY_CLOBBER) || inst->opcode == MIR_INLINE_ASM)
             continue;
         for (uint32_t i = 0; i < inst->src_count; i++)
-            if (i != tied && unit_of(def, 0) != NOT_TRACKED && mir_overlap(def, mir_srcs(inst)[i]))
+            if (&mir_srcs(inst)[i] != tied && unit_of(def, 0) != NOT_TRACKED &&
+                mir_overlap(def, mir_srcs(inst)[i]))
                 fail(checker, inst, "overwrites a source early");
     }
 }

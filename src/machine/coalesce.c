@@ -95,12 +95,30 @@ static void try_to_join(Coalescer *coalescer, uint32_t a, uint32_t b) {
     }
 }
 
+// These come first, so nothing is in their way.
+static void join_tied_operands(Coalescer *coalescer, MirBank bank) {
+    FOR_EACH (MirBlock, block, coalescer->function->blocks) {
+        FOR_EACH (MirInst *, item, block->insts) {
+            for (unsigned i = 0; i < (*item)->def_count; i++) {
+                MirOperand def = mir_defs(*item)[i];
+                const MirOperand *tied = def.bank == bank ? mir_tied_source(*item, i) : NULL;
+                if (!tied || def.kind != MIR_VIRTUAL)
+                    continue;
+                try_to_join(coalescer, def.value, tied->value);
+                DIAG_CHECK(coalescer->arena->diag, leader_of(coalescer->leaders, def.value) ==
+                                                       leader_of(coalescer->leaders, tied->value));
+            }
+        }
+    }
+}
+
 uint32_t *coalesce_registers(const MirFunction *function, Liveness *liveness, MirBank bank,
                              bool joins, Arena *scratch) {
     Coalescer coalescer = {function, liveness->ranges,
                            NEW_UNSET(scratch, uint32_t, function->units.count), scratch};
     for (uint32_t unit = 0; unit < function->units.count; unit++)
         coalescer.leaders[unit] = unit;
+    join_tied_operands(&coalescer, bank);
     for (unsigned depth = joins ? LOOP_DEPTHS + 1 : 0; depth-- > 0;) {
         FOR_EACH (MirBlock, block, function->blocks) {
             if (MIN(block->loop_depth, LOOP_DEPTHS) != depth)

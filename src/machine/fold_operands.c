@@ -1,22 +1,9 @@
 // Folds copies and constants into the vector instructions that read them, and clamps and output
 // modifiers into the instructions that they follow. Needs virtual registers and no dead code.
 #include "base/bits.h"
+#include "machine/folder.h"
 #include "machine/modifiers.h"
 #include "machine/passes.h"
-
-typedef struct Unit {
-    MirInst *def;   // once it is met, if it is the only one
-    uint32_t block; // of the def
-    uint32_t uses;
-    uint32_t replacement; // the unit to read in its place, plus one
-} Unit;
-
-typedef struct Folder {
-    MirFunction *function;
-    Unit *units;
-    uint32_t block;
-    bool has_removed;
-} Folder;
 
 enum { REMOVED = MIR_OPCODE_END };
 
@@ -24,19 +11,19 @@ static unsigned unit_flags(const Folder *folder, MirOperand operand) {
     return operand.kind == MIR_VIRTUAL ? folder->function->units.items[operand.value].flags : 0;
 }
 
-static MirInst *def_of(const Folder *folder, MirOperand operand) {
+MirInst *def_of(const Folder *folder, MirOperand operand) {
     MirInst *def = operand.kind == MIR_VIRTUAL ? folder->units[operand.value].def : NULL;
     return def && mir_defs(def)[0].value == operand.value && mir_defs(def)[0].size == operand.size
                ? def
                : NULL;
 }
 
-static void count_uses(const Folder *folder, MirOperand operand, int change) {
+void count_uses(const Folder *folder, MirOperand operand, int change) {
     for (unsigned i = 0; operand.kind == MIR_VIRTUAL && i < operand.size; i++)
         folder->units[operand.value + i].uses += (uint32_t)change;
 }
 
-static void remove_inst(Folder *folder, MirInst *inst) {
+void remove_inst(Folder *folder, MirInst *inst) {
     for (uint32_t i = 0; i < inst->src_count; i++)
         count_uses(folder, mir_srcs(inst)[i], -1);
     inst->opcode = REMOVED;
@@ -49,9 +36,9 @@ static bool is_move(const MirInst *inst) {
             ((inst->opcode == S_MOV_B32 || inst->opcode == V_MOV_B32) && inst->form <= FORM_E64));
 }
 
-// What a move reads, as the source that read the move's result; or MIR_NONE. A scalar register may
-// have changed by the time lanes that left a loop read its copy, so that stays within a block.
-static MirOperand through_move(const Folder *folder, MirOperand source) {
+// A scalar register may have changed by the time lanes that left a loop read its copy, so that
+// stays within a block.
+MirOperand through_move(const Folder *folder, MirOperand source) {
     const MirInst *move = def_of(folder, source);
     if (!is_move(move) || source.size != 1)
         return (MirOperand){0};
@@ -85,7 +72,8 @@ static bool fits(const Folder *folder, const MirInst *inst, unsigned index, MirO
         return true;
     // Only VGPRs have halves, and a packed constant is not the same inline as in a register.
     if ((operand.modifiers & MOD_HIGH) || (mir_is_const(operand) && info->format == FORMAT_VOP3P) ||
-        (info->format < FORMAT_VOP3 && inst->form != FORM_E64) || info->srcs[index] == TYPE_MASK)
+        info->srcs[index] == TYPE_V2F32 || (info->format < FORMAT_VOP3 && inst->form != FORM_E64) ||
+        info->srcs[index] == TYPE_MASK)
         return false;
     unsigned count = mir_is(inst, ISA_READS_VCC), literals = 0;
     for (unsigned i = 0; i < isa_source_count(inst->opcode); i++) {
@@ -145,7 +133,8 @@ static MirInst *sole_producer(const Folder *folder, MirOperand source, unsigned 
     // The half of a wider result is not that result.
     if (!mir_is_valu(def) || (def->flags & MIR_MAY_RAISE) || result_type(def) != type ||
         (uses > 1 && isa_table[def->opcode].defs[0] != type) ||
-        (mir_format(def) < FORMAT_VOP3 && def->form != FORM_E64))
+        (mir_format(def) < FORMAT_VOP3 && def->form != FORM_E64) || def->form > FORM_E64 ||
+        (mir_tied_source(def, 0) && def->src_count > isa_source_count(def->opcode)))
         return NULL;
     return def;
 }
@@ -198,12 +187,12 @@ static void fold_modifiers(Folder *folder, MirInst *inst) {
         remove_inst(folder, def_of(folder, other));
 }
 
-static void fold_inst(Folder *folder, MirInst *inst) {
+static MirInst *fold_inst(Folder *folder, MirInst *inst) {
     // div_scale's sources must stay alike, and the others here are tied to registers.
-    bool takes_any_source = mir_is_valu(inst) && inst->form <= FORM_E64 &&
-                            !mir_is(inst, ISA_CROSS_LANE) &&
-                            !(isa_table[inst->opcode].traits & TRAIT_REGISTER_SRC0) &&
-                            inst->opcode != V_DIV_SCALE_F32 && inst->opcode != V_DIV_SCALE_F64;
+    bool takes_any_source =
+        mir_is_valu(inst) && inst->form <= FORM_E64 && !mir_is(inst, ISA_CROSS_LANE) &&
+        !(isa_table[inst->opcode].traits & (TRAIT_REGISTER_SRC0 | TRAIT_PICKS_PARTS)) &&
+        inst->opcode != V_DIV_SCALE_F32 && inst->opcode != V_DIV_SCALE_F64;
     unsigned foldable =
         takes_any_source ? isa_source_count(inst->opcode) - mir_is(inst, ISA_TIED) : 0;
     for (uint32_t i = 0; i < inst->src_count; i++) {
@@ -217,11 +206,17 @@ static void fold_inst(Folder *folder, MirInst *inst) {
     }
     if (takes_any_source && may_be_modifier(inst))
         fold_modifiers(folder, inst);
+    if (takes_any_source && mir_is_valu(inst) && !(inst->flags & MIR_VOLATILE))
+        inst = fold_into_form(folder, inst);
+    folder->stretch +=
+        (inst->flags & MIR_VOLATILE) || inst->opcode == MIR_CALL || mir_is(inst, ISA_SIDE_EFFECTS);
     MirOperand def = inst->def_count ? mir_defs(inst)[0] : (MirOperand){0};
     if (def.kind == MIR_VIRTUAL && !(unit_flags(folder, def) & UNIT_VARIABLE)) {
         folder->units[def.value].def = inst;
         folder->units[def.value].block = folder->block;
+        folder->units[def.value].stretch = folder->stretch;
     }
+    return inst;
 }
 
 void machine_fold_operands(MirFunction *function, Arena *scratch) {
@@ -234,8 +229,9 @@ void machine_fold_operands(MirFunction *function, Arena *scratch) {
     }
     for (; folder.block < function->blocks.count; folder.block++) {
         FOR_EACH (MirInst *, inst, function->blocks.items[folder.block].insts) {
-            fold_inst(&folder, *inst);
+            *inst = fold_inst(&folder, *inst);
         }
+        folder.stretch++;
     }
     for (uint32_t block = 0; folder.has_removed && block < function->blocks.count; block++) {
         MirInstVector *insts = &function->blocks.items[block].insts;

@@ -170,7 +170,8 @@ static void set_up_stack_buffer(Expander *expander) {
     unsigned ids = population(function->inputs >> INPUT_WORKGROUP_ID_X & 7);
     MirOperand wave_offset = mir_physical(function->user_sgprs + ids, 1);
     if (function->inputs >> INPUT_FLAT_SCRATCH_INIT & 1)
-        set_flat_scratch(expander, function->user_sgprs - 2, wave_offset);
+        set_flat_scratch(expander, function->user_sgprs - function->preload_dwords - 2,
+                         wave_offset);
     add_to_pair(expander, REG_STACK_BUFFER, REG_STACK_BUFFER, wave_offset);
 }
 

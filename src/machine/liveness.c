@@ -69,7 +69,7 @@ static void read_operand(Builder *builder, MirOperand operand, uint32_t position
          operand.kind == MIR_VIRTUAL && unit < operand.value + operand.size; unit++) {
         Piece *piece = &builder->pieces.items[builder->last_piece[unit]];
         if (piece->block == builder->block) {
-            piece->segment.end = position;
+            piece->segment.end = MAX(piece->segment.end, position);
             continue;
         }
         builder->liveness->is_global[unit] = true;
@@ -107,8 +107,12 @@ static void scan_block(Builder *builder) {
     FOR_EACH (MirInst *, item, builder->function->blocks.items[builder->block].insts) {
         const MirInst *inst = *item;
         position++;
+        // A matrix instruction goes on reading its factors while it writes.
+        const MirOperand *accumulator = mir_is(inst, ISA_MATRIX) ? mir_tied_source(inst, 0) : NULL;
         for (uint32_t i = 0; i < inst->src_count; i++)
-            read_operand(builder, mir_srcs(inst)[i], position);
+            read_operand(builder, mir_srcs(inst)[i],
+                         position +
+                             (mir_is(inst, ISA_MATRIX) && &mir_srcs(inst)[i] != accumulator));
         if (mir_is(inst, ISA_READS_VCC))
             read_fixed(builder, mir_physical(REG_VCC, mir_mask_size(builder->function)), position);
         for (unsigned i = 0; i < inst->def_count; i++)

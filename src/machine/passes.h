@@ -9,6 +9,9 @@ void machine_remove_dead_code(MirFunction *function, Arena *scratch);
 void machine_fold_operands(MirFunction *function, Arena *scratch);
 void machine_schedule(MirFunction *function, Arena *scratch);
 
+// The last thing before allocation.
+void machine_tie_operands(MirFunction *function);
+
 // What register allocation leaves for the stack frame to hold.
 typedef struct MirFrame {
     uint32_t scalar_slots, vector_slots; // dwords
@@ -40,5 +43,8 @@ void machine_pair(MirFunction *function);
 void machine_insert_waits(MirFunction *function);
 void machine_fix_hazards(MirFunction *function);
 void machine_insert_hints(MirFunction *function);
+
+// After them, since the kernel's own code must not count on it.
+void machine_add_preload_header(MirFunction *function);
 
 #endif

@@ -125,7 +125,8 @@ static void shrink_vector_move(const Target *target, MirInst *inst) {
 
 static void shrink_vector(const Target *target, MirInst *inst) {
     const IsaInfo *info = &isa_table[inst->opcode];
-    if (inst->form > FORM_E64)
+    if (inst->form > FORM_E64 || (info->format >= FORMAT_VOP3 && mir_tied_source(inst, 0)) ||
+        inst->fields.control)
         return;
     if (inst->opcode == V_FMA_F32)
         shrink_fma(target, inst, V_FMAC_F32, V_FMAMK_F32, V_FMAAK_F32);

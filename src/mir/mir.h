@@ -243,6 +243,27 @@ static inline bool mir_is_register(MirOperand operand) {
     return operand.kind == MIR_VIRTUAL || operand.kind == MIR_PHYSICAL;
 }
 
+// The source that must be in the same registers as a def, or null. A vector instruction that leaves
+// some lanes or bits as they were has its old value after the sources of its row.
+static inline MirOperand *mir_tied_source(const MirInst *inst, unsigned def) {
+    if (mir_is_pseudo(inst))
+        return NULL;
+    const IsaInfo *info = &isa_table[inst->opcode];
+    uint32_t index = inst->src_count;
+    if (info->traits & TRAIT_SWAPS)
+        index = isa_swapped_def(inst->opcode, def);
+    else if (def)
+        return NULL;
+    else if ((info->flags & ISA_TIED) || (info->format == FORMAT_MUBUF && info->flags & ISA_STORES))
+        index = isa_tied_source(inst->opcode);
+    else if (info->flags & ISA_MATRIX)
+        index =
+            mir_is_register(mir_srcs(inst)[2]) && !(inst->flags & MIR_EARLY_CLOBBER) ? 2 : index;
+    else if (mir_is_valu(inst) && index && index <= ISA_MAX_SRCS && !info->srcs[index - 1])
+        index -= mir_srcs(inst)[index - 1].bank == BANK_VGPR;
+    return index < inst->src_count && mir_srcs(inst)[index].kind ? &mir_srcs(inst)[index] : NULL;
+}
+
 static inline bool mir_is_const(MirOperand operand) {
     return operand.kind == MIR_CONST || operand.kind == MIR_CONST_HIGH;
 }
@@ -332,6 +353,8 @@ void mir_print_inst(Buffer *out, const MirFunction *function, uint32_t block, co
 typedef VECTOR(MirFunction *) MirFunctions;
 // Reads what mir_print writes, and LLVM's own MIR if its instructions are selected already.
 MirFunctions mir_parse(Arena *arena, const Target *target, String text);
+// Null if the instruction can be encoded once it has registers, or else what is wrong.
+const char *mir_check_inst(const MirFunction *function, const MirInst *inst);
 void mir_verify(const MirFunction *function, Arena *scratch);
 
 #endif

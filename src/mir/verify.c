@@ -173,10 +173,6 @@ static void to_physical(const MirFunction *function, const MirInst *inst, IsaIns
     const IsaInfo *info = &isa_table[inst->opcode];
     StandIns stand_ins = {function, .next = {REG_SGPR0, REG_VGPR0, REG_AGPR0}};
     bool is_short = info->format <= FORMAT_VOPC && inst->form != FORM_E64;
-    bool shares_data = info->format == FORMAT_MUBUF && (info->flags & ISA_STORES);
-    unsigned tied = shares_data              ? 1
-                    : info->flags & ISA_TIED ? isa_tied_source(inst->opcode)
-                                             : ISA_MAX_SRCS;
     mir_to_isa(inst, out);
     for (unsigned i = 0; i < MIN(inst->def_count, ISA_MAX_DEFS); i++)
         if (info->defs[i])
@@ -186,11 +182,22 @@ static void to_physical(const MirFunction *function, const MirInst *inst, IsaIns
         MirOperand source = mir_srcs(inst)[i];
         if (info->srcs[i])
             stand_in(&stand_ins, &out->srcs[i], source, is_short && info->srcs[i] == TYPE_MASK);
-        // It is the allocator that makes tied operands one register.
-        if (i == tied && out->defs[0].kind &&
-            (source.kind == MIR_VIRTUAL || mir_defs(inst)[0].kind == MIR_VIRTUAL))
-            out->srcs[i] = out->defs[0];
     }
+    // It is the allocator that makes tied operands one register.
+    for (unsigned i = 0; i < MIN(inst->def_count, ISA_MAX_DEFS); i++) {
+        const MirOperand *tied = mir_tied_source(inst, i);
+        size_t index = tied ? (size_t)(tied - mir_srcs(inst)) : ISA_MAX_SRCS;
+        if (index < ISA_MAX_SRCS && info->srcs[index] &&
+            (tied->kind == MIR_VIRTUAL || mir_defs(inst)[i].kind == MIR_VIRTUAL))
+            out->srcs[index] =
+                (IsaOperand){ISA_REGISTER, out->defs[i].size, tied->modifiers, out->defs[i].reg};
+    }
+}
+
+const char *mir_check_inst(const MirFunction *function, const MirInst *inst) {
+    IsaInst physical[2];
+    to_physical(function, inst, physical);
+    return isa_check(function->target, physical);
 }
 
 static void verify_real(const Verifier *verifier, const MirBlock *block, uint32_t index) {

@@ -30,6 +30,8 @@ static const Spelling spellings[] = {
     {"amdgcn.alignbit", AS_OPERATION, IR_FSHR},
     {"amdgcn.addrspacecast.nonnull", AS_OPERATION, IR_ADDRSPACECAST},
     {"amdgcn.unreachable", AS_HINT},
+    {"amdgcn.iglp.opt", AS_HINT},
+    {"amdgcn.sched.group.barrier", AS_HINT},
     {"assume", AS_HINT},
     {"dbg.addr", AS_HINT},
     {"dbg.assign", AS_HINT},
@@ -135,6 +137,8 @@ Intrinsic intrinsic_named(String name) {
     const uint32_t prefix = sizeof "llvm." - 1;
     if (!string_starts_with(name, "llvm."))
         return UNKNOWN_INTRINSIC;
+    if (is_buffer_intrinsic(name))
+        return IR_BUFFER_LOAD;
     Intrinsic best = UNKNOWN_INTRINSIC;
     uint32_t shortest = MAX(length_without_suffixes(name), prefix);
     for (IrOp op = 0; op < IR_OP_COUNT; op++)
@@ -223,6 +227,8 @@ static IrValue emit_unknown_answer(Emitter *emitter, const IntrinsicCall *call, 
 }
 
 static IrValue emit_operation(Emitter *emitter, const IntrinsicCall *call, IrOp op, uint32_t aux) {
+    if (op == IR_BUFFER_LOAD)
+        return emit_buffer_intrinsic(emitter, call);
     if (op == IR_MEMCPY || op == IR_MEMMOVE || op == IR_MEMSET)
         return emit_memory_intrinsic(emitter, call, op);
     return emit_with(emitter, op, call->flags, aux, call->type, call->arguments, call->count);

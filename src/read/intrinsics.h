@@ -26,4 +26,8 @@ bool intrinsic_is_hint(Intrinsic intrinsic);
 // Returns 0 if there is no result.
 IrValue emit_intrinsic(Emitter *emitter, const IntrinsicCall *call);
 
+// buffer_intrinsics.c
+bool is_buffer_intrinsic(String name);
+IrValue emit_buffer_intrinsic(Emitter *emitter, const IntrinsicCall *call);
+
 #endif

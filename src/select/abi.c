@@ -74,6 +74,7 @@ static void place_kernel_inputs(Selector *selector, unsigned used, MirOperand *p
                 mir->inputs |= 1U << INPUT_FLAT_SCRATCH_INIT;
                 next += 2;
             }
+            next += mir->preload_dwords;
             if (target_has(selector->target, FEATURE_USER_SGPR_INIT16_BUG) &&
                 selector->target->wave_size == 32)
                 next = MAX(next, SGPRS_FOR_INIT16_BUG - ids);
@@ -93,7 +94,10 @@ static void place_kernel_inputs(Selector *selector, unsigned used, MirOperand *p
         places[LEGAL_WORKITEM_ID_X + axis] = mir_physical(REG_VGPR0 + axis, 1);
 }
 
-static MirOperand arrival(const IrInst *live_in) {
+// Preloaded arguments are the last of the user SGPRs.
+static MirOperand arrival(const MirFunction *mir, const IrInst *live_in) {
+    if (live_in->op == IR_PRELOADED)
+        return mir_physical(mir->user_sgprs - mir->preload_dwords + live_in->aux, 1);
     return mir_physical((live_in->flags & IR_DIVERGENT ? REG_VGPR0 : REG_SGPR0) + live_in->aux, 1);
 }
 
@@ -106,8 +110,12 @@ void select_entry(Selector *selector) {
         const IrInst *inst = inst_of(selector, value);
         if (inst->op == IR_HARDWARE_INPUT && function->uses[value])
             used |= 1U << inst->aux;
-        else if (inst->op == IR_LIVE_IN && function->uses[value])
+        else if ((inst->op == IR_LIVE_IN || inst->op == IR_PRELOADED) && function->uses[value])
             PUSH(selector->scratch, arguments, value);
+        if (inst->op == IR_PRELOADED && function->uses[value]) {
+            selector->mir->preload_dwords = MAX(selector->mir->preload_dwords, inst->aux + 1);
+            used |= 1U << LEGAL_KERNARG_PTR;
+        }
     }
     MirOperand places[LEGAL_INPUT_COUNT] = {0};
     if (function->plan->is_kernel)
@@ -126,7 +134,7 @@ void select_entry(Selector *selector) {
         }
     }
     FOR_EACH (uint32_t, value, arguments) {
-        *def = arrival(inst_of(selector, *value));
+        *def = arrival(selector->mir, inst_of(selector, *value));
         selector->operands[*value] = copy_out(selector, *def++);
     }
     for (LegalInput input = LEGAL_WORKGROUP_ID_X; input <= LEGAL_WORKGROUP_ID_Z; input++)

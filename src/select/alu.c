@@ -85,6 +85,61 @@ static Source pack(const Selector *selector, Source source, IsaOpcode opcode, Is
     return source;
 }
 
+// The aligned pair of registers that a dword is in, or a new one that starts with it.
+static Source pair_around(Selector *selector, Source word) {
+    MirOperand reg = resolved(selector, word).operand;
+    if (!resolved(selector, word).is_constant && reg.kind == MIR_VIRTUAL) {
+        MirUnit unit = selector->mir->units.items[reg.value];
+        if ((unit.offset | 1) < unit.size) {
+            reg.value -= unit.offset % 2;
+            return (Source){.operand = mir_part(reg, 0, 2),
+                            .modifiers = unit.offset % 2 ? MOD_HIGH | MOD_OP_SEL_HI : 0};
+        }
+    }
+    Source plain = resolved(selector, word);
+    Remembered *entry = recall(selector, RECALL_PAIR | plain.is_constant,
+                               plain.is_constant ? plain.bits
+                               : reg.kind        ? reg.value + 1ULL
+                                                 : 0,
+                               false);
+    if (entry->operand.kind == MIR_NONE) {
+        entry->operand =
+            mir_new_register(selector->mir, plain.is_constant ? BANK_SGPR : reg.bank, 2);
+        emit_copy(selector, mir_part(entry->operand, 0, 1), word);
+        emit_copy(selector, mir_part(entry->operand, 1, 1), (Source){0});
+    }
+    return from_operand(entry->operand);
+}
+
+// Each lane of a packed f32 instruction may read either dword, and negate it.
+static Source float_pair(Selector *selector, Source source) {
+    const IrInst *inst = inst_of(selector, source.value);
+    unsigned signs = source.modifiers & MOD_NEG ? MOD_NEG | MOD_NEG_HI : 0;
+    Source pair = {.value = source.value, .modifiers = MOD_OP_SEL_HI};
+    if (inst->op == IR_TUPLE && inst->args[0] == inst->args[1]) {
+        const IrInst *word = inst_of(selector, inst->args[0]);
+        bool is_negated = word->op == IR_FNEG && word->type == IR_F32;
+        signs ^= is_negated ? MOD_NEG | MOD_NEG_HI : 0;
+        pair = pair_around(selector, from_value(is_negated ? word->args[0] : inst->args[0]));
+    } else if (inst->op == IR_CONST && inst->args[0] == inst->args[1]) {
+        pair = inst->args[0] <= INT32_MAX &&
+                       isa_is_inline_constant(selector->target, TYPE_V2F32, inst->args[0])
+                   ? from_bits(inst->args[0])
+                   : pair_around(selector, from_bits(inst->args[0]));
+    } else if (inst->op == IR_CONST) {
+        pair.operand = in_register(selector, from_value(source.value), BANK_SGPR, 2);
+        pair.value = 0;
+    }
+    // gfx1250 reads only the first of two SGPRs.
+    Source plain = resolved(selector, pair);
+    if (selector->target->generation >= GEN_GFX12 && pair.modifiers && !plain.is_constant &&
+        plain.operand.bank == BANK_SGPR)
+        pair = (Source){.operand = in_register(selector, pair, BANK_VGPR, 2),
+                        .modifiers = pair.modifiers};
+    pair.modifiers |= signs;
+    return pair;
+}
+
 static unsigned type_bits(const Selector *selector, IsaType type) {
     return isa_type_is_16_bit(type) ? 16 : 32 * isa_type_dwords(selector->target, type);
 }
@@ -227,7 +282,9 @@ static MirInst *emit_vector(Selector *selector, MirOperand result, IsaOpcode opc
     for (unsigned i = 0; i < count; i++) {
         IsaType type = info->srcs[i];
         originals[i] =
-            fold_half(selector, fold_signs(selector, given[i], opcode, type), opcode, type);
+            type == TYPE_V2F32 && info->format == FORMAT_VOP3P
+                ? float_pair(selector, given[i])
+                : fold_half(selector, fold_signs(selector, given[i], opcode, type), opcode, type);
         sources[i] = settle(selector, originals[i], type);
         if (is_packed(type))
             sources[i] = pack(selector, sources[i], opcode, type);
@@ -238,8 +295,8 @@ static MirInst *emit_vector(Selector *selector, MirOperand result, IsaOpcode opc
         for (unsigned i = 0; i < count; i++)
             sources[i] = mix_source(selector, &originals[i]);
     Bus bus = start_bus(selector, opcode);
-    bool is_short = !bus.takes_literal && !(options & CLAMP) &&
-                    use_short_form(selector, &opcode, sources, originals);
+    bool is_short = !bus.takes_literal && !(info->traits & TRAIT_NO_DST_SEL) &&
+                    !(options & CLAMP) && use_short_form(selector, &opcode, sources, originals);
     MirOperand operands[ISA_MAX_SRCS];
     for (unsigned i = count; i-- > 0;) { // a mask is last, and must have its place on the bus
         bus.takes_literal |= is_short && i == 0;
@@ -260,7 +317,7 @@ static MirInst *emit_vector(Selector *selector, MirOperand result, IsaOpcode opc
             : FORM_PLAIN;
     inst->fields.clamp = options & CLAMP;
     mir_defs(inst)[0] = result;
-    if (inst->def_count > 1)
+    if (info->defs[1] == TYPE_MASK)
         mir_defs(inst)[1] = selector->second_result = new_mask(selector);
     if ((opcode == V_MAD_U64_U32 || opcode == V_MAD_I64_I32) &&
         target_has(selector->target, FEATURE_MAD_U64_FORWARDING_BUG))

@@ -83,18 +83,18 @@ MirOperand add_pairs(Selector *selector, IrOp op, MirBank bank, Source a, Source
      prefix##LT_##type,                                                                            \
      prefix##LE_##type,                                                                            \
      prefix##ne##_##type}
-#define FLOAT_COMPARES(type)                                                                       \
+#define FLOAT_COMPARES(prefix, type)                                                               \
     {0,                                                                                            \
-     V_CMP_EQ_##type,                                                                              \
-     V_CMP_GT_##type,                                                                              \
-     V_CMP_GE_##type,                                                                              \
-     V_CMP_LT_##type,                                                                              \
-     V_CMP_LE_##type,                                                                              \
-     V_CMP_LG_##type,                                                                              \
-     V_CMP_O_##type},                                                                              \
+     prefix##EQ_##type,                                                                            \
+     prefix##GT_##type,                                                                            \
+     prefix##GE_##type,                                                                            \
+     prefix##LT_##type,                                                                            \
+     prefix##LE_##type,                                                                            \
+     prefix##LG_##type,                                                                            \
+     prefix##O_##type},                                                                            \
     {                                                                                              \
-        V_CMP_U_##type, V_CMP_NLG_##type, V_CMP_NLE_##type, V_CMP_NLT_##type, V_CMP_NGE_##type,    \
-            V_CMP_NGT_##type, V_CMP_NEQ_##type                                                     \
+        prefix##U_##type, prefix##NLG_##type, prefix##NLE_##type, prefix##NLT_##type,              \
+            prefix##NGE_##type, prefix##NGT_##type, prefix##NEQ_##type                             \
     }
 
 static IsaOpcode vector_compare(IrType type, unsigned predicate) {
@@ -102,16 +102,20 @@ static IsaOpcode vector_compare(IrType type, unsigned predicate) {
         [IR_I16] = {INTEGER_COMPARES(V_CMP_, NE, U16), INTEGER_COMPARES(V_CMP_, NE, I16)},
         [IR_I32] = {INTEGER_COMPARES(V_CMP_, NE, U32), INTEGER_COMPARES(V_CMP_, NE, I32)},
         [IR_I64] = {INTEGER_COMPARES(V_CMP_, NE, U64), INTEGER_COMPARES(V_CMP_, NE, I64)},
-        [IR_F16] = {FLOAT_COMPARES(F16)},
-        [IR_F32] = {FLOAT_COMPARES(F32)},
-        [IR_F64] = {FLOAT_COMPARES(F64)}};
+        [IR_F16] = {FLOAT_COMPARES(V_CMP_, F16)},
+        [IR_F32] = {FLOAT_COMPARES(V_CMP_, F32)},
+        [IR_F64] = {FLOAT_COMPARES(V_CMP_, F64)}};
     return opcodes[type][predicate / 8][predicate % 8];
 }
 
 static void compare_scalars(Selector *selector, const IrInst *compare) {
     static const uint16_t opcodes[2][8] = {INTEGER_COMPARES(S_CMP_, LG, U32),
                                            INTEGER_COMPARES(S_CMP_, LG, I32)};
-    IsaOpcode opcode = opcodes[compare->aux / 8][compare->aux % 8];
+    static const uint16_t of_floats[2][2][8] = {{FLOAT_COMPARES(S_CMP_, F16)},
+                                                {FLOAT_COMPARES(S_CMP_, F32)}};
+    IsaOpcode opcode =
+        (legal_is_float(compare->type) ? of_floats[compare->type == IR_F32]
+                                       : opcodes)[compare->aux / 8][compare->aux % 8];
     if (compare->type == IR_I64)
         opcode = compare->aux == CMP_EQ ? S_CMP_EQ_U64 : S_CMP_LG_U64;
     emit_alu(selector, opcode, 0,

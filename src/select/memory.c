@@ -186,9 +186,8 @@ static int64_t offset_of(const Selector *selector, const IrInst *access) {
     return (int64_t)ir_const_bits(inst_of(selector, access->args[1]));
 }
 
-static Operands address_operands(Selector *selector, const IrInst *access, Segment segment) {
-    IrValue base = access->args[0];
-    int64_t offset = offset_of(selector, access);
+static Operands address_operands(Selector *selector, IrValue base, int64_t offset,
+                                 Segment segment) {
     if (segment == SEGMENT_GLOBAL)
         return global_operands(selector, base, offset);
     if (segment == SEGMENT_SCRATCH)
@@ -245,16 +244,24 @@ static MirOperand select_lds_pair(Selector *selector, const IrInst *access, MirO
     return new_result(selector, inst, BANK_VGPR, 2 * words);
 }
 
-static MirOperand emit_access(Selector *selector, const IrInst *access, IsaOpcode opcode,
-                              Segment segment, MirOperand data, bool returns) {
-    Operands operands = address_operands(selector, access, segment);
-    order_before(selector, access);
+static MirInst *emit_addressed(Selector *selector, IsaOpcode opcode, bool returns,
+                               Operands operands) {
     MirInst *inst = emit_inst(selector, opcode, returns, isa_source_count(opcode));
     mir_srcs(inst)[0] = operands.address;
-    if (data.kind != MIR_NONE)
-        mir_srcs(inst)[1] = data;
     if (operands.scalar_address.kind != MIR_NONE)
         mir_srcs(inst)[2] = operands.scalar_address;
+    inst->fields.immediate = operands.offset;
+    return inst;
+}
+
+static MirOperand emit_access(Selector *selector, const IrInst *access, IsaOpcode opcode,
+                              Segment segment, MirOperand data, bool returns) {
+    Operands operands =
+        address_operands(selector, access->args[0], offset_of(selector, access), segment);
+    order_before(selector, access);
+    MirInst *inst = emit_addressed(selector, opcode, returns, operands);
+    if (data.kind != MIR_NONE)
+        mir_srcs(inst)[1] = data;
     if (segment == SEGMENT_LDS &&
         access->op == IR_CMPXCHG) { // ds_cmpst takes the expected value first
         unsigned half = data.size / 2U,
@@ -262,13 +269,18 @@ static MirOperand emit_access(Selector *selector, const IrInst *access, IsaOpcod
         mir_srcs(inst)[new_first ? 1 : 2] = mir_part(data, 0, half);
         mir_srcs(inst)[new_first ? 2 : 1] = mir_part(data, half, half);
     }
-    inst->fields.immediate = operands.offset;
     inst->fields.cache = segment == SEGMENT_LDS ? 0 : (uint8_t)cache_controls(selector, access);
     if (access->op == IR_LOAD && access->access.space == SPACE_CONSTANT && access->access.invariant)
         inst->flags |= MIR_INVARIANT;
     MirOperand result = new_result(selector, inst, BANK_VGPR, legal_words(access));
     order_after(selector, access, returns);
     return result;
+}
+
+MirInst *emit_special_load(Selector *selector, IsaOpcode opcode, IrValue base, int64_t offset) {
+    Segment segment = isa_table[opcode].format == FORMAT_DS ? SEGMENT_LDS : SEGMENT_GLOBAL;
+    return emit_addressed(selector, opcode, true,
+                          address_operands(selector, base, offset, segment));
 }
 
 static Segment segment_of(unsigned space) {

@@ -64,22 +64,22 @@ static MirOperand select_read_lane(Selector *selector, const IrInst *inst) {
     return mir_defs(read)[0] = mir_new_register(selector->mir, BANK_SGPR, 1);
 }
 
-static MirOperand select_lds_shuffle(Selector *selector, const IrInst *inst) {
-    bool is_swizzle = inst->op == IR_SWIZZLE;
-    MirOperand first = in_register(selector, from_value(inst->args[0]), BANK_VGPR, 1);
-    MirOperand second =
-        is_swizzle ? first : in_register(selector, from_value(inst->args[1]), BANK_VGPR, 1);
-    MirInst *shuffle = emit_inst(selector,
-                                 is_swizzle               ? DS_SWIZZLE_B32
-                                 : inst->op == IR_PERMUTE ? DS_PERMUTE_B32
-                                                          : DS_BPERMUTE_B32,
-                                 1, is_swizzle ? 1 : 2);
-    mir_srcs(shuffle)[0] = first;
-    if (is_swizzle)
-        shuffle->fields.immediate = immediate(selector, inst->args[1]);
-    else
-        mir_srcs(shuffle)[1] = second;
-    return mir_defs(shuffle)[0] = mir_new_register(selector->mir, BANK_VGPR, 1);
+// Without `old`, a lane that the control leaves out keeps whatever its register had.
+static MirOperand select_dpp(Selector *selector, const IrInst *inst) {
+    bool is_dpp8 = inst->op == IR_MOV_DPP8;
+    uint32_t all_rows_and_banks = 0xffU << DPP_BANK_MASK_SHIFT | DPP_BOUND_CTRL;
+    bool keeps_old = !is_dpp8 && inst_of(selector, inst->args[0])->op != IR_UNDEF &&
+                     (inst->aux & all_rows_and_banks) != all_rows_and_banks;
+    MirOperand sources[2] = {in_register(selector, from_value(inst->args[1]), BANK_VGPR, 1)};
+    if (keeps_old)
+        sources[1] = in_register(selector, from_value(inst->args[0]), BANK_VGPR, 1);
+    MirInst *move = emit_inst(selector, V_MOV_B32, 1, 1U + keeps_old);
+    memcpy(mir_srcs(move), sources, move->src_count * sizeof *sources);
+    move->form = is_dpp8 ? FORM_DPP8 : FORM_DPP16;
+    move->fields.control = inst->aux;
+    mir_defs(move)[0] = mir_new_register(selector->mir, BANK_VGPR, 1);
+    require_encodable(selector, inst, move);
+    return mir_defs(move)[0];
 }
 
 // A workgroup of one wave has nobody to wait for.
@@ -125,24 +125,10 @@ static void select_effect(Selector *selector, const IrInst *inst) {
     switch (inst->op) {
     case IR_FENCE: select_fence(selector, inst); break;
     case IR_BARRIER: select_barrier(selector); break;
+    case IR_SCHED_BARRIER:
     case IR_WAVE_BARRIER: emit_inst(selector, MIR_SCHED_BARRIER, 0, 0); break;
     case IR_TRAP: select_trap(selector); break;
     case IR_DEBUGTRAP: emit_inst(selector, S_TRAP, 0, 0)->fields.immediate = DEBUG_TRAP_ID; break;
-    case IR_SLEEP:
-        emit_inst(selector, S_SLEEP, 0, 0)->fields.immediate = immediate(selector, inst->args[0]);
-        break;
-    case IR_WAITCNT:
-        if (!isa_available(selector->target, S_WAITCNT))
-            diag_fail(selector->scratch->diag, inst->location, "%s is not supported on %s",
-                      ir_op_spelling(inst->op), selector->target->processor->name);
-        emit_inst(selector, S_WAITCNT, 0, 0)->fields.immediate = immediate(selector, inst->args[0]);
-        break;
-    case IR_SENDMSG:
-    case IR_SENDMSGHALT:
-        emit_copy(selector, mir_physical(REG_M0, 1), from_value(inst->args[1]));
-        emit_inst(selector, inst->op == IR_SENDMSG ? S_SENDMSG : S_SENDMSGHALT, 0, 0)
-            ->fields.immediate = immediate(selector, inst->args[0]);
-        break;
     default:
         diag_fail(selector->scratch->diag, inst->location, "%s is not supported",
                   ir_op_spelling(inst->op));
@@ -158,6 +144,7 @@ static MirOperand select_inst(Selector *selector, IrValue value) {
     case IR_KEEP: return select_keep(selector, inst);
     case IR_TO_SCALAR: return in_register(selector, from_value(inst->args[0]), BANK_SGPR, 1);
     case IR_HARDWARE_INPUT: return selector->inputs[inst->aux];
+    case IR_PRELOADED:
     case IR_LIVE_IN: return selector->operands[value];
     case IR_RESULT: return selector->results[inst->aux];
     case IR_FRAME_BASE:
@@ -172,9 +159,8 @@ static MirOperand select_inst(Selector *selector, IrValue value) {
     case IR_CMPXCHG: return select_access(selector, value);
     case IR_READFIRSTLANE:
     case IR_READLANE: return select_read_lane(selector, inst);
-    case IR_BPERMUTE:
-    case IR_PERMUTE:
-    case IR_SWIZZLE: return select_lds_shuffle(selector, inst);
+    case IR_UPDATE_DPP:
+    case IR_MOV_DPP8: return select_dpp(selector, inst);
     case IR_BALLOT:
         return emit_alu(selector, MASK_OP(selector, S_AND), 0,
                         (Source[]){from_value(inst->args[0]), from_operand(exec_mask(selector))});
@@ -182,6 +168,12 @@ static MirOperand select_inst(Selector *selector, IrValue value) {
     case IR_ASM: select_asm(selector, inst); return (MirOperand){0};
     default: break;
     }
+    if (inst->op > IR_BEFORE_MACHINE_OPS)
+        return select_machine_op(selector, inst);
+    if (inst->op >= IR_BUFFER_LOAD && inst->op <= IR_BUFFER_CMPSWAP)
+        return select_buffer_access(selector, value);
+    if (inst->op >= IR_CLUSTER_ID_X && inst->op <= IR_WAVE_ID)
+        return select_launch_field(selector, inst);
     if (inst->type != IR_VOID)
         return select_arithmetic(selector, value);
     select_effect(selector, inst);

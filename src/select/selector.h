@@ -88,7 +88,7 @@ Source resolved(const Selector *selector, Source source);
 MirOperand constant_operand(uint64_t bits, unsigned size);
 MirOperand in_register(Selector *selector, Source source, MirBank bank, unsigned size);
 Remembered *recall(Selector *selector, uint64_t kind, uint64_t key, bool from_other_blocks);
-enum { RECALL_CONSTANT, RECALL_COPY = 1 << 8, RECALL_ADDRESS = 2 << 8 };
+enum { RECALL_CONSTANT, RECALL_COPY = 1 << 8, RECALL_ADDRESS = 2 << 8, RECALL_PAIR = 3 << 8 };
 
 // alu.c: these fit the sources to the instruction, and return its result
 enum { CLAMP = 1, SIGNED_SRC0 = 2, SIGNED_SRC1 = 4 }; // options
@@ -114,6 +114,17 @@ void order_before(Selector *selector, const IrInst *access);
 void order_after(Selector *selector, const IrInst *access, bool returns);
 void select_fence(Selector *selector, const IrInst *fence);
 
+// A load that is not IR_LOAD's, from LDS or from global memory as its format says.
+MirInst *emit_special_load(Selector *selector, IsaOpcode opcode, IrValue base, int64_t offset);
+
+// buffers.c
+MirOperand select_buffer_access(Selector *selector, IrValue value);
+
+// machine_ops.c
+MirOperand select_machine_op(Selector *selector, const IrInst *inst);
+// Refuses an intrinsic whose constants make no instruction of this processor.
+void require_encodable(const Selector *selector, const IrInst *call, const MirInst *inst);
+
 // stack_buffer.c
 MirOperand select_stack_address(Selector *selector, const IrInst *inst);
 MirOperand select_stack_buffer_access(Selector *selector, const IrInst *access, MirOperand data,
@@ -129,6 +140,7 @@ IrBlockId hoist_from_loops(Selector *selector, uint32_t first);
 
 // workgroup_ids.c, for processors that have them in ttmp registers
 MirOperand read_workgroup_id(Selector *selector, unsigned dimension);
+MirOperand select_launch_field(Selector *selector, const IrInst *inst);
 
 // abi.c
 void select_entry(Selector *selector);

@@ -5,6 +5,7 @@ enum {
     TTMP_CLUSTER =
         REG_TTMP0 + 6, // four bits each: x, y and z within the cluster, then their limits
     TTMP_Y_AND_Z = REG_TTMP0 + 7,
+    TTMP_WAVE = REG_TTMP0 + 8,
     TTMP_X = REG_TTMP0 + 9,
     CLUSTER_LIMITS_SHIFT = 12,
     HWREG_CLUSTER_ID = 28 | 6 << 6 | 3 << 11 // bits 6 to 9 of IB_STS2; 0 if there are no clusters
@@ -34,10 +35,27 @@ static MirOperand through_cluster(Selector *selector, Source id, unsigned dimens
     return combined(selector, S_CSELECT_B32, id, clustered).operand;
 }
 
+static Source outermost_id(Selector *selector, unsigned dimension) {
+    return dimension ? field_of(selector, TTMP_Y_AND_Z, 16 * (dimension - 1), 16)
+                     : from_operand(emit_alu(selector, S_MOV_B32, 0,
+                                             &(Source){.operand = mir_physical(TTMP_X, 1)}));
+}
+
 MirOperand read_workgroup_id(Selector *selector, unsigned dimension) {
-    Source id = dimension ? field_of(selector, TTMP_Y_AND_Z, 16 * (dimension - 1), 16)
-                          : from_operand(emit_alu(selector, S_MOV_B32, 0,
-                                                  &(Source){.operand = mir_physical(TTMP_X, 1)}));
+    Source id = outermost_id(selector, dimension);
     return target_has(selector->target, FEATURE_CLUSTERS) ? through_cluster(selector, id, dimension)
                                                           : id.operand;
+}
+
+MirOperand select_launch_field(Selector *selector, const IrInst *inst) {
+    enum { WAVE_ID_SHIFT = 25, WAVE_ID_BITS = 5 };
+    if (!target_has(selector->target,
+                    inst->op == IR_WAVE_ID ? FEATURE_ARCHITECTED_SGPRS : FEATURE_CLUSTERS))
+        diag_fail(selector->scratch->diag, inst->location, "%s is not supported on %s",
+                  ir_op_spelling(inst->op), selector->target->processor->name);
+    if (inst->op == IR_WAVE_ID)
+        return field_of(selector, TTMP_WAVE, WAVE_ID_SHIFT, WAVE_ID_BITS).operand;
+    if (inst->op <= IR_CLUSTER_ID_Z)
+        return outermost_id(selector, inst->op - IR_CLUSTER_ID_X).operand;
+    return field_of(selector, TTMP_CLUSTER, 4U * (inst->op - IR_ID_IN_CLUSTER_X), 4).operand;
 }

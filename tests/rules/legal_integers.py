@@ -237,6 +237,15 @@ def permute(node, high, low, selectors):
     return join(parts)
 
 
+def permute_with_open_bits(node, high, low, selectors):
+    """Bits that are left open stay so, if the selector takes no byte twice."""
+    bits, known = permute(node, high, low, selectors), z3.simplify(selectors)
+    picks = known.as_long().to_bytes(4, "little") if z3.is_bv_value(known) else b""
+    if len(set(picks)) < 4 or max(picks) >= 8:
+        return bits
+    return Value(bits, permute(node, *(x.free_bits for x in node.operands[:2]), selectors))
+
+
 def count_lanes_below(first_lane: int):
     def meaning(node, mask, count):
         lane = node.world.lane_number
@@ -255,6 +264,6 @@ define("alignbit", [I32], 3, lambda node, high, low, k: funnel(high, low, k & 31
 define("alignbyte", [I32], 3, lambda node, high, low, k: funnel(high, low, 8 * k & 31))
 define("ubfe", [I32], 3, bit_field(False))
 define("sbfe", [I32], 3, bit_field(True))
-define("perm", [I32], 3, permute)
+define("perm", [I32], 3, permute_with_open_bits)
 define("mbcnt_lo", [I32], 2, count_lanes_below(0))
 define("mbcnt_hi", [I32], 2, count_lanes_below(32))

@@ -157,6 +157,10 @@ def pack_toward_zero(unit: Unit, a, b):
     return unit.from_float(F32, b if unit.node.lane else a, toward_zero=True)
 
 
+def pack_to_nearest(unit: Unit, a, b):
+    return unit.from_float(F32, b if unit.node.lane else a)
+
+
 def dot_of_halves(unit: Unit, a, b, c):
     return unit.opaque("dot2", (a, I32), (b, I32), (c, F32))
 
@@ -178,5 +182,19 @@ define("V_CVT_F32_F64", [F64], F32, lambda unit, a: unit.from_float(F64, a))
 define("V_CVT_F16_F32", [F32], F16, lambda unit, a: unit.from_float(F32, a))
 define("V_CVT_F64_F32", [F32], F64, lambda unit, a: unit.from_float(F32, a))
 define("V_CVT_PKRTZ_F16_F32", [F32, F32], V2F16, pack_toward_zero)
+for type in (V2F16, V2BF16):
+    define(f"V_CVT_PK_{type.element.name.upper()}_F32", [F32, F32], type, pack_to_nearest)
 define("V_DOT2_F32_F16", [I32, I32, F32], F32, dot_of_halves)
 define("V_TRIG_PREOP_F64", [F64, I32], F64, lambda u, a, k: u.opaque("trig", (a, F64), (k, I32)))
+
+# The scalar unit's float instructions are its vector ones, without modifiers.
+SCALAR_TWINS = {
+    f"S_{name}_{type}": f"V_{name.replace('FMAC', 'FMA')}_{type}"
+    for name in ("ADD", "SUB", "MUL", "FMAC", "MIN", "MAX", "FLOOR", "CEIL", "TRUNC", "RNDNE")
+    for type in ("F16", "F32")
+} | {
+    f"S_CVT_{types}": f"V_CVT_{types}"
+    for types in ("F32_F16", "F16_F32", "F32_I32", "F32_U32", "I32_F32", "U32_F32")
+}
+for scalar, vector in SCALAR_TWINS.items():
+    MACHINE[scalar], OPTIONS[scalar] = MACHINE[vector], ()

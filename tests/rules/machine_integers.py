@@ -138,6 +138,8 @@ def shift_and_add_pairs(node, a, k, b):
     return (a << resize(k & 7, 64)) + b
 
 
+define("S_ADD_U64", lambda n, a, b: a + b, [I64, I64], I64)
+define("S_SUB_U64", lambda n, a, b: a - b, [I64, I64], I64)
 define("V_LSHL_ADD_U64", shift_and_add_pairs, [I64, I32, I64], I64)
 define("V_ADD_U64 S_ADD_U64", lambda n, a, b: a + b, result=I64)
 define("V_SUB_U64 S_SUB_U64", lambda n, a, b: a - b, result=I64)

@@ -1,0 +1,113 @@
+// The buffer intrinsics. Their many spellings differ in which operands they have, and all become
+// the few operations that ops.def describes.
+#include "read/intrinsics.h"
+
+static bool take(String *text, const char *prefix) {
+    if (!string_starts_with(*text, prefix))
+        return false;
+    *text = (String){text->data + strlen(prefix), text->length - (uint32_t)strlen(prefix)};
+    return true;
+}
+
+// A whole part of the name, between dots.
+static bool take_word(String *text, const char *word) {
+    String rest = *text;
+    if (!take(&rest, word) || (rest.length && !take(&rest, ".")))
+        return false;
+    *text = rest;
+    return true;
+}
+
+static IrOp take_atomic(String *name, IrBufferAccess *access) {
+    static const char names[][16] = {[ATOMIC_XCHG] = "swap",
+                                     [ATOMIC_ADD] = "add",
+                                     [ATOMIC_SUB] = "sub",
+                                     [ATOMIC_AND] = "and",
+                                     [ATOMIC_OR] = "or",
+                                     [ATOMIC_XOR] = "xor",
+                                     [ATOMIC_MAX] = "smax",
+                                     [ATOMIC_MIN] = "smin",
+                                     [ATOMIC_UMAX] = "umax",
+                                     [ATOMIC_UMIN] = "umin",
+                                     [ATOMIC_FADD] = "fadd",
+                                     [ATOMIC_FMAX] = "fmax",
+                                     [ATOMIC_FMIN] = "fmin",
+                                     [ATOMIC_UINC_WRAP] = "inc",
+                                     [ATOMIC_UDEC_WRAP] = "dec",
+                                     [ATOMIC_USUB_COND] = "cond.sub.u32",
+                                     [ATOMIC_USUB_SAT] = "sub.clamp.u32"};
+    for (unsigned op = 0; op < COUNT_OF(names); op++) {
+        if (names[op][0] && take_word(name, names[op])) {
+            access->atomic_op = op & 31;
+            return IR_BUFFER_ATOMIC;
+        }
+    }
+    return take_word(name, "cmpswap") ? IR_BUFFER_CMPSWAP : IR_NOTHING;
+}
+
+// Leaves the type suffixes in `name`.
+static IrOp take_operation(String *name, IrBufferAccess *access) {
+    if (!take(name, "llvm.amdgcn."))
+        return IR_NOTHING;
+    access->is_scalar = take_word(name, "s.buffer.load");
+    if (access->is_scalar)
+        return IR_BUFFER_LOAD;
+    access->has_index = take(name, "struct.");
+    if (!access->has_index && !take(name, "raw."))
+        return IR_NOTHING;
+    take(name, "ptr.");
+    if (take_word(name, "atomic.buffer.load"))
+        return IR_BUFFER_ORDERED_LOAD;
+    if (take_word(name, "buffer.load"))
+        return IR_BUFFER_LOAD;
+    if (take_word(name, "buffer.store"))
+        return IR_BUFFER_STORE;
+    return take(name, "buffer.atomic.") ? take_atomic(name, access) : IR_NOTHING;
+}
+
+bool is_buffer_intrinsic(String name) {
+    return take_operation(&name, &(IrBufferAccess){0}) && !take_word(&name, "format") &&
+           !take_word(&name, "lds") && !take_word(&name, "async");
+}
+
+static bool is_data(const Emitter *emitter, IrType type) {
+    const IrTypeInfo *info = ir_type(emitter->function, type);
+    return info->kind != KIND_VOID && info->kind < KIND_ARRAY;
+}
+
+static bool is_resource(IrType type) {
+    return type == ir_words_type(4) || type == ir_pointer_type(SPACE_BUFFER_RESOURCE);
+}
+
+IrValue emit_buffer_intrinsic(Emitter *emitter, const IntrinsicCall *call) {
+    IrBufferAccess access = {0};
+    IrOp op = take_operation(&(String){call->name.data, call->name.length}, &access);
+    uint32_t data = op == IR_BUFFER_CMPSWAP ? 2 : op == IR_BUFFER_STORE || op == IR_BUFFER_ATOMIC;
+    bool fits = call->count == data + (access.is_scalar ? 3 : 4U + access.has_index) &&
+                is_resource(emit_type_of(emitter, call->arguments[data])) &&
+                ir_inst(emitter->function, call->arguments[call->count - 1])->op == IR_CONST &&
+                (op == IR_BUFFER_STORE ? call->type == IR_VOID : is_data(emitter, call->type));
+    for (uint32_t i = 0; fits && i < call->count; i++) {
+        IrType type = emit_type_of(emitter, call->arguments[i]);
+        fits = i >= data               ? i == data || type == IR_I32
+               : op == IR_BUFFER_STORE ? is_data(emitter, type)
+                                       : type == call->type;
+    }
+    if (!fits)
+        EMIT_FAIL(emitter, "%.*s has the wrong arguments or result", STRING_ARGS(call->name));
+
+    const IrValue *rest = call->arguments + data;
+    IrValue zero = emit_const(emitter, IR_I32, 0), operands[BUFFER_DATA + 2];
+    operands[BUFFER_RESOURCE] = *rest++;
+    operands[BUFFER_INDEX] = access.has_index ? *rest++ : zero;
+    operands[BUFFER_OFFSET] = *rest++;
+    operands[BUFFER_SCALAR_OFFSET] = access.is_scalar ? zero : *rest++;
+    memcpy(operands + BUFFER_DATA, call->arguments, data * sizeof(IrValue));
+    uint64_t policy = ir_const_bits(ir_inst(emitter->function, *rest));
+    access.cache = policy & 0x7f;
+    access.is_volatile = policy >> 31 & 1;
+    if (op == IR_BUFFER_LOAD && access.is_volatile)
+        op = IR_BUFFER_ORDERED_LOAD;
+    return emit_with(emitter, op, 0, (IrInst){.buffer = access}.aux, call->type, operands,
+                     BUFFER_DATA + data);
+}
