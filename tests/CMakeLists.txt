@@ -12,6 +12,10 @@ add_executable(isa-samples tools/isa-samples.c)
 target_link_libraries(isa-samples PRIVATE gfxc_isa)
 set_target_properties(isa-samples PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+add_executable(damage-input tools/damage-input.c)
+target_link_libraries(damage-input PRIVATE gfxc_compiler)
+set_target_properties(damage-input PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
 set(GFXC_LLVM_BIN /usr/lib/llvm-22/bin CACHE PATH "The folder of lit, FileCheck and LLVM 22's tools")
 add_test(NAME lit
          COMMAND ${GFXC_LLVM_BIN}/lit -sv --param bin=${PROJECT_BINARY_DIR}

@@ -10,9 +10,9 @@
 enum { EXIT_BAD_INPUT = 1, EXIT_BAD_COMMAND = 2, KEEP_GOING = -1 };
 
 static const char help[] =
-    "usage: gfxc [options] [input.ll]\n"
+    "usage: gfxc [options] [input.ll | input.bc]\n"
     "\n"
-    "Compiles LLVM IR for AMD GPUs. With no input, or with -, it reads standard input.\n"
+    "Compiles LLVM IR, text or bitcode, for AMD GPUs. With no input, or -, it reads standard input.\n"
     "An option takes one dash or two, and its value follows = or a space.\n"
     "\n"
     "  -o FILE                    where to write; - is standard output. Otherwise the input's\n"
@@ -22,6 +22,8 @@ static const char help[] =
     "  -mattr=+A,-B               features, such as +wavefrontsize64, +cumode or -xnack\n"
     "  -mtriple=TRIPLE            otherwise the input's, or amdgcn-amd-amdhsa\n"
     "  -O0, -O1, -O2, -O3         the optimisation level; -O2 is the default\n"
+    "  --link=FILE                take the functions and variables that the input needs from\n"
+    "                             this library; it can be repeated, and implies --optimize\n"
     "  -fp-contract=MODE          fuse multiplies and adds: off, on (as the IR allows) or fast\n"
     "  -denormal-fp-math=MODE     ieee, preserve-sign, positive-zero or dynamic, for functions\n"
     "                             with no such attribute\n"
@@ -40,11 +42,18 @@ static const char help[] =
     "\n"
     "The exit status is 1 for wrong or unsupported input, and 2 for a wrong command line.\n";
 
+typedef struct Library {
+    const char *path;
+    char *data; // null until it is read
+} Library;
+
 typedef struct Command {
     GfxcOptions *options;
     const char *input, *output;
     const char *filetype;
     bool report;
+    Library *libraries; // with room for every word
+    size_t library_count;
 } Command;
 
 static int refuse(const char *message, const char *word) {
@@ -71,6 +80,16 @@ static bool print_information(const char *flag) {
     return true;
 }
 
+// Returns whether the flag has this name. `*value` is null if none follows.
+static bool takes_file(const char *flag, const char *name, size_t count, const char *const *words,
+                       size_t *used, const char **value) {
+    size_t length = strlen(name);
+    if (strncmp(flag, name, length) != 0 || (flag[length] && flag[length] != '='))
+        return false;
+    *value = flag[length] ? flag + length + 1 : count > 1 ? words[(*used)++] : NULL;
+    return true;
+}
+
 // Returns an exit status, or KEEP_GOING.
 static int parse_word(Command *command, size_t count, const char *const *words, size_t *used) {
     *used = 1;
@@ -83,12 +102,15 @@ static int parse_word(Command *command, size_t count, const char *const *words, 
     const char *flag = words[0] + 1 + (words[0][1] == '-');
     if (print_information(flag))
         return EXIT_SUCCESS;
-    if (strcmp(flag, "o") == 0) {
-        if (count < 2)
+    const char *value;
+    if (takes_file(flag, "o", count, words, used, &value)) {
+        if (!value)
             return refuse("-o needs a value", "");
-        command->output = words[(*used)++];
-    } else if (strncmp(flag, "o=", 2) == 0) {
-        command->output = flag + 2;
+        command->output = value;
+    } else if (takes_file(flag, "link", count, words, used, &value)) {
+        if (!value)
+            return refuse("-link needs a value", "");
+        command->libraries[command->library_count++].path = value;
     } else if (strcmp(flag, "report") == 0) {
         command->report = true;
         gfxc_options_set(command->options, "report-rules", NULL);
@@ -110,7 +132,8 @@ static char *default_output(const Command *command) {
                          : strcmp(command->filetype, "obj") == 0 ? "o"
                                                                  : "hsaco";
     size_t length = strlen(command->input), size = length + sizeof ".hsaco";
-    if (length > 3 && strcmp(command->input + length - 3, ".ll") == 0)
+    if (length > 3 && (strcmp(command->input + length - 3, ".ll") == 0 ||
+                       strcmp(command->input + length - 3, ".bc") == 0))
         length -= 3;
     char *path = malloc(size);
     if (path)
@@ -147,6 +170,17 @@ static int write_output(const Command *command, const GfxcResult *result) {
     return status;
 }
 
+// Returns an exit status, or KEEP_GOING.
+static int add_library(GfxcOptions *options, Library *library) {
+    size_t size;
+    library->data = read_file(library->path, INT32_MAX, &size);
+    if (!library->data)
+        return fail_on_file("read", library->path);
+    if (gfxc_options_add_library(options, library->path, library->data, size) != GFXC_OK)
+        return refuse(gfxc_options_error(options), "");
+    return KEEP_GOING;
+}
+
 static int compile(const Command *command) {
     size_t size;
     char *input = read_file(command->input, INT32_MAX, &size);
@@ -166,18 +200,25 @@ static int compile(const Command *command) {
 }
 
 int main(int argc, char **argv) {
-    Command command = {.options = gfxc_options_create(), .filetype = "asm"};
-    if (!command.options) {
-        (void)fputs("gfxc: error: out of memory\n", stderr);
-        return EXIT_BAD_INPUT;
-    }
+    Command command = {.options = gfxc_options_create(),
+                       .filetype = "asm",
+                       .libraries = calloc((size_t)argc + 1, sizeof(Library))};
     int status = KEEP_GOING;
+    if (!command.options || !command.libraries) {
+        (void)fputs("gfxc: error: out of memory\n", stderr);
+        status = EXIT_BAD_INPUT;
+    }
     for (size_t i = 1, used; i < (size_t)argc && status == KEEP_GOING; i += used)
         status = parse_word(&command, (size_t)argc - i, (const char *const *)argv + i, &used);
     if (!command.input)
         command.input = "-";
+    for (size_t i = 0; i < command.library_count && status == KEEP_GOING; i++)
+        status = add_library(command.options, &command.libraries[i]);
     if (status == KEEP_GOING)
         status = compile(&command);
+    for (size_t i = 0; i < command.library_count; i++)
+        free(command.libraries[i].data);
+    free(command.libraries);
     gfxc_options_destroy(command.options);
     return status;
 }

@@ -66,7 +66,14 @@ GFXC_API GfxcStatus gfxc_options_parse(GfxcOptions *options, size_t count,
 GFXC_API GfxcStatus gfxc_options_parse_one(GfxcOptions *options, size_t count,
                                            const char *const *flags, size_t *used);
 
-// Why the last of these three calls failed. Good until the next.
+// What --link does: adds a library, of bitcode or text, from which each compilation takes the
+// functions and variables that it needs. A name means its first definition: the input's, or that of
+// the earliest library. Linking turns "optimize" on. `name` is for diagnostics, and may be null.
+// The bytes are NOT copied, and must last as long as the options are used.
+GFXC_API GfxcStatus gfxc_options_add_library(GfxcOptions *options, const char *name,
+                                             const void *data, size_t size);
+
+// Why the last of these four calls failed. Good until the next.
 GFXC_API const char *gfxc_options_error(const GfxcOptions *options);
 
 // Diagnostics
@@ -79,8 +86,8 @@ typedef enum GfxcSeverity {
 // Good until the handler returns. A handler should pass over a severity that it doesn't know.
 typedef struct GfxcDiagnostic {
     GfxcSeverity severity;
-    const char *file;      // the name that gfxc_compile was given
-    uint32_t line, column; // from 1, the column in bytes; 0 if it concerns no one place
+    const char *file;      // the name of the input, or of a library
+    uint32_t line, column; // from 1, the column in bytes; 0 in bitcode, or for no one place
     const char *message;
     // Ready to show, with a last newline: `file:line:column: error: message`, the source line and
     // a caret.
@@ -97,8 +104,8 @@ GFXC_API void gfxc_options_set_handler(GfxcOptions *options, GfxcDiagnosticHandl
 
 typedef struct GfxcResult GfxcResult;
 
-// Compiles `size` bytes of IR, which need no terminator. `name` is for diagnostics, and may be
-// null. On failure the handler gets one error, and `*result` is null.
+// Compiles `size` bytes of IR: bitcode, or text, which needs no terminator. `name` is for
+// diagnostics, and may be null. On failure the handler gets one error, and `*result` is null.
 GFXC_API GfxcStatus gfxc_compile(const GfxcOptions *options, const char *name, const void *input,
                                  size_t size, GfxcResult **result);
 

@@ -3,7 +3,6 @@
 #include "driver/describe.h"
 #include "driver/messages.h"
 #include "driver/run_passes.h"
-#include "read/read.h"
 
 enum { LARGEST_INPUT = INT32_MAX };
 
@@ -15,8 +14,8 @@ struct GfxcResult {
 
 typedef struct Job {
     const GfxcOptions *options;
-    const char *name;
-    String source;
+    Source input;
+    Sources sources;
     Diag diag;
     Location place; // for an error that has none of its own
     Arena module_arena, function_arena;
@@ -35,11 +34,20 @@ const char *gfxc_cpu_name(unsigned index) {
     return processor ? processor->name : NULL;
 }
 
+static String without_byte_order_mark(String text) {
+    return string_starts_with(text, "\xef\xbb\xbf") ? (String){text.data + 3, text.length - 3}
+                                                    : text;
+}
+
 static IrModule *read_module(Job *job) {
-    if (string_starts_with(job->source, "BC\xc0\xde"))
-        diag_fail(&job->diag, NO_LOCATION,
-                  "LLVM bitcode is not supported; llvm-dis makes text of it");
-    IrModule *module = read_text(&job->module_arena, job->source);
+    uint32_t count = 1 + job->options->libraries.count;
+    Source *sources = NEW_UNSET(&job->module_arena, Source, count);
+    for (uint32_t i = 0; i < count; i++) {
+        sources[i] = i ? job->options->libraries.items[i - 1] : job->input;
+        sources[i].bytes = i ? without_byte_order_mark(sources[i].bytes) : sources[i].bytes;
+    }
+    job->sources = (Sources){sources, count};
+    IrModule *module = link_sources(&job->module_arena, &job->sources);
     after_pass(&job->compilation, "read");
     FOR_EACH (const IrSymbol, symbol, module->symbols) {
         if (symbol->kind != SYMBOL_FUNCTION || !symbol->function->blocks.count)
@@ -79,7 +87,7 @@ static void make_plan(Job *job, IrModule *module) {
                   version);
     PlanOptions plan_options = options->plan;
     plan_options.system = (uint8_t)triple.system;
-    plan_options.infers_inputs = options->optimize;
+    plan_options.infers_inputs = runs_optimizer(options);
     job->compilation.module = module;
     job->compilation.plan = plan_module(module, &plan_options);
     const Target *target = &job->compilation.plan->target;
@@ -125,7 +133,7 @@ static MirResources compile_one(Job *job, uint32_t index) {
     arena_reset(&job->function_arena);
     job->place = NO_LOCATION;
     after_pass(&job->compilation, "encode");
-    send_log(job->options, job->name, &job->log);
+    send_log(job->options, job->input.name, &job->log);
     return resources;
 }
 
@@ -191,7 +199,7 @@ static void print_machine_ir(Job *job, Buffer *output) {
 static void run_some_passes(Job *job) {
     Buffer output = {.arena = &job->module_arena};
     if (job->options->passes.length)
-        run_named_passes(&job->compilation, job->source, &output);
+        run_named_passes(&job->compilation, job->input.bytes, &output);
     else
         print_machine_ir(job, &output);
     buffer_char(&output, '\0');
@@ -206,8 +214,7 @@ static void run(Job *job, size_t size) {
     if (size > LARGEST_INPUT)
         diag_fail(&job->diag, NO_LOCATION, "the input is larger than the limit of %d bytes",
                   LARGEST_INPUT);
-    if (string_starts_with(job->source, "\xef\xbb\xbf")) // a byte order mark
-        job->source = (String){job->source.data + 3, job->source.length - 3};
+    job->input.bytes = without_byte_order_mark(job->input.bytes);
     after_pass(&job->compilation, "start");
     if (job->options->reads_mir && !job->options->passes.length)
         diag_fail(&job->diag, NO_LOCATION, "MIR is read only with -run-pass");
@@ -239,8 +246,8 @@ GfxcStatus gfxc_compile(const GfxcOptions *options, const char *name, const void
                         size_t size, GfxcResult **result) {
     Job job = {
         .options = options,
-        .name = name ? name : "<input>",
-        .source = {size ? input : "", (uint32_t)size},
+        .input = {name ? name : "<input>", {size ? input : "", (uint32_t)size}},
+        .sources = {&job.input, 1},
         .module_arena.diag = &job.diag,
         .function_arena.diag = &job.diag,
         .log.arena = &job.module_arena,
@@ -256,7 +263,7 @@ GfxcStatus gfxc_compile(const GfxcOptions *options, const char *name, const void
                         .scratch.diag = &job.diag,
                         .legal.diag = &job.diag}};
     bool succeeded = try_to_run(&job, size);
-    send_log(options, job.name, &job.log);
+    send_log(options, job.input.name, &job.log);
     *result = succeeded ? job.result : NULL;
     if (succeeded) {
         job.result->arena = job.function_arena;
@@ -264,7 +271,7 @@ GfxcStatus gfxc_compile(const GfxcOptions *options, const char *name, const void
     } else {
         if (job.diag.location == NO_LOCATION)
             job.diag.location = job.place;
-        send_error(options, job.name, job.source, &job.diag);
+        send_error(options, &job.sources, &job.diag);
         arena_free(&job.function_arena);
     }
     arena_free(&job.compilation.scratch);

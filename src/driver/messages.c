@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 // A line of IR can be megabytes long, so only this much is shown on each side of the caret.
-enum { CONTEXT_SIZE = 120, LONGEST_FILE_NAME = 1024 };
+enum { CONTEXT_SIZE = 120, LONGEST_FILE_NAME = 1024, LONGEST_SYMBOL = 256 };
 
 typedef struct Excerpt {
     uint32_t line, column;
@@ -61,17 +61,33 @@ static void locate(Excerpt *excerpt, String source, uint32_t offset) {
     quote_line(excerpt, (String){source.data + start, end - start}, caret);
 }
 
-void send_error(const GfxcOptions *options, const char *file, String source, const Diag *diag) {
+// Bitcode has no lines, so its errors name a function or a variable.
+static void name_place(char *place, size_t size, const Source *source, Location location) {
+    const IrSymbol *symbol = source->bitcode ? bitcode_symbol_at(source->bitcode, location) : NULL;
+    if (symbol)
+        (void)snprintf(place, size, "in '@%.*s': ", (int)MIN(symbol->name.length, LONGEST_SYMBOL),
+                       symbol->name.data);
+    else
+        (void)snprintf(place, size, "at byte %u: ", location - 1);
+}
+
+void send_error(const GfxcOptions *options, const Sources *sources, const Diag *diag) {
     if (!options->handler)
         return;
-    char message[sizeof diag->message] = "", position[32] = "";
-    for (size_t i = 0; diag->message[i]; i++)
-        message[i] = printable(diag->message[i]);
+    Location location = diag->location;
+    const Source *source = source_at(sources, &location);
+    const char *file = source->name;
+    char message[LONGEST_SYMBOL + sizeof "in '@': " + sizeof diag->message] = "", position[32] = "";
     Excerpt excerpt = {0};
-    if (diag->location != NO_LOCATION) {
-        locate(&excerpt, source, MIN(diag->location - 1, source.length));
+    if (location != NO_LOCATION && is_bitcode(source->bytes)) {
+        name_place(message, sizeof message, source, location);
+    } else if (location != NO_LOCATION) {
+        locate(&excerpt, source->bytes, MIN(location - 1, source->bytes.length));
         (void)snprintf(position, sizeof position, ":%u:%u", excerpt.line, excerpt.column);
     }
+    append(message + strlen(message), diag->message);
+    for (size_t i = 0; message[i]; i++)
+        message[i] = printable(message[i]);
     char rendered[LONGEST_FILE_NAME + sizeof position + sizeof ": error: \n" + sizeof message +
                   sizeof excerpt.text];
     (void)snprintf(rendered, sizeof rendered, "%.*s%s: error: %s\n%s", LONGEST_FILE_NAME, file,

@@ -5,7 +5,7 @@
 #include "driver/options.h"
 
 // Allocates nothing, so it can say that memory ran out.
-void send_error(const GfxcOptions *options, const char *file, String source, const Diag *diag);
+void send_error(const GfxcOptions *options, const Sources *sources, const Diag *diag);
 // Empties the log.
 void send_log(const GfxcOptions *options, const char *file, Buffer *log);
 

@@ -136,6 +136,13 @@ static void refuse(GfxcOptions *options, const Option *option, const char *value
               option->name);
 }
 
+static void refuse_file(GfxcOptions *options, const Option *option, const char *value) {
+    (void)value;
+    diag_fail(&options->diag, NO_LOCATION,
+              "-%s names a file, and the library opens none; use gfxc_options_add_library",
+              option->name);
+}
+
 #define FIELD(name) offsetof(GfxcOptions, name)
 
 static const Option known_options[] = {
@@ -161,7 +168,7 @@ static const Option known_options[] = {
     {"run-pass", add_passes, true},
     {"stop-after", set_last_pass, true},
     {"optimize", set_switch, false, NULL, FIELD(optimize)},
-    {"link", refuse},
+    {"link", refuse_file},
     {"j", refuse}};
 
 static const Option *find_option(GfxcOptions *options, String name) {
@@ -228,6 +235,19 @@ GfxcStatus gfxc_options_parse(GfxcOptions *options, size_t count, const char *co
     for (size_t i = 0, used = 0; i < count; i += used)
         if (gfxc_options_parse_one(options, count - i, flags + i, &used) != GFXC_OK)
             return GFXC_ERROR_OPTIONS;
+    return GFXC_OK;
+}
+
+GfxcStatus gfxc_options_add_library(GfxcOptions *options, const char *name, const void *data,
+                                    size_t size) {
+    if (setjmp(options->diag.escape))
+        return GFXC_ERROR_OPTIONS;
+    const char *shown = name ? name : "<library>";
+    if (size > INT32_MAX)
+        diag_fail(&options->diag, NO_LOCATION, "the library '%s' is larger than 2 GiB", shown);
+    Source library = {arena_copy(&options->arena, shown, strlen(shown) + 1),
+                      {size ? data : "", (uint32_t)size}};
+    PUSH(&options->arena, options->libraries, library);
     return GFXC_OK;
 }
 

@@ -4,6 +4,7 @@
 
 #include "driver/pipeline.h"
 #include "object/object.h"
+#include "read/link.h"
 
 struct GfxcOptions {
     Arena arena; // for the strings
@@ -11,6 +12,7 @@ struct GfxcOptions {
 
     String triple; // empty if the input decides
     String passes; // of -run-pass, with commas
+    VECTOR(Source) libraries;
     PlanOptions plan;
     uint8_t format;      // ObjectFormat
     uint8_t fp_contract; // FpContract
@@ -23,6 +25,11 @@ struct GfxcOptions {
     GfxcDiagnosticHandler *handler;
     void *handler_context;
 };
+
+// A library picks its code for a processor by branching on constants, so linking needs folding.
+static inline bool runs_optimizer(const GfxcOptions *options) {
+    return options->optimize || options->libraries.count;
+}
 
 typedef struct Triple {
     String parts[4]; // architecture, vendor, system, environment

@@ -17,6 +17,8 @@ static void optimize(Compilation *compilation, IrFunction *function) {
     after_ir_pass(compilation, "simplify", function);
     infer_address_spaces(function, scratch);
     after_ir_pass(compilation, "address-spaces", function);
+    if (compilation->options->libraries.count)
+        refuse_deferred_intrinsics(function);
 }
 
 // Leaves only what the legaliser takes: no switch, memory intrinsic, irreducible loop or atomic
@@ -51,7 +53,7 @@ static Flow prepare(Compilation *compilation, IrFunction *function) {
 }
 
 static MirFunction *select_code(Compilation *compilation, IrFunction *function, Arena *arena) {
-    if (compilation->options->optimize)
+    if (runs_optimizer(compilation->options))
         optimize(compilation, function);
     Flow flow = prepare(compilation, function);
     LegalOptions options = {.contract_all = compilation->fp_contract == CONTRACT_FAST,

@@ -1,12 +1,26 @@
-// Reading LLVM IR.
+// Reading LLVM IR, as text or as bitcode. A module lives in its arena, and its strings may point
+// into the source. Symbols and blocks are in the order of the source, and predecessors are
+// computed. Each function must pass ir_verify before anything else looks at it.
 #ifndef GFXC_READ_READ_H
 #define GFXC_READ_READ_H
 
 #include "ir/ir.h"
 
-// The module lives in the arena, and its strings may point into the source. Symbols and blocks are
-// in the order of the source, and predecessors are computed. Each function must pass ir_verify
-// before anything else looks at it.
 IrModule *read_text(Arena *arena, String source);
+// Fills a module that has types and nothing else.
+void read_text_into(IrModule *module, String source);
+
+typedef struct Bitcode Bitcode;
+
+bool is_bitcode(String source);
+// Fills a module that has types and nothing else. Its symbols, intrinsics among them, have only a
+// name, a kind, a linkage and an address space until they are loaded. With `defers_intrinsics`, one
+// that gfxc lacks stays a call of its symbol.
+Bitcode *bitcode_open(IrModule *module, String source, bool defers_intrinsics);
+// Reads a function, a variable or what an alias names. Once for each symbol, at most.
+void bitcode_load(Bitcode *reader, uint32_t index);
+IrConvention bitcode_convention(const Bitcode *reader, uint32_t index); // of a function
+// The symbol whose record or body is at this place, or null.
+const IrSymbol *bitcode_symbol_at(const Bitcode *reader, Location location);
 
 #endif

@@ -8,8 +8,6 @@ static void refuse_binary_formats(const Arena *arena, String source) {
     static const struct {
         char magic[8], message[64];
     } formats[] = {
-        {"BC\xc0\xde", "LLVM bitcode; llvm-dis turns it into text"},
-        {"\xde\xc0\x17\x0b", "LLVM bitcode; llvm-dis turns it into text"},
         {"\177ELF", "an ELF file, not LLVM IR"},
         {"\x03\x02\x23\x07", "SPIR-V, not LLVM IR"},
         {"\xff\xfe", "UTF-16; save it as UTF-8"},
@@ -93,12 +91,11 @@ static void apply_symbol(Reader *reader, const Fixup *fixup) {
              type_name(reader, address->type));
 }
 
-static Reader *start_reader(Arena *arena, String source) {
+static Reader *start_reader(IrModule *module, String source) {
+    Arena *arena = module->arena;
     Reader *reader = NEW(arena, Reader);
     reader->arena = arena;
-    reader->module = NEW(arena, IrModule);
-    reader->module->arena = arena;
-    ir_types_init(&reader->module->types, arena);
+    reader->module = module;
     reader->body.locals = reader->global_names = reader->type_names = reader->group_names =
         reader->node_names = names_create(arena, source.length / 8);
     RESERVE(arena, reader->stack, 32);
@@ -106,11 +103,12 @@ static Reader *start_reader(Arena *arena, String source) {
     return reader;
 }
 
-IrModule *read_text(Arena *arena, String source) {
+void read_text_into(IrModule *module, String source) {
+    Arena *arena = module->arena;
     refuse_binary_formats(arena, source);
     if (source.length >> MAX_SOURCE_SIZE_LOG2)
         diag_fail(arena->diag, NO_LOCATION, "the input must be smaller than 1 GiB");
-    Reader *reader = start_reader(arena, source);
+    Reader *reader = start_reader(module, source);
     while (!looking_at(reader, TOKEN_END))
         read_entity(reader);
     resolve_symbols(reader);
@@ -124,5 +122,12 @@ IrModule *read_text(Arena *arena, String source) {
     }
     apply_named_metadata(reader);
     resolve_lines(reader);
-    return reader->module;
+}
+
+IrModule *read_text(Arena *arena, String source) {
+    IrModule *module = NEW(arena, IrModule);
+    module->arena = arena;
+    ir_types_init(&module->types, arena);
+    read_text_into(module, source);
+    return module;
 }

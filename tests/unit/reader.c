@@ -196,7 +196,6 @@ static void assert_refused(Fixture *fixture, const char *marked, const char *mes
 
 static void the_reader_refuses_with_a_place(void **state) {
     static const char *const cases[][2] = {
-        {"BC\xc0\xde", "bitcode"},
         {"\177ELF", "ELF"},
         {"^#include <stdio.h>", "C source"},
         {"^// saxpy\nkernel void f() {}", "C source"},

@@ -40,14 +40,14 @@
 ; RUN: gfxc --help | grep -e -filetype
 
 ; RUN: sh -c 'for flag in -mcpu=gfx803 -O4 -filetype=exe -mtriple=x86_64-linux-gnu --frobnicate \
-; RUN:   --link=a.bc k.ll -mcpu; do gfxc k.ll $flag; echo status $?; done' 2>&1 \
+; RUN:   --link k.ll -mcpu; do gfxc k.ll $flag; echo status $?; done' 2>&1 \
 ; RUN:   | FileCheck %s --check-prefix=WRONG --implicit-check-not='status {{[^2]}}'
 ; WRONG: error: the processor 'gfx803' is not supported
 ; WRONG: error: -O takes one of 0, 1, 2, 3, and not '4'
 ; WRONG: error: -filetype takes one of asm, obj, hsaco, null, and not 'exe'
 ; WRONG: error: the triple 'x86_64-linux-gnu' is not supported
 ; WRONG: error: unknown option '-frobnicate'
-; WRONG: error: -link is not supported
+; WRONG: error: -link needs a value
 ; WRONG: error: there is more than one input file
 ; WRONG: error: -mcpu needs a value
 
