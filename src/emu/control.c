@@ -60,7 +60,7 @@ static void change_status(Wave *wave, const Step *step) {
 // Only the workgroup's own barrier is modelled. A wave that waits there goes on once all the others
 // wait too, which is later than it must.
 static void split_barrier(Wave *wave, const Step *step) {
-    bool signals = step_opcode(step) == S_BARRIER_SIGNAL;
+    bool signals = step_opcode(step) != S_BARRIER_WAIT;
     uint64_t barrier = signals ? emu_read_scalar(wave, step->inst[0].srcs)
                                : (uint64_t)step->inst[0].fields.immediate;
     if ((int16_t)barrier != -1)
@@ -70,10 +70,15 @@ static void split_barrier(Wave *wave, const Step *step) {
                   signals ? "signals the barrier twice with no wait between"
                           : "waits for a barrier that it has not signalled");
     wave->has_signalled = signals;
-    if (signals)
-        emu_signal_barrier(wave);
-    else
+    if (!signals) {
         wave->status = WAVE_AT_BARRIER;
+        wave->slots[REG_SCC].load = NULL; // the answer to its signal has come by then
+        return;
+    }
+    if (step_opcode(step) == S_BARRIER_SIGNAL_ISFIRST)
+        wave->scc = !wave->machine->barrier_is_signalled;
+    wave->machine->barrier_is_signalled = true;
+    emu_signal_barrier(wave);
 }
 
 static void set_vgpr_banks(Wave *wave, const Step *step) {
@@ -216,6 +221,7 @@ static const Control controls[ISA_OPCODE_COUNT] = {
     [S_WAIT_SAMPLECNT] = {do_nothing, true},
     [S_WAIT_BVHCNT] = {do_nothing, true},
     [S_BARRIER_SIGNAL] = {split_barrier},
+    [S_BARRIER_SIGNAL_ISFIRST] = {split_barrier},
     [S_BARRIER_WAIT] = {split_barrier},
     [S_SET_VGPR_MSB] = {set_vgpr_banks},
     [S_ADD_PC_I64] = {add_to_pc},

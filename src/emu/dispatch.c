@@ -169,6 +169,7 @@ static bool release_barrier(Wave *waves, unsigned count) {
             any = true;
         }
     }
+    waves->machine->barrier_is_signalled = false;
     if (any)
         emu_open_barrier(waves, count);
     return any;

@@ -76,9 +76,68 @@ static void check_coexecution(Wave *wave, const Step *step) {
             emu_describe(wave->machine, last));
 }
 
+// The base of scratch is forwarded from s102 and s103 by mistake, if they were written of late.
+static void check_scratch_base(Wave *wave, const Step *step) {
+    enum { MISTAKEN_SGPR = 102, RISKY_WRITES = 10, DEPCTR_SA_AND_VA_SDST = 0x0e01 };
+    const IsaInst *inst = step->inst;
+    bool writes_sgpr = false;
+    for (unsigned i = 0; i < step->write_count && step->unit <= UNIT_VECTOR; i++)
+        writes_sgpr |= step->writes[i].slot < REG_FLAT_SCRATCH;
+    for (unsigned half = 0; half < 2; half++) {
+        uint8_t *risk = &wave->hazards.scratch_base_risks[half];
+        for (const IsaOperand *source = inst->srcs; *risk && source < inst->srcs + ISA_MAX_SRCS;
+             source++)
+            if (source->kind == ISA_REGISTER &&
+                REG_SCRATCH_BASE + half - source->reg < source->size)
+                emu_fault(
+                    wave, NO_LANE,
+                    "hazard: reads the base of scratch too soon after a write of s%u; it needs "
+                    "s_wait_alu depctr_sa_sdst(0) depctr_va_sdst(0)",
+                    MISTAKEN_SGPR + half);
+        if (step_writes(step, whole_slots(MISTAKEN_SGPR + half, 1)))
+            *risk = RISKY_WRITES;
+        else if (inst->opcode == S_WAITCNT_DEPCTR &&
+                 !(inst->fields.immediate & DEPCTR_SA_AND_VA_SDST))
+            *risk = 0;
+        else if (*risk && writes_sgpr)
+            --*risk;
+    }
+}
+
+static void check_hardware_registers(Wave *wave, const Step *step) {
+    enum {
+        NUMBER_MASK = 63,
+        MODE = 1,
+        STATUS = 2,
+        PRIVILEGED_STATE = 4,
+        EXCEPTIONS = 17,
+        USER_EXCEPTIONS = 18
+    };
+    HazardState *state = &wave->hazards;
+    IsaOpcode opcode = step_opcode(step);
+    unsigned number = step->inst[0].fields.immediate & NUMBER_MASK;
+    bool is_status = number == STATUS || number == PRIVILEGED_STATE || number == EXCEPTIONS ||
+                     number == USER_EXCEPTIONS;
+    if (opcode == S_GETREG_B32 && is_status &&
+        (!state->previous || step_opcode(state->previous) != S_WAITCNT_DEPCTR ||
+         state->previous->inst[0].fields.immediate))
+        emu_fault(wave, NO_LANE,
+                  "hazard: a read of the wave's status needs s_wait_alu 0 just before it");
+    if ((opcode == S_SETREG_B32 || opcode == S_SETREG_IMM32_B32) && number == MODE &&
+        state->vector_nops_due)
+        emu_fault(wave, NO_LANE,
+                  "hazard: a write of the mode needs two v_nop after other VALU work");
+    if (step->unit == UNIT_VECTOR)
+        state->vector_nops_due = opcode != V_NOP ? 2 : state->vector_nops_due > 1;
+}
+
 void emu_check_gfx12_hazards(Wave *wave, const Step *step) {
     if (target_has(&wave->machine->target, FEATURE_SGPR_READ_HAZARD))
         track_sgprs(wave, step);
+    if (target_has(&wave->machine->target, FEATURE_GLOBAL_SCRATCH)) {
+        check_scratch_base(wave, step);
+        check_hardware_registers(wave, step);
+    }
     if (target_has(&wave->machine->target, FEATURE_COEXECUTION))
         check_coexecution(wave, step);
 }

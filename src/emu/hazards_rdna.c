@@ -180,7 +180,8 @@ static void check_vector(Wave *wave, const Step *step) {
     if (wave->size == 64 && is_gfx11(wave))
         check_partial_forwarding(wave, step);
     IsaOpcode opcode = step_opcode(step);
-    if ((opcode == V_PERMLANE16_B32 || opcode == V_PERMLANEX16_B32 || opcode == V_PERMLANE64_B32) &&
+    if (step->flags & ISA_CROSS_LANE &&
+        string_starts_with(string_from(isa_name(opcode)), "V_PERMLANE") &&
         (target->generation != GEN_GFX10 || target_has(target, FEATURE_RDNA1_HAZARDS)))
         check_permlane(wave);
     if (step->flags & ISA_MATRIX)

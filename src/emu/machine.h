@@ -57,6 +57,7 @@ typedef struct Machine {
     uint8_t *lds; // and after it, as many bytes with its undefined bits
     uint32_t lds_size, scratch_size;
     uint32_t group[3]; // the workgroup that is running
+    bool barrier_is_signalled;
     uint64_t instructions_left;
     GfxcRunStats stats;
     Buffer text; // for a line of the trace, or a fault

@@ -21,6 +21,7 @@ static bool drains(const Step *step) {
     case S_SENDMSG_RTN_B32:
     case S_SENDMSG_RTN_B64:
     case S_BARRIER_SIGNAL:
+    case S_BARRIER_SIGNAL_ISFIRST:
     case S_BARRIER_WAIT:
     case S_WAIT_IDLE: return true;
     default: return step->flags & ISA_BRANCH;

@@ -14,7 +14,7 @@ void emu_choose_queues(const Machine *machine, Step *step) {
     if (step->unit == UNIT_LDS) {
         step->queues[0] = QUEUE_LDS;
     } else if (step->unit == UNIT_SCALAR_MEMORY || opcode == S_SENDMSG_RTN_B32 ||
-               opcode == S_SENDMSG_RTN_B64) {
+               opcode == S_SENDMSG_RTN_B64 || opcode == S_BARRIER_SIGNAL_ISFIRST) {
         step->queues[0] = QUEUE_SCALAR;
     } else if (opcode == GLOBAL_INV || opcode == GLOBAL_WB || opcode == GLOBAL_WBINV) {
         step->queues[0] = opcode == GLOBAL_INV ? QUEUE_VECTOR : QUEUE_STORE;

@@ -101,10 +101,6 @@ void machine_fix_hazards(MirFunction *function) {
         fix_gfx10_hazards(function);
     else if (target->generation == GEN_GFX11)
         fix_gfx11_hazards(function);
-    else if (target->generation >= GEN_GFX12)
-        fix_gfx12_hazards(function);
     else
-        diag_fail(function->arena->diag, function->location,
-                  "code for %s is not supported: gfxc doesn't know its hazards",
-                  target->processor->name);
+        fix_gfx12_hazards(function);
 }

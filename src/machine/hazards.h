@@ -87,6 +87,12 @@ static inline bool reads_register(const MirInst *inst, MirOperand reg) {
     return mir_is(inst, ISA_READS_VCC) && mir_overlap(mir_physical(REG_VCC, 2), reg);
 }
 
+// DPP and SDWA may keep some of the result's old lanes or bytes, and so read it.
+static inline bool valu_reads(const MirInst *inst, MirOperand reg) {
+    bool keeps = inst->form >= FORM_SDWA && inst->form <= FORM_E64_DPP8;
+    return reads_register(inst, reg) || (keeps && writes_register(inst, reg));
+}
+
 void fix_gfx9_hazards(MirFunction *function);
 void fix_gfx10_hazards(MirFunction *function);
 void fix_gfx11_hazards(MirFunction *function);

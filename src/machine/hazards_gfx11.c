@@ -21,11 +21,8 @@ static bool waits_for_valu(const MirInst *inst) {
 }
 
 static bool is_permlane(const MirInst *inst) {
-    return inst->opcode == V_PERMLANE16_B32 || inst->opcode == V_PERMLANEX16_B32 ||
-           inst->opcode == V_PERMLANE64_B32 || inst->opcode == V_PERMLANE16_VAR_B32 ||
-           inst->opcode == V_PERMLANEX16_VAR_B32 || inst->opcode == V_PERMLANE_BCAST_B32 ||
-           inst->opcode == V_PERMLANE_UP_B32 || inst->opcode == V_PERMLANE_DOWN_B32 ||
-           inst->opcode == V_PERMLANE_XOR_B32;
+    return mir_is(inst, ISA_CROSS_LANE) &&
+           string_starts_with(string_from(isa_name(inst->opcode)), "V_PERMLANE");
 }
 
 static HazardEffect effect_of(const History *history, const MirInst *inst) {
@@ -60,7 +57,7 @@ static bool reads_transcendental_early(const History *history, const MirInst *in
     FOR_EACH (const Recent, recent, history->recent) {
         if ((recent->causes & CAUSE_TRANSCENDENTAL) && recent->age < TRANSCENDENTAL_WINDOW &&
             is_vector_register(mir_defs(recent->inst)[0]) &&
-            reads_register(inst, mir_defs(recent->inst)[0]))
+            valu_reads(inst, mir_defs(recent->inst)[0]))
             return true;
     }
     return false;
@@ -74,7 +71,7 @@ static bool forwards_partially(const History *history, const MirInst *inst) {
             exec_ages |= 1u << recent->age;
         else if ((recent->causes & CAUSE_VECTOR_WRITE) && recent->inst->def_count &&
                  is_vector_register(mir_defs(recent->inst)[0]) &&
-                 reads_register(inst, mir_defs(recent->inst)[0]))
+                 valu_reads(inst, mir_defs(recent->inst)[0]))
             write_ages |= 1u << recent->age;
     }
     for (unsigned newer = 0; newer < NEWER_WRITE_WINDOW; newer++)

@@ -14,8 +14,6 @@ enum { ENTRY_SGPR = 64 };
 // Only inline assembly can hold these. Their counters or their hazards have no rules here.
 static bool lacks_rules(const MirInst *inst) {
     switch (inst->opcode) {
-    case S_BARRIER_SIGNAL_ISFIRST:
-    case S_BARRIER_LEAVE:
     case S_ALLOC_VGPR:
     case S_SET_VGPR_MSB:
     case S_ADD_PC_I64:
@@ -41,7 +39,7 @@ static bool collides(const Recent *recent, const MirInst *inst) {
     for (unsigned i = 0; i < inst->def_count; i++)
         if (reads_register(recent->inst, mir_defs(inst)[i]))
             return true;
-    return reads_register(inst, mir_defs(recent->inst)[0]);
+    return valu_reads(inst, mir_defs(recent->inst)[0]);
 }
 
 static void fix_coexecution(History *history, const MirBlock *block, uint32_t index,

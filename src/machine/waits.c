@@ -34,6 +34,7 @@ enum {
     LONGEST_DISTANCE = 64,
     MOST_SWEEPS = 6, // after which a loop that hasn't settled waits for everything at its top
     SCALAR_SLOTS = 128,
+    SCC_SLOT = SCALAR_SLOTS - 1, // exec's, which no load writes
     VECTOR_SLOTS = 256,
     SLOT_COUNT = SCALAR_SLOTS + 2 * VECTOR_SLOTS
 };
@@ -95,6 +96,8 @@ static unsigned slot_of(MirOperand operand) {
         return operand.value - REG_AGPR0 + SCALAR_SLOTS + VECTOR_SLOTS;
     if (operand.value >= REG_VGPR0)
         return operand.value - REG_VGPR0 + SCALAR_SLOTS;
+    if (operand.value == REG_SCC)
+        return SCC_SLOT;
     return operand.value < REG_NULL ? operand.value : SLOT_COUNT;
 }
 
@@ -220,6 +223,11 @@ static void execute(Waits *waits, const MirInst *inst) {
     case S_SENDMSG_RTN_B32:
     case S_GET_BARRIER_STATE:
     case S_SENDMSG_RTN_B64: issue(waits, inst, waits->scalar_counter, EVENT_UNORDERED); break;
+    case S_BARRIER_SIGNAL_ISFIRST:
+    case S_BARRIER_LEAVE: // the barrier's answer comes as a message's does
+        issue(waits, inst, waits->scalar_counter, EVENT_UNORDERED);
+        note_write(waits, SCC_SLOT, waits->scalar_counter, waits->issued[waits->scalar_counter]);
+        break;
     case S_WAIT_LOADCNT:
     case S_WAIT_STORECNT:
     case S_WAIT_DSCNT:
@@ -272,6 +280,10 @@ static void need_registers(const Waits *waits, Wait *wait, const MirInst *inst, 
     if (mir_is(inst, ISA_READS_VCC)) {
         MirOperand vcc = mir_physical(REG_VCC, 2);
         need_operands(waits, wait, counter, &vcc, 1);
+    }
+    if (mir_is(inst, ISA_READS_SCC | ISA_WRITES_SCC)) {
+        MirOperand scc = mir_physical(REG_SCC, 1);
+        need_operands(waits, wait, counter, &scc, 1);
     }
 }
 

@@ -27,13 +27,13 @@ static uint32_t follow(const IsaIndex *index, const ObjectSymbol *code, uint32_t
     }
 }
 
-static void every_branch_reaches_its_block(void **state) {
-    (void)state;
+// Returns how many waits for stores the code passes as it falls through.
+static unsigned check_branches(const char *cpu) {
     static Diag diag;
     if (setjmp(diag.escape))
         fail_msg("%s", diag.message);
     Arena arena = {.diag = &diag};
-    Target target = target_default(processor_named(STRING("gfx1100")));
+    Target target = target_default(processor_named(string_from(cpu)));
     MirFunction function = {&arena, &target};
     for (uint32_t block = 0; block < BLOCK_COUNT; block++) {
         PUSH(&arena, function.blocks, (MirBlock){0});
@@ -48,9 +48,14 @@ static void every_branch_reaches_its_block(void **state) {
 
     const IsaIndex *index = isa_index(&arena, &target);
     IsaInst inst[2], landing[2];
+    unsigned waits = 0;
     for (uint32_t block = 0, word = 0; block < BLOCK_COUNT; block++) {
         for (unsigned i = 0; i < BLOCK_LENGTH + 2; i++) {
             word = follow(index, module.symbols.items, word, inst) + 1;
+            if (inst->opcode == S_WAITCNT_VSCNT) {
+                waits++;
+                word = follow(index, module.symbols.items, word, inst) + 1;
+            }
             assert_int_equal(inst->opcode, !i                  ? S_SLEEP
                                            : i <= BLOCK_LENGTH ? S_NOP
                                                                : S_CBRANCH_SCC1);
@@ -61,6 +66,14 @@ static void every_branch_reaches_its_block(void **state) {
         assert_int_equal(landing->fields.immediate, target_of(block));
     }
     arena_free(&arena);
+    return waits;
+}
+
+// On RDNA 1 the jump over each of the 16 islands must not part an LDS access from a vector one.
+static void every_branch_reaches_its_block(void **state) {
+    (void)state;
+    assert_int_equal(check_branches("gfx1100"), 0);
+    assert_int_equal(check_branches("gfx1010"), 16);
 }
 
 int main(void) {
