@@ -89,7 +89,7 @@ def steps(assembly):
 
 
 def covers(ours, theirs):
-    """Whether the accesses are the same, and each follows at least the waits that llc puts first."""
+    """Whether the accesses are the same, and each follows at least llc's waits."""
 
     def gaps(found):
         waited = set()
