@@ -14,6 +14,9 @@ enum { ENTRY_SGPR = 64 };
 // Only inline assembly can hold these. Their counters or their hazards have no rules here.
 static bool lacks_rules(const MirInst *inst) {
     switch (inst->opcode) {
+    case V_PERM_PK16_B4_U4:
+    case V_PERM_PK16_B6_U4:
+    case V_PERM_PK16_B8_U4:
     case S_ALLOC_VGPR:
     case S_SET_VGPR_MSB:
     case S_ADD_PC_I64:
