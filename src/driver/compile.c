@@ -3,6 +3,7 @@
 #include "driver/describe.h"
 #include "driver/messages.h"
 #include "driver/run_passes.h"
+#include "opt/passes.h"
 
 enum { LARGEST_INPUT = INT32_MAX };
 
@@ -88,6 +89,10 @@ static void make_plan(Job *job, IrModule *module) {
     PlanOptions plan_options = options->plan;
     plan_options.system = (uint8_t)triple.system;
     plan_options.infers_inputs = runs_optimizer(options);
+    if (runs_optimizer(options)) {
+        inline_calls(module, &job->compilation.scratch);
+        after_pass(&job->compilation, "inline");
+    }
     job->compilation.module = module;
     job->compilation.plan = plan_module(module, &plan_options);
     const Target *target = &job->compilation.plan->target;

@@ -10,15 +10,54 @@
 // A called function has to save the registers that it uses beyond the first few.
 enum { CALLED_FUNCTION_ARRAY_VGPRS = 16 };
 
-static void optimize(Compilation *compilation, IrFunction *function) {
-    Arena *scratch = &compilation->scratch;
-    simplify_control(function, scratch);
-    remove_dead_code(function, scratch);
+enum { MOST_LEVELS_UNROLLED = 4 };
+
+// The flow lasts until the next call.
+static Flow find_loops(Compilation *compilation, IrFunction *function) {
+    arena_reset(&compilation->legal);
+    return lower_block_order(function, &compilation->legal);
+}
+
+static bool has_loop(const Flow *flow) {
+    for (IrBlockId block = 0; block < flow->count; block++)
+        if (flow->blocks[block].loop_end)
+            return true;
+    return false;
+}
+
+static Flow after_loop_pass(Compilation *compilation, const char *pass, IrFunction *function) {
+    after_ir_pass(compilation, pass, function);
+    simplify_variables(function, &compilation->scratch);
     after_ir_pass(compilation, "simplify", function);
-    infer_address_spaces(function, scratch);
-    after_ir_pass(compilation, "address-spaces", function);
-    if (compilation->options->libraries.count)
-        refuse_deferred_intrinsics(function);
+    return find_loops(compilation, function);
+}
+
+// What --optimize does to each function, once calls are inlined.
+static void optimize(Compilation *compilation, IrFunction *function) {
+    const FunctionPlan *plan = plan_of(compilation->plan, function);
+    Arena *scratch = &compilation->scratch;
+    simplify_variables(function, scratch);
+    after_ir_pass(compilation, "simplify", function);
+    lower_switches(function, scratch);
+    lower_irreducible(function, scratch);
+    Flow flow = find_loops(compilation, function);
+    if (rotate_loops(function, &flow, scratch))
+        flow = after_loop_pass(compilation, "rotate", function);
+    for (unsigned level = 0;
+         level < MOST_LEVELS_UNROLLED && unroll_loops(function, &flow, UNROLL_WHOLE, scratch);
+         level++)
+        flow = after_loop_pass(compilation, "unroll", function);
+    if (unroll_loops(function, &flow, UNROLL_ANY, scratch))
+        flow = after_loop_pass(compilation, "unroll", function);
+    split_addresses(function, &flow, find_ranges(function, &flow, plan, scratch), scratch);
+    after_ir_pass(compilation, "addresses", function);
+    simplify(function, scratch);
+    after_ir_pass(compilation, "simplify", function);
+    if (!has_loop(&flow))
+        return;
+    flow = find_loops(compilation, function);
+    hoist_invariants(function, &flow, find_ranges(function, &flow, plan, scratch), scratch);
+    after_ir_pass(compilation, "hoist", function);
 }
 
 // Leaves only what the legaliser takes: no switch, memory intrinsic, irreducible loop or atomic
@@ -55,6 +94,8 @@ static Flow prepare(Compilation *compilation, IrFunction *function) {
 static MirFunction *select_code(Compilation *compilation, IrFunction *function, Arena *arena) {
     if (runs_optimizer(compilation->options))
         optimize(compilation, function);
+    if (compilation->options->libraries.count)
+        refuse_deferred_intrinsics(function);
     Flow flow = prepare(compilation, function);
     LegalOptions options = {.contract_all = compilation->fp_contract == CONTRACT_FAST,
                             .contract_none = compilation->fp_contract == CONTRACT_OFF,

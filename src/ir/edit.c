@@ -115,6 +115,33 @@ void ir_discard(IrFunction *function, IrValue value) {
     *ir_inst(function, value) = (IrInst){.op = IR_NOTHING, .block = IR_NO_BLOCK};
 }
 
+void ir_keep_one_way(IrFunction *function, IrBlockId block, uint32_t way) {
+    IrBlock *list = ir_block(function, block);
+    IrInst *last = ir_inst(function, list->last);
+    *last = (IrInst){.op = IR_JUMP, .block = block, .location = last->location};
+    list->succs.items[0] = list->succs.items[way];
+    list->succs.count = 1;
+}
+
+IrValue ir_before_terminator(const IrFunction *function, IrBlockId block) {
+    IrValue before = 0;
+    IR_FOR_EACH_INST (value, function, block)
+        before = ir_inst(function, value)->next ? value : before;
+    return before;
+}
+
+void ir_add_incoming(IrFunction *function, IrValue phi, IrValue value, IrBlockId from) {
+    IrInst *inst = ir_inst(function, phi);
+    uint32_t count = inst->count;
+    RESERVE(function->arena, function->pool, 2 * ((size_t)count + 1));
+    const IrValue *old = ir_operands(function, inst);
+    inst->args[0] = function->pool.count;
+    function->pool.count += 2 * ++inst->count;
+    memcpy(ir_operands(function, inst), old, count * sizeof *old);
+    memcpy(ir_phi_blocks(function, inst), old + count, count * sizeof *old);
+    ir_set_incoming(function, phi, count, value, from);
+}
+
 void ir_drop_incoming(IrFunction *function, IrInst *phi) {
     IrValue *values = ir_operands(function, phi);
     IrBlockId *blocks = ir_phi_blocks(function, phi);

@@ -46,9 +46,14 @@ static inline IrValue ir_create_undef(IrFunction *function, IrType type) {
     for (IrValue value = ir_block(function, block)->first; ir_inst(function, value)->op == IR_PHI; \
          (value) = ir_inst(function, value)->next)
 
+void ir_add_incoming(IrFunction *function, IrValue phi, IrValue value, IrBlockId from);
 // Drops the phi's operands whose block has been set to IR_NO_BLOCK.
 void ir_drop_incoming(IrFunction *function, IrInst *phi);
 
+// Makes the block's terminator a jump to one of its successors. The others' phis stay as they are.
+void ir_keep_one_way(IrFunction *function, IrBlockId block, uint32_t way);
+// The instruction before the block's last, or 0. It goes through the block.
+IrValue ir_before_terminator(const IrFunction *function, IrBlockId block);
 // Empties a block, and returns its first instruction. The others still follow by `next`.
 IrValue ir_take_insts(IrFunction *function, IrBlockId block);
 // For an instruction that was taken out of its block and has no users.

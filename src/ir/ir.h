@@ -307,6 +307,7 @@ typedef struct IrSymbol {
     uint8_t space;      // AddressSpace
     bool is_defined;
     bool dso_local;
+    bool is_odr;        // weak_odr or linkonce_odr: any other definition means the same
     uint32_t alignment; // in bytes; 0 if not given
     union {
         IrFunction *function;
@@ -327,6 +328,13 @@ struct IrModule {
     VECTOR(String) printf_formats; // !llvm.printf.fmts
     SourceLines lines;             // from !dbg
 };
+
+// Whether its definition here can be relied on: no different one may take its place in linking.
+static inline bool ir_is_final(const IrSymbol *symbol) {
+    return (symbol->is_defined || symbol->kind == SYMBOL_ALIAS) &&
+           (symbol->is_odr ||
+            (symbol->linkage != LINKAGE_WEAK && symbol->linkage != LINKAGE_LINKONCE));
+}
 
 static inline IrInst *ir_inst(const IrFunction *function, IrValue value) {
     return &function->insts.items[value];

@@ -1,5 +1,4 @@
 // Keeps what has an effect and what that uses. Operands are led past copies on the way.
-#include "ir/edit.h"
 #include "opt/passes.h"
 
 // Only of a plain load is it known that reading is all it does.
@@ -20,9 +19,8 @@ static IrValue resolve(const IrFunction *function, IrValue value) {
     return end;
 }
 
-static bool *find_live(const IrFunction *function, Arena *scratch) {
+static bool *find_live(const IrFunction *function, IrValue *work, Arena *scratch) {
     bool *live = NEW_ARRAY(scratch, bool, function->insts.count);
-    IrValue *work = NEW_UNSET(scratch, IrValue, function->insts.count);
     uint32_t pending = 0;
     memset(live, true, function->param_count + 1);
     for (IrBlockId block = 0; block < function->blocks.count; block++) {
@@ -47,19 +45,35 @@ static bool *find_live(const IrFunction *function, Arena *scratch) {
     return live;
 }
 
-void remove_dead_code(IrFunction *function, Arena *scratch) {
-    const bool *live = find_live(function, scratch);
+static void unlink_dead(IrFunction *function, const IrValue *numbers) {
     FOR_EACH (IrBlock, block, function->blocks) {
         IrValue *link = &block->first;
         for (IrValue value = block->first; value; value = ir_inst(function, value)->next) {
-            if (live[value]) {
-                *link = value;
+            if (numbers[value]) {
+                *link = numbers[value];
                 link = &ir_inst(function, value)->next;
             }
         }
+        block->last = numbers[block->last];
     }
+}
+
+void remove_dead_code(IrFunction *function, Arena *scratch) {
+    uint32_t count = 0;
+    IrValue *numbers = NEW_UNSET(scratch, IrValue, function->insts.count);
+    const bool *live = find_live(function, numbers, scratch);
     for (IrValue value = 0; value < function->insts.count; value++)
-        if (!live[value] && ir_inst(function, value)->op != IR_NOTHING)
-            ir_discard(function, value);
+        numbers[value] = live[value] ? count++ : 0;
+    unlink_dead(function, numbers);
+    for (IrValue value = 1; value < function->insts.count; value++) {
+        if (!live[value])
+            continue;
+        IrInst *inst = ir_inst(function, numbers[value]);
+        *inst = *ir_inst(function, value);
+        IrValue *operands = ir_operands(function, inst);
+        for (uint32_t i = 0; i < inst->count; i++)
+            operands[i] = numbers[operands[i]];
+    }
+    function->insts.count = count;
     function->ranges.count = 0; // a value may now stand for another, of which they don't speak
 }

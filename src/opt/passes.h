@@ -1,20 +1,42 @@
 // The optimisations on the IR as it was read. Each may leave copies and dead instructions, and none
-// keeps predecessors current. `scratch` is for side tables.
+// keeps predecessors current. `scratch` is for side tables. docs/optimize.md gives their order.
 #ifndef GFXC_OPT_PASSES_H
 #define GFXC_OPT_PASSES_H
 
-#include "ir/ir.h"
+#include "opt/ranges.h"
+
+// For a whole module, before it is planned; the plan then drops the local functions that are no
+// longer called. Also simplifies each function that calls or can be called. Empties `scratch`.
+void inline_calls(IrModule *module, Arena *scratch);
 
 // Turns allocas whose addresses don't escape into SSA values. Those with variable indices become
 // vectors of i32, of `vgpr_budget` registers in all. Needs lower_memory_intrinsics to have run.
-void promote_allocas(IrFunction *function, unsigned vgpr_budget, Arena *scratch);
-
+// Returns whether any did.
+bool promote_allocas(IrFunction *function, unsigned vgpr_budget, Arena *scratch);
+// Needs the blocks in reverse postorder.
+void infer_address_spaces(IrFunction *function, Arena *scratch);
+// Folds, numbers values, and drops redundant loads and stores. Needs all blocks to be reachable,
+// and simplify_control and remove_dead_code to follow.
+void fold_values(IrFunction *function, Arena *scratch);
 // Drops unreachable blocks and phis' operands for edges that are gone, joins blocks, and turns
 // short branches into selects. Leaves the blocks in reverse postorder.
 void simplify_control(IrFunction *function, Arena *scratch);
-// Leaves no copy and no unused value. Needs all blocks to be reachable.
+// Leaves no copy and no unused value, and numbers the rest again. Needs all blocks to be reachable.
 void remove_dead_code(IrFunction *function, Arena *scratch);
-// Needs the blocks in reverse postorder, and no dead code.
-void infer_address_spaces(IrFunction *function, Arena *scratch);
+
+// The last three. It empties `scratch`, and so does the next.
+void simplify(IrFunction *function, Arena *scratch);
+// All five, for any function, until no more allocas go.
+void simplify_variables(IrFunction *function, Arena *scratch);
+
+// These two return whether they changed the function, and with it the flow.
+typedef enum Unrolling { UNROLL_WHOLE, UNROLL_ANY } Unrolling;
+bool rotate_loops(IrFunction *function, const Flow *flow, Arena *scratch);
+bool unroll_loops(IrFunction *function, const Flow *flow, Unrolling how, Arena *scratch);
+
+void split_addresses(IrFunction *function, const Flow *flow, const ValueFacts *facts,
+                     Arena *scratch);
+void hoist_invariants(IrFunction *function, const Flow *flow, const ValueFacts *facts,
+                      Arena *scratch);
 
 #endif

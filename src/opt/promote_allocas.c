@@ -467,9 +467,9 @@ static bool has_candidate(const IrFunction *function) {
     return false;
 }
 
-void promote_allocas(IrFunction *function, unsigned vgpr_budget, Arena *scratch) {
+bool promote_allocas(IrFunction *function, unsigned vgpr_budget, Arena *scratch) {
     if (!has_candidate(function))
-        return;
+        return false;
     Promotion promotion = {function, ir_variables_start(function, scratch)};
     promotion.pointers = NEW_ARRAY(scratch, Pointer, function->insts.count);
     const IrBlockId *order = promotion.variables.order;
@@ -481,8 +481,9 @@ void promote_allocas(IrFunction *function, unsigned vgpr_budget, Arena *scratch)
         IR_FOR_EACH_INST (value, function, order[i])
             study_uses(&promotion, value);
     if (!choose_forms(&promotion, vgpr_budget))
-        return;
+        return false;
     for (uint32_t i = 0; i < count; i++)
         rewrite_block(&promotion, order[i]);
     ir_variables_finish(&promotion.variables);
+    return true;
 }

@@ -65,6 +65,7 @@ static void decode_linkage(const Bitcode *reader, IrSymbol *symbol, uint64_t lin
     if (visibility > VISIBILITY_PROTECTED)
         fail_unknown(reader, "visibility", visibility);
     symbol->linkage = linkages[linkage];
+    symbol->is_odr = linkage == 10 || linkage == 11 || linkage == 17 || linkage == 19;
     symbol->visibility = (uint8_t)visibility;
     symbol->dso_local = dso_local || symbol->linkage >= LINKAGE_INTERNAL ||
                         (visibility != VISIBILITY_DEFAULT && linkage != EXTERN_WEAK);

@@ -67,6 +67,7 @@ typedef enum TokenKind {
 } TokenKind;
 
 enum { TAIL_NEVER, TAIL_MAY, TAIL_MUST };
+enum { LINKAGE_ODR = 1 << 9 };
 enum { LINKAGE_DECLARES = 1 << 8 }; // a variable with this linkage has no initialiser
 
 typedef struct Token {

@@ -8,6 +8,7 @@ static bool read_linkage(Reader *reader, IrSymbol *symbol) {
         unsigned payload = token->payload;
         if (accept_token(reader, TOKEN_LINKAGE)) {
             symbol->linkage = (uint8_t)payload;
+            symbol->is_odr = payload & LINKAGE_ODR;
             declares = payload & LINKAGE_DECLARES;
         } else if (accept_token(reader, TOKEN_VISIBILITY)) {
             symbol->visibility = (uint8_t)payload;

@@ -1,0 +1,224 @@
+// Identities of the IR as it was read. A result is never more poisonous than what it replaces: new
+// instructions have no flags, and a rewritten one keeps only those that still hold.
+#include "base/bits.h"
+#include "opt/folder.h"
+
+enum { LONGEST_INSERT_CHAIN = 32 };
+
+static bool is_const(const Folder *folder, IrValue value) {
+    return folded(folder, value)->op == IR_CONST;
+}
+
+static uint64_t bits_of(const Folder *folder, IrValue value) {
+    return ir_const_bits(folded(folder, value));
+}
+
+static const IrTypeInfo *info_of(const Folder *folder, IrValue value) {
+    return ir_type(folder->function, folded(folder, value)->type);
+}
+
+static bool is_extension(const IrInst *inst) {
+    return inst->op == IR_ZEXT || inst->op == IR_SEXT;
+}
+
+// A constant goes on the right, and otherwise the later value does, so that equals look alike.
+static void order_operands(const Folder *folder, IrInst *inst) {
+    IrValue a = inst->args[0], b = inst->args[1];
+    bool swaps = is_const(folder, a) != is_const(folder, b) ? is_const(folder, a)
+                                                            : a > b && inst->op != IR_ICMP;
+    if (!swaps)
+        return;
+    inst->args[0] = b;
+    inst->args[1] = a;
+    if (inst->op == IR_ICMP && !(inst->aux & CMP_LT) != !(inst->aux & CMP_GT))
+        inst->aux ^= CMP_LT | CMP_GT;
+}
+
+// (x + a) + b is x + (a + b), for a pointer too.
+static IrValue add_constant(Folder *folder, IrInst *inst) {
+    IrInst inner = *folded(folder, inst->args[0]);
+    uint64_t b = bits_of(folder, inst->args[1]);
+    if (!b)
+        return inst->args[0];
+    if (inner.op != inst->op || !is_const(folder, inner.args[1]))
+        return 0;
+    uint64_t a = bits_of(folder, inner.args[1]);
+    uint64_t sign = UINT64_C(1) << (info_of(folder, inner.args[1])->bits - 1);
+    inst->flags &= (a ^ (a + b)) & (b ^ (a + b)) & sign ? 0 : inner.flags;
+    inst->args[0] = inner.args[0];
+    inst->args[1] = fold_const(folder, folded(folder, inner.args[1])->type, a + b);
+    return bits_of(folder, inst->args[1]) ? 0 : inner.args[0];
+}
+
+static IrValue with_constant(Folder *folder, IrInst *inst) {
+    IrValue x = inst->args[0], constant = inst->args[1];
+    uint64_t c = bits_of(folder, constant), ones = low_mask(info_of(folder, constant)->bits);
+    switch (inst->op) {
+    case IR_SUB:
+        inst->op = IR_ADD;
+        inst->flags &= c == ones / 2 + 1 ? 0 : IR_NSW;
+        inst->args[1] = fold_const(folder, inst->type, -c);
+        return add_constant(folder, inst);
+    case IR_ADD:
+    case IR_PTRADD: return add_constant(folder, inst);
+    case IR_MUL: return c == 0 ? constant : c == 1 ? x : 0;
+    case IR_UDIV:
+    case IR_SDIV: return c == 1 ? x : 0;
+    case IR_AND: return c == 0 ? constant : c == ones ? x : 0;
+    case IR_OR: return c == ones ? constant : c == 0 ? x : 0;
+    default: return c == 0 ? x : 0; // xor and the shifts
+    }
+}
+
+static IrValue compare(Folder *folder, unsigned predicate, IrValue a, IrValue b) {
+    return fold_new_inst(folder, (IrInst){IR_ICMP, 0, IR_I1, {predicate}, 2, {a, b}});
+}
+
+// The one of two constants that a condition picks, where both are known.
+static IrValue choose(Folder *folder, IrValue condition, IrValue if_true, IrValue if_false) {
+    if (!is_const(folder, if_true) || !is_const(folder, if_false))
+        return 0;
+    if (bits_of(folder, if_true) == bits_of(folder, if_false))
+        return if_true;
+    return bits_of(folder, if_true)
+               ? condition
+               : fold_new(folder, IR_XOR, IR_I1, condition, fold_const(folder, IR_I1, 1));
+}
+
+// C turns truth values into integers, and tests those.
+static IrValue fold_compare(Folder *folder, const IrInst *inst) {
+    IrValue a = inst->args[0], b = inst->args[1];
+    IrInst left = *folded(folder, a);
+    if (a == b)
+        return fold_const(folder, IR_I1, inst->aux & CMP_EQ);
+    if (!is_const(folder, b))
+        return 0;
+    IrValue outcomes[2];
+    if (is_extension(&left) && folded(folder, left.args[0])->type == IR_I1) {
+        outcomes[0] = fold_const(folder, left.type, left.op == IR_ZEXT ? 1 : UINT64_MAX);
+        outcomes[1] = fold_const(folder, left.type, 0);
+    } else if (left.op == IR_SELECT && is_const(folder, left.args[1]) &&
+               is_const(folder, left.args[2])) {
+        memcpy(outcomes, left.args + 1, sizeof outcomes);
+    } else {
+        return 0;
+    }
+    IrValue if_true = compare(folder, inst->aux, outcomes[0], b);
+    return choose(folder, left.args[0], if_true, compare(folder, inst->aux, outcomes[1], b));
+}
+
+static IrValue fold_select(Folder *folder, const IrInst *inst) {
+    if (is_const(folder, inst->args[0]))
+        return inst->args[bits_of(folder, inst->args[0]) ? 1 : 2];
+    if (inst->args[1] == inst->args[2])
+        return inst->args[1];
+    return inst->type == IR_I1 ? choose(folder, inst->args[0], inst->args[1], inst->args[2]) : 0;
+}
+
+static IrValue fold_resize(Folder *folder, const IrInst *inst) {
+    IrInst inner = *folded(folder, inst->args[0]);
+    if (!is_extension(&inner) && inner.op != IR_TRUNC)
+        return 0;
+    IrValue source = inner.args[0];
+    if (inst->op != IR_TRUNC)
+        return inner.op == IR_ZEXT || inner.op == inst->op
+                   ? fold_new(folder, inner.op, inst->type, source, 0)
+                   : 0;
+    unsigned from = info_of(folder, source)->bits, to = ir_type(folder->function, inst->type)->bits;
+    return from == to ? source
+                      : fold_new(folder, from > to ? IR_TRUNC : inner.op, inst->type, source, 0);
+}
+
+static IrValue fold_cast(Folder *folder, const IrInst *inst) {
+    IrInst inner = *folded(folder, inst->args[0]);
+    if (inner.type == inst->type)
+        return inst->args[0];
+    if (inner.op != inst->op)
+        return 0;
+    if (inst->op == IR_BITCAST)
+        return fold_new(folder, IR_BITCAST, inst->type, inner.args[0], 0);
+    bool is_whole = info_of(folder, inst->args[0])->space == SPACE_FLAT;
+    return is_whole && folded(folder, inner.args[0])->type == inst->type ? inner.args[0] : 0;
+}
+
+static IrValue fold_space_test(Folder *folder, const IrInst *inst) {
+    const IrInst *pointer = folded(folder, inst->args[0]);
+    if (pointer->op != IR_ADDRSPACECAST)
+        return 0;
+    unsigned wanted = inst->op == IR_IS_SHARED ? SPACE_LDS : SPACE_PRIVATE;
+    // In the wanted space it may be null, which is in no aperture.
+    return info_of(folder, pointer->args[0])->space == wanted ? 0 : fold_const(folder, IR_I1, 0);
+}
+
+static IrValue find_member(Folder *folder, IrValue whole, uint64_t index, IrType type) {
+    if (index >= info_of(folder, whole)->count)
+        return 0;
+    const IrInst *inst = folded(folder, whole);
+    for (unsigned step = 0; step < LONGEST_INSERT_CHAIN; step++) {
+        bool is_lane = inst->op == IR_INSERT_ELEMENT && is_const(folder, inst->args[2]);
+        if (!is_lane && inst->op != IR_INSERT_VALUE)
+            break;
+        if ((is_lane ? bits_of(folder, inst->args[2]) : inst->aux) == index)
+            return inst->args[1];
+        inst = folded(folder, inst->args[0]);
+    }
+    if (inst->op == IR_CONST_LIST)
+        return ir_resolve(folder->function, ir_operands(folder->function, inst)[index]);
+    const IrTypeInfo *member = ir_type(folder->function, type);
+    return inst->op == IR_ZERO && member->kind < KIND_VECTOR && member->bits <= 64
+               ? fold_const(folder, type, 0)
+               : 0;
+}
+
+// x / c is x * (1 / c) if the reciprocal is exact, or if the flags allow it.
+static void fold_float_division(Folder *folder, IrInst *inst) {
+    if (!is_const(folder, inst->args[1]) || (inst->type != IR_F32 && inst->type != IR_F64))
+        return;
+    bool is_single = inst->type == IR_F32;
+    if (!(inst->flags & IR_ARCP) && bits_of(folder, inst->args[1]) & low_mask(is_single ? 23 : 52))
+        return;
+    IrValue one = fold_const(folder, inst->type, is_single ? 0x3f800000 : UINT64_C(0x3ff) << 52);
+    IrValue inverse =
+        fold_constants(folder, &(IrInst){IR_FDIV, 0, inst->type, {0}, 2, {one, inst->args[1]}});
+    if (!inverse)
+        return;
+    inst->op = IR_FMUL;
+    inst->aux = 0;
+    inst->args[1] = inverse;
+}
+
+IrValue fold_identities(Folder *folder, IrInst *inst) {
+    if (ir_op_has(inst->op, OP_COMMUTATIVE) || inst->op == IR_ICMP)
+        order_operands(folder, inst);
+    IrValue a = inst->args[0], b = inst->args[1];
+    switch (inst->op) {
+    case IR_COPY: return a;
+    case IR_FREEZE: return is_const(folder, a) ? a : 0;
+    case IR_AND:
+    case IR_OR: return a == b ? a : is_const(folder, b) ? with_constant(folder, inst) : 0;
+    case IR_ADD:
+    case IR_SUB:
+    case IR_MUL:
+    case IR_UDIV:
+    case IR_SDIV:
+    case IR_XOR:
+    case IR_SHL:
+    case IR_LSHR:
+    case IR_ASHR:
+    case IR_PTRADD: return is_const(folder, b) ? with_constant(folder, inst) : 0;
+    case IR_ICMP: return inst->type == IR_I1 ? fold_compare(folder, inst) : 0;
+    case IR_SELECT: return fold_select(folder, inst);
+    case IR_TRUNC:
+    case IR_ZEXT:
+    case IR_SEXT: return fold_resize(folder, inst);
+    case IR_BITCAST:
+    case IR_ADDRSPACECAST: return fold_cast(folder, inst);
+    case IR_IS_SHARED:
+    case IR_IS_PRIVATE: return fold_space_test(folder, inst);
+    case IR_EXTRACT_ELEMENT:
+        return is_const(folder, b) ? find_member(folder, a, bits_of(folder, b), inst->type) : 0;
+    case IR_EXTRACT_VALUE: return find_member(folder, a, inst->aux, inst->type);
+    case IR_FDIV: fold_float_division(folder, inst); return 0;
+    default: return 0;
+    }
+}

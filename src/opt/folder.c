@@ -1,0 +1,121 @@
+#include "opt/folder.h"
+
+#include "base/bits.h"
+#include "opt/costs.h"
+
+enum { MAX_FOLD_DEPTH = 8 };
+
+static uint32_t hash_inst(const IrInst *inst) {
+    uint64_t rest = (uint64_t)inst->args[2] << 32 ^ (uint64_t)inst->aux << 20 ^ inst->type << 10;
+    uint64_t mixed = ir_const_bits(inst) * UINT64_C(0x9e3779b97f4a7c15) + (rest ^ inst->op);
+    return (uint32_t)((mixed ^ mixed >> 29) * UINT64_C(0xd6e8feb86659fd93) >> 32);
+}
+
+static bool are_equal(const IrInst *a, const IrInst *b) {
+    return ir_const_bits(a) == ir_const_bits(b) && a->op == b->op && a->type == b->type &&
+           a->args[2] == b->args[2] && a->aux == b->aux && a->count == b->count;
+}
+
+static IrValue *find_slot(const Folder *folder, const IrInst *inst) {
+    for (uint32_t at = hash_inst(inst);; at++) {
+        IrValue *slot = &folder->table[at & folder->table_mask];
+        if (!*slot || are_equal(folded(folder, *slot), inst))
+            return slot;
+    }
+}
+
+static void remember(Folder *folder, IrValue *slot, IrValue value) {
+    folder->table_count += !*slot;
+    *slot = value;
+    if (2 * folder->table_count <= folder->table_mask)
+        return;
+    const IrValue *old = folder->table;
+    uint32_t old_size = folder->table_mask + 1;
+    folder->table = NEW_ARRAY(folder->scratch, IrValue, 4 * (size_t)old_size);
+    folder->table_mask = 4 * old_size - 1;
+    for (uint32_t i = 0; i < old_size; i++)
+        if (old[i])
+            *find_slot(folder, folded(folder, old[i])) = old[i];
+}
+
+Folder folder_start(IrFunction *function, uint32_t expected_values, Arena *scratch) {
+    ir_compute_predecessors(function);
+    Folder folder = {function, scratch, ir_dominators(function, scratch)};
+    folder.order = NEW_UNSET(scratch, IrBlockId, folder.dominators.count);
+    for (uint32_t i = 0; i < folder.dominators.count; i++) {
+        IrBlockId block = folder.dominators.order[i];
+        folder.order[folder.dominators.tree_index[block]] = block;
+    }
+    folder.table_mask = (UINT32_C(2) << bit_length(expected_values | 15)) - 1;
+    folder.table = NEW_ARRAY(scratch, IrValue, (size_t)folder.table_mask + 1);
+    return folder;
+}
+
+// `home` is the instruction's own value, or 0 if it has none yet.
+static IrValue place(Folder *folder, const IrInst *inst, IrValue home) {
+    IrFunction *function = folder->function;
+    if (!home) {
+        PUSH(function->arena, function->insts, *inst);
+        home = function->insts.count - 1;
+    }
+    if (!ir_op_has(inst->op, OP_FLOATING))
+        ir_append(function, folder->block, home);
+    return home;
+}
+
+static IrValue number(Folder *folder, const IrInst *inst, IrValue home) {
+    IrValue *slot = find_slot(folder, inst);
+    IrInst *earlier = ir_inst(folder->function, *slot);
+    if (*slot && (earlier->block == IR_NO_BLOCK ||
+                  ir_dominates(&folder->dominators, earlier->block, folder->block))) {
+        earlier->flags &= inst->flags;
+        return *slot;
+    }
+    home = place(folder, inst, home);
+    remember(folder, slot, home);
+    return home;
+}
+
+static IrValue simplify(Folder *folder, IrInst *inst) {
+    if (!inst->count || folder->depth == MAX_FOLD_DEPTH)
+        return 0;
+    folder->depth++;
+    IrValue simpler =
+        folded(folder, inst->args[0])->op == IR_CONST ? fold_constants(folder, inst) : 0;
+    simpler = simpler ? simpler : fold_identities(folder, inst);
+    folder->depth--;
+    return simpler;
+}
+
+IrValue fold_value(Folder *folder, IrValue value) {
+    IrInst inst = *folded(folder, value);
+    if (!is_pure(&inst) || inst.count > IR_INLINE_OPERANDS)
+        return place(folder, &inst, value);
+    IrValue simpler = ir_op_has(inst.op, OP_FLOATING) ? 0 : simplify(folder, &inst);
+    if (simpler)
+        return simpler;
+    *ir_inst(folder->function, value) = inst;
+    return number(folder, &inst, value);
+}
+
+IrValue fold_new_inst(Folder *folder, IrInst inst) {
+    inst.block = IR_NO_BLOCK;
+    inst.location = folder->location;
+    IrValue simpler = simplify(folder, &inst);
+    return simpler ? simpler : number(folder, &inst, 0);
+}
+
+IrValue fold_new(Folder *folder, IrOp op, IrType type, IrValue a, IrValue b) {
+    return fold_new_inst(
+        folder,
+        (IrInst){.op = (uint16_t)op, .type = type, .count = (a != 0) + (b != 0U), .args = {a, b}});
+}
+
+IrValue fold_const(Folder *folder, IrType type, uint64_t bits) {
+    bits &= low_mask(ir_type(folder->function, type)->bits);
+    IrInst constant = {.op = IR_CONST,
+                       .type = type,
+                       .args = {(uint32_t)bits, (uint32_t)(bits >> 32)},
+                       .block = IR_NO_BLOCK};
+    return number(folder, &constant, 0);
+}

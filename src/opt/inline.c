@@ -1,0 +1,307 @@
+// Inlines calls, callees first, and simplifies each function before it is copied. A call on a GPU
+// costs registers and scratch, so the limits are there only to bound the code's growth.
+#include "base/bits.h"
+#include "ir/edit.h"
+#include "lower/module.h"
+#include "opt/costs.h"
+#include "opt/passes.h"
+
+// In instructions. Only the module's budget binds alwaysinline and a local function's one call.
+enum {
+    SMALL_CALLEE = 32,
+    LARGEST_CALLEE = 1000,
+    LARGEST_CALLEE_WITH_ALLOCA = 4000, // its caller's variable may then leave scratch
+    LARGEST_CALLER = 1 << 16,
+    LEAST_BUDGET = 1 << 20,
+    BUDGET_FOR_EACH = 16,
+    MOST_ROUNDS = 3 // after the first come the calls through pointers that have become known
+};
+
+typedef struct Callee {
+    bool is_entered, is_ready; // ready: it is simplified, and can be inlined
+    bool is_forced, is_barred;
+    uint32_t next_value; // where the search for the functions that it names has got to
+    uint32_t calls, size, cost;
+} Callee;
+
+typedef struct Inliner {
+    IrModule *module;
+    Arena *scratch;
+    Callee *callees;
+    uint64_t *budget;
+    bool heeds_noinline;
+} Inliner;
+
+typedef struct Copy {
+    IrFunction *to;
+    const IrFunction *from;
+    IrValue *values;
+    IrBlockId first_block;
+} Copy;
+
+// Null unless the value is the address of a function with a body.
+static IrFunction *function_at(const IrFunction *user, IrValue value) {
+    const IrModule *module = user->module;
+    const IrInst *inst = ir_inst(user, value);
+    if (inst->op != IR_GLOBAL)
+        return NULL;
+    const IrSymbol *symbol = &module->symbols.items[inst->aux];
+    if (symbol->kind == SYMBOL_ALIAS && ir_is_final(symbol))
+        symbol = &module->symbols.items[plan_resolve_alias(module, inst->aux)];
+    return symbol->kind == SYMBOL_FUNCTION && symbol->function->blocks.count ? symbol->function
+                                                                             : NULL;
+}
+
+static bool is_callable(const IrFunction *function) {
+    return function->convention == CONVENTION_C || function->convention == CONVENTION_GFX;
+}
+
+static bool passes_alloca(const IrFunction *caller, const IrInst *call) {
+    for (uint32_t i = 1; i < call->count; i++) {
+        const IrInst *pointer = ir_inst(caller, ir_operands(caller, call)[i]);
+        for (unsigned step = 0;
+             step < 4 && (pointer->op == IR_PTRADD || pointer->op == IR_ADDRSPACECAST); step++)
+            pointer = ir_inst(caller, pointer->args[0]);
+        if (pointer->op == IR_ALLOCA)
+            return true;
+    }
+    return false;
+}
+
+static bool suits(const IrFunction *caller, const IrInst *call, const IrFunction *callee) {
+    if (call->type != callee->result.type || call->count != callee->param_count + 1)
+        return false;
+    for (uint32_t i = 0; i < callee->param_count; i++)
+        if (ir_type_of(caller, ir_operands(caller, call)[i + 1]) != callee->params[i].type)
+            return false;
+    return true;
+}
+
+static bool is_worth_it(const Inliner *inliner, const IrFunction *caller, const IrInst *call,
+                        const IrFunction *callee) {
+    const Callee *facts = &inliner->callees[callee->symbol];
+    IrAttributes attributes = caller->calls.items[call->aux].attributes;
+    if (facts->is_forced || ir_attribute(attributes, "alwaysinline"))
+        return true;
+    if (facts->is_barred || ir_attribute(attributes, "noinline"))
+        return false;
+    unsigned linkage = inliner->module->symbols.items[callee->symbol].linkage;
+    if (facts->cost <= SMALL_CALLEE || (facts->calls == 1 && linkage >= LINKAGE_LINKONCE))
+        return true;
+    return caller->insts.count < LARGEST_CALLER &&
+           facts->cost <=
+               (passes_alloca(caller, call) ? LARGEST_CALLEE_WITH_ALLOCA : LARGEST_CALLEE);
+}
+
+static bool wants(const IrFunction *caller, const IrInst *call, const void *context) {
+    const Inliner *inliner = context;
+    const IrFunction *callee = function_at(caller, ir_operands(caller, call)[0]);
+    return callee && inliner->callees[callee->symbol].is_ready &&
+           inliner->callees[callee->symbol].size <= *inliner->budget &&
+           suits(caller, call, callee) && is_worth_it(inliner, caller, call, callee);
+}
+
+// Its operands are still the callee's.
+static IrValue copy_inst(const Copy *copy, const IrInst *inst) {
+    IrValue value =
+        ir_create(copy->to, inst->op, inst->type, ir_operands(copy->from, inst), inst->count);
+    IrInst *made = ir_inst(copy->to, value);
+    if (inst->op == IR_CONST)
+        *made = *inst;
+    made->flags = inst->flags;
+    made->aux = inst->aux;
+    made->location = inst->location;
+    if (inst->op == IR_CALL || inst->op == IR_ASM) {
+        made->aux = copy->to->calls.count;
+        PUSH(copy->to->arena, copy->to->calls, copy->from->calls.items[inst->aux]);
+        LAST(copy->to->calls).tail = LAST(copy->to->calls).must_tail = false;
+    }
+    return value;
+}
+
+static void copy_values(const Copy *copy) {
+    IrValue start = copy->to->insts.count;
+    for (IrValue value = copy->from->param_count + 1; value < copy->from->insts.count; value++)
+        copy->values[value] = copy_inst(copy, ir_inst(copy->from, value));
+    for (IrValue value = start; value < copy->to->insts.count; value++) {
+        const IrInst *inst = ir_inst(copy->to, value);
+        IrValue *operands = ir_operands(copy->to, inst);
+        for (uint32_t i = 0; i < inst->count; i++) {
+            operands[i] = copy->values[operands[i]];
+            if (inst->op == IR_PHI)
+                ir_phi_blocks(copy->to, inst)[i] += copy->first_block;
+        }
+    }
+}
+
+static void copy_block(const Copy *copy, IrBlockId block) {
+    IrBlockId made = ir_create_block(copy->to);
+    FOR_EACH (const IrBlockId, successor, ir_block(copy->from, block)->succs)
+        PUSH(copy->to->arena, ir_block(copy->to, made)->succs, *successor + copy->first_block);
+    IR_FOR_EACH_INST (value, copy->from, block) {
+        if (ir_inst(copy->from, value)->op == IR_ALLOCA)
+            ir_insert(copy->to, 0, 0, copy->values[value]);
+        else
+            ir_append(copy->to, made, copy->values[value]);
+    }
+}
+
+static IrValue pass_by_value(IrCursor *at, const IrParam *param, IrValue pointer) {
+    IrFunction *function = at->function;
+    const IrTypeInfo *type = ir_type(function, param->pointee);
+    IrValue size = ir_create_const(function, IR_I32, type->size);
+    IrValue slot = ir_create(function, IR_ALLOCA, ir_pointer_type(SPACE_PRIVATE), &size, 1);
+    ir_inst(function, slot)->aux =
+        param->alignment ? trailing_zeros(param->alignment) : type->align_log2;
+    ir_inst(function, slot)->location = at->location;
+    ir_insert(function, 0, 0, slot);
+    IrAccess access = {.align_log2 = param->alignment ? trailing_zeros(param->alignment) & 31 : 0};
+    ir_put_access(at, IR_MEMCPY, access, IR_VOID, (IrValue[]){slot, pointer, size}, 3);
+    return ir_put_cast(at, IR_ADDRSPACECAST, slot, param->type);
+}
+
+// Turns the returns into jumps to a new block, where the cursor then is.
+static IrValue join_returns(IrCursor *at, const Copy *copy, Arena *scratch) {
+    IrFunction *function = copy->to;
+    IndexVector exits = {0};
+    for (IrBlockId block = copy->first_block; block < function->blocks.count; block++)
+        if (ir_inst(function, ir_block(function, block)->last)->op == IR_RETURN)
+            PUSH(scratch, exits, block);
+    at->block = ir_create_block(function);
+    IrType type = copy->from->result.type;
+    IrValue result = type == IR_VOID ? 0 : ir_put_phi(at, type, exits.count);
+    for (uint32_t i = 0; i < exits.count; i++) {
+        IrBlock *exit = ir_block(function, exits.items[i]);
+        IrInst *last = ir_inst(function, exit->last);
+        if (result)
+            ir_set_incoming(function, result, i, last->args[0], exits.items[i]);
+        last->op = IR_JUMP;
+        last->count = 0;
+        PUSH(function->arena, exit->succs, at->block);
+    }
+    return result;
+}
+
+static IrValue inline_call(IrCursor *at, IrInst call, const void *context) {
+    const Inliner *inliner = context;
+    IrFunction *caller = at->function;
+    const IrFunction *callee = function_at(caller, ir_operands(caller, &call)[0]);
+    Copy copy = {caller, callee, NEW_UNSET(inliner->scratch, IrValue, callee->insts.count),
+                 caller->blocks.count};
+    *inliner->budget -= inliner->callees[callee->symbol].size;
+    for (uint32_t i = 0; i < callee->param_count; i++) {
+        IrValue argument = ir_operands(caller, &call)[i + 1];
+        copy.values[i + 1] = callee->params[i].flags & PARAM_BYVAL
+                                 ? pass_by_value(at, &callee->params[i], argument)
+                                 : argument;
+    }
+    ir_put_jump(at, copy.first_block);
+    copy_values(&copy);
+    for (IrBlockId block = 0; block < callee->blocks.count; block++)
+        copy_block(&copy, block);
+    return join_returns(at, &copy, inliner->scratch);
+}
+
+static bool has_call(const IrFunction *function) {
+    FOR_EACH (const IrInst, inst, function->insts)
+        if (inst->op == IR_CALL)
+            return true;
+    return false;
+}
+
+// Returns whether the body can stand in a caller: it doesn't call itself, and its allocas can go
+// to the entry.
+static bool measure(const IrFunction *function, Callee *facts) {
+    bool fits = true;
+    facts->size = function->insts.count;
+    for (IrBlockId block = 0; block < function->blocks.count; block++) {
+        IR_FOR_EACH_INST (value, function, block) {
+            const IrInst *inst = ir_inst(function, value);
+            facts->cost += MIN(estimated_cost(function, inst), UINT32_MAX - facts->cost);
+            fits &= inst->op != IR_CALL ||
+                    function_at(function, ir_operands(function, inst)[0]) != function;
+            fits &= inst->op != IR_ALLOCA ||
+                    (!block && ir_inst(function, inst->args[0])->op == IR_CONST);
+        }
+    }
+    for (uint32_t i = 0; i < function->param_count; i++)
+        fits &= !(function->params[i].flags & PARAM_BYVAL) ||
+                (ir_type(function, function->params[i].pointee)->size <= UINT16_MAX &&
+                 function->params[i].type == ir_pointer_type(SPACE_PRIVATE));
+    return fits;
+}
+
+static void finish_function(const Inliner *inliner, IrFunction *function) {
+    if (!is_callable(function) && !has_call(function))
+        return;
+    simplify_variables(function, inliner->scratch);
+    IrExpander expander = {IR_CALL, IR_CALL, wants, inline_call, inliner};
+    for (unsigned round = 0; round < MOST_ROUNDS; round++) {
+        uint64_t before = *inliner->budget;
+        ir_expand(function, &expander, inliner->scratch);
+        arena_reset(inliner->scratch);
+        if (*inliner->budget == before)
+            break;
+        simplify_variables(function, inliner->scratch);
+    }
+    Callee *facts = &inliner->callees[function->symbol];
+    facts->is_forced = ir_attribute(function->attributes, "alwaysinline");
+    facts->is_barred = inliner->heeds_noinline && ir_attribute(function->attributes, "noinline");
+    facts->is_ready = measure(function, facts) && is_callable(function) &&
+                      ir_is_final(&inliner->module->symbols.items[function->symbol]);
+}
+
+// A function on a cycle of calls is not ready for those that it leads to, which keep their calls.
+static void walk_from(const Inliner *inliner, uint32_t root, IndexVector *path) {
+    inliner->callees[root].is_entered = true;
+    PUSH(inliner->module->arena, *path, root);
+    while (path->count) {
+        IrFunction *function = inliner->module->symbols.items[LAST(*path)].function;
+        Callee *facts = &inliner->callees[function->symbol];
+        if (facts->next_value == function->insts.count) {
+            finish_function(inliner, function);
+            path->count--;
+            continue;
+        }
+        const IrFunction *named = function_at(function, facts->next_value++);
+        if (named && !inliner->callees[named->symbol].is_entered) {
+            inliner->callees[named->symbol].is_entered = true;
+            PUSH(inliner->module->arena, *path, named->symbol);
+        }
+    }
+}
+
+// No kernel can be inlined, so noinline on one shows a front end that puts it on every function, as
+// clang does at -O0.
+static void survey(Inliner *inliner, const IrFunction *function) {
+    if (function->convention == CONVENTION_KERNEL && ir_attribute(function->attributes, "noinline"))
+        inliner->heeds_noinline = false;
+    *inliner->budget += (uint64_t)BUDGET_FOR_EACH * function->insts.count;
+    FOR_EACH (const IrInst, inst, function->insts) {
+        const IrFunction *callee =
+            inst->op == IR_CALL ? function_at(function, ir_operands(function, inst)[0]) : NULL;
+        if (callee)
+            inliner->callees[callee->symbol].calls++;
+    }
+}
+
+static bool has_body(const IrSymbol *symbol) {
+    return symbol->kind == SYMBOL_FUNCTION && symbol->function->blocks.count;
+}
+
+void inline_calls(IrModule *module, Arena *scratch) {
+    uint64_t budget = LEAST_BUDGET;
+    Inliner inliner = {module, scratch, NEW_ARRAY(module->arena, Callee, module->symbols.count),
+                       &budget, true};
+    FOR_EACH (const IrSymbol, symbol, module->symbols)
+        if (has_body(symbol))
+            survey(&inliner, symbol->function);
+    IndexVector path = {0};
+    for (uint32_t i = 0; i < module->symbols.count; i++) {
+        const IrSymbol *symbol = &module->symbols.items[i];
+        if (has_body(symbol) && !inliner.callees[i].is_entered &&
+            (symbol->linkage <= LINKAGE_WEAK || !is_callable(symbol->function)))
+            walk_from(&inliner, i, &path);
+    }
+    arena_reset(scratch);
+}

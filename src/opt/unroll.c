@@ -1,0 +1,133 @@
+// Unrolls innermost loops whose trip counts are known: whole if they are small, or if that frees an
+// array from its variable indices, and otherwise far enough to have several loads in flight.
+#include "base/bits.h"
+#include "ir/alias.h"
+#include "opt/clone.h"
+#include "opt/costs.h"
+#include "opt/induction.h"
+#include "opt/passes.h"
+
+// In machine instructions, but for the last three.
+enum {
+    LARGEST_WHOLE = 160,
+    LARGEST_WHOLE_WITH_ARRAY = 2400,
+    LARGEST_PART = 96,
+    MOST_COPIES_IN_PART = 8,
+    MOST_WORDS_LOADED = 32,
+    MOST_NEW_VALUES = 1 << 16 // in one function, each time that the pass runs
+};
+
+typedef struct Body {
+    uint64_t cost, values, words_loaded;
+    bool indexes_array; // in private memory, or a table whose contents are known
+    bool is_fixed;      // it has an inner loop, or something that is not to be copied
+    bool has_branches;
+} Body;
+
+static bool indexes_array(const IrFunction *function, const Flow *flow, IrBlockId header,
+                          const IrInst *access) {
+    IrPlace place = ir_place_of(function, access);
+    const IrInst *object = ir_inst(function, place.object);
+    return object->op == IR_ALLOCA &&
+           flow_loop_holds(flow, header, ir_inst(function, place.base)->block);
+}
+
+// Most of an address's arithmetic is shared by the copies, which differ by constant offsets.
+static bool is_index_arithmetic(const IrFunction *function, const IrInst *inst) {
+    return inst->op == IR_PTRADD || inst->op == IR_SEXT ||
+           ((inst->op == IR_ADD || inst->op == IR_SHL) && (inst->flags & IR_NSW) &&
+            ir_inst(function, inst->args[1])->op == IR_CONST);
+}
+
+static bool can_be_copied(const IrFunction *function, const IrInst *inst) {
+    return inst->op != IR_ALLOCA && inst->op != IR_CALL && inst->op != IR_ASM &&
+           ir_type(function, inst->type)->kind != KIND_OTHER;
+}
+
+static Body measure(const IrFunction *function, const Flow *flow, IrBlockId header) {
+    IrBlockId end = flow->blocks[header].loop_end;
+    Body body = {.has_branches = end > header + 1};
+    for (IrBlockId block = header; block < end && !body.is_fixed; block++) {
+        body.is_fixed = flow->blocks[block].loop != header;
+        IR_FOR_EACH_INST (value, function, block) {
+            const IrInst *inst = ir_inst(function, value);
+            body.values++;
+            body.is_fixed |= !can_be_copied(function, inst);
+            if (!is_index_arithmetic(function, inst))
+                body.cost += estimated_cost(function, inst);
+            if (inst->op == IR_LOAD)
+                body.words_loaded += divide_up(ir_type(function, inst->type)->size, 4);
+            if (inst->op == IR_LOAD || inst->op == IR_STORE)
+                body.indexes_array |= indexes_array(function, flow, header, inst);
+        }
+    }
+    body.cost = MAX(body.cost, 4) - 3; // the step, the test and the branch are not copied
+    return body;
+}
+
+static uint64_t choose_copies(const Body *body, uint64_t trips) {
+    if (trips <= (body->indexes_array ? LARGEST_WHOLE_WITH_ARRAY : LARGEST_WHOLE) / body->cost &&
+        (body->indexes_array || trips * body->words_loaded <= 2 * (uint64_t)MOST_WORDS_LOADED))
+        return trips;
+    if (body->has_branches)
+        return 1;
+    uint64_t most = MIN(LARGEST_PART / body->cost, MOST_COPIES_IN_PART);
+    most = MIN(most, MOST_WORDS_LOADED / MAX(body->words_loaded, 1));
+    for (uint64_t copies = most; copies > MAX(most / 2, 1); copies--)
+        if (trips % copies == 0)
+            return copies;
+    return MAX(MIN(most, trips / 2), 1);
+}
+
+static void retarget(IrFunction *function, IrBlockId block, IrBlockId from, IrBlockId to) {
+    FOR_EACH (IrBlockId, successor, ir_block(function, block)->succs)
+        if (*successor == from)
+            *successor = to;
+}
+
+// Only the copy that has the last iteration keeps the test, so none are left over for another loop.
+static void unroll(Cloner *cloner, const Flow *flow, IrBlockId header, TripCount trips,
+                   uint32_t copies) {
+    IrFunction *function = cloner->function;
+    IrBlockId latch = latch_of(flow, header);
+    uint32_t *shifts = NEW_ARRAY(cloner->scratch, uint32_t, copies);
+    for (uint32_t i = 1; i < copies; i++)
+        shifts[i] = clone_blocks(cloner, header, latch + 1, latch, latch + shifts[i - 1]) - header;
+    IR_FOR_EACH_PHI (phi, function, header) {
+        IrValue next = latest_copy(cloner, header, *phi_operand(function, phi, latch));
+        ir_set_incoming(function, phi, phi_index(function, phi, latch), next,
+                        latch + shifts[copies - 1]);
+    }
+    for (uint32_t i = 0; i < copies; i++) {
+        if (i + 1 < copies)
+            retarget(function, latch + shifts[i], header, header + shifts[i + 1]);
+        if (i != (trips.count - 1) % copies)
+            ir_keep_one_way(function, trips.block + shifts[i], !trips.way_out);
+        else if (copies == trips.count)
+            ir_keep_one_way(function, trips.block + shifts[i], trips.way_out);
+    }
+}
+
+bool unroll_loops(IrFunction *function, const Flow *flow, Unrolling how, Arena *scratch) {
+    Cloner cloner = {0};
+    uint64_t room = MOST_NEW_VALUES;
+    for (IrBlockId header = 0; header < flow->count; header++) {
+        TripCount trips = flow->blocks[header].loop_end ? find_trip_count(function, flow, header)
+                                                        : (TripCount){0};
+        Body body = trips.count ? measure(function, flow, header) : (Body){.is_fixed = true};
+        if (body.is_fixed)
+            continue;
+        uint64_t copies = trips.count == 1 ? 1 : choose_copies(&body, trips.count);
+        if ((copies != trips.count && (copies == 1 || how == UNROLL_WHOLE)) ||
+            copies * body.values > room)
+            continue;
+        room -= copies * body.values;
+        cloner = cloner.function ? cloner : cloner_start(function, scratch);
+        unroll(&cloner, flow, header, trips, (uint32_t)copies);
+    }
+    if (!cloner.function)
+        return false;
+    cloner_finish(&cloner);
+    simplify_control(function, scratch);
+    return true;
+}

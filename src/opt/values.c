@@ -1,0 +1,124 @@
+// One walk down the dominator tree that folds each instruction, merges equal ones, follows memory,
+// and settles the branches whose conditions are known. It passes over the blocks that those cut
+// off.
+#include "opt/accesses.h"
+#include "opt/passes.h"
+
+typedef struct Walk {
+    Folder folder;
+    Accesses *accesses;
+    bool *is_entered;    // a block that may run leads to it
+    IrBlockId *only_way; // of a block that is done: the one successor that is left, if it has one
+} Walk;
+
+enum { ANY_WAY = 0 };
+
+static void resolve_operands(const IrFunction *function, IrInst *inst) {
+    IrValue *operands = ir_operands(function, inst);
+    for (uint32_t i = 0; i < inst->count; i++)
+        operands[i] = ir_resolve(function, operands[i]);
+}
+
+static void merge_constants(Folder *folder) {
+    IrFunction *function = folder->function;
+    for (IrValue value = function->param_count + 1; value < function->insts.count; value++) {
+        unsigned op = ir_inst(function, value)->op;
+        if (op < IR_CONST || op > IR_GLOBAL || op == IR_CONST_LIST)
+            continue;
+        IrValue first = fold_value(folder, value);
+        if (first != value)
+            ir_replace(function, value, first);
+    }
+}
+
+static bool is_done(const Walk *walk, IrBlockId block) {
+    const uint32_t *index = walk->folder.dominators.tree_index;
+    return index[block] < index[walk->folder.block];
+}
+
+// Only in an irreducible graph can the way in be a block that is still to come.
+static bool may_run(const Walk *walk, IrBlockId block) {
+    if (!block || walk->is_entered[block])
+        return true;
+    FOR_EACH (IrBlockId, from, ir_block(walk->folder.function, block)->preds)
+        if (!is_done(walk, *from) && !ir_dominates(&walk->folder.dominators, block, *from) &&
+            walk->folder.dominators.position[*from] != IR_NO_BLOCK)
+            return true;
+    return false;
+}
+
+// The one value that a phi can have, or 0.
+static IrValue sole_value(const Walk *walk, IrValue value) {
+    const IrFunction *function = walk->folder.function;
+    const IrInst *phi = ir_inst(function, value);
+    IrValue sole = 0;
+    bool is_defined = false;
+    for (uint32_t i = 0; i < phi->count; i++) {
+        IrBlockId from = ir_phi_blocks(function, phi)[i];
+        if (walk->only_way[from] != ANY_WAY && walk->only_way[from] != walk->folder.block)
+            continue;
+        IrValue operand = ir_resolve(function, ir_operands(function, phi)[i]);
+        if (operand == value)
+            continue;
+        if (sole && operand != sole)
+            return 0;
+        sole = operand;
+        is_defined |= is_done(walk, from);
+    }
+    return is_defined ? sole : 0;
+}
+
+static void settle_branch(Walk *walk) {
+    IrFunction *function = walk->folder.function;
+    IrBlockId block = walk->folder.block;
+    const IrInst *inst = ir_inst(function, ir_block(function, block)->last);
+    const IrValue *operands = ir_operands(function, inst);
+    if ((inst->op != IR_BRANCH && inst->op != IR_SWITCH) ||
+        ir_inst(function, operands[0])->op != IR_CONST)
+        return;
+    uint32_t way = inst->op == IR_BRANCH && !ir_const_bits(ir_inst(function, operands[0]));
+    for (uint32_t i = 1; i < inst->count; i++)
+        way = operands[i] == operands[0] ? i : way;
+    ir_keep_one_way(function, block, way);
+    walk->only_way[block] = ir_block(function, block)->succs.items[0];
+}
+
+static void visit_block(Walk *walk) {
+    Folder *folder = &walk->folder;
+    IrFunction *function = folder->function;
+    accesses_enter_block(walk->accesses);
+    for (IrValue value = ir_take_insts(function, folder->block), next; value; value = next) {
+        IrInst *inst = ir_inst(function, value);
+        next = inst->next;
+        folder->location = inst->location;
+        IrValue result = 0;
+        if (inst->op == IR_PHI)
+            result = sole_value(walk, value);
+        else
+            resolve_operands(function, inst);
+        if (ir_op_has(inst->op, OP_READS | OP_WRITES))
+            result = accesses_visit(walk->accesses, value);
+        result = result ? result : fold_value(folder, value);
+        if (result != value)
+            ir_replace(function, value, result);
+    }
+    settle_branch(walk);
+    FOR_EACH (IrBlockId, successor, ir_block(function, folder->block)->succs)
+        walk->is_entered[*successor] = true;
+}
+
+void fold_values(IrFunction *function, Arena *scratch) {
+    Walk walk = {folder_start(function, function->insts.count / 2, scratch),
+                 .is_entered = NEW_ARRAY(scratch, bool, function->blocks.count),
+                 .only_way = NEW_ARRAY(scratch, IrBlockId, function->blocks.count)};
+    Folder *folder = &walk.folder;
+    walk.accesses = accesses_start(folder);
+    merge_constants(folder);
+    for (uint32_t i = 0; i < folder->dominators.count; i++) {
+        folder->block = folder->order[i];
+        if (may_run(&walk, folder->block))
+            visit_block(&walk);
+        else
+            walk.only_way[folder->block] = IR_NO_BLOCK;
+    }
+}
