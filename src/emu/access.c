@@ -89,9 +89,19 @@ static Place scratch_place(Wave *wave, int lane, const Step *step) {
 
 typedef struct Resource {
     uint64_t base;
-    uint32_t stride, records;
+    uint32_t stride;
+    uint64_t records;
     bool checks_index; // or else the offset
 } Resource;
+
+// gfx1250's has 57 bits of address, 45 of size, and after a gap 14 of stride.
+static Resource wide_resource(Wave *wave, uint64_t low, uint64_t high, bool is_indexed) {
+    if (high >> 58)
+        emu_fault(wave, NO_LANE, "the emulator does not support this buffer resource's flags");
+    uint32_t stride = (uint32_t)(high >> 44);
+    return (Resource){low & low_mask(57), stride, (low >> 57 | high << 7) & low_mask(45),
+                      is_indexed && stride};
+}
 
 static Resource read_resource(Wave *wave, const IsaOperand *operand, bool is_indexed) {
     enum { ADDS_LANE = 1 << 23, RANGE_SHIFT = 28, RANGE_RAW = 3, RANGE_NONE = 2 };
@@ -99,7 +109,7 @@ static Resource read_resource(Wave *wave, const IsaOperand *operand, bool is_ind
              high = operand_bits(wave, 0, operand, 2, 2);
     uint32_t flags = (uint32_t)(high >> 32);
     if (wave->machine->target.generation == GEN_GFX1250)
-        emu_fault(wave, NO_LANE, "the emulator does not support this processor's buffer resources");
+        return wide_resource(wave, low, high, is_indexed);
     if (low >> 63 || flags & ADDS_LANE)
         emu_fault(wave, NO_LANE,
                   "the emulator does not support swizzled buffers, other than scratch");
@@ -250,6 +260,14 @@ static void read_memory(Wave *wave, int lane, Place place, Data *data) {
     }
     if (present < place.bytes)
         memset((uint8_t *)data->undefined + present, 0xff, place.bytes - present);
+}
+
+void emu_read_for_lane(Wave *wave, int lane, const Step *step, uint32_t *dwords,
+                       uint32_t *undefined) {
+    Data data = {0};
+    read_memory(wave, lane, place_of(wave, lane, step, false), &data);
+    memcpy(dwords, data.dwords, step->access.bytes);
+    memcpy(undefined, data.undefined, step->access.bytes);
 }
 
 // Whether it may be an atomic load or store, which only its cache controls tell from a plain one.

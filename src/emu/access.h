@@ -35,6 +35,10 @@ typedef enum AtomicOperation {
 // Reads what an instruction does from its name. Returns false if it is no access that is known.
 bool emu_classify_access(IsaOpcode opcode, Access *access);
 
+// What one lane of a load reads, and which bits of that are undefined.
+void emu_read_for_lane(Wave *wave, int lane, const Step *step, uint32_t *dwords,
+                       uint32_t *undefined);
+
 // The new contents of memory. `second` is the value to compare with, or the second operand of an
 // LDS atomic. `mode` gives the handling of denormals.
 uint64_t emu_atomic_result(const Access *access, FloatMode mode, uint64_t old, uint64_t data,

@@ -76,10 +76,6 @@ static Target read_target(const Loader *loader) {
     const Processor *processor = processor_with_elf_machine(flags & FLAGS_MACHINE_MASK);
     if (!processor)
         REFUSE(loader, "the processor 0x%x is not supported", flags & FLAGS_MACHINE_MASK);
-    // Running a generation whose hazards are not modelled would pass code that hardware fails.
-    if (processor->generation != GEN_GFX9 && processor->generation != GEN_GFX942 &&
-        processor->generation < GEN_GFX10)
-        REFUSE(loader, "the emulator does not support %s", processor->name);
     Target target = target_default(processor);
     target_apply_features(&target, STRING("+real-true16")); // which any compiler may have used
     if ((flags >> FLAGS_XNACK_SHIFT & 3) == SETTING_OFF)

@@ -275,6 +275,7 @@ static const Control controls[ISA_OPCODE_COUNT] = {
     [BUFFER_WBINVL1_VOL] = {do_nothing},
     [BUFFER_INV] = {do_nothing},
     [BUFFER_WBL2] = {do_nothing},
+    [BUFFER_INVL2] = {do_nothing},
     [BUFFER_GL0_INV] = {do_nothing},
     [BUFFER_GL1_INV] = {do_nothing},
     [GLOBAL_INV] = {do_nothing},

@@ -88,15 +88,38 @@ static void swap(Wave *wave, const Step *step) {
     }
 }
 
+// Only some lanes of each register take part: the first's odd rows, or its upper half, change
+// places with the second's even rows, or its lower half.
+static void swap_lanes(Wave *wave, const Step *step) {
+    const IsaInst *inst = step->inst;
+    unsigned distance = inst->opcode == V_PERMLANE16_SWAP_B32 ? ROW : 2 * ROW;
+    uint64_t exec = wave_exec(wave);
+    uint32_t old[2][MAX_LANES];
+    for (unsigned i = 0; i < 2; i++)
+        memcpy(old[i], wave_row(wave, &inst->defs[i], 0), sizeof *old);
+    FOR_EACH_LANE (lane, exec) {
+        unsigned source = (unsigned)lane ^ distance, changed = !(lane & distance);
+        bool is_valid = exec >> source & 1 || inst->fields.control & PERMLANE_FETCH_INACTIVE;
+        if (is_valid || inst->fields.control & PERMLANE_BOUND_CTRL)
+            wave_row(wave, &inst->defs[changed], 0)[lane] = is_valid ? old[!changed][source] : 0;
+    }
+}
+
+// The selectors are in two SGPRs, or each lane has its own.
+static unsigned row_source(Wave *wave, const IsaInst *inst, unsigned lane) {
+    bool crosses = inst->opcode == V_PERMLANEX16_B32 || inst->opcode == V_PERMLANEX16_VAR_B32;
+    uint32_t selector = operand_is_vector(&inst->srcs[1])
+                            ? lane_value(wave, &inst->srcs[1], lane)
+                            : lane_value(wave, &inst->srcs[1 + lane / 8 % 2], 0) >> 4 * (lane % 8);
+    return ((lane & ~(ROW - 1u)) ^ (crosses ? ROW : 0)) | selector % ROW;
+}
+
 static void permute_rows(Wave *wave, const Step *step) {
     const IsaInst *inst = step->inst;
-    uint64_t selectors =
-        lane_value(wave, &inst->srcs[1], 0) | (uint64_t)lane_value(wave, &inst->srcs[2], 0) << 32;
     uint64_t exec = wave_exec(wave), writing = exec;
     uint32_t values[MAX_LANES];
     FOR_EACH_LANE (lane, exec) {
-        unsigned row = (lane & ~(ROW - 1u)) ^ (inst->opcode == V_PERMLANEX16_B32 ? ROW : 0);
-        unsigned source = row | (selectors >> 4 * (lane % ROW) & 15);
+        unsigned source = row_source(wave, inst, (unsigned)lane);
         bool is_valid = exec >> source & 1 || inst->fields.control & PERMLANE_FETCH_INACTIVE;
         values[lane] = is_valid ? lane_value(wave, inst->srcs, source) : 0;
         if (!is_valid && !(inst->fields.control & PERMLANE_BOUND_CTRL))
@@ -148,7 +171,7 @@ static void permute_through_lds(Wave *wave, const Step *step) {
                 : (lane & ~reach) | ((lane_value(wave, inst->srcs, lane) + offset) / 4 & reach);
         if (inst->opcode == DS_PERMUTE_B32)
             values[other] = data[lane];
-        else if (exec >> other & 1)
+        else if (exec >> other & 1 || inst->opcode == DS_BPERMUTE_FI_B32)
             values[lane] = data[other];
     }
     emu_write_lanes(wave_row(wave, inst->defs, 0), values, exec);
@@ -162,11 +185,16 @@ bool emu_prepare_cross_lane(Step *step) {
     case V_SWAP_B16:
     case V_SWAP_B32:
     case V_SWAPREL_B32: step->execute = swap; return true;
+    case V_PERMLANE16_SWAP_B32:
+    case V_PERMLANE32_SWAP_B32: step->execute = swap_lanes; return true;
+    case V_PERMLANE16_VAR_B32:
+    case V_PERMLANEX16_VAR_B32:
     case V_PERMLANE16_B32:
     case V_PERMLANEX16_B32: step->execute = permute_rows; return true;
     case V_PERMLANE64_B32: step->execute = exchange_halves; return true;
     case DS_SWIZZLE_B32:
     case DS_PERMUTE_B32:
+    case DS_BPERMUTE_FI_B32:
     case DS_BPERMUTE_B32: step->execute = permute_through_lds; return true;
     default: return false;
     }

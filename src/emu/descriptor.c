@@ -49,7 +49,8 @@ static void read_register_counts(Machine *machine, const DescriptorBytes *bytes)
     if (vgprs > total || vgprs > most)
         REFUSE(machine, "asks for %u VGPRs, of at most %u", vgprs, MIN(total, most));
     setup->vgprs = (uint16_t)vgprs;
-    setup->agprs = (uint16_t)(total - vgprs);
+    setup->agprs =
+        (uint16_t)(!unified && target_has(target, FEATURE_AGPRS) ? total : total - vgprs);
     setup->sgprs = target->processor->sgprs;
     if (target->generation < GEN_GFX10)
         setup->sgprs = MIN(setup->sgprs, (field(bytes->resources1, 6, 4) + 1) * 8 -

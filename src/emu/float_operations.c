@@ -178,6 +178,8 @@ enum {
 // The f32 forms of these take no heed of the denormal mode.
 #define TRANSCENDENTAL(stem, function)                                                             \
     ROW(stem##_F16, function, APPROXIMATE), ROW(stem##_F32, function, APPROXIMATE | FLUSHES)
+#define BYTES(stem, ending, compute)                                                               \
+    [stem##FP8##ending] = {compute}, [stem##BF8##ending] = {compute, NULL, OPERATION_BF8}
 
 const VectorOperation emu_float_operations[ISA_OPCODE_COUNT] = {
     [V_ADD_F32] = {emu_add_singles, add},
@@ -236,6 +238,7 @@ const VectorOperation emu_float_operations[ISA_OPCODE_COUNT] = {
     ROW(V_DOT2C_F32_F16, dot2, 0),
     ROW(V_DOT2_F16_F16, dot2, 0),
     ROW(V_DOT2_F32_BF16, dot2, 0),
+    ROW(V_DOT2C_F32_BF16, dot2, 0),
     ROW(V_DOT2_BF16_BF16, dot2, 0),
     ALL(V_LDEXP, scale, 0),
 
@@ -343,14 +346,21 @@ const VectorOperation emu_float_operations[ISA_OPCODE_COUNT] = {
     ROW(V_CVT_PKRTZ_F16_F32, same, PAIRS | OPERATION_TRUNCATES),
     ROW(V_PACK_B32_F16, same, PAIRS | SEES_NAN),
     ROW(V_CVT_PK_U8_F32, pack_byte, UNSIGNED | SEES_NAN),
-    [V_CVT_F32_FP8] = {emu_unpack_byte_floats},
-    [V_CVT_F32_BF8] = {emu_unpack_byte_floats, NULL, OPERATION_BF8},
-    [V_CVT_PK_F32_FP8] = {emu_unpack_byte_floats},
-    [V_CVT_PK_F32_BF8] = {emu_unpack_byte_floats, NULL, OPERATION_BF8},
-    [V_CVT_PK_FP8_F32] = {emu_pack_byte_floats},
-    [V_CVT_PK_BF8_F32] = {emu_pack_byte_floats, NULL, OPERATION_BF8},
-    [V_CVT_SR_FP8_F32] = {emu_round_byte_float_randomly},
-    [V_CVT_SR_BF8_F32] = {emu_round_byte_float_randomly, NULL, OPERATION_BF8},
+    BYTES(V_CVT_F32_, , emu_unpack_byte_floats),
+    BYTES(V_CVT_F32_, _GFX12, emu_unpack_byte_floats),
+    BYTES(V_CVT_F16_, , emu_unpack_byte_floats),
+    BYTES(V_CVT_PK_F32_, , emu_unpack_byte_floats),
+    BYTES(V_CVT_PK_F32_, _GFX12, emu_unpack_byte_floats),
+    BYTES(V_CVT_PK_F16_, , emu_unpack_byte_floats),
+    BYTES(V_CVT_PK_, _F32, emu_pack_byte_floats),
+    BYTES(V_CVT_PK_, _F16, emu_pack_byte_floats),
+    BYTES(V_CVT_SR_, _F32, emu_round_byte_float_randomly),
+    BYTES(V_CVT_SR_, _F16, emu_round_byte_float_randomly),
+    BYTES(V_DOT4_F32_, _FP8, emu_dot_byte_floats),
+    [V_DOT4_F32_FP8_BF8] = {emu_dot_byte_floats, NULL, OPERATION_SECOND_BF8},
+    [V_DOT4_F32_BF8_BF8] = {emu_dot_byte_floats, NULL, OPERATION_BF8 | OPERATION_SECOND_BF8},
+    [V_CVT_SR_F16_F32] = {emu_round_half_randomly},
+    [V_CVT_SR_BF16_F32] = {emu_round_half_randomly},
 
     ROW(V_CUBEID_F32, cube_id, SEES_NAN),
     ROW(V_CUBESC_F32, cube_s, SEES_NAN),

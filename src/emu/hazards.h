@@ -10,6 +10,7 @@
 enum {
     HISTORY_LENGTH = 32,
     MAX_HAZARD_RULES = 32,
+    WMMA_REACH = 9,       // in vector instructions
     SOFT_CLAUSE_REACH = 6 // LLVM keeps no longer a run of memory instructions safe to replay
 };
 
@@ -45,8 +46,10 @@ typedef struct HazardState {
     uint64_t mask_reads[2], stale_by_salu[2], stale_by_valu[2]; // sets of scalar slots
     uint64_t read_pairs; // of SGPRs, that the VALU has ever read
     const Step *last_vector;
-    uint8_t vector_nops_due;       // before the mode may be set
-    uint8_t scratch_base_risks[2]; // writes of SGPRs until each half may be read
+    uint8_t vector_nops_due;         // before the mode may be set
+    uint8_t scratch_base_risks[2];   // writes of SGPRs until each half may be read
+    const Step *shadows[WMMA_REACH]; // the latest vector instructions, newest first
+    uint32_t shadow_left;            // which of them are WMMAs
     uint8_t clause_left, clause_unit;
     bool vgprs_released;
     Gfx10Hazards gfx10;
@@ -72,5 +75,10 @@ void emu_check_rdna_hazards(Wave *wave, const Step *step);
 // The parts of that which are gfx10's own, and gfx12's.
 void emu_check_gfx10_hazards(Wave *wave, const Step *step);
 void emu_check_gfx12_hazards(Wave *wave, const Step *step);
+void emu_check_wmma_shadows(Wave *wave, const Step *step);
+
+// The wait states that an MFMA needs before another kind of instruction, and before an MFMA.
+unsigned emu_states_after_mfma(const Step *matrix, const Step *later);
+unsigned emu_states_between_mfmas(const Step *earlier, const Step *later);
 
 #endif

@@ -1,4 +1,4 @@
-// The hazards of gfx9 and CDNA 3. Each is a pair of instructions that must have some wait states
+// The hazards of gfx9 and CDNA. Each is a pair of instructions that must have some wait states
 // between them. Any instruction is one wait state, and `s_nop N` is N + 1.
 //
 // The figures are those of LLVM's GCNHazardRecognizer.
@@ -22,10 +22,13 @@ enum {
     VALU_WRITES_PART = 1 << 13,
     SALU_WRITES_M0 = 1 << 14,
     READS_M0_EARLY = 1 << 15,
+    IS_LANE_SWAP = 1 << 16,
+    IS_AGPR_WRITE = 1 << 17,
+    IS_AGPR_READ = 1 << 18,
     USES_VGPRS = IS_VALU | IS_VECTOR_MEMORY | IS_LDS
 };
 
-enum { MATRIX_ACCUMULATOR = 2, HARDWARE_REGISTER_MASK = 0x3f };
+enum { HARDWARE_REGISTER_MASK = 0x3f };
 
 static bool reads_vector(const Step *earlier, const Step *later) {
     return step_dependence(earlier, later, true);
@@ -40,18 +43,6 @@ static bool overwrites(const Step *earlier, const Step *later) {
         if (span_is_vector(later->writes[i]) && step_writes(earlier, later->writes[i]))
             return true;
     return false;
-}
-
-static const Span *source_span(const Step *step, unsigned index) {
-    for (unsigned i = 0; i < step->read_count; i++)
-        if (step->reads[i].role == index)
-            return &step->reads[i];
-    return NULL;
-}
-
-static bool writes_source(const Step *writer, const Step *reader, unsigned index) {
-    const Span *span = source_span(reader, index);
-    return span && step_writes(writer, *span);
 }
 
 // Each of these gives the wait states that a pair needs, or 0 if it is harmless.
@@ -70,7 +61,7 @@ static unsigned vcc_to_div_fmas(const Step *earlier, const Step *later) {
 }
 
 static unsigned sgpr_to_lane_select(const Step *earlier, const Step *later) {
-    return writes_source(earlier, later, 1) ? 4 : 0;
+    return step_writes_source(earlier, later, 1) ? 4 : 0;
 }
 
 static unsigned exec_to_lanes(const Step *earlier, const Step *later) {
@@ -79,7 +70,7 @@ static unsigned exec_to_lanes(const Step *earlier, const Step *later) {
     return later->inst[0].form == FORM_DPP16 ? 5 : 4;
 }
 
-static unsigned vgpr_to_dpp(const Step *earlier, const Step *later) {
+static unsigned two_after_write(const Step *earlier, const Step *later) {
     return reads_vector(earlier, later) ? 2 : 0;
 }
 
@@ -92,21 +83,22 @@ static unsigned transcendental_result(const Step *earlier, const Step *later) {
 }
 
 static unsigned partial_result(const Step *earlier, const Step *later) {
-    return reads_vector(earlier, later);
+    return reads_vector(earlier, later) || overwrites(earlier, later);
 }
 
 static unsigned store_data(const Step *earlier, const Step *later) {
-    return writes_source(later, earlier, 1) ? 2 : 0;
+    return step_writes_source(later, earlier, 1) ? 2 : 0;
 }
 
 static unsigned store_data_on_gcn(const Step *earlier, const Step *later) {
-    return writes_source(later, earlier, 1);
+    return step_writes_source(later, earlier, 1);
 }
 
 // A chain of one kind of dot product may pass its sum along at once.
 static unsigned dot_result(const Step *earlier, const Step *later) {
     if (step_opcode(earlier) == step_opcode(later))
-        return writes_source(earlier, later, 0) || writes_source(earlier, later, 1) ? 3 : 0;
+        return step_writes_source(earlier, later, 0) || step_writes_source(earlier, later, 1) ? 3
+                                                                                              : 0;
     return reads_vector(earlier, later) ||
                    (later->unit == UNIT_VECTOR && overwrites(earlier, later))
                ? 3
@@ -124,52 +116,28 @@ static unsigned one_state(const Step *earlier, const Step *later) {
 }
 
 static unsigned valu_to_matrix(const Step *earlier, const Step *later) {
-    return !(earlier->flags & ISA_DOT) && reads_vector(earlier, later) ? 2 : 0;
+    bool has_own_rule =
+        earlier->cdna == 1 ? step_opcode(earlier) == V_ACCVGPR_WRITE_B32 : earlier->flags & ISA_DOT;
+    return !has_own_rule && reads_vector(earlier, later) ? 2 : 0;
 }
 
-static unsigned matrix_result_states(const Step *matrix, bool for_memory) {
-    if (matrix->matrix_unit == MATRIX_DOUBLE)
-        return matrix->passes == 4 ? (for_memory ? 9 : 6) : (for_memory ? 18 : 11);
-    return matrix->passes + (matrix->matrix_unit == MATRIX_XDL ? 3 : 2);
+// Only as an accumulator is it ready sooner.
+static unsigned agpr_write_to_read(const Step *earlier, const Step *later) {
+    if (step_writes_source(earlier, later, 0) || step_writes_source(earlier, later, 1))
+        return 3;
+    return reads_vector(earlier, later);
 }
 
-static unsigned matrix_result(const Step *earlier, const Step *later) {
-    if (reads_vector(earlier, later))
-        return matrix_result_states(earlier, later->unit != UNIT_VECTOR);
-    if (overwrites(earlier, later))
-        return matrix_result_states(earlier, false);
-    if (earlier->matrix_unit == MATRIX_XDL && writes_source(later, earlier, MATRIX_ACCUMULATOR))
-        return earlier->passes - 1u;
-    bool is_double_fma = step_opcode(later) == V_FMA_F64 || step_opcode(later) == V_FMAC_F64;
-    return earlier->matrix_unit == MATRIX_DOUBLE && is_double_fma ? 2 : 0;
-}
-
-static unsigned matrix_to_matrix(const Step *earlier, const Step *later) {
-    if (writes_source(earlier, later, 0) || writes_source(earlier, later, 1))
-        return matrix_result_states(earlier, false);
-    if (!writes_source(earlier, later, MATRIX_ACCUMULATOR))
-        return 0;
-    const Span *sum = source_span(later, MATRIX_ACCUMULATOR);
-    bool is_double = earlier->matrix_unit == MATRIX_DOUBLE;
-    if (sum->slot == earlier->writes[0].slot && sum->count == earlier->writes[0].count) {
-        if (is_double && earlier->passes == 4 && step_opcode(earlier) == step_opcode(later))
-            return 4;
-        return earlier->passes == 2 ? 2 : 0;
-    }
-    if (later->matrix_unit == MATRIX_XDL && earlier->matrix_unit != MATRIX_XDL)
-        return 0;
-    return is_double ? (earlier->passes == 4 ? 4 : 9)
-                     : earlier->passes + (earlier->matrix_unit == MATRIX_XDL);
-}
-
-typedef enum Family { FAMILY_ANY, FAMILY_GCN, FAMILY_CDNA3 } Family;
+// The generations of CDNA, a bit each, and the GCN before them.
+enum { GCN = 1, CDNA1 = 2, CDNA2 = 4, CDNA3 = 8, CDNA4 = 16 };
+enum { SINCE_CDNA3 = CDNA3 | CDNA4, SINCE_CDNA2 = CDNA2 | SINCE_CDNA3 };
 
 typedef struct HazardRule {
     uint32_t first, second;
     unsigned longest; // the most that `needs` gives
     unsigned (*needs)(const Step *earlier, const Step *later);
     const char *name;
-    Family family;
+    unsigned generations; // or 0 for all
 } HazardRule;
 
 static const HazardRule rules[] = {
@@ -180,29 +148,53 @@ static const HazardRule rules[] = {
     {VALU_WRITES_SCALAR, IS_LANE_MOVE, 4, sgpr_to_lane_select,
      "a lane is selected by an SGPR that the VALU wrote"},
     {VALU_WRITES_SCALAR, IS_DPP, 5, exec_to_lanes, "lanes exchange data after the VALU wrote exec"},
-    {VALU_WRITES_SCALAR, IS_LANE_MOVE | IS_MATRIX, 4, exec_to_lanes,
-     "lanes exchange data after the VALU wrote exec", FAMILY_CDNA3},
+    {VALU_WRITES_SCALAR, IS_MATRIX, 4, exec_to_lanes,
+     "a matrix instruction follows a VALU write of exec"},
+    {VALU_WRITES_SCALAR, IS_AGPR_WRITE, 4, exec_to_lanes,
+     "an AGPR is written after the VALU wrote exec", CDNA1},
+    {IS_VALU, IS_LANE_SWAP, 2, two_after_write, "lanes are swapped of a VGPR that the VALU wrote"},
+    {IS_VALU, IS_AGPR_WRITE, 2, two_after_write, "an AGPR is written with what the VALU wrote",
+     CDNA1},
+    {IS_AGPR_WRITE, IS_MATRIX | IS_AGPR_READ, 3, agpr_write_to_read,
+     "an AGPR is read after v_accvgpr_write", CDNA1},
+    {IS_AGPR_READ, IS_VECTOR_MEMORY | IS_LDS, 2, two_after_write,
+     "a memory instruction reads the result of v_accvgpr_read", CDNA1},
+    {VALU_WRITES_SCALAR, IS_LANE_MOVE | IS_LANE_SWAP, 4, exec_to_lanes,
+     "lanes exchange data after the VALU wrote exec", SINCE_CDNA3},
     {VALU_WRITES_SCALAR, IS_VALU, 2, sgpr_to_valu, "the VALU reads an SGPR that it wrote",
-     FAMILY_CDNA3},
-    {IS_VALU, IS_DPP, 2, vgpr_to_dpp, "DPP reads a VGPR that the VALU wrote"},
+     SINCE_CDNA3},
+    {IS_VALU, IS_DPP, 2, two_after_write, "DPP reads a VGPR that the VALU wrote"},
     {IS_VALU, IS_LANE_MOVE, 1, vgpr_to_readlane, "a lane is read of a VGPR that the VALU wrote",
-     FAMILY_CDNA3},
+     SINCE_CDNA3},
     {IS_TRANSCENDENTAL, IS_VALU, 1, transcendental_result, "a transcendental result is read",
-     FAMILY_CDNA3},
-    {VALU_WRITES_PART, IS_VALU, 1, partial_result, "a partly written VGPR is read", FAMILY_CDNA3},
+     SINCE_CDNA3},
+    {VALU_WRITES_PART, IS_VALU, 1, partial_result, "a partly written VGPR is read", SINCE_CDNA3},
     {IS_WIDE_STORE, IS_VALU | IS_MATRIX, 2, store_data, "the data of a wide store is overwritten",
-     FAMILY_CDNA3},
+     SINCE_CDNA3},
     {IS_WIDE_STORE, IS_VALU, 1, store_data_on_gcn, "the data of a wide store is overwritten",
-     FAMILY_GCN},
-    {IS_DOT, USES_VGPRS, 3, dot_result, "a dot product's result is used", FAMILY_CDNA3},
+     GCN | CDNA1 | CDNA2},
+    {IS_DOT, USES_VGPRS, 3, dot_result, "a dot product's result is used", SINCE_CDNA2},
     {IS_SETREG, IS_SETREG | IS_GETREG, 2, same_hardware_register,
      "a hardware register is used after s_setreg"},
     {SALU_WRITES_M0, READS_M0_EARLY, 1, one_state, "m0 is read after the SALU wrote it"},
     {IS_VALU, IS_MATRIX, 2, valu_to_matrix, "a matrix instruction reads what the VALU wrote"},
-    {IS_MATRIX, USES_VGPRS, 19, matrix_result, "a matrix instruction's registers are used"},
-    {IS_MATRIX, IS_MATRIX, 19, matrix_to_matrix, "a matrix instruction reads another's result"},
+    {IS_MATRIX, USES_VGPRS, 20, emu_states_after_mfma, "a matrix instruction's registers are used"},
+    {IS_MATRIX, IS_MATRIX, 20, emu_states_between_mfmas,
+     "a matrix instruction reads another's result"},
 };
 _Static_assert(COUNT_OF(rules) <= MAX_HAZARD_RULES, "a set of rules is one word");
+
+static bool writes_part(const Step *step) {
+    const IsaInst *inst = step->inst;
+    if (inst->form == FORM_SDWA)
+        return operand_is_vector(inst->defs) &&
+               (uint8_t)(inst->fields.control >> SDWA_DST_SHIFT) != SDWA_DWORD;
+    if (step_format(step) == FORMAT_VOP3P)
+        return false;
+    bool picks_byte = step->flags & ISA_TIED && inst->srcs[2].modifiers & MOD_HIGH;
+    return inst->defs[0].modifiers & MOD_HIGH || picks_byte ||
+           (step->conversion.to == ELEMENT_FP4 && step->conversion.is_random);
+}
 
 static uint32_t vector_traits(const Step *step) {
     const IsaInst *inst = step->inst;
@@ -211,16 +203,14 @@ static uint32_t vector_traits(const Step *step) {
         return IS_MATRIX;
     bool moves_lane =
         opcode == V_READLANE_B32 || opcode == V_READFIRSTLANE_B32 || opcode == V_WRITELANE_B32;
-    bool writes_part =
-        inst->form == FORM_SDWA
-            ? operand_is_vector(inst->defs) &&
-                  (uint8_t)(inst->fields.control >> SDWA_DST_SHIFT) != SDWA_DWORD
-            : step_format(step) != FORMAT_VOP3P && inst->defs[0].modifiers & MOD_HIGH;
+    bool swaps_lanes = opcode == V_PERMLANE16_SWAP_B32 || opcode == V_PERMLANE32_SWAP_B32;
     return IS_VALU | (step->flags & ISA_TRANSCENDENTAL ? IS_TRANSCENDENTAL : 0) |
            (step->flags & ISA_DOT ? IS_DOT : 0) | (inst->form == FORM_DPP16 ? IS_DPP : 0) |
            (step->flags & ISA_READS_VCC ? IS_DIV_FMAS : 0) | (moves_lane ? IS_LANE_MOVE : 0) |
            (step_writes(step, whole_slots(0, REG_SCC)) ? VALU_WRITES_SCALAR : 0) |
-           (writes_part ? VALU_WRITES_PART : 0);
+           (writes_part(step) ? VALU_WRITES_PART : 0) | (swaps_lanes ? IS_LANE_SWAP : 0) |
+           (opcode == V_ACCVGPR_WRITE_B32 ? IS_AGPR_WRITE : 0) |
+           (opcode == V_ACCVGPR_READ_B32 ? IS_AGPR_READ : 0);
 }
 
 static uint32_t traits_of(const Step *step) {
@@ -246,11 +236,13 @@ static uint32_t traits_of(const Step *step) {
 }
 
 void emu_classify_cdna_hazards(const Target *target, Step *step) {
-    Family family = target->generation == GEN_GFX9 ? FAMILY_GCN : FAMILY_CDNA3;
+    step->cdna = target->generation == GEN_GFX942   ? 3 + (target->subsets >> SUBSET_GFX950 & 1)
+                 : target->generation == GEN_GFX90A ? 2
+                                                    : target_has(target, FEATURE_AGPRS);
     uint32_t traits = traits_of(step);
     step->hazards_begun = step->hazards_ended = 0;
     for (unsigned i = 0; i < COUNT_OF(rules); i++) {
-        if (rules[i].family != FAMILY_ANY && rules[i].family != family)
+        if (rules[i].generations && !(rules[i].generations >> step->cdna & 1))
             continue;
         step->hazards_begun |= (uint32_t)((traits & rules[i].first) != 0) << i;
         step->hazards_ended |= (uint32_t)((traits & rules[i].second) != 0) << i;
@@ -309,8 +301,37 @@ void emu_check_soft_clause(Wave *wave, const Step *step) {
             check_replay(wave, clause[i], clause[j]);
 }
 
+// A memory instruction waits by itself for a VGPR that the VALU has just written, unless all that
+// lies between them is one of these.
+static void check_lost_wait(Wave *wave, const Step *step) {
+    const HazardState *state = &wave->hazards;
+    if (state->live < 2 || history_at(state, 1)->clock + 1 != state->clock)
+        return;
+    const Step *between = history_at(state, 0)->step, *writer = history_at(state, 1)->step;
+    bool hides = step->cdna == 1
+                     ? traits_of(between) & (IS_AGPR_READ | IS_AGPR_WRITE)
+                     : between->flags & ISA_MATRIX && between->matrix_unit == MATRIX_DOUBLE;
+    if (hides && writer->unit == UNIT_VECTOR && reads_vector(writer, step))
+        emu_fault(wave, NO_LANE, "hazard: it reads the result of %s, and only %s lies between",
+                  emu_describe(wave->machine, writer), emu_describe(wave->machine, between));
+}
+
+static void check_wide_shift(Wave *wave, const Step *step) {
+    enum { VGPR_GRANULE = 8 };
+    IsaOpcode opcode = step_opcode(step);
+    unsigned next = step->inst[0].srcs[0].reg - REG_VGPR0 + 1u;
+    if ((opcode == V_LSHLREV_B64 || opcode == V_LSHRREV_B64 || opcode == V_ASHRREV_I64) &&
+        operand_is_vector(step->inst[0].srcs) && next % VGPR_GRANULE == 0 &&
+        next == wave->machine->setup.vgprs)
+        emu_fault(wave, NO_LANE, "hazard: a 64-bit shift's amount is in the wave's last VGPR");
+}
+
 void emu_check_cdna_hazards(Wave *wave, const Step *step) {
     HazardState *state = &wave->hazards;
+    if ((step->cdna == 1 || step->cdna == 2) && step->unit >= UNIT_VECTOR_MEMORY)
+        check_lost_wait(wave, step);
+    if (step->cdna == 2)
+        check_wide_shift(wave, step);
     for (uint32_t left = step->hazards_ended & state->armed; left; left &= left - 1)
         check_rule(wave, step, trailing_zeros(left));
     if ((step->unit == UNIT_SCALAR_MEMORY || step->unit == UNIT_VECTOR_MEMORY) &&

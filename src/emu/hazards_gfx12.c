@@ -138,6 +138,8 @@ void emu_check_gfx12_hazards(Wave *wave, const Step *step) {
         check_scratch_base(wave, step);
         check_hardware_registers(wave, step);
     }
-    if (target_has(&wave->machine->target, FEATURE_COEXECUTION))
+    if (target_has(&wave->machine->target, FEATURE_COEXECUTION)) {
         check_coexecution(wave, step);
+        emu_check_wmma_shadows(wave, step);
+    }
 }

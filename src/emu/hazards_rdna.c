@@ -94,7 +94,7 @@ static void check_matrix_factors(Wave *wave, const Step *step) {
     if (!last || !(last->flags & ISA_MATRIX))
         return;
     for (unsigned i = 0; i < step->read_count; i++)
-        if (step->reads[i].role < 2 && step_writes(last, step->reads[i]))
+        if (step->reads[i].role < 2 + step->matrix.is_sparse && step_writes(last, step->reads[i]))
             emu_fault(wave, NO_LANE, "hazard: a factor is the result of %s; it needs a v_nop",
                       emu_describe(wave->machine, last));
 }

@@ -191,7 +191,9 @@ bool emu_prepare_scalar(Step *step);
 bool emu_prepare_scalar_float(const Machine *machine, Step *step);
 bool emu_prepare_vector(const Machine *machine, Step *step);
 bool emu_prepare_cross_lane(Step *step);
-bool emu_prepare_matrix(Step *step);
+bool emu_prepare_matrix(const Machine *machine, Step *step);
+bool emu_prepare_scaled_conversion(Step *step);
+bool emu_prepare_transpose(Step *step);
 bool emu_prepare_access(Step *step);
 
 // scalar.c. An operand has 64 bits if its size is 2.

@@ -124,13 +124,14 @@ bool emu_choose_executor(const Machine *machine, Step *step) {
     step->wait_states = 1;
     step->access.kind = ACCESS_OTHER;
     if (emu_prepare_control(step) || emu_prepare_scalar_float(machine, step) ||
-        emu_prepare_cross_lane(step))
+        emu_prepare_cross_lane(step) || emu_prepare_scaled_conversion(step) ||
+        emu_prepare_transpose(step))
         return true;
     switch ((Unit)step->unit) {
     case UNIT_CONTROL: return false;
     case UNIT_SCALAR: return emu_prepare_scalar(step);
     case UNIT_VECTOR:
-        return step->flags & ISA_MATRIX ? emu_prepare_matrix(step)
+        return step->flags & ISA_MATRIX ? emu_prepare_matrix(machine, step)
                                         : emu_prepare_vector(machine, step);
     default: return emu_prepare_access(step);
     }

@@ -2,7 +2,7 @@
 #ifndef GFXC_EMU_STEP_H
 #define GFXC_EMU_STEP_H
 
-#include "isa/isa.h"
+#include "emu/matrix_shapes.h"
 
 typedef struct Wave Wave;
 typedef struct Step Step;
@@ -46,24 +46,13 @@ typedef struct Span {
 
 typedef enum MatrixUnit { MATRIX_SINGLE, MATRIX_DOUBLE, MATRIX_XDL } MatrixUnit;
 
-typedef enum MatrixElement {
-    ELEMENT_F64,
-    ELEMENT_F32,
-    ELEMENT_XF32,
-    ELEMENT_F16,
-    ELEMENT_BF16,
-    ELEMENT_FP8,
-    ELEMENT_BF8,
-    ELEMENT_I32,
-    ELEMENT_I8,
-    ELEMENT_IU8,
-    ELEMENT_IU4
-} MatrixElement;
-
-typedef struct MatrixShape {
-    uint8_t side, depth;        // the result is square; depth is the length of its sums
-    uint8_t result, factors[2]; // MatrixElement
-} MatrixShape;
+// Of a scaled conversion.
+typedef struct Conversion {
+    uint8_t to, from; // MatrixElement
+    uint8_t count;
+    uint8_t sources; // that hold the elements in turn
+    bool is_random;
+} Conversion;
 
 typedef enum AccessKind { ACCESS_LOAD, ACCESS_STORE, ACCESS_ATOMIC, ACCESS_OTHER } AccessKind;
 
@@ -113,6 +102,7 @@ struct Step {
     uint8_t read_count, write_count;
     uint8_t wait_states;         // that it puts between its neighbours
     uint8_t matrix_unit, passes; // of a matrix instruction: a MatrixUnit, and its time there
+    uint8_t cdna;                // the processor's generation of CDNA, from 1 to 4, or 0
     bool is_counted;             // in the statistics
     bool has_literal;
     bool is_indexed; // M0 is added to register numbers
@@ -124,6 +114,7 @@ struct Step {
     Span reads[MAX_READS], writes[MAX_WRITES];
     Access access;
     MatrixShape matrix;
+    Conversion conversion;
     VectorPlan plans[2];
     IsaInst inst[2];
 };
@@ -141,6 +132,19 @@ static inline bool step_writes(const Step *step, Span span) {
         if (spans_overlap(step->writes[i], span))
             return true;
     return false;
+}
+
+// The registers of srcs[index], or null.
+static inline const Span *step_source(const Step *step, unsigned index) {
+    for (unsigned i = 0; i < step->read_count; i++)
+        if (step->reads[i].role == index)
+            return &step->reads[i];
+    return NULL;
+}
+
+static inline bool step_writes_source(const Step *writer, const Step *reader, unsigned index) {
+    const Span *span = step_source(reader, index);
+    return span && step_writes(writer, *span);
 }
 
 // The first of the later step's reads that the earlier one writes, or null.

@@ -73,6 +73,46 @@ static CostClass vector_class(const Step *step) {
     return converts && info->format == FORMAT_VOP1 ? COST_CONVERT : COST_VECTOR;
 }
 
+// In turns of four clocks. From SISchedule.td, and for WMMA from AMD's figures of throughput.
+static unsigned mfma_passes(const Target *target, const MatrixShape *shape) {
+    bool is_cdna3 = target->generation == GEN_GFX942,
+         is_cdna4 = target->subsets >> SUBSET_GFX950 & 1;
+    unsigned side = shape->columns;
+    if (shape->result == ELEMENT_F64)
+        return side == 4 ? 4 : is_cdna4 ? 16 : 8;
+    if (side == 4)
+        return 2;
+    unsigned bits = MAX(emu_element_bits(shape->factors[0]), emu_element_bits(shape->factors[1]));
+    bool is_slow = !is_cdna3 || (shape->depth <= 4 && shape->factors[0] != ELEMENT_XF32) ||
+                   (!shape->is_sparse && bits == 8 && side * shape->depth > 1024);
+    return side / 4 << is_slow;
+}
+
+// Each doubling of the factors' width halves the rate, but for gfx11's bytes and gfx1250's
+// integers.
+static unsigned wmma_passes(const Target *target, const MatrixShape *shape) {
+    unsigned bits = MAX(emu_element_bits(shape->factors[0]), emu_element_bits(shape->factors[1]));
+    unsigned work = shape->rows / 16u * (shape->depth >> shape->is_sparse) * (bits == 6 ? 8 : bits);
+    if (target->generation == GEN_GFX11)
+        return bits == 4 ? 4 : 8;
+    if (target->generation == GEN_GFX12)
+        return MAX(work / 64, 2u);
+    if (shape->factors[0] == ELEMENT_F32)
+        return 4;
+    unsigned passes = shape->result == ELEMENT_I32 || work > 512 ? 4 : 2;
+    return passes << target_has(target, FEATURE_SLOW_WMMA);
+}
+
+static void choose_matrix_timing(const Target *target, Step *step) {
+    const MatrixShape *shape = &step->matrix;
+    bool has_own_singles = target->generation == GEN_GFX942 || target->generation == GEN_GFX1250;
+    step->passes =
+        (uint8_t)(shape->family == FAMILY_MFMA ? mfma_passes : wmma_passes)(target, shape);
+    step->matrix_unit = shape->factors[0] == ELEMENT_F64                      ? MATRIX_DOUBLE
+                        : shape->factors[0] == ELEMENT_F32 && has_own_singles ? MATRIX_SINGLE
+                                                                              : MATRIX_XDL;
+}
+
 void emu_choose_timing(const Machine *machine, Step *step) {
     static const uint8_t classes[] = {[UNIT_CONTROL] = COST_CONTROL,
                                       [UNIT_SCALAR] = COST_SCALAR,
@@ -84,8 +124,10 @@ void emu_choose_timing(const Machine *machine, Step *step) {
         (is_rdna
              ? rdna_costs
              : cdna_costs)[step->unit == UNIT_VECTOR ? vector_class(step) : classes[step->unit]];
-    if (step->flags & ISA_MATRIX)
+    if (step->flags & ISA_MATRIX) {
+        choose_matrix_timing(&machine->target, step);
         cost.latency = step->passes * CLOCKS_PER_PASS;
+    }
     if (is_rdna && machine->target.wave_size == 64 && step->unit == UNIT_VECTOR) {
         cost.latency += cost.issue;
         cost.issue *= 2;

@@ -279,6 +279,8 @@ static unsigned result_half(const Machine *machine, const IsaInst *inst) {
     case V_MADMK_F16: return HALF_LOW;
     case V_MAD_MIXHI_F16:
     case V_FMA_MIXHI_F16: return HALF_HIGH;
+    case V_ASHR_PK_I8_I32:
+    case V_ASHR_PK_U8_I32: return inst->defs[0].modifiers & MOD_HIGH ? HALF_HIGH : HALF_LOW;
     default: break;
     }
     const IsaInfo *info = &isa_table[inst->opcode];

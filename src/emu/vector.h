@@ -36,9 +36,10 @@ typedef enum OperationFlag {
     OPERATION_APPROXIMATE = 1 << 4,
     OPERATION_FLUSHES = 1 << 5, // denormals, whatever the mode
     OPERATION_KEEPS_DENORMAL_SOURCES = 1 << 6,
-    OPERATION_TRUNCATES = 1 << 7,    // whatever the mode
-    OPERATION_BF8 = 1 << 8,          // its 8-bit floats are not fp8
-    OPERATION_OWN_MODIFIERS = 1 << 9 // neg and op_sel mean something else to it
+    OPERATION_TRUNCATES = 1 << 7,     // whatever the mode
+    OPERATION_BF8 = 1 << 8,           // its 8-bit floats are not fp8
+    OPERATION_SECOND_BF8 = 1 << 9,    // nor are those of its second source
+    OPERATION_OWN_MODIFIERS = 1 << 10 // neg and op_sel mean something else to it
 } OperationFlag;
 
 struct VectorOperation {
@@ -65,10 +66,15 @@ void emu_subtract_singles(Lanes *lanes);
 void emu_multiply_singles(Lanes *lanes);
 void emu_fma_singles(Lanes *lanes);
 
-double emu_widen_byte_float(uint8_t bits, bool is_bf8);
 void emu_unpack_byte_floats(Lanes *lanes);
 void emu_pack_byte_floats(Lanes *lanes);
 void emu_round_byte_float_randomly(Lanes *lanes);
+void emu_round_half_randomly(Lanes *lanes);
+void emu_dot_byte_floats(Lanes *lanes);
+
+static inline uint32_t next_random(uint32_t state) {
+    return state << 1 ^ (state >> 31 ? 197 : 0);
+}
 
 FloatMode emu_float_mode(const Wave *wave, IsaType type);
 

@@ -39,11 +39,17 @@ static bool returns_only_to_vgprs(IsaOpcode opcode) {
            opcode == FLAT_ATOMIC_MIN_F64 || opcode == FLAT_ATOMIC_MAX_F64;
 }
 
+// gfx908's float additions in memory.
+static bool cannot_return(const Checker *checker) {
+    return is_atomic_row(checker->info) &&
+           isa_cell(checker->target, checker->inst->opcode) >> CELL_SUBSET_SHIFT == SUBSET_GFX908;
+}
+
 static unsigned def_choices(const Checker *checker, unsigned index) {
     const IsaInfo *info = checker->info;
     IsaOpcode opcode = checker->inst->opcode;
     unsigned optional = is_atomic_row(info) ? TAKES_NONE : 0;
-    if (!info->defs[index] || lacks_mask_def(checker->target, info) ||
+    if (!info->defs[index] || lacks_mask_def(checker->target, info) || cannot_return(checker) ||
         (checker->inst->fields.flags & FIELD_LDS))
         return TAKES_NONE;
     if (info->format <= FORMAT_SMEM || info->defs[index] == TYPE_MASK ||
@@ -85,6 +91,8 @@ static unsigned vector_source_choices(const Checker *checker, unsigned index) {
         return matrix_source_choices(checker, index);
     if (inst->opcode == V_ACCVGPR_READ_B32 || inst->opcode == V_ACCVGPR_MOV_B32)
         return TAKES_AGPR;
+    if (inst->opcode == V_ACCVGPR_WRITE_B32 && checker->target->generation == GEN_GFX9)
+        return TAKES_VGPR | TAKES_INLINE;
     if ((index == 0 && (info->traits & TRAIT_REGISTER_SRC0)) || info->srcs[index] >= TYPE_B96)
         return TAKES_VGPR;
     if (inst->opcode == V_PK_FMAC_F16) // generations differ on which halves a constant fills
@@ -611,11 +619,11 @@ static bool hint_exists(const IsaInst *inst) {
            (hint < CASCADE && !(is_system && (hint | CACHE_GLC) == RETURNING_NT));
 }
 
-static const char *check_gfx10_scratch(const Target *target, const IsaInst *inst) {
+static const char *check_early_scratch(const Target *target, const IsaInst *inst) {
     bool is_rdna1 = target->subsets >> SUBSET_GFX101 & 1;
     if (inst->srcs[0].kind && inst->srcs[2].kind)
         return "a scratch address cannot have both a VGPR and an SGPR on this processor";
-    if (is_rdna1 && !inst->srcs[0].kind && !inst->srcs[2].kind)
+    if ((is_rdna1 || target->generation < GEN_GFX10) && !inst->srcs[0].kind && !inst->srcs[2].kind)
         return "a scratch address needs a register on this processor";
     if (is_rdna1 && inst->fields.immediate < 0 && inst->fields.immediate % 4)
         return "a negative scratch offset must be a multiple of 4 on this processor";
@@ -628,8 +636,8 @@ static const char *check_memory_fields(const Checker *checker) {
     const MemoryLayout *layout = isa_memory_layout(checker->target, memory_kind(info->format));
     if (!offset_is_encodable(checker, layout))
         return "the offset is out of range";
-    if (info->format == FORMAT_SCRATCH && checker->target->generation == GEN_GFX10)
-        TRY(check_gfx10_scratch(checker->target, inst));
+    if (info->format == FORMAT_SCRATCH && !layout->has_vaddr.width)
+        TRY(check_early_scratch(checker->target, inst));
     bool accesses = info->flags & (ISA_LOADS | ISA_STORES);
     unsigned cache = layout->glc.width * CACHE_GLC | layout->slc.width * CACHE_SLC |
                      layout->dlc.width * CACHE_DLC | layout->scc.width * CACHE_SCC;
@@ -638,8 +646,9 @@ static const char *check_memory_fields(const Checker *checker) {
     if (!accesses && layout->has_third_dword) // a prefetch, or a cache control
         cache &= info->srcs[0] ? cache : CACHE_SCOPE_SYSTEM;
     else if (!accesses)
-        cache &=
-            inst->opcode == BUFFER_WBL2 || inst->opcode == BUFFER_INV ? CACHE_SC0 | CACHE_SC1 : 0;
+        cache &= (inst->opcode == BUFFER_WBL2 || inst->opcode == BUFFER_INV) && layout->scc.width
+                     ? CACHE_SC0 | CACHE_SC1
+                     : 0;
     if (is_atomic_row(info) && !inst->defs[0].kind)
         cache &= ~(unsigned)CACHE_GLC;
     if (is_atomic_row(info) && info->format == FORMAT_MUBUF &&

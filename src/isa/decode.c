@@ -292,7 +292,8 @@ static void decode_matrix(Decoder *decoder, IsaInst *inst, uint64_t bits) {
         inst->srcs[i].size = (uint8_t)isa_source_dwords(decoder->target, inst, i);
     if (!is_mfma_row(info))
         return;
-    bool accumulates_in_agprs = field_get(MFMA_DST_AGPR, bits);
+    bool accumulates_in_agprs =
+        field_get(MFMA_DST_AGPR, bits) || !target_has(decoder->target, FEATURE_UNIFIED_AGPRS);
     move_to_agprs(&inst->defs[0], accumulates_in_agprs);
     move_to_agprs(&inst->srcs[2], accumulates_in_agprs && !(info->flags & ISA_TIED));
     for (unsigned i = 0; i < 2; i++)

@@ -156,7 +156,8 @@ static uint64_t encode_long_vector(Encoder *encoder, const IsaInst *inst, unsign
     if (info->format == FORMAT_VOP3P)
         return bits | vop3p_prefix(encoder->target) |
                field_put(VOP3P_OPCODE(encoder->target), opcode) |
-               (info->flags & ISA_MATRIX ? isa_matrix_bits(inst) : packed_controls(inst));
+               (info->flags & ISA_MATRIX ? isa_matrix_bits(encoder->target, inst)
+                                         : packed_controls(inst));
     if (!(cell & CELL_LONG))
         opcode += vop3_opcode_base(encoder->target, info->format);
     return bits | vop3_prefix(encoder->target) | field_put(VOP3_OPCODE, opcode) |

@@ -4,17 +4,22 @@
 #include "base/bits.h"
 
 // clang-format off
-static const MemoryLayout gfx942_layouts[MEMORY_KIND_COUNT] = {
-    [MEMORY_SMEM] = {0xc0000000, {18, 8}, {32, 21}, {6, 7}, {{0, 6}, {57, 7}, {6, 7}},
-                     .glc = {16, 1}, .has_offset = {17, 1}, .has_soffset = {14, 1}},
-    [MEMORY_DS] = {0xd8000000, {17, 8}, {0, 16}, {56, 8}, {{32, 8}, {40, 8}, {48, 8}},
-                   .agpr = {25, 1}},
-    [MEMORY_FLAT] = {0xdc000000, {18, 7}, {0, 13}, {56, 8}, {{32, 8}, {40, 8}, {48, 7}},
-                     .glc = {16, 1}, .slc = {17, 1}, .scc = {25, 1}, .segment = {14, 2},
-                     .agpr = {55, 1}, .has_vaddr = {13, 1}},
-    [MEMORY_MUBUF] = {0xe0000000, {18, 7}, {0, 12}, {40, 8}, {{32, 8}, {40, 8}, {56, 8}, {48, 5}},
-                      .glc = {14, 1}, .slc = {17, 1}, .scc = {15, 1}, .offen = {12, 1},
-                      .idxen = {13, 1}, .lds = {16, 1}, .agpr = {55, 1}}};
+// Whether it has AGPRs for data, and whether it has gfx942's scope and scratch bits.
+#define GFX9_LAYOUTS(agprs, gfx942) { \
+    [MEMORY_SMEM] = {0xc0000000, {18, 8}, {32, 21}, {6, 7}, {{0, 6}, {57, 7}, {6, 7}}, \
+                     .glc = {16, 1}, .has_offset = {17, 1}, .has_soffset = {14, 1}}, \
+    [MEMORY_DS] = {0xd8000000, {17, 8}, {0, 16}, {56, 8}, {{32, 8}, {40, 8}, {48, 8}}, \
+                   .gds = {16, !(agprs)}, .agpr = {25, agprs}}, \
+    [MEMORY_FLAT] = {0xdc000000, {18, 7}, {0, 13}, {56, 8}, {{32, 8}, {40, 8}, {48, 7}}, \
+                     .glc = {16, 1}, .slc = {17, 1}, .scc = {25, gfx942}, .segment = {14, 2}, \
+                     .agpr = {55, agprs}, .has_vaddr = {13, gfx942}}, \
+    [MEMORY_MUBUF] = {0xe0000000, {18, 7}, {0, 12}, {40, 8}, {{32, 8}, {40, 8}, {56, 8}, {48, 5}}, \
+                      .glc = {14, 1}, .slc = {17, 1}, .scc = {15, gfx942}, .offen = {12, 1}, \
+                      .idxen = {13, 1}, .lds = {16, 1}, .agpr = {55, agprs}}}
+
+static const MemoryLayout gfx9_layouts[][MEMORY_KIND_COUNT] = {
+    [GEN_GFX9] = GFX9_LAYOUTS(0, 0), [GEN_GFX90A] = GFX9_LAYOUTS(1, 0),
+    [GEN_GFX942] = GFX9_LAYOUTS(1, 1)};
 
 static const MemoryLayout gfx10_layouts[MEMORY_KIND_COUNT] = {
     [MEMORY_SMEM] = {0xf4000000, {18, 8}, {32, 21}, {6, 7}, {{0, 6}, {57, 7}, {6, 7}},
@@ -63,7 +68,8 @@ const MemoryLayout *isa_memory_layout(const Target *target, MemoryKind kind) {
         return target->generation == GEN_GFX12 ? &gfx12_layouts[kind] : &gfx1250_layouts[kind];
     if (target->generation == GEN_GFX10)
         return &gfx10_layouts[kind];
-    return target->generation == GEN_GFX11 ? &gfx11_layouts[kind] : &gfx942_layouts[kind];
+    return target->generation == GEN_GFX11 ? &gfx11_layouts[kind]
+                                           : &gfx9_layouts[target->generation][kind];
 }
 
 bool isa_offset_fits(const Target *target, IsaFormat format, int64_t offset) {

@@ -80,11 +80,12 @@ unsigned isa_scale_prefix_opcode(const Target *target, unsigned cell) {
                                           : WMMA_LOAD_SCALE;
 }
 
-uint64_t isa_matrix_bits(const IsaInst *inst) {
+uint64_t isa_matrix_bits(const Target *target, const IsaInst *inst) {
     const IsaInfo *info = &isa_table[inst->opcode];
     uint64_t bits = put_control(main_places(info), inst->fields.control);
+    bool has_choice = target_has(target, FEATURE_UNIFIED_AGPRS); // of the result's bank
     if (is_mfma_row(info))
-        return bits | field_put(MFMA_DST_AGPR, is_agpr(inst->defs[0])) |
+        return bits | field_put(MFMA_DST_AGPR, has_choice && is_agpr(inst->defs[0])) |
                field_put(MFMA_SRC_AGPR(0), is_agpr(inst->srcs[0])) |
                field_put(MFMA_SRC_AGPR(1), is_agpr(inst->srcs[1]));
     return bits | field_put(VOP3_CLAMP, inst->fields.clamp) |

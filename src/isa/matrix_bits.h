@@ -9,7 +9,7 @@
 unsigned isa_scale_prefix_opcode(const Target *target, unsigned cell);
 
 // All but the opcodes and the registers' numbers.
-uint64_t isa_matrix_bits(const IsaInst *inst);
+uint64_t isa_matrix_bits(const Target *target, const IsaInst *inst);
 uint64_t isa_scale_prefix_bits(const IsaInst *inst);
 
 // These set the fields and the sources' modifiers. The opcode must be set.

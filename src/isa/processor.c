@@ -10,10 +10,11 @@ _Static_assert(FEATURE_COUNT <= 64, "the rows below fill one word");
 
 #define GCN5 (HAS(WAVE64) | HAS(CU_MODE) | HAS(XNACK) | HAS(SDWA) | HAS(IEEE_MODE))
 #define VEGA20 (GCN5 | HAS(SRAMECC))
-#define CDNA3                                                                                      \
-    (HAS(WAVE64) | HAS(CU_MODE) | HAS(XNACK) | HAS(SRAMECC) | HAS(ALIGNED_TUPLES) | HAS(AGPRS) |   \
-     HAS(UNIFIED_AGPRS) | HAS(PACKED_WORKITEM_ID) | HAS(ARCHITECTED_SCRATCH) |                     \
-     HAS(KERNARG_PRELOAD) | HAS(SDWA) | HAS(IEEE_MODE))
+#define CDNA1 (VEGA20 | HAS(AGPRS))
+#define CDNA2                                                                                      \
+    (CDNA1 | HAS(ALIGNED_TUPLES) | HAS(UNIFIED_AGPRS) | HAS(PACKED_WORKITEM_ID) |                  \
+     HAS(KERNARG_PRELOAD))
+#define CDNA3 (CDNA2 | HAS(ARCHITECTED_SCRATCH))
 #define GFX10                                                                                      \
     (HAS(SDWA) | HAS(VOP3_LITERAL) | HAS(NULL_REGISTER) | HAS(STORE_COUNTER) | HAS(IEEE_MODE))
 #define RDNA1                                                                                      \
@@ -40,7 +41,13 @@ _Static_assert(FEATURE_COUNT <= 64, "the rows below fill one word");
 static const Processor processors[] = {
     // name     ELF   generation bus SGPRs waves step file  LDS
     {"gfx900",  0x2c, GEN_GFX9,   1, 102,  10,   4,   256,  65536, {{GCN5}},         SUBSET(MAD_MIX)},
+    {"gfx902",  0x2d, GEN_GFX9,   1, 102,  10,   4,   256,  65536, {{GCN5}},         SUBSET(MAD_MIX)},
+    {"gfx904",  0x2e, GEN_GFX9,   1, 102,  10,   4,   256,  65536, {{GCN5}},         SUBSET(FMA_MIX)},
     {"gfx906",  0x2f, GEN_GFX9,   1, 102,  10,   4,   256,  65536, {{VEGA20}},       SUBSET(FMA_MIX) | SUBSET(GFX906)},
+    {"gfx908",  0x30, GEN_GFX9,   1, 102,  10,   4,   256,  65536, {{CDNA1}},        SUBSET(FMA_MIX) | SUBSET(GFX906) | SUBSET(GFX908)},
+    {"gfx909",  0x31, GEN_GFX9,   1, 102,  10,   4,   256,  65536, {{GCN5}},         SUBSET(MAD_MIX)},
+    {"gfx90a",  0x3f, GEN_GFX90A, 1, 102,  8,    8,   512,  65536, {{CDNA2}},        SUBSET(ALL)},
+    {"gfx90c",  0x32, GEN_GFX9,   1, 102,  10,   4,   256,  65536, {{GCN5}},         SUBSET(MAD_MIX)},
     {"gfx942",  0x4c, GEN_GFX942, 1, 102,  8,    8,   512,  65536, {{CDNA3}},        SUBSET(XF32)},
     {"gfx950",  0x4f, GEN_GFX942, 1, 102,  8,    8,   512,  163840, {{CDNA3}},       SUBSET(GFX950)},
     {"gfx1010", 0x33, GEN_GFX10,  2, 106,  20,   8,    1024, 65536, {{RDNA1}},        SUBSET(GFX101)},
@@ -65,7 +72,7 @@ static const Processor processors[] = {
     {"gfx1200", 0x48, GEN_GFX12,  2, 106,  16,   24,  1536, 65536, {{RDNA4}},        SUBSET(ALL)},
     {"gfx1201", 0x4e, GEN_GFX12,  2, 106,  16,   24,  1536, 65536, {{RDNA4}},        SUBSET(ALL)},
     {"gfx1250", 0x49, GEN_GFX1250, 2, 106, 16,   16,  1024, 327680, {{GFX1250}},     SUBSET(ALL)},
-    {"gfx1251", 0x5a, GEN_GFX1250, 2, 106, 16,   16,  1024, 327680, {{GFX1250}},     SUBSET(ALL)},
+    {"gfx1251", 0x5a, GEN_GFX1250, 2, 106, 16,   16,  1024, 327680, {{GFX1250 | HAS(SLOW_WMMA)}}, SUBSET(ALL)},
     // What all the processors of a family have, and every fault that one of them has.
     {"gfx10-1-generic", 0x52, GEN_GFX10, 2, 106, 20, 8,  1024, 65536, {{RDNA1 | HAS(GENERIC)}},        SUBSET(GFX101)},
     {"gfx10-3-generic", 0x53, GEN_GFX10, 2, 106, 16, 16, 1024, 65536, {{GFX10 | HAS(GENERIC)}},        SUBSET(GFX103) | SUBSET(GFX1011)},

@@ -117,7 +117,8 @@ static void allocate_agprs(Allocator *allocator, MirFrame *frame) {
     MirFunction *function = allocator->function;
     RegisterSet used = allocate_bank(allocator, BANK_AGPR, first_registers(MIR_MAX_REGISTERS),
                                      &frame->vector_slots);
-    note_saved(function, &frame->saved_vgprs, BANK_AGPR, &used);
+    if (target_has(function->target, FEATURE_UNIFIED_AGPRS)) // gfx908's callers save their own
+        note_saved(function, &frame->saved_vgprs, BANK_AGPR, &used);
     unsigned count = 0, file = function->limit[BANK_VGPR] + function->limit[BANK_AGPR];
     for (unsigned word = 0; word < COUNT_OF(used.words); word++)
         count = used.words[word] ? 64 * word + bit_length(used.words[word]) : count;
@@ -143,6 +144,8 @@ MirFrame machine_allocate_registers(MirFunction *function, Arena *scratch) {
         allocate_agprs(&allocator, &frame);
     unsigned lane_registers = (unsigned)divide_up(frame.scalar_slots + frame.saved_sgprs.count,
                                                   function->target->wave_size);
+    // One more, which holds no scalars, is the way from one of gfx908's AGPRs to another.
+    lane_registers += has_agprs && !target_has(function->target, FEATURE_UNIFIED_AGPRS);
     used = allocate_bank(&allocator, BANK_VGPR, without_lane_registers(&allocator, lane_registers),
                          &frame.vector_slots);
     choose_lane_registers(function, &frame, lane_registers, &used);

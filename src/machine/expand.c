@@ -45,6 +45,19 @@ static bool moves_as_pair(const Expander *expander, MirOperand to, MirOperand fr
            (single == S_MOV_B32 && bits <= INT32_MAX);
 }
 
+// gfx908 writes an AGPR only from a VGPR or with an inline constant.
+static void move_dword(Expander *expander, MirOperand to, MirOperand from) {
+    const Target *target = expander->function->target;
+    bool is_direct = mir_is_register(from) ? from.bank == BANK_VGPR
+                                           : isa_is_inline_constant(target, TYPE_I32, from.value);
+    if (to.bank == BANK_AGPR && !is_direct && !target_has(target, FEATURE_UNIFIED_AGPRS)) {
+        MirOperand between = mir_physical(LAST(expander->frame->lane_registers), 1);
+        emit_real(expander, move_opcode(expander, between, from), between, from, NO_OPERAND);
+        from = between;
+    }
+    emit_real(expander, move_opcode(expander, to, from), to, from, NO_OPERAND);
+}
+
 // Tuples that overlap are copied from the end that is safe.
 void expand_copy(Expander *expander, MirOperand to, MirOperand from) {
     if (mir_is_register(from) && from.value == to.value)
@@ -58,8 +71,7 @@ void expand_copy(Expander *expander, MirOperand to, MirOperand from) {
                       mir_is_register(from) ? mir_part(from, index, 2) : from, NO_OPERAND);
             done++;
         } else {
-            emit_real(expander, move_opcode(expander, to, from), mir_part(to, index, 1),
-                      source_part(from, index), NO_OPERAND);
+            move_dword(expander, mir_part(to, index, 1), source_part(from, index));
         }
     }
 }

@@ -325,6 +325,7 @@ static void need_for(const Waits *waits, Wait *wait, const MirInst *inst) {
         if (!barrier_backs_off(waits->function->target))
             need_all(waits, wait, COUNTER_COUNT);
         break;
+    case BUFFER_INVL2:
     case BUFFER_WBINVL1:
     case BUFFER_WBINVL1_VOL:
     case BUFFER_GL0_INV:

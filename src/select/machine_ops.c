@@ -165,7 +165,7 @@ static MirInst *emit_matrix(Selector *selector, const Call *call) {
                        : BANK_VGPR;
     MirOperand sources[ISA_MAX_SRCS] = {0};
     for (unsigned i = 0; i < count; i++) {
-        if (i == 2 && is_dense && !writes_half && !call->modifiers[i] &&
+        if (i == 2 && is_dense && !writes_half && !call->modifiers[i] && bank != BANK_AGPR &&
             is_all_zeros(selector, call->sources[i]))
             sources[i] = mir_const(0);
         else if (i == 2 && bank == BANK_AGPR)

@@ -13,6 +13,11 @@ static bool has_one_vector_cache(const Selector *selector) {
     return isa_available(selector->target, BUFFER_WBINVL1);
 }
 
+// gfx90a's L2 holds the memory of other devices too, until it is told to let go.
+static bool has_incoherent_l2(const Selector *selector) {
+    return isa_available(selector->target, BUFFER_INVL2);
+}
+
 // gfx12 has a field for the scope, and one for a temporal hint.
 static bool has_scope_field(const Selector *selector) {
     return isa_available(selector->target, GLOBAL_INV);
@@ -139,6 +144,8 @@ static void release(Selector *selector, const IrInst *inst) {
         write_back(selector, scope_of(inst));
     if (has_scope_bits(selector) && scope_of(inst) >= SCOPE_AGENT && orders_global(inst))
         emit_inst(selector, BUFFER_WBL2, 0, 0)->fields.cache = (uint8_t)scope_bits(scope_of(inst));
+    if (has_incoherent_l2(selector) && scope_of(inst) == SCOPE_SYSTEM && orders_global(inst))
+        emit_inst(selector, BUFFER_WBL2, 0, 0);
     wait_for(selector, ordering_waits(selector, inst, true));
 }
 
@@ -156,6 +163,8 @@ static void invalidate(Selector *selector, const IrInst *inst) {
         emit_inst(selector, BUFFER_INV, 0, 0)->fields.cache = (uint8_t)scope_bits(scope);
         return;
     }
+    if (has_incoherent_l2(selector) && scope == SCOPE_SYSTEM)
+        emit_inst(selector, BUFFER_INVL2, 0, 0);
     if (has_one_vector_cache(selector)) { // graphics drivers don't mark shared memory as volatile
         unsigned system = selector->function->plan->system;
         bool is_graphics = system == SYSTEM_AMDPAL || system == SYSTEM_MESA;

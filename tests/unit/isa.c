@@ -69,6 +69,7 @@ static void check_rows(const char *cpu, const char *features) {
 static void every_row_survives_bytes_and_text(void **state) {
     (void)state;
     check_rows("gfx942", "");
+    check_rows("gfx908", "");
     check_rows("gfx950", "");
     check_rows("gfx1201", "+wavefrontsize64");
     check_rows("gfx1151", "");
