@@ -38,6 +38,8 @@ TARGETS = (
     "-mcpu=gfx942",
     "-mcpu=gfx1201",
     "-mcpu=gfx1250",
+    "-mcpu=gfx90a",
+    "-mcpu=gfx950",
     "-mcpu=gfx1030",
     "-mcpu=gfx1010",
     "-mcpu=gfx1011 -mattr=+wavefrontsize64,+cumode",

@@ -8,7 +8,8 @@ from typing import NamedTuple
 WORDS = 8
 EDGES = (0, 0xFFFFFFFF, 0x80808080, 0x7F7F7F7F, 0x00800000, 0x007FFFFF, 0x88888888, 0x80008000)
 FLUSH = '"denormal-fp-math"="preserve-sign,preserve-sign"'
-WITHOUT_DOTS = ("gfx900", "gfx1010")
+WITHOUT_FMA_MIX = ("gfx900", "gfx902", "gfx909", "gfx90c")
+WITHOUT_DOTS = (*WITHOUT_FMA_MIX, "gfx904", "gfx1010")
 MIXED_SIGNS = ("gfx11", "gfx12")
 NO_IEEE = '"amdgpu-ieee"="false"'
 
@@ -324,7 +325,7 @@ def folds(chance, cpu):
     lines += ["%a = fpext half %h to float", "%b = fpext half %l to float"]
     lines += ["%r = call float @llvm.fma.f32(float %a, float %b, float 1.0)"]
     compute = exactly(32, lambda row: F32.encode(F16.decode(row[0] >> 16) * F16.decode(row[1]) + 1))
-    yield Case(lines, "float", compute, "v_fma_mix_f32" * (cpu != "gfx900"), inputs=halves)
+    yield Case(lines, "float", compute, "v_fma_mix_f32" * (cpu not in WITHOUT_FMA_MIX), inputs=halves)
 
 
 def output_modifiers(chance, cpu):
