@@ -108,7 +108,9 @@ struct Bitcode {
     IndexVector instructions; // what each of LLVM's made, or 0 if it made nothing new
     VECTOR(ForwardUse) forward_uses;
     VECTOR(IrParam) params;
-    uint64_t bundle; // the tag, plus one, of one that the next call has and gfxc lacks
+    uint32_t first_mark;       // of its source lines
+    Location last_instruction; // until it gets a line
+    uint64_t bundle;           // the tag, plus one, of one that the next call has and gfxc lacks
 };
 
 #define BITCODE_FAIL(reader, ...)                                                                  \
@@ -213,9 +215,19 @@ void write_initializer(Bitcode *reader, IrVariable *variable, uint64_t id);
 uint32_t evaluate_aliasee(Bitcode *reader, uint64_t id);
 
 // bitcode_metadata.c
+// The code of a string among the nodes. Its start is a byte of the stream.
+enum { METADATA_STRING = 35 };
+static inline String metadata_text(const Bitcode *reader, Kept string) {
+    return (String){(const char *)reader->stream.data + string.start, string.count};
+}
 void read_metadata(Bitcode *reader, BitBlock *block);
 void read_metadata_kinds(Bitcode *reader, BitBlock *block);
 void read_attachments(Bitcode *reader, BitBlock *block);
+
+// bitcode_lines.c
+void begin_body_lines(Bitcode *reader, Location symbol, Location body);
+void note_function_line(Bitcode *reader, uint64_t id);
+void note_instruction_line(Bitcode *reader, Fields *fields);
 
 // bitcode_operation.c: what instructions and constant expressions share
 IrValue emit_binary(Bitcode *reader, uint64_t opcode, uint64_t flags, const IrValue *operands);

@@ -79,6 +79,7 @@ static void read_instruction(Bitcode *reader, uint32_t code, Fields *fields) {
     IrFunction *function = emitter->function;
     if (emitter->block >= function->blocks.count)
         fail_malformed(reader, "an instruction is in no block");
+    reader->last_instruction = emitter->location;
     IrValue first_new = function->insts.count;
     IrValue value = decode_instruction(reader, code, fields);
     if (value && ir_inst(function, value)->op == IR_NOTHING)
@@ -99,7 +100,7 @@ static void read_body_record(Bitcode *reader, const BitRecord *record, const Bit
     switch (record->code) {
     case CODE_DECLARE_BLOCKS: declare_blocks(reader, take(reader, &fields), body); break;
     case CODE_BUNDLE: note_bundle(reader, &fields); break;
-    case CODE_DEBUG_LOCATION:
+    case CODE_DEBUG_LOCATION: note_instruction_line(reader, &fields); break;
     case CODE_SAME_DEBUG_LOCATION:
     case CODE_BLOCK_ADDRESS_USERS: break;
     default:
@@ -174,6 +175,8 @@ void read_function_body(Bitcode *reader, BitBlock block) {
             MIN((block.end - block.start) / BITS_AN_INSTRUCTION, MOST_INSTRUCTIONS_RESERVED));
     for (uint32_t i = 0; i < function->param_count; i++)
         define_value(reader, i + 1);
+    begin_body_lines(reader, reader->emitter.location,
+                     bitstream_location(&reader->stream, block.start));
     bitstream_enter(&reader->stream, &block);
     for (BitEntry entry; bitstream_next(&reader->stream, &block, &entry);) {
         reader->emitter.location = entry.location;

@@ -10,7 +10,7 @@ typedef enum MetadataCode {
     METADATA_KIND = 6,
     METADATA_NAMED_NODE = 10,
     METADATA_ATTACHMENT = 11,
-    METADATA_STRINGS = 35, // also the code of each string, whose start is a byte of the stream
+    METADATA_STRINGS = METADATA_STRING, // so no other record has the code that its strings get
     METADATA_GLOBAL_ATTACHMENT = 36,
     METADATA_INDEX_OFFSET = 38,
     METADATA_INDEX = 39
@@ -36,14 +36,14 @@ static Kept take_member(const Bitcode *reader, Fields *members) {
 }
 
 static bool at_string(const Bitcode *reader, Fields members) {
-    return members.left && take_member(reader, &members).code == METADATA_STRINGS;
+    return members.left && take_member(reader, &members).code == METADATA_STRING;
 }
 
 static String take_string(const Bitcode *reader, Fields *members) {
     Kept member = take_member(reader, members);
-    if (member.code != METADATA_STRINGS)
+    if (member.code != METADATA_STRING)
         BITCODE_FAIL(reader, "expected a string in this metadata");
-    return (String){(const char *)reader->stream.data + member.start, member.count};
+    return metadata_text(reader, member);
 }
 
 // Returns the value's number.
@@ -153,8 +153,11 @@ void read_attachments(Bitcode *reader, BitBlock *block) {
         while (fields.left) {
             String name = *ITEM_AT(reader, reader->metadata_kinds, take(reader, &fields),
                                    "a kind of metadata");
-            Kept node = metadata_numbered(reader, take(reader, &fields));
-            if (on_function)
+            uint64_t id = take(reader, &fields);
+            Kept node = metadata_numbered(reader, id);
+            if (on_function && string_is(name, "dbg"))
+                note_function_line(reader, id);
+            else if (on_function)
                 attach_to_function(reader, name, node);
             else if (value)
                 attach_to_instruction(reader, value, name, node);
@@ -208,7 +211,7 @@ static void read_strings(Bitcode *reader, Fields fields, String blob) {
         if (length > blob.length - offset)
             fail_malformed(reader, "the strings of metadata are out of place");
         PUSH(reader->arena, reader->metadata,
-             (Kept){METADATA_STRINGS, start + (uint32_t)offset, (uint32_t)length});
+             (Kept){METADATA_STRING, start + (uint32_t)offset, (uint32_t)length});
         offset += length;
     }
 }
@@ -240,6 +243,7 @@ void read_metadata(Bitcode *reader, BitBlock *block) {
         case METADATA_GLOBAL_ATTACHMENT:
         case METADATA_INDEX_OFFSET:
         case METADATA_INDEX: break;
+        case UINT32_MAX: fail_unknown(reader, "the kind of metadata", record.code);
         default: {
             Kept node = keep_fields(reader, record.code, fields);
             PUSH(reader->arena, reader->metadata, node);

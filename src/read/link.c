@@ -286,6 +286,7 @@ static IrModule *gather(Linker *linker) {
             check_library(linker, &linker->sources->items[source]);
     }
     module->types = linker->types;
+    module->lines = link_lines(linker->arena, linker->sources);
     module->symbols.items = NEW_UNSET(linker->arena, IrSymbol, count);
     module->symbols.count = module->symbols.capacity = count;
     for (uint32_t entry = 0; entry < linker->entries.count; entry++)

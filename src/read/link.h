@@ -23,6 +23,9 @@ typedef struct Sources {
 // internal, and what nothing needs is left out, unread if it is bitcode.
 IrModule *link_sources(Arena *arena, Sources *sources);
 
+// For link_sources.
+SourceLines link_lines(Arena *arena, const Sources *sources);
+
 // A library may call an intrinsic that gfxc lacks on a path that is for other processors. This
 // fails if such a call is left once constants have been folded.
 void refuse_deferred_intrinsics(const IrFunction *function);

@@ -7,6 +7,10 @@
 ; RUN: for file in %t.o %t.lld %t.hsaco %t.mc; do llvm-dwarfdump --verify --quiet $file && \
 ; RUN:   llvm-objdump -dl $file 2>/dev/null | FileCheck %s || exit 1; done
 
+; Bitcode gives the same lines.
+; RUN: llvm-as < %s | gfxc -mcpu=gfx1100 -filetype=hsaco -o %t.bits
+; RUN: llvm-objdump -dl %t.bits 2>/dev/null | FileCheck %s
+
 ; The second object's offsets into the debug sections are relocated.
 ; RUN: sed 's/@\([a-z]*\)(/@other_\1(/; s/scale.cl/other.cl/' %s \
 ; RUN:   | gfxc -mcpu=gfx1100 -filetype=obj -o %t.other.o
