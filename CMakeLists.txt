@@ -23,11 +23,13 @@ if(GFXC_SANITIZE)
 endif()
 include_directories(include src ${PROJECT_BINARY_DIR}/generated)
 
-# A library of every C file in the given folders of src/.
+# A library of every C file in the given folders of src/. The commands, the tests and libgfxc all
+# link these same objects.
 function(add_part name)
   list(TRANSFORM ARGN REPLACE "(.+)" "src/\\1/*.c")
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
   add_library(${name} STATIC ${sources})
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 endfunction()
 
 add_part(gfxc_base base)
@@ -72,8 +74,10 @@ if(GFXC_STATIC AND NOT GFXC_SANITIZE)
   target_link_options(gfxc PRIVATE -static -no-pie)
 endif()
 
+include(cmake/library.cmake)
+
 add_executable(matmul EXCLUDE_FROM_ALL examples/matmul.c)
-target_link_libraries(matmul PRIVATE gfxc_compiler gfxc_emu)
+target_link_libraries(matmul PRIVATE gfxc::static)
 
 if(BUILD_TESTING)
   enable_testing()
