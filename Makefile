@@ -4,7 +4,7 @@ TARGETS ?= all
 LLVM_BIN ?= /usr/lib/llvm-22/bin
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test quick sanitize packages clean
+.PHONY: all demo test test-clients quick sanitize packages clean
 
 all:
 	cmake -S . -B build $(OPTIONS)
@@ -19,6 +19,11 @@ test: packages
 	$(MAKE) all sanitize
 	ctest --test-dir build-sanitize -j $(JOBS) --output-on-failure
 	$(LLVM_BIN)/lit -sv --param bin=build --param helpers=build-sanitize --param llvm=$(LLVM_BIN) tests/lit
+	/usr/bin/python3 -m unittest discover -s tests/library
+
+# Installs the Python package beside Triton and tinygrad, and runs their kernels. Needs micromamba.
+test-clients:
+	tests/clients/run
 
 # Without LTO and with the tests, for short edit cycles: `ctest --test-dir build-quick` runs them.
 quick sanitize:
@@ -28,7 +33,7 @@ quick sanitize:
 
 packages:
 	tests/install-packages clang-22 cmake gcc libc6-dev libclang-rt-22-dev libcmocka-dev lld-22 \
-	    llvm-22 llvm-22-runtime llvm-22-tools python3 python3-numpy python3-z3
+	    llvm-22 llvm-22-runtime llvm-22-tools pkg-config python3 python3-numpy python3-z3
 
 clean:
 	rm -rf build build-*

@@ -1,0 +1,62 @@
+"""Prints the processor time of a whole `triton.compile`, with LLVM's back end and with gfxc.
+
+    ~/.cache/gfxc-clients/bin/python bench/triton_compile.py gfx942 gfx1100
+
+`make test-clients` makes that Python. Each figure is the least of --runs compilations in one warm
+process, each with an empty cache. It counts all threads, and any child process.
+"""
+
+import argparse
+import resource
+import tempfile
+from typing import Any
+
+import gfxc
+import triton
+import triton_kernels as kernels
+
+CASES = [
+    (kernels.add, 1024),
+    (kernels.tanh, 1024),
+    (kernels.softmax, 4096),
+    (kernels.matmul, 64),
+    (kernels.matmul, 128),
+    (kernels.attention, 128),
+]
+
+
+def processor_seconds() -> float:
+    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return sum(usage.ru_utime + usage.ru_stime for usage in usages)
+
+
+def milliseconds(kernel: Any, cpu: str, block: int) -> float:
+    with tempfile.TemporaryDirectory() as triton.knobs.cache.dir:
+        start = processor_seconds()
+        kernels.compile_kernel(kernel, cpu, block)
+        return 1000 * (processor_seconds() - start)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cpus", nargs="+")
+    parser.add_argument("--runs", type=int, default=5)
+    arguments = parser.parse_args()
+    cases = [(kernel, cpu, block) for cpu in arguments.cpus for kernel, block in CASES]
+
+    def measure() -> list[float]:
+        return [min(milliseconds(*case) for _ in range(arguments.runs)) for case in cases]
+
+    with_llvm = measure()
+    gfxc.use_in_triton()
+    with_gfxc = measure()
+    rows = [f"{kernel.__name__}, block {block} | {cpu}" for kernel, cpu, block in cases]
+    print("| Kernel | Processor | LLVM, ms | gfxc, ms | Ratio |\n|---|---|--:|--:|--:|")
+    for row, before, after in zip(
+        [*rows, "All |"], [*with_llvm, sum(with_llvm)], [*with_gfxc, sum(with_gfxc)], strict=True
+    ):
+        print(f"| {row} | {before:.0f} | {after:.0f} | {before / after:.1f} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,44 @@
+"""Compiles LLVM IR for AMD GPUs, and runs the code on the CPU.
+
+    code = gfxc.compile(ir, cpu="gfx1100")
+    gfxc.run(code, np.float32(2), x, y, grid=1024, block=64)
+
+`use_in_triton()` and `use_in_tinygrad()` make those frameworks compile with gfxc.
+"""
+
+from gfxc._compiler import Code, CompileError, Kernel, compile, cpus
+from gfxc._emulator import Emulator, Fault, KernelWarning, Lds, RunError, Stats, run
+from gfxc._library import Error, version
+
+__all__ = [
+    "Code",
+    "CompileError",
+    "Emulator",
+    "Error",
+    "Fault",
+    "Kernel",
+    "KernelWarning",
+    "Lds",
+    "RunError",
+    "Stats",
+    "compile",
+    "cpus",
+    "run",
+    "use_in_tinygrad",
+    "use_in_triton",
+]
+__version__ = version()
+
+
+def use_in_triton() -> None:
+    """From now on Triton compiles for AMD GPUs with gfxc, from its `llir` stage on."""
+    from gfxc import _triton
+
+    _triton.install()
+
+
+def use_in_tinygrad() -> None:
+    """From now on tinygrad's AMD devices render LLVM IR, and compile it with gfxc."""
+    from gfxc import _tinygrad
+
+    _tinygrad.install()
