@@ -23,13 +23,15 @@ static void exchange_sources(MirInst *inst) {
     srcs[1] = first;
 }
 
-static bool operand_fits_short(MirOperand operand, IsaType type, bool has_halves) {
+static bool operand_fits_short(const Target *target, MirOperand operand, IsaType type,
+                               bool has_halves) {
     if (type == TYPE_MASK)
         return is_vcc(operand);
     bool is_half = has_halves && isa_type_is_16_bit(type) && is_vgpr(operand);
     if (is_half && operand.value >= TRUE16_SHORT_END)
         return false;
-    return !(operand.modifiers & ~(MOD_LITERAL | MOD_OP_SEL_HI | (is_half ? MOD_HIGH : 0)));
+    bool can_be_high = is_half && target_has(target, FEATURE_REAL_TRUE16);
+    return !(operand.modifiers & ~(MOD_LITERAL | MOD_OP_SEL_HI | (can_be_high ? MOD_HIGH : 0)));
 }
 
 // Whether the 32-bit encoding of `opcode` can hold everything in `inst`, the banks aside.
@@ -40,10 +42,11 @@ static bool fits_short(const Target *target, const MirInst *inst, IsaOpcode opco
         return false;
     for (unsigned i = 0; i < inst->def_count && i < ISA_MAX_DEFS; i++)
         if (info->defs[i] && mir_defs(inst)[i].kind &&
-            !operand_fits_short(mir_defs(inst)[i], info->defs[i], has_halves))
+            !operand_fits_short(target, mir_defs(inst)[i], info->defs[i], has_halves))
             return false;
     for (unsigned i = 0; i < inst->src_count && i < ISA_MAX_SRCS; i++)
-        if (info->srcs[i] && !operand_fits_short(mir_srcs(inst)[i], info->srcs[i], has_halves))
+        if (info->srcs[i] &&
+            !operand_fits_short(target, mir_srcs(inst)[i], info->srcs[i], has_halves))
             return false;
     return isa_has_form(target, opcode, FORM_PLAIN);
 }

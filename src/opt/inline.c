@@ -289,6 +289,13 @@ static bool has_body(const IrSymbol *symbol) {
     return symbol->kind == SYMBOL_FUNCTION && symbol->function->blocks.count;
 }
 
+static void walk_from_table(const Inliner *inliner, const IrVariable *table, IndexVector *path) {
+    FOR_EACH (const IrRelocation, entry, table->relocations)
+        if (has_body(&inliner->module->symbols.items[entry->symbol]) &&
+            !inliner->callees[entry->symbol].is_entered)
+            walk_from(inliner, entry->symbol, path);
+}
+
 void inline_calls(IrModule *module, Arena *scratch) {
     uint64_t budget = LEAST_BUDGET;
     Inliner inliner = {module, scratch, NEW_ARRAY(module->arena, Callee, module->symbols.count),
@@ -302,6 +309,8 @@ void inline_calls(IrModule *module, Arena *scratch) {
         if (has_body(symbol) && !inliner.callees[i].is_entered &&
             (symbol->linkage <= LINKAGE_WEAK || !is_callable(symbol->function)))
             walk_from(&inliner, i, &path);
+        if (symbol->kind == SYMBOL_VARIABLE)
+            walk_from_table(&inliner, symbol->variable, &path);
     }
     arena_reset(scratch);
 }

@@ -50,22 +50,29 @@ static uint64_t field_at(Fields fields, uint32_t index) {
 
 static void decode_linkage(const Bitcode *reader, IrSymbol *symbol, uint64_t linkage,
                            uint64_t visibility, bool dso_local) {
-    enum { EXTERN_WEAK = 7 };
-    static const uint8_t linkages[] = {
-        [1] = LINKAGE_WEAK,           [2] = LINKAGE_APPENDING,
-        [3] = LINKAGE_INTERNAL,       [4] = LINKAGE_LINKONCE,
-        [EXTERN_WEAK] = LINKAGE_WEAK, [8] = LINKAGE_WEAK,
-        [9] = LINKAGE_PRIVATE,        [10] = LINKAGE_WEAK,
-        [11] = LINKAGE_LINKONCE,      [12] = LINKAGE_AVAILABLE_EXTERNALLY,
-        [13] = LINKAGE_PRIVATE,       [14] = LINKAGE_PRIVATE,
-        [16] = LINKAGE_WEAK,          [17] = LINKAGE_WEAK,
-        [18] = LINKAGE_LINKONCE,      [19] = LINKAGE_LINKONCE};
+    enum { EXTERN_WEAK = 7, ODR = 0x80 };
+    static const uint8_t linkages[] = {[1] = LINKAGE_WEAK,
+                                       [2] = LINKAGE_APPENDING,
+                                       [3] = LINKAGE_INTERNAL,
+                                       [4] = LINKAGE_LINKONCE,
+                                       [EXTERN_WEAK] = LINKAGE_WEAK,
+                                       [8] = LINKAGE_WEAK,
+                                       [9] = LINKAGE_PRIVATE,
+                                       [10] = LINKAGE_WEAK | ODR,
+                                       [11] = LINKAGE_LINKONCE | ODR,
+                                       [12] = LINKAGE_AVAILABLE_EXTERNALLY,
+                                       [13] = LINKAGE_PRIVATE,
+                                       [14] = LINKAGE_PRIVATE,
+                                       [16] = LINKAGE_WEAK,
+                                       [17] = LINKAGE_WEAK | ODR,
+                                       [18] = LINKAGE_LINKONCE,
+                                       [19] = LINKAGE_LINKONCE | ODR};
     if (linkage >= COUNT_OF(linkages))
         fail_unknown(reader, "linkage", linkage);
     if (visibility > VISIBILITY_PROTECTED)
         fail_unknown(reader, "visibility", visibility);
-    symbol->linkage = linkages[linkage];
-    symbol->is_odr = linkage == 10 || linkage == 11 || linkage == 17 || linkage == 19;
+    symbol->linkage = linkages[linkage] & ~ODR;
+    symbol->is_odr = linkages[linkage] & ODR;
     symbol->visibility = (uint8_t)visibility;
     symbol->dso_local = dso_local || symbol->linkage >= LINKAGE_INTERNAL ||
                         (visibility != VISIBILITY_DEFAULT && linkage != EXTERN_WEAK);

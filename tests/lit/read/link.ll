@@ -13,6 +13,9 @@
 ; SYMBOLS: {{.*}} W overridden
 ; RUN: llvm-nm a.hsaco | not grep unused
 
+; A function that only a table names is folded too, so what it can't reach is not compiled.
+; RUN: gfxc -mcpu=gfx1100 table.ll --link=math.bc --link=other.bc -o - | FileCheck table.ll
+
 ; An error is told in the library's own terms.
 ; RUN: not gfxc -mcpu=gfx1100 reached.ll --link=math.bc 2>&1 | FileCheck reached.ll
 ; RUN: not gfxc -mcpu=gfx1100 mismatch.ll --link=math.bc 2>&1 | FileCheck mismatch.ll
@@ -77,6 +80,11 @@ new:
   %y = call i32 @helper(i32 %x)
   ret i32 %y
 old:
+  %z = call i32 @old_way(i32 %x)
+  ret i32 %z
+}
+
+define internal i32 @old_way(i32 %x) noinline {
   %z = call i32 @llvm.x86.bmi.pdep.32(i32 %x, i32 %x)
   ret i32 %z
 }
@@ -112,6 +120,12 @@ define i32 @twice(i32 %x) {
   ret i32 -1
 }
 
+;--- table.ll
+declare i32 @scale(i32)
+@functions = addrspace(1) global ptr @scale
+; CHECK-NOT: old_way
+; CHECK: scale:
+
 ;--- reached.ll
 @version = addrspace(4) constant i32 1
 declare i32 @scale(i32)
@@ -119,7 +133,7 @@ define i32 @f(i32 %x) {
   %y = call i32 @scale(i32 %x)
   ret i32 %y
 }
-; CHECK: math.bc: error: in '@scale': the intrinsic 'llvm.x86.bmi.pdep.32' is not supported
+; CHECK: math.bc: error: in '@old_way': the intrinsic 'llvm.x86.bmi.pdep.32' is not supported
 
 ;--- mismatch.ll
 declare float @twice(float)
