@@ -25,6 +25,7 @@ enum {
     IS_LANE_SWAP = 1 << 16,
     IS_AGPR_WRITE = 1 << 17,
     IS_AGPR_READ = 1 << 18,
+    READS_ZERO_FLAG = 1 << 19,
     USES_VGPRS = IS_VALU | IS_VECTOR_MEMORY | IS_LDS
 };
 
@@ -58,6 +59,16 @@ static unsigned sgpr_to_valu(const Step *earlier, const Step *later) {
 static unsigned vcc_to_div_fmas(const Step *earlier, const Step *later) {
     (void)later;
     return step_writes(earlier, whole_slots(REG_VCC, 2)) ? 4 : 0;
+}
+
+static unsigned mask_to_zero_flag(const Step *earlier, const Step *later) {
+    for (unsigned i = 0; i < ISA_MAX_SRCS; i++) {
+        unsigned reg = later->inst[0].srcs[i].reg;
+        if ((reg == REG_VCCZ || reg == REG_EXECZ) &&
+            step_writes(earlier, whole_slots(reg == REG_VCCZ ? REG_VCC : REG_EXEC, 2)))
+            return 5;
+    }
+    return 0;
 }
 
 static unsigned sgpr_to_lane_select(const Step *earlier, const Step *later) {
@@ -147,6 +158,8 @@ static const HazardRule rules[] = {
      "v_div_fmas reads a vcc that the VALU wrote"},
     {VALU_WRITES_SCALAR, IS_LANE_MOVE, 4, sgpr_to_lane_select,
      "a lane is selected by an SGPR that the VALU wrote"},
+    {VALU_WRITES_SCALAR, READS_ZERO_FLAG, 5, mask_to_zero_flag,
+     "vccz or execz is read after the VALU wrote its mask"},
     {VALU_WRITES_SCALAR, IS_DPP, 5, exec_to_lanes, "lanes exchange data after the VALU wrote exec"},
     {VALU_WRITES_SCALAR, IS_MATRIX, 4, exec_to_lanes,
      "a matrix instruction follows a VALU write of exec"},
@@ -203,12 +216,16 @@ static uint32_t vector_traits(const Step *step) {
         return IS_MATRIX;
     bool moves_lane =
         opcode == V_READLANE_B32 || opcode == V_READFIRSTLANE_B32 || opcode == V_WRITELANE_B32;
+    bool reads_flag = false;
+    for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
+        reads_flag |= inst->srcs[i].reg == REG_VCCZ || inst->srcs[i].reg == REG_EXECZ;
     bool swaps_lanes = opcode == V_PERMLANE16_SWAP_B32 || opcode == V_PERMLANE32_SWAP_B32;
     return IS_VALU | (step->flags & ISA_TRANSCENDENTAL ? IS_TRANSCENDENTAL : 0) |
            (step->flags & ISA_DOT ? IS_DOT : 0) | (inst->form == FORM_DPP16 ? IS_DPP : 0) |
            (step->flags & ISA_READS_VCC ? IS_DIV_FMAS : 0) | (moves_lane ? IS_LANE_MOVE : 0) |
            (step_writes(step, whole_slots(0, REG_SCC)) ? VALU_WRITES_SCALAR : 0) |
            (writes_part(step) ? VALU_WRITES_PART : 0) | (swaps_lanes ? IS_LANE_SWAP : 0) |
+           (reads_flag ? READS_ZERO_FLAG : 0) |
            (opcode == V_ACCVGPR_WRITE_B32 ? IS_AGPR_WRITE : 0) |
            (opcode == V_ACCVGPR_READ_B32 ? IS_AGPR_READ : 0);
 }

@@ -104,6 +104,8 @@ static void choose_layouts(const Target *target, MatrixShape *shape) {
         shape->layouts[1] = shape->index_layout = in_runs(shape->depth / 4, groups);
     } else if (groups == 4 && !shape->layouts[0].group_bits[1]) { // A fills only half of the lanes
         shape->layouts[1] = (FactorLayout){{16, 8}};
+    } else {
+        shape->layouts[1] = in_runs(shape->depth / groups, groups);
     }
 }
 

@@ -207,8 +207,12 @@ static unsigned after_agpr_move(const MirInst *move, const MirInst *later) {
     bool is_read = feeds(move, later, true);
     if (!mir_is_valu(later))
         return is_read ? AGPR_READ_TO_MEMORY : 1;
-    if (!is_read || move->opcode != V_ACCVGPR_WRITE_B32)
+    if (move->opcode != V_ACCVGPR_WRITE_B32)
         return 0;
+    if (!is_read)
+        return later->opcode == move->opcode && writes_register(later, mir_defs(move)[0])
+                   ? AGPR_WRITE_TO_READ
+                   : 0;
     bool only_accumulates = mir_is(later, ISA_MATRIX) &&
                             !writes_register(move, mir_srcs(later)[0]) &&
                             !writes_register(move, mir_srcs(later)[1]);

@@ -283,6 +283,12 @@ static void parse_item(MirParser *parser, Draft *draft, MirItem item) {
         apply_modifiers(draft, item.index, (unsigned)scanner_in_range(line, 0, 31));
         break;
     case ITEM_OLD: parse_operand(parser, draft, 1); break;
+    case ITEM_RESULT_BYTE: {
+        int32_t byte = scanner_in_range(line, 0, 3);
+        apply_modifiers(draft, item.index, byte & 1 ? LLVM_OP_SEL : 0);
+        apply_modifiers(draft, 0, byte & 2 ? LLVM_OP_SEL_HI : 0);
+        break;
+    }
     case ITEM_CLAMP:
         draft->flags |= scanner_peek(line) == '-' ? MIR_CLAMP_IS_NEGATIVE : 0;
         fields->clamp = scanner_in_range(line, -1, 1);

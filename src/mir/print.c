@@ -147,6 +147,11 @@ static void print_item(const Printer *printer, MirItem item) {
         print_operand(printer, inst->def_count ? mir_defs(inst)[0] : (MirOperand){0}, info->defs[0],
                       false);
         break;
+    case ITEM_RESULT_BYTE:
+        buffer_decimal(out,
+                       (source_at(inst, item.index).modifiers & MOD_HIGH ? 1 : 0) +
+                           (inst->def_count && mir_defs(inst)[0].modifiers & MOD_HIGH ? 2 : 0));
+        break;
     case ITEM_CLAMP:
         buffer_decimal(out, inst->flags & MIR_CLAMP_IS_NEGATIVE ? -inst->fields.clamp
                                                                 : inst->fields.clamp);

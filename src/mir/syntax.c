@@ -90,6 +90,12 @@ static bool has_generation_suffix(const Target *target, IsaOpcode opcode) {
             opcode == V_CVT_SR_FP8_F32 || opcode == V_CVT_SR_BF8_F32);
 }
 
+// With a clamp, which the table doesn't allow, these take a third format.
+static bool has_e5m3_form(const Target *target, IsaOpcode opcode) {
+    return target->generation == GEN_GFX1250 &&
+           (opcode == V_CVT_F32_FP8_GFX12 || opcode == V_CVT_SR_FP8_F32);
+}
+
 void mir_print_opcode(Buffer *out, const Target *target, MirShape shape) {
     if (shape.opcode >= ISA_OPCODE_COUNT) {
         const char *name = named_value_name(mir_pseudo_names, shape.opcode);
@@ -122,7 +128,7 @@ void mir_print_opcode(Buffer *out, const Target *target, MirShape shape) {
         buffer_format(out, "_w%u_%s", target->wave_size,
                       info->flags & ISA_TIED ? "twoaddr" : "threeaddr");
     if (has_generation_suffix(target, shape.opcode))
-        buffer_text(out, target->generation == GEN_GFX1250    ? "_gfx1250"
+        buffer_text(out, has_e5m3_form(target, shape.opcode)  ? "_gfx1250"
                          : writes_numbered_byte(shape.opcode) ? "_gfx12"
                                                               : "_OP_SEL");
     buffer_text(out, form_suffix(shape));
@@ -225,11 +231,30 @@ static void add_vector_sources(MirItems *items, const Target *target, MirShape s
         bool is_class =
             info->format == FORMAT_VOPC && i && info->srcs[0] != info->srcs[1] &&
             !((info->traits & TRAIT_TRUE16) && target_has(target, FEATURE_TRUE16_ENCODING));
-        bool is_old = i == 2 && writes_byte_pair(shape.opcode);
+        bool is_old = i >= isa_op_sel_sources(shape.opcode);
         if (has_slots && !is_mask && !is_old && (!is_class || shape.form == FORM_SDWA))
             add(items, ITEM_MODIFIERS, i);
         add(items, ITEM_SOURCE, i);
     }
+}
+
+// gfx12's stochastic conversions.
+static void add_numbered_byte_items(MirItems *items, const Target *target, IsaOpcode opcode) {
+    bool from_half = isa_table[opcode].srcs[0] == TYPE_F16;
+    for (unsigned i = 0; i < 2; i++) {
+        add(items, ITEM_MODIFIERS, i);
+        add(items, ITEM_SOURCE, i);
+    }
+    add_if(items, has_e5m3_form(target, opcode), ITEM_CLAMP);
+    add(items, ITEM_SOURCE, 2);
+    add(items, ITEM_RESULT_BYTE, 2);
+    add_if(items, from_half, ITEM_ZERO);
+}
+
+// LLVM gives them an operand for the half of the register that stays.
+static bool names_kept_half(IsaOpcode opcode) {
+    return opcode == V_CVT_SCALEF32_F16_FP8 || opcode == V_CVT_SCALEF32_F16_BF8 ||
+           opcode == V_CVT_SR_F16_F32 || opcode == V_CVT_SR_BF16_F32;
 }
 
 static void add_vector_items(MirItems *items, const Target *target, MirShape shape) {
@@ -247,13 +272,15 @@ static void add_vector_items(MirItems *items, const Target *target, MirShape sha
     add_vector_sources(items, target, shape, is_long);
     bool has_slots =
         items->count && items->items[items->items[0].kind == ITEM_OLD].kind == ITEM_MODIFIERS;
-    bool idle_clamp = shape.opcode == V_ALIGNBIT_B32 || shape.opcode == V_ALIGNBYTE_B32;
+    bool idle_clamp = shape.opcode == V_ALIGNBIT_B32 || shape.opcode == V_ALIGNBYTE_B32 ||
+                      (is_long && has_e5m3_form(target, shape.opcode));
     add_if(items, is_sdwa || idle_clamp || (is_long && (info->flags & ISA_HAS_CLAMP)), ITEM_CLAMP);
     add_if(items,
            (info->flags & ISA_HAS_OMOD) && (is_sdwa ? isa_type_is_float(info->defs[0]) : is_long),
            ITEM_OMOD);
     if (info->srcs[3])
         add(items, ITEM_SOURCE, 3);
+    add_if(items, names_kept_half(shape.opcode), ITEM_OLD);
     bool is_packed = info->format == FORMAT_VOP3P && has_slots;
     add_if(items,
            is_long && has_slots && ((info->traits & TRAIT_OP_SEL) || is_true16(target, info)),
@@ -302,6 +329,9 @@ MirItems mir_items(const Target *target, MirShape shape) {
         add_mfma_items(&items, info);
     } else if ((info->traits & TRAIT_WMMA) && target->generation >= GEN_GFX12) {
         add_wmma_items(&items, target, shape.opcode);
+    } else if (writes_numbered_byte(shape.opcode) && target->generation >= GEN_GFX12 &&
+               shape.form == FORM_PLAIN) {
+        add_numbered_byte_items(&items, target, shape.opcode);
     } else if (is_valu_row(info)) {
         add_vector_items(&items, target, shape);
     } else if (info->format > FORMAT_SOPP) {

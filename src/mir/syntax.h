@@ -19,9 +19,10 @@ typedef struct MirShape {
 } MirShape;
 
 typedef enum ItemKind {
-    ITEM_SOURCE,    // srcs[index]
-    ITEM_MODIFIERS, // of srcs[index]
-    ITEM_OLD,       // DPP's old value: a tied source, or else the def
+    ITEM_SOURCE,      // srcs[index]
+    ITEM_MODIFIERS,   // of srcs[index]
+    ITEM_OLD,         // DPP's old value: a tied source, or else the def
+    ITEM_RESULT_BYTE, // what MOD_HIGH on srcs[index] and on the def number
     ITEM_CLAMP,
     ITEM_OMOD,
     ITEM_ZERO, // LLVM repeats op_sel and the like, but reads them from the modifiers

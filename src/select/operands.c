@@ -61,7 +61,11 @@ void emit_copy(Selector *selector, MirOperand to, Source from) {
             emit_copy(selector, mir_part(to, i, 1), source_part(selector, from, i));
         return;
     }
-    if (to.bank == BANK_SGPR && operand.bank == BANK_AGPR)
+    bool is_literal =
+        whole.is_constant &&
+        (to.size > 1 ? whole.bits != 0
+                     : !isa_is_inline_constant(selector->target, TYPE_I32, whole.bits));
+    if (to.bank == BANK_AGPR ? is_literal : to.bank == BANK_SGPR && operand.bank == BANK_AGPR)
         operand = in_register(selector, whole, BANK_VGPR, to.size);
     bool is_defined = operand.kind != MIR_NONE;
     MirInst *copy = emit_inst(selector, is_defined ? MIR_COPY : MIR_IMPLICIT_DEF, 1, is_defined);

@@ -70,8 +70,9 @@ static void every_row_survives_printing_and_reading(void **state) {
     (void)state;
     if (setjmp(fixture.diag.escape))
         fail_msg("%s", fixture.diag.message);
-    for (unsigned cpu = 0; cpu < 2; cpu++) {
-        open_fixture(cpu ? "gfx942" : "gfx1100");
+    static const char *const cpus[] = {"gfx942", "gfx950", "gfx1100"};
+    for (unsigned cpu = 0; cpu < COUNT_OF(cpus); cpu++) {
+        open_fixture(cpus[cpu]);
         Sampler sampler = {&fixture.target};
         MirFunction *function = new_function();
         for (unsigned opcode = 0; opcode < ISA_OPCODE_COUNT; opcode++) {

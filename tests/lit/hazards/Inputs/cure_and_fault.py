@@ -66,7 +66,8 @@ def remove_cures(assembly, name, lines):
     for line in lines:
         if line == "if" or line[0] in "!~":
             continue
-        wanted = re.escape(line[2:]) + "$" if line[0] == "+" else line.split()[0]
+        mnemonic = re.sub(r"(?<=\dx)\w+", "", line.split()[0])  # MFMA has two spellings
+        wanted = re.escape(line[2:]) + "$" if line[0] == "+" else mnemonic
         place = next((i for i in range(place + 1, end) if re.match(wanted, assembly[i])), None)
         if place is None:
             sys.exit(f"{name}: no `{line}` in its place in {folder}/cured.s")
@@ -76,9 +77,13 @@ def remove_cures(assembly, name, lines):
 
 def check(target, cases):
     cpu, _, wave = target.partition("/")
-    flags = [f"-mcpu={cpu}", f"-mattr=+wavefrontsize{wave or 32}"]
+    is_gfx9 = cpu.startswith("gfx9")
+    flags = [f"-mcpu={cpu}", f"-mattr=+wavefrontsize{wave or (64 if is_gfx9 else 32)}"]
     module = "@lds = internal addrspace(3) global [64 x i8] poison\n"
-    (folder / "cases.ll").write_text(module + "".join(kernel(*case) for case in cases.items()))
+    module += "".join(kernel(*case) for case in cases.items())
+    if is_gfx9:
+        module = module.replace("s_waitcnt_depctr 0", "s_nop 1").replace(",~{s102}", "")
+    (folder / "cases.ll").write_text(module)
     make("gfxc", *flags, "cases.ll", "-o", "cured.s")
     make("gfxc", *flags, "cases.ll", "-filetype=hsaco", "-o", "cured")
     assembly = [line.strip() for line in (folder / "cured.s").read_text().splitlines()]
