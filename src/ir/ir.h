@@ -4,6 +4,7 @@
 #ifndef GFXC_IR_IR_H
 #define GFXC_IR_IR_H
 
+#include "base/bits.h"
 #include "base/lines.h"
 #include "ir/type.h"
 
@@ -155,6 +156,39 @@ typedef enum IrBufferOperand {
     BUFFER_DATA
 } IrBufferOperand;
 
+typedef enum IrImageAction {
+    IMAGE_LOADS,
+    IMAGE_STORES,
+    IMAGE_MEASURES,
+    IMAGE_SAMPLES,
+    IMAGE_GATHERS_FOUR
+} IrImageAction;
+
+// What follows the action in an intrinsic's name, in this order.
+#define IR_IMAGE_OPTIONS "mip", "c", "d", "b", "l", "lz", "cl", "o"
+
+typedef struct IrImageAccess {
+    unsigned action : 3;    // IrImageAction
+    unsigned options : 8;   // a bit for each of IR_IMAGE_OPTIONS
+    unsigned dimension : 3; // as the hardware numbers them
+    unsigned channels : 4;  // dmask
+    unsigned cache : 5;     // the intrinsic's cache policy
+    unsigned is_unnormalized : 1;
+    unsigned has_halves : 1;
+} IrImageAccess;
+
+// A sampler or data that an access lacks is 0. The address has an operand for each dword.
+typedef enum IrImageOperand {
+    IMAGE_RESOURCE,
+    IMAGE_SAMPLER,
+    IMAGE_DATA,
+    IMAGE_ADDRESS
+} IrImageOperand;
+
+static inline unsigned ir_image_channel_count(IrImageAccess access) {
+    return access.action == IMAGE_GATHERS_FOUR ? 4 : population(access.channels);
+}
+
 enum { IR_INLINE_OPERANDS = 3 };
 
 typedef struct IrInst {
@@ -165,6 +199,7 @@ typedef struct IrInst {
         uint32_t aux; // ops.def says what it means
         IrAccess access;
         IrBufferAccess buffer;
+        IrImageAccess image;
     };
     uint32_t count; // of operands
     // The operands, or for a phi or a longer list, its start in the function's pool. A constant

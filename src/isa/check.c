@@ -1,5 +1,6 @@
 // Whether an instruction can be encoded, and means on the hardware what its fields say.
 #include "base/bits.h"
+#include "isa/image.h"
 #include "isa/layout.h"
 #include "isa/operands.h"
 
@@ -329,7 +330,9 @@ static const char *check_def(const Checker *checker, unsigned index) {
     IsaOperand def = checker->inst->defs[index];
     IsaType type = checker->info->defs[index];
     TRY(check_operand(checker, def, def_choices(checker, index),
-                      isa_type_dwords(checker->target, type)));
+                      checker->info->format == FORMAT_IMAGE
+                          ? isa_image_data_dwords(checker->inst)
+                          : isa_type_dwords(checker->target, type)));
     bool high = checker->info->format < FORMAT_VOP3P &&
                 (may_be_high(checker, def, type) || picks_part_of_result(checker->info));
     if (def.modifiers & ~(high ? MOD_HIGH : 0))
@@ -633,6 +636,8 @@ static const char *check_early_scratch(const Target *target, const IsaInst *inst
 static const char *check_memory_fields(const Checker *checker) {
     const IsaInst *inst = checker->inst;
     const IsaInfo *info = checker->info;
+    if (info->format == FORMAT_IMAGE)
+        return isa_check_image(checker->target, inst);
     const MemoryLayout *layout = isa_memory_layout(checker->target, memory_kind(info->format));
     if (!offset_is_encodable(checker, layout))
         return "the offset is out of range";

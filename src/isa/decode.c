@@ -1,5 +1,6 @@
 // Dwords to instructions. What comes out is what the bits say: isa_check tells whether it is legal.
 #include "base/bits.h"
+#include "isa/image.h"
 #include "isa/index.h"
 #include "isa/layout.h"
 #include "isa/matrix_bits.h"
@@ -416,12 +417,13 @@ static void decode_memory(Decoder *decoder, IsaInst *inst, MemoryKind kind, uint
     static const uint8_t formats[MEMORY_KIND_COUNT][4] = {
         {FORMAT_SMEM},
         {FORMAT_DS},
-        {FORMAT_FLAT, FORMAT_SCRATCH, FORMAT_GLOBAL, FORMAT_IMAGE},
+        {FORMAT_FLAT, FORMAT_SCRATCH, FORMAT_GLOBAL, FORMAT_PSEUDO},
         {FORMAT_MUBUF}};
     const MemoryLayout *layout = isa_memory_layout(decoder->target, kind);
-    const uint16_t *rows = decoder->index->rows[formats[kind][field_get(layout->segment, bits)]];
-    const IsaInfo *info =
-        choose_row(decoder, inst, rows[field_get(layout->opcode, bits)], FORM_PLAIN);
+    IsaFormat format = formats[kind][field_get(layout->segment, bits)];
+    unsigned row =
+        format == FORMAT_PSEUDO ? 0 : decoder->index->rows[format][field_get(layout->opcode, bits)];
+    const IsaInfo *info = choose_row(decoder, inst, row, FORM_PLAIN);
     if (!info)
         return;
     inst->fields.cache = (uint8_t)(field_get(layout->glc, bits) * CACHE_GLC |
@@ -474,6 +476,8 @@ unsigned isa_decode(const IsaIndex *index, const uint32_t *words, size_t count, 
     Decoder decoder = {index, &index->target, words, count};
     inst[0] = inst[1] = (IsaInst){0};
     uint32_t word = next_word(&decoder);
+    if (isa_begins_image(decoder.target, word))
+        return isa_decode_image(index, words, count, inst);
     if (has_prefix(word, VOP1_PREFIX, 7))
         decode_short_vector(&decoder, inst, FORMAT_VOP1, VOP1_OPCODE, word);
     else if (has_prefix(word, VOPC_PREFIX, 7))

@@ -1,4 +1,5 @@
 // Instructions to dwords.
+#include "isa/image.h"
 #include "isa/layout.h"
 #include "isa/matrix_bits.h"
 
@@ -276,6 +277,8 @@ unsigned isa_encode(const Target *target, const IsaInst *inst, uint32_t words[IS
     const IsaInfo *info = &isa_table[inst->opcode];
     unsigned cell = isa_cell(target, inst->opcode), opcode = cell & CELL_NUMBER_MASK, count = 2;
     uint64_t bits;
+    if (info->format == FORMAT_IMAGE)
+        return isa_encode_image(target, inst, words);
     if (info->format <= FORMAT_SOPP) {
         bits = encode_scalar(&encoder, inst, opcode);
         count = 1;

@@ -243,8 +243,9 @@ enum {
 };
 enum { OMOD_NONE, OMOD_MUL2, OMOD_MUL4, OMOD_DIV2 };
 enum { FIELD_OFFEN = 1, FIELD_IDXEN = 2, FIELD_GDS = 4, FIELD_LDS = 8, FIELD_TFE = 16 };
-enum { FIELD_LONG_PAIR = 64 }; // both halves of a VOPD3 pair have it
-enum { FIELD_SCALED = 32 };    // the offset in a register counts in units of the access's size
+enum { FIELD_LONG_PAIR = 64 };  // both halves of a VOPD3 pair have it
+enum { FIELD_SCALED = 32 };     // the offset in a register counts in units of the access's size
+enum { FIELD_SCATTERED = 128 }; // an image's address, as image.h explains
 
 // Everything in an instruction but its opcode and operands. All zeros is the plain case.
 typedef struct IsaFields {

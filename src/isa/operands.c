@@ -2,6 +2,7 @@
 #include "isa/operands.h"
 
 #include "base/bits.h"
+#include "isa/image.h"
 
 enum { GFX9_FLAT_SCRATCH = 102, GFX9_SPECIALS_END = 106, FLOAT_COUNT = 9 };
 
@@ -183,6 +184,10 @@ IsaOperand isa_literal64_operand(const Target *target, const IsaInst *inst, unsi
 
 unsigned isa_source_dwords(const Target *target, const IsaInst *inst, unsigned index) {
     const IsaInfo *info = &isa_table[inst->opcode];
+    if (info->format == FORMAT_IMAGE && index == IMAGE_SRC_ADDRESS)
+        return inst->fields.flags & FIELD_SCATTERED ? 1 : isa_image_address_dwords(inst);
+    if (info->format == FORMAT_IMAGE && index == IMAGE_SRC_DATA && info->srcs[index])
+        return isa_image_data_dwords(inst);
     if (has_flat_base(inst) && (index == 0 || index == 2))
         return index ? 2 : 1;
     if ((info->traits & TRAIT_FORMATS) && index < 2)

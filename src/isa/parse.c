@@ -1,5 +1,6 @@
 // Reads an instruction by trying the forms that its mnemonic allows, from the shortest.
 #include "base/bits.h"
+#include "isa/image.h"
 #include "isa/index.h"
 #include "isa/scanner.h"
 
@@ -190,6 +191,20 @@ static void resolve_constant(Parser *parser, IsaInst *inst, unsigned index) {
     }
 }
 
+// The rest of `[v4, v5, v[6:7]]`.
+static void parse_register_list(Parser *parser, IsaOperand *operand) {
+    Scanner *scanner = &parser->scanner;
+    parse_register(parser, operand, TYPE_I32);
+    while (scanner_accept(scanner, ",")) {
+        IsaOperand next = {0};
+        parse_register(parser, &next, TYPE_I32);
+        if (next.reg != operand->reg + operand->size || operand->size > IMAGE_MAX_ADDRESS)
+            scanner_fail(scanner, "an address is supported only in consecutive registers");
+        operand->size += next.size;
+    }
+    scanner_expect(scanner, ']');
+}
+
 static void parse_slot(Parser *parser, IsaInst *inst, unsigned slot) {
     Scanner *scanner = &parser->scanner;
     const IsaInfo *info = &isa_table[inst->opcode];
@@ -203,6 +218,8 @@ static void parse_slot(Parser *parser, IsaInst *inst, unsigned slot) {
         parser->constants[slot] = (Written){isa_parse_message(scanner, parser->target)};
     } else if (info->format == FORMAT_SMEM && slot == 1 && at_number(scanner)) {
         inst->fields.immediate = scanner_in_range(scanner, INT32_MIN, INT32_MAX);
+    } else if (info->format == FORMAT_IMAGE && scanner_accept(scanner, "[")) {
+        parse_register_list(parser, &inst->srcs[slot]);
     } else if (!scanner_accept_word(scanner, "off")) {
         parse_source(parser, inst, slot);
         if (info->format == FORMAT_VOP3P && !(info->traits & TRAIT_MIXED) &&
@@ -260,6 +277,8 @@ static void parse_operands(Parser *parser, IsaInst *inst, bool has_def) {
         if (inst->srcs[i].kind == ISA_CONSTANT)
             resolve_constant(parser, inst, i);
     settle_result(parser, inst);
+    if (info->format == FORMAT_IMAGE)
+        isa_settle_image(parser->target, inst);
     isa_fill_implied_sources(inst);
 }
 

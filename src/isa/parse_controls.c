@@ -1,4 +1,5 @@
 // Reads symbolic immediates, and the named controls that follow an instruction's operands.
+#include "isa/image.h"
 #include "isa/scanner.h"
 
 static int32_t parse_wait(Scanner *scanner, const Target *target) {
@@ -293,7 +294,7 @@ static bool parse_memory_control(Scanner *scanner, const Target *target, IsaInst
     else if (is_pair && string_is(name, "offset1"))
         inst->fields.control = parse_value(scanner, 0, UINT8_MAX);
     else
-        return false;
+        return info->format == FORMAT_IMAGE && isa_parse_image_control(scanner, target, inst, name);
     return true;
 }
 

@@ -1,5 +1,6 @@
 // Instructions to the text that llvm-mc reads.
 #include "base/bits.h"
+#include "isa/image.h"
 #include "isa/syntax.h"
 
 typedef struct Printer {
@@ -257,6 +258,8 @@ static void print_operands(const Printer *printer) {
         else if (slot >= SLOT_DEF0)
             print_register(printer, inst->defs[slot - SLOT_DEF0],
                            printer->info->defs[slot - SLOT_DEF0]);
+        else if (slot == IMAGE_SRC_ADDRESS && printer->info->format == FORMAT_IMAGE)
+            isa_print_image_address(printer->out, printer->target, inst);
         else
             print_source(printer, slot);
     }
@@ -444,7 +447,10 @@ static void print_memory_controls(const Printer *printer) {
     Buffer *out = printer->out;
     bool is_pair = printer->info->traits & TRAIT_DS_PAIR;
     print_flags(out, isa_field_flags, inst->fields.flags & (FIELD_IDXEN | FIELD_OFFEN));
-    if (printer->info->format == FORMAT_SMEM) {
+    bool is_image = printer->info->format == FORMAT_IMAGE;
+    if (is_image) {
+        isa_print_image_controls(out, printer->target, inst, true);
+    } else if (printer->info->format == FORMAT_SMEM) {
         // On gfx9, leaving out an offset of 0 would choose another encoding.
         if (inst->srcs[1].kind)
             print_hex(out, " offset:", inst->fields.immediate);
@@ -460,6 +466,8 @@ static void print_memory_controls(const Printer *printer) {
         print_hint_and_scope(printer, cache);
     print_flags(out, isa_cache_names(printer->target, printer->info->format), cache);
     print_flags(out, isa_field_flags, inst->fields.flags & (FIELD_GDS | FIELD_LDS));
+    if (is_image)
+        isa_print_image_controls(out, printer->target, inst, false);
 }
 
 void isa_print(Buffer *out, const Target *target, const IsaInst *inst, String symbol) {

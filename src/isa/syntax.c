@@ -20,15 +20,17 @@ static void add_data_first(Slots *slots, const IsaInfo *info, bool has_def) {
     if (!info->srcs[0])
         return;
     add(slots, SLOT_SRC0);
-    if (info->format == FORMAT_MUBUF)
+    if (info->srcs[3])
         add(slots, SLOT_SRC0 + 3);
-    add(slots, SLOT_SRC0 + 3 - data);
+    if (info->format != FORMAT_IMAGE || info->srcs[2])
+        add(slots, SLOT_SRC0 + 3 - data);
 }
 
 Slots isa_slots(const Target *target, IsaOpcode opcode, bool has_def) {
     const IsaInfo *info = &isa_table[opcode];
     Slots slots = {0};
-    if (info->format == FORMAT_SMEM || info->format == FORMAT_MUBUF) {
+    if (info->format == FORMAT_SMEM || info->format == FORMAT_MUBUF ||
+        info->format == FORMAT_IMAGE) {
         add_data_first(&slots, info, has_def);
         return slots;
     }

@@ -307,6 +307,8 @@ static Parts legalize_inst(Legalizer *legalizer, const Phis *phis, IrValue value
     case IR_SUDOT4:
     case IR_SUDOT8:
     case IR_FDOT2: return legalize_dot(legalizer, inst);
+    case IR_IMAGE_READ:
+    case IR_IMAGE_WRITE: return legalize_image(legalizer, inst);
     case IR_RETURN: legalize_return(legalizer, inst); return (Parts){PARTS_NONE};
     default: break;
     }

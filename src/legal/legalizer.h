@@ -162,8 +162,9 @@ IrValue allocate_stack(Legalizer *legalizer, uint64_t size, uint32_t alignment);
 IrValue symbol_address(Legalizer *legalizer, uint32_t symbol);
 IrValue cast_address(Legalizer *legalizer, IrValue address, unsigned from, unsigned to);
 
-// buffers.c, lanes.c
+// buffers.c, images.c, lanes.c
 Parts legalize_buffer(Legalizer *legalizer, const IrInst *inst);
+Parts legalize_image(Legalizer *legalizer, const IrInst *inst);
 Parts legalize_lanes(Legalizer *legalizer, const IrInst *inst);
 
 // machine_ops.c. One value is the tuple of a source value's dwords.

@@ -7,6 +7,8 @@
 static unsigned scalar_operands(const IrInst *inst) {
     if (inst->op >= IR_BUFFER_LOAD && inst->op <= IR_BUFFER_CMPSWAP)
         return 1U << BUFFER_RESOURCE | 1U << BUFFER_SCALAR_OFFSET;
+    if (inst->op == IR_IMAGE_READ || inst->op == IR_IMAGE_WRITE)
+        return 1U << IMAGE_RESOURCE | 1U << IMAGE_SAMPLER;
     return inst->op == IR_CALL;
 }
 
@@ -74,7 +76,7 @@ static IrValue put_loop(IrCursor *at, IrInst inst, const void *context) {
 
 bool lower_waterfalls(IrFunction *function, Arena *scratch) {
     bool changed = false, *found = &changed;
-    ir_expand(function, &(IrExpander){IR_CALL, IR_BUFFER_CMPSWAP, needs_loop, put_loop, &found},
+    ir_expand(function, &(IrExpander){IR_CALL, IR_IMAGE_WRITE, needs_loop, put_loop, &found},
               scratch);
     return changed;
 }

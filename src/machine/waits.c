@@ -6,6 +6,7 @@
 // it; to use it, wait until no more are left than have issued since. Between blocks only the
 // pending registers are kept, with those distances, and the least distance wins at a join.
 #include "base/bits.h"
+#include "isa/image.h"
 #include "machine/insertions.h"
 #include "machine/passes.h"
 
@@ -13,6 +14,7 @@ typedef enum Counter {
     COUNTER_VM,
     COUNTER_LGKM,
     COUNTER_SCALAR, // where counters are split, and COUNTER_LGKM counts only LDS
+    COUNTER_SAMPLE, // likewise; elsewhere samples count on COUNTER_VM
     COUNTER_STORE,
     COUNTER_COUNT,
     LOAD_COUNTERS = COUNTER_STORE // those before it guard registers
@@ -26,7 +28,8 @@ typedef enum Event {
     EVENT_UNORDERED = 1 << 3, // scalar loads and messages complete in any order
     EVENT_MUTABLE = 1 << 4,   // a scalar load of memory that a later store may change
     EVENT_TO_LDS = 1 << 5,    // a load from memory straight into LDS
-    EVENT_SCALAR_STORE = 1 << 6
+    EVENT_SCALAR_STORE = 1 << 6,
+    EVENT_SAMPLE = 1 << 7 // may write its registers after a later load, or before an earlier one
 } Event;
 
 enum {
@@ -77,7 +80,7 @@ typedef struct Waits {
     VECTOR(Write) writes; // since the start of the block
 } Waits;
 
-static const Wait no_wait = {{NO_WAIT, NO_WAIT, NO_WAIT, NO_WAIT}};
+static const Wait no_wait = {{NO_WAIT, NO_WAIT, NO_WAIT, NO_WAIT, NO_WAIT}};
 static const Wait all_loads = {{[COUNTER_STORE] = NO_WAIT}};
 
 // Where one wait has two counts, that of LDS is in the low byte.
@@ -85,7 +88,7 @@ enum { SPLIT_COUNT_MASK = 63, SPLIT_SCALAR_MASK = 31, SPLIT_FIRST_SHIFT = 8 };
 
 static bool has_events(const Waits *waits) {
     return waits->events[COUNTER_VM] | waits->events[COUNTER_LGKM] | waits->events[COUNTER_SCALAR] |
-           waits->events[COUNTER_STORE];
+           waits->events[COUNTER_SAMPLE] | waits->events[COUNTER_STORE];
 }
 
 // SLOT_COUNT for what no load writes.
@@ -157,6 +160,8 @@ static void issue_vector_memory(Waits *waits, const MirInst *inst) {
     bool is_flat = mir_format(inst) == FORMAT_FLAT;
     if (loads_into_lds(inst))
         issue(waits, inst, COUNTER_VM, EVENT_TO_LDS);
+    else if (isa_uses_sampler(inst->opcode))
+        issue(waits, inst, waits->is_split ? COUNTER_SAMPLE : COUNTER_VM, EVENT_SAMPLE);
     else
         issue(waits, inst, inst->def_count ? COUNTER_VM : stores,
               is_flat ? EVENT_FLAT : EVENT_MEMORY);
@@ -170,7 +175,8 @@ static void complete_written_wait(Waits *waits, const MirInst *inst) {
     uint16_t immediate = (uint16_t)inst->fields.immediate;
     if (inst->opcode == S_WAITCNT) {
         IsaWaitCounts counts = isa_wait_decode(waits->function->target, immediate);
-        wait = waits->is_split ? no_wait : (Wait){{counts.vm, counts.lgkm, NO_WAIT, NO_WAIT}};
+        wait =
+            waits->is_split ? no_wait : (Wait){{counts.vm, counts.lgkm, NO_WAIT, NO_WAIT, NO_WAIT}};
     } else if (mir_srcs(inst)[0].value == REG_NULL && mir_is_register(mir_srcs(inst)[0])) {
         Counter counter = inst->opcode == S_WAITCNT_VMCNT     ? COUNTER_VM
                           : inst->opcode == S_WAITCNT_LGKMCNT ? COUNTER_LGKM
@@ -187,8 +193,9 @@ static void complete_split_wait(Waits *waits, const MirInst *inst) {
         wait.counts[COUNTER_LGKM] = immediate & SPLIT_COUNT_MASK;
         immediate >>= SPLIT_FIRST_SHIFT;
     }
-    Counter counter = inst->opcode == S_WAIT_KMCNT   ? COUNTER_SCALAR
-                      : inst->opcode == S_WAIT_DSCNT ? COUNTER_LGKM
+    Counter counter = inst->opcode == S_WAIT_KMCNT       ? COUNTER_SCALAR
+                      : inst->opcode == S_WAIT_DSCNT     ? COUNTER_LGKM
+                      : inst->opcode == S_WAIT_SAMPLECNT ? COUNTER_SAMPLE
                       : inst->opcode == S_WAIT_LOADCNT || inst->opcode == S_WAIT_LOADCNT_DSCNT
                           ? COUNTER_VM
                           : COUNTER_STORE;
@@ -232,6 +239,7 @@ static void execute(Waits *waits, const MirInst *inst) {
     case S_WAIT_STORECNT:
     case S_WAIT_DSCNT:
     case S_WAIT_KMCNT:
+    case S_WAIT_SAMPLECNT:
     case S_WAIT_LOADCNT_DSCNT:
     case S_WAIT_STORECNT_DSCNT: complete_split_wait(waits, inst); break;
     case S_WAITCNT:
@@ -273,7 +281,8 @@ static void need_registers(const Waits *waits, Wait *wait, const MirInst *inst, 
     if (inst->opcode == S_SWAPPC_B64) // the callee waits for its arguments
         def_count = src_count = 1;
     else if (counter == COUNTER_VM && mir_is_vmem(inst) && mir_format(inst) != FORMAT_FLAT &&
-             is_ordered(waits, counter) && !waits->is_split)
+             is_ordered(waits, counter) && !waits->is_split && !isa_uses_sampler(inst->opcode) &&
+             !(waits->events[COUNTER_VM] & EVENT_SAMPLE))
         def_count = 0; // it will write after the earlier load has
     need_operands(waits, wait, counter, mir_defs(inst), def_count);
     need_operands(waits, wait, counter, mir_srcs(inst), src_count);
@@ -288,8 +297,10 @@ static void need_registers(const Waits *waits, Wait *wait, const MirInst *inst, 
 }
 
 static void need_for_memory_model(const Waits *waits, Wait *wait, uint32_t kinds) {
-    if (kinds & WAIT_VMEM_LOADS)
+    if (kinds & WAIT_VMEM_LOADS) {
         need_empty(waits, wait, COUNTER_VM, UINT8_MAX);
+        need_empty(waits, wait, COUNTER_SAMPLE, UINT8_MAX);
+    }
     if (kinds & WAIT_VMEM_STORES)
         need_empty(waits, wait, waits->has_store_counter ? COUNTER_STORE : COUNTER_VM, UINT8_MAX);
     if (kinds & WAIT_SMEM)
@@ -335,13 +346,14 @@ static void need_for(const Waits *waits, Wait *wait, const MirInst *inst) {
 }
 
 static bool is_no_wait(Wait wait) {
-    return (wait.counts[0] & wait.counts[1] & wait.counts[2] & wait.counts[3]) == NO_WAIT;
+    return (wait.counts[0] & wait.counts[1] & wait.counts[2] & wait.counts[3] & wait.counts[4]) ==
+           NO_WAIT;
 }
 
 static void insert_split_wait(MirFunction *function, BlockWaits *block, uint32_t before,
                               Wait wait) {
     static const uint16_t opcodes[COUNTER_COUNT] = {S_WAIT_LOADCNT, S_WAIT_DSCNT, S_WAIT_KMCNT,
-                                                    S_WAIT_STORECNT};
+                                                    S_WAIT_SAMPLECNT, S_WAIT_STORECNT};
     Counter first = wait.counts[COUNTER_VM] != NO_WAIT ? COUNTER_VM : COUNTER_STORE;
     if (wait.counts[first] != NO_WAIT && wait.counts[COUNTER_LGKM] != NO_WAIT) {
         insert_control(function, &block->insertions, before,
@@ -351,14 +363,14 @@ static void insert_split_wait(MirFunction *function, BlockWaits *block, uint32_t
         wait.counts[first] = wait.counts[COUNTER_LGKM] = NO_WAIT;
     }
     for (Counter counter = 0; counter < COUNTER_COUNT; counter++)
-        if (wait.counts[counter] != NO_WAIT)
+        if (wait.counts[counter] != NO_WAIT && isa_available(function->target, opcodes[counter]))
             insert_control(function, &block->insertions, before, opcodes[counter],
                            wait.counts[counter]);
 }
 
-// Another compiler's caller may have left exports, samples or ray queries pending.
+// Another compiler's caller may have left exports or ray queries pending.
 static void insert_opening_wait(const Waits *waits, BlockWaits *block) {
-    static const uint16_t graphics_waits[] = {S_WAIT_EXPCNT, S_WAIT_SAMPLECNT, S_WAIT_BVHCNT};
+    static const uint16_t graphics_waits[] = {S_WAIT_EXPCNT, S_WAIT_BVHCNT};
     MirFunction *function = waits->function;
     if (!waits->is_split) {
         insert_control(function, &block->insertions, 0, S_WAITCNT, 0);
@@ -506,12 +518,13 @@ void machine_insert_waits(MirFunction *function) {
     const Target *target = function->target;
     bool is_split = target_has(target, FEATURE_SPLIT_COUNTERS);
     IsaWaitCounts most = isa_wait_maximum(target);
-    Waits waits = {.function = function,
-                   .blocks = NEW_ARRAY(function->arena, BlockWaits, function->blocks.count),
-                   .largest = {most.vm - 1, most.lgkm - 1, SPLIT_SCALAR_MASK - 1},
-                   .is_split = is_split,
-                   .scalar_counter = is_split ? COUNTER_SCALAR : COUNTER_LGKM,
-                   .has_store_counter = target_has(target, FEATURE_STORE_COUNTER)};
+    Waits waits = {
+        .function = function,
+        .blocks = NEW_ARRAY(function->arena, BlockWaits, function->blocks.count),
+        .largest = {most.vm - 1, most.lgkm - 1, SPLIT_SCALAR_MASK - 1, SPLIT_COUNT_MASK - 1},
+        .is_split = is_split,
+        .scalar_counter = is_split ? COUNTER_SCALAR : COUNTER_LGKM,
+        .has_store_counter = target_has(target, FEATURE_STORE_COUNTER)};
     for (unsigned count = 1; sweep(&waits, count == MOST_SWEEPS); count++)
         continue;
     for (uint32_t i = 0; i < function->blocks.count; i++) {

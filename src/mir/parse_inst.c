@@ -45,7 +45,7 @@ static bool apply_suffix(MirShape *shape, String suffix, bool *is_e64) {
     static const NamedValue implied[] = {
         {"t16"},       {"fake16"}, {"gfx9"},    {"gfx11"},   {"nosdst"}, {"opsel"}, {"vgprcd"},
         {"threeaddr"}, {"w32"},    {"w64"},     {"twoaddr"}, {"mac"},    {"f4"},    {"f6"},
-        {"f8"},        {"gfx12"},  {"gfx1250"}, {"OP"},      {"SEL"},    {""}};
+        {"f8"},        {"gfx12"},  {"gfx1250"}, {"OP"},      {"SEL"},    {"gfx10"}, {""}};
     const NamedValue *found;
     if ((found = named_value_find(forms, suffix))) {
         shape->form = (uint8_t)MAX(shape->form, found->value); // _e32_dpp is DPP
@@ -57,8 +57,9 @@ static bool apply_suffix(MirShape *shape, String suffix, bool *is_e64) {
     }
     *is_e64 |= string_is(suffix, "e64");
     shape->returns |= string_is(suffix, "RTN");
-    return found || named_value_find(implied, suffix) || string_is(suffix, "e64") ||
-           string_is(suffix, "RTN");
+    bool is_image_size = suffix.length > 1 && suffix.data[0] == 'V' && suffix.data[1] <= '9';
+    return found || is_image_size || named_value_find(implied, suffix) ||
+           string_is(suffix, "e64") || string_is(suffix, "RTN");
 }
 
 static unsigned find_opcode(const MirParser *parser, const char *name) {

@@ -1,5 +1,7 @@
 #include "mir/syntax.h"
 
+#include "isa/image.h"
+
 // clang-format off
 const NamedValue mir_pseudo_names[] = {
     {"COPY", MIR_COPY}, {"PHI", MIR_PHI}, {"REG_SEQUENCE", MIR_REG_SEQUENCE},
@@ -41,6 +43,11 @@ MirShape mir_shape(const MirInst *inst) {
             shape.absent |= (uint8_t)(1 << i);
     for (unsigned i = 0; i < 2; i++)
         shape.factor_bits[i] = (uint8_t)matrix_format_bits(matrix_format(inst->fields.control, i));
+    if (mir_format(inst) == FORMAT_IMAGE && inst->src_count > IMAGE_SRC_DATA) {
+        shape.image_dwords[0] =
+            (shape.returns ? mir_defs(inst)[0] : mir_srcs(inst)[IMAGE_SRC_DATA]).size;
+        shape.image_dwords[1] = mir_srcs(inst)[IMAGE_SRC_ADDRESS].size;
+    }
     return shape;
 }
 
@@ -107,6 +114,11 @@ void mir_print_opcode(Buffer *out, const Target *target, MirShape shape) {
         target->generation >= GEN_GFX10 ? named_value_name(mir_renamed_rows, shape.opcode) : NULL;
     buffer_string(out, renamed ? string_from(renamed) : isa_plain_name(shape.opcode));
     buffer_text(out, info->traits & TRAIT_GFX9_NAME ? "_gfx9" : "");
+    if (info->format == FORMAT_IMAGE)
+        buffer_format(out, "_V%u_V%u%s", shape.image_dwords[0], shape.image_dwords[1],
+                      target->generation == GEN_GFX10   ? "_gfx10"
+                      : target->generation == GEN_GFX11 ? "_gfx11"
+                                                        : "");
     if (!is_valu_row(info)) {
         buffer_text(out, addressing_suffix(shape));
         buffer_text(out, is_atomic_row(info) && shape.returns ? "_RTN" : "");
@@ -321,6 +333,24 @@ static void add_memory_items(MirItems *items, MirShape shape) {
         items->def_count = 0;
 }
 
+// In the order that LLVM has for gfx10 and gfx11.
+static void add_image_items(MirItems *items, IsaOpcode opcode) {
+    static const uint8_t order[] = {IMAGE_SRC_DATA, IMAGE_SRC_ADDRESS, IMAGE_SRC_RESOURCE,
+                                    IMAGE_SRC_SAMPLER};
+    enum { UNSUPPORTED_FLAGS = 4 }; // r128, a16, tfe and lwe
+    for (unsigned i = 0; i < COUNT_OF(order); i++)
+        if (isa_table[opcode].srcs[order[i]])
+            add(items, ITEM_SOURCE, order[i]);
+    add_control(items, 0, 4);
+    add_control(items, IMAGE_DIMENSION_SHIFT, 3);
+    add_control(items, IMAGE_UNNORMALIZED_SHIFT, 1);
+    add(items, ITEM_CACHE, 0);
+    for (unsigned i = 0; i < UNSUPPORTED_FLAGS; i++)
+        add_control(items, 0, 0);
+    if (opcode != IMAGE_GET_RESINFO)
+        add_control(items, IMAGE_HALVES_SHIFT, 1);
+}
+
 MirItems mir_items(const Target *target, MirShape shape) {
     const IsaInfo *info = &isa_table[shape.opcode];
     MirItems items = {.def_count = !!info->defs[0] + !!info->defs[1],
@@ -334,6 +364,8 @@ MirItems mir_items(const Target *target, MirShape shape) {
         add_numbered_byte_items(&items, target, shape.opcode);
     } else if (is_valu_row(info)) {
         add_vector_items(&items, target, shape);
+    } else if (info->format == FORMAT_IMAGE) {
+        add_image_items(&items, shape.opcode);
     } else if (info->format > FORMAT_SOPP) {
         add_memory_items(&items, shape);
     } else {

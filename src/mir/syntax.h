@@ -11,11 +11,12 @@
 typedef struct MirShape {
     uint16_t opcode;
     uint8_t form;
-    uint8_t absent;         // a bit for each optional source that it lacks
-    uint8_t flags;          // FIELD_OFFEN and FIELD_IDXEN
-    bool returns;           // of an atomic
-    bool vgpr_result;       // of an MFMA
-    uint8_t factor_bits[2]; // of the elements of A and B, where `control` has their formats
+    uint8_t absent;          // a bit for each optional source that it lacks
+    uint8_t flags;           // FIELD_OFFEN and FIELD_IDXEN
+    bool returns;            // of an atomic
+    bool vgpr_result;        // of an MFMA
+    uint8_t factor_bits[2];  // of the elements of A and B, where `control` has their formats
+    uint8_t image_dwords[2]; // of an image instruction's data and address
 } MirShape;
 
 typedef enum ItemKind {

@@ -139,6 +139,8 @@ Intrinsic intrinsic_named(String name) {
         return UNKNOWN_INTRINSIC;
     if (is_buffer_intrinsic(name))
         return IR_BUFFER_LOAD;
+    if (is_image_intrinsic(name))
+        return IR_IMAGE_READ;
     Intrinsic best = UNKNOWN_INTRINSIC;
     uint32_t shortest = MAX(length_without_suffixes(name), prefix);
     for (IrOp op = 0; op < IR_OP_COUNT; op++)
@@ -229,6 +231,8 @@ static IrValue emit_unknown_answer(Emitter *emitter, const IntrinsicCall *call, 
 static IrValue emit_operation(Emitter *emitter, const IntrinsicCall *call, IrOp op, uint32_t aux) {
     if (op == IR_BUFFER_LOAD)
         return emit_buffer_intrinsic(emitter, call);
+    if (op == IR_IMAGE_READ)
+        return emit_image_intrinsic(emitter, call);
     if (op == IR_MEMCPY || op == IR_MEMMOVE || op == IR_MEMSET)
         return emit_memory_intrinsic(emitter, call, op);
     return emit_with(emitter, op, call->flags, aux, call->type, call->arguments, call->count);

@@ -30,4 +30,8 @@ IrValue emit_intrinsic(Emitter *emitter, const IntrinsicCall *call);
 bool is_buffer_intrinsic(String name);
 IrValue emit_buffer_intrinsic(Emitter *emitter, const IntrinsicCall *call);
 
+// image_intrinsics.c
+bool is_image_intrinsic(String name);
+IrValue emit_image_intrinsic(Emitter *emitter, const IntrinsicCall *call);
+
 #endif

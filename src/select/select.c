@@ -157,6 +157,8 @@ static MirOperand select_inst(Selector *selector, IrValue value) {
     case IR_STORE:
     case IR_ATOMIC:
     case IR_CMPXCHG: return select_access(selector, value);
+    case IR_IMAGE_READ:
+    case IR_IMAGE_WRITE: return select_image_access(selector, inst);
     case IR_READFIRSTLANE:
     case IR_READLANE: return select_read_lane(selector, inst);
     case IR_UPDATE_DPP:

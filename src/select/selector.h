@@ -120,6 +120,9 @@ MirInst *emit_special_load(Selector *selector, IsaOpcode opcode, IrValue base, i
 // buffers.c
 MirOperand select_buffer_access(Selector *selector, IrValue value);
 
+// images.c
+MirOperand select_image_access(Selector *selector, const IrInst *access);
+
 // machine_ops.c
 MirOperand select_machine_op(Selector *selector, const IrInst *inst);
 // Refuses an intrinsic whose constants make no instruction of this processor.

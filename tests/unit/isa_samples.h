@@ -3,6 +3,7 @@
 #ifndef GFXC_TESTS_ISA_SAMPLES_H
 #define GFXC_TESTS_ISA_SAMPLES_H
 
+#include "isa/image.h"
 #include "isa/operands.h"
 
 typedef struct Sampler {
@@ -54,6 +55,8 @@ static inline void choose_operand(Sampler *sampler, IsaInst *inst, unsigned plac
     IsaOperand *operand = is_def ? &inst->defs[index] : &inst->srcs[index];
     unsigned size = is_def ? isa_type_dwords(sampler->target, info->defs[index])
                            : isa_source_dwords(sampler->target, inst, index);
+    if (is_def && size && info->format == FORMAT_IMAGE)
+        size = isa_image_data_dwords(inst);
     unsigned number = below(sampler, 256);
     number &= below(sampler, 2) ? 255 : 124;
     unsigned reg = choice == CHOOSE_VGPR   ? REG_VGPR0 + number
@@ -79,7 +82,7 @@ static inline bool first_half(Sampler *sampler, IsaInst *inst, IsaOpcode opcode,
     inst->fields.control = is_dpp16(form) ? DPP_ROW_SHARE
                            : form == FORM_SDWA && isa_table[opcode].format != FORMAT_VOPC
                                ? SDWA_DWORD
-                               : 0;
+                               : isa_table[opcode].format == FORMAT_IMAGE; // a dmask
     for (unsigned attempt = 0; attempt < 100000; attempt++) {
         for (unsigned place = 0; place < ISA_MAX_DEFS + ISA_MAX_SRCS; place++)
             choose_operand(sampler, inst, place,
@@ -109,6 +112,12 @@ static inline bool first_sample(Sampler *sampler, IsaOpcode opcode, IsaForm form
     return false;
 }
 
+static inline void change_image_controls(Sampler *sampler, IsaInst *inst) {
+    inst->fields.control = below(sampler, 2 * IMAGE_HALVES);
+    for (unsigned place = 0; place < ISA_MAX_DEFS + IMAGE_SRC_SAMPLER; place++)
+        choose_operand(sampler, inst, place, CHOOSE_VGPR);
+}
+
 static inline void change_something(Sampler *sampler, IsaInst *inst) {
     unsigned place = below(sampler, ISA_MAX_DEFS + ISA_MAX_SRCS);
     IsaOperand *operand =
@@ -122,6 +131,8 @@ static inline void change_something(Sampler *sampler, IsaInst *inst) {
         inst->fields.control ^= 1u << below(sampler, 32);
         for (unsigned i = 0; i < 2 && (isa_table[inst->opcode].traits & TRAIT_FORMATS); i++)
             inst->srcs[i].size = (uint8_t)isa_source_dwords(sampler->target, inst, i);
+        if (isa_table[inst->opcode].format == FORMAT_IMAGE)
+            change_image_controls(sampler, inst);
         break;
     case 2: inst->fields.cache ^= (uint8_t)(1 << below(sampler, 5)); break;
     case 3: inst->fields.omod = (uint8_t)below(sampler, 4); break;
