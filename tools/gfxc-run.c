@@ -39,6 +39,9 @@ static const char usage[] =
     "  null                a null pointer\n"
     "  hex:BYTES           a value's bytes in memory order, such as hex:0000803f\n"
     "  TYPE:NUMBER         with the type i8, i16, i32, i64, u8, u16, u32, u64, f16, f32 or f64\n"
+    "  image:FORMAT:WxH:BUFFER  a 2D image in a buffer, such as image:rgba32f:640x480:in:FILE. The\n"
+    "                      format is r, rg or rgba, then 32f, 16f, 8, 16, or 8, 16 or 32 with i or ui\n"
+    "  sampler:WORD,...    of nearest or linear; clamp, border, repeat or mirror; normalized\n"
     "\n"
     "Exit status: 0 done, 1 a bad file or launch, 2 a bad command line, 3 the kernel faulted.\n";
 
@@ -47,7 +50,8 @@ typedef struct Command {
     const char *code_path, *stats_path;
     size_t padding;
     GfxcArgument *arguments;
-    char **output_paths; // for each argument, or null
+    GfxcArgument *contents; // the same without padding, and for an image its buffer
+    char **output_paths;    // for each argument, or null
 } Command;
 
 __attribute__((format(printf, 2, 3))) static _Noreturn void fail(int status, const char *format,
@@ -212,6 +216,63 @@ static void pad_buffer(GfxcArgument *argument, size_t padding) {
     argument->size += padding;
 }
 
+// Takes `FORMAT:WxH:` from the front of the text.
+static GfxcImage parse_image_shape(const char *word, char **text) {
+    static const char *const orders[] = {[1] = "r", [2] = "rg", [4] = "rgba"};
+    static const char *const types[] = {
+        [GFXC_CHANNEL_F32] = "32f:",    [GFXC_CHANNEL_F16] = "16f:", [GFXC_CHANNEL_UNORM8] = "8:",
+        [GFXC_CHANNEL_UNORM16] = "16:", [GFXC_CHANNEL_U8] = "8ui:",  [GFXC_CHANNEL_U16] = "16ui:",
+        [GFXC_CHANNEL_U32] = "32ui:",   [GFXC_CHANNEL_I8] = "8i:",   [GFXC_CHANNEL_I16] = "16i:",
+        [GFXC_CHANNEL_I32] = "32i:"};
+    for (uint32_t channels = 1; channels <= 4; channels *= 2) {
+        char *rest = after(*text, orders[channels]);
+        for (unsigned type = 0; rest && type < sizeof types / sizeof *types; type++) {
+            uint64_t width, height;
+            const char *next = after(rest, types[type]);
+            if (next && (next = scan_number(next, UINT32_MAX, &width)) && *next == 'x' &&
+                (next = scan_number(next + 1, UINT32_MAX, &height)) && *next == ':') {
+                *text += next + 1 - *text;
+                return (GfxcImage){sizeof(GfxcImage), .width = (uint32_t)width,
+                                   .height = (uint32_t)height, channels, type};
+            }
+        }
+    }
+    fail(STATUS_USAGE,
+         "'%s' does not start as image:rgba32f:640x480: does; --help lists the formats", word);
+}
+
+static GfxcArgument parse_image(char *word, GfxcArgument *buffer, char **output_path) {
+    char *rest = after(word, "image:");
+    GfxcImage *image = need(malloc(sizeof *image));
+    *image = parse_image_shape(word, &rest);
+    *buffer = parse_argument(rest, output_path);
+    if (buffer->kind != GFXC_ARGUMENT_BUFFER && buffer->kind != GFXC_ARGUMENT_CONST_BUFFER)
+        fail(STATUS_USAGE, "'%s' must end in a buffer: in:, inout: or out:", word);
+    image->pixels = buffer->data;
+    image->size = buffer->size;
+    image->writable = buffer->kind == GFXC_ARGUMENT_BUFFER;
+    return (GfxcArgument){GFXC_ARGUMENT_IMAGE, image, sizeof *image};
+}
+
+static GfxcArgument parse_sampler(char *list) {
+    enum { NEAREST = GFXC_EDGE_MIRROR + 1, LINEAR, NORMALIZED };
+    static char *const words[] = {"clamp",   "border", "repeat",     "mirror",
+                                  "nearest", "linear", "normalized", NULL};
+    GfxcSampler *sampler = need(calloc(1, sizeof *sampler));
+    sampler->struct_size = sizeof *sampler;
+    for (char *word = strtok(list, ","); word; word = strtok(NULL, ",")) {
+        unsigned found = 0;
+        while (words[found] && strcmp(words[found], word) != 0)
+            found++;
+        if (!words[found])
+            fail(STATUS_USAGE, "a sampler cannot be '%s'; --help lists the words", word);
+        sampler->edge = found < NEAREST ? found : sampler->edge;
+        sampler->linear |= found == LINEAR;
+        sampler->normalized |= found == NORMALIZED;
+    }
+    return (GfxcArgument){GFXC_ARGUMENT_SAMPLER, sampler, sizeof *sampler};
+}
+
 static void print_line(void *file, const char *line) {
     fprintf(file, "%s\n", line);
 }
@@ -261,9 +322,19 @@ static void parse_command(Command *command, int argc, char **argv) {
     size_t count = command->launch.argument_count = (size_t)(argc - optind);
     command->launch.arguments = command->arguments = need(calloc(count + 1, sizeof(GfxcArgument)));
     command->output_paths = need(calloc(count + 1, sizeof(char *)));
+    command->contents = need(calloc(count + 1, sizeof(GfxcArgument)));
     for (size_t i = 0; i < count; i++) {
-        command->arguments[i] = parse_argument(argv[optind + i], &command->output_paths[i]);
-        pad_buffer(&command->arguments[i], command->padding);
+        char *word = argv[optind + i];
+        GfxcArgument *argument = &command->arguments[i];
+        if (after(word, "image:")) {
+            *argument = parse_image(word, &command->contents[i], &command->output_paths[i]);
+            continue;
+        }
+        *argument = after(word, "sampler:") ? parse_sampler(after(word, "sampler:"))
+                                            : parse_argument(word, &command->output_paths[i]);
+        size_t size = argument->size;
+        pad_buffer(argument, command->padding);
+        command->contents[i] = (GfxcArgument){argument->kind, argument->data, size};
     }
 }
 
@@ -304,8 +375,9 @@ int main(int argc, char **argv) {
     report_run(emulator, status);
     for (size_t i = 0; i < command.launch.argument_count; i++) {
         if (command.output_paths[i])
-            write_file(command.output_paths[i], command.arguments[i].data,
-                       command.arguments[i].size - command.padding);
+            write_file(command.output_paths[i], command.contents[i].data, command.contents[i].size);
+        if (command.arguments[i].kind == GFXC_ARGUMENT_IMAGE)
+            free(command.contents[i].data);
         free(command.arguments[i].data);
     }
     if (command.stats_path)
@@ -314,6 +386,7 @@ int main(int argc, char **argv) {
         fail(STATUS_ERROR, "cannot write the trace: %s", strerror(errno));
     gfxc_emulator_destroy(emulator);
     free(command.arguments);
+    free(command.contents);
     free(command.output_paths);
     return EXIT_SUCCESS;
 }

@@ -44,7 +44,9 @@ typedef enum GfxcArgumentKind {
     GFXC_ARGUMENT_BUFFER = 1, // a pointer to `data`, which the kernel reads and writes in place
     GFXC_ARGUMENT_CONST_BUFFER = 2, // the same, but a write is a fault
     GFXC_ARGUMENT_LDS = 3,          // a pointer to `size` bytes of each workgroup's LDS
-    GFXC_ARGUMENT_NULL = 4          // a null pointer
+    GFXC_ARGUMENT_NULL = 4,         // a null pointer
+    GFXC_ARGUMENT_IMAGE = 5,        // `data` points at a GfxcImage
+    GFXC_ARGUMENT_SAMPLER = 6       // `data` points at a GfxcSampler
 } GfxcArgumentKind;
 
 // One explicit argument of a kernel. This struct never grows: new kinds point at what they need.
@@ -53,6 +55,46 @@ typedef struct GfxcArgument {
     void *data;
     size_t size;
 } GfxcArgument;
+
+typedef enum GfxcChannelType {
+    GFXC_CHANNEL_F32 = 0,
+    GFXC_CHANNEL_F16 = 1,
+    GFXC_CHANNEL_UNORM8 = 2, // an unsigned integer that stands for 0.0 to 1.0
+    GFXC_CHANNEL_UNORM16 = 3,
+    GFXC_CHANNEL_U8 = 4,
+    GFXC_CHANNEL_U16 = 5,
+    GFXC_CHANNEL_U32 = 6,
+    GFXC_CHANNEL_I8 = 7,
+    GFXC_CHANNEL_I16 = 8,
+    GFXC_CHANNEL_I32 = 9
+} GfxcChannelType;
+
+// OpenCL's image2d_t.
+typedef struct GfxcImage {
+    size_t struct_size;
+    void *pixels; // row after row, with no gaps
+    size_t size;  // in bytes
+    uint32_t width, height;
+    uint32_t channels; // 1, 2 or 4
+    GfxcChannelType type;
+    uint64_t writable; // if zero, a write is a fault
+} GfxcImage;
+
+// What a sampler finds outside an image.
+typedef enum GfxcEdge {
+    GFXC_EDGE_CLAMP = 0,  // the nearest pixel
+    GFXC_EDGE_BORDER = 1, // zeros
+    GFXC_EDGE_REPEAT = 2,
+    GFXC_EDGE_MIRROR = 3
+} GfxcEdge;
+
+// OpenCL's sampler_t.
+typedef struct GfxcSampler {
+    size_t struct_size;
+    GfxcEdge edge;
+    uint16_t linear;     // if not zero, it blends four pixels
+    uint16_t normalized; // if not zero, coordinates run from 0 to 1
+} GfxcSampler;
 
 #define GFXC_DEFAULT_INSTRUCTION_LIMIT UINT64_C(1000000000)
 #define GFXC_DEFAULT_STACK_SIZE 16384

@@ -1,6 +1,6 @@
 // Does the runtime's work before a launch: maps the buffers, lays out LDS, and writes the kernel
 // arguments, the dispatch packet and the queue.
-#include "emu/machine.h"
+#include "emu/images.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -54,7 +54,16 @@ static uint64_t map_buffer(Machine *machine, const GfxcArgument *argument, size_
 
 static const char *mismatch(const KernelParameter *parameter, const GfxcArgument *argument) {
     bool wants_lds = string_is(parameter->kind, "dynamic_shared_pointer");
+    bool is_plain = !parameter->kind.length || string_is(parameter->kind, "global_buffer");
     switch (argument->kind) {
+    case GFXC_ARGUMENT_IMAGE:
+        return parameter->size == 8 && (is_plain || string_is(parameter->kind, "image"))
+                   ? NULL
+                   : "an image";
+    case GFXC_ARGUMENT_SAMPLER:
+        return parameter->size == 8 && (is_plain || string_is(parameter->kind, "sampler"))
+                   ? NULL
+                   : "a sampler";
     case GFXC_ARGUMENT_VALUE: return argument->size == parameter->size ? NULL : "a value";
     case GFXC_ARGUMENT_BUFFER:
     case GFXC_ARGUMENT_CONST_BUFFER: return parameter->size == 8 && !wants_lds ? NULL : "a buffer";
@@ -84,6 +93,10 @@ static void pass_explicit(Machine *machine, const KernelParameter *parameter, si
             parameter->pointee_align ? parameter->pointee_align : DEFAULT_LDS_ALIGNMENT;
         pointer = divide_up(machine->lds_size, alignment) * alignment;
         add_lds(machine, pointer, argument->size);
+    } else if (argument->kind == GFXC_ARGUMENT_IMAGE) {
+        pointer = emu_map_image(machine, argument->data, index);
+    } else if (argument->kind == GFXC_ARGUMENT_SAMPLER) {
+        pointer = emu_map_sampler(machine, argument->data, index);
     } else if (argument->kind != GFXC_ARGUMENT_NULL) {
         pointer = map_buffer(machine, argument, index);
     }

@@ -240,7 +240,8 @@ static uint32_t traits_of(const Step *step) {
     if (step->unit == UNIT_VECTOR_MEMORY) {
         // A buffer store whose offset is in an SGPR takes long enough to issue.
         bool is_slow = step_format(step) == FORMAT_MUBUF && inst->srcs[2].kind == ISA_REGISTER;
-        bool is_wide = step->flags & ISA_STORES && inst->srcs[1].size > 2 && !is_slow;
+        bool is_wide = step->flags & ISA_STORES && inst->srcs[1].size > 2 && !is_slow &&
+                       step_format(step) != FORMAT_IMAGE;
         return step->access.kind == ACCESS_OTHER
                    ? 0
                    : IS_VECTOR_MEMORY | reads_m0 | (is_wide ? IS_WIDE_STORE : 0);

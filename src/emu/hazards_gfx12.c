@@ -42,7 +42,8 @@ static void note_scalar_result(HazardState *state, const Step *step, Span write)
 
 static void track_sgprs(Wave *wave, const Step *step) {
     HazardState *state = &wave->hazards;
-    if (step->unit == UNIT_SCALAR_MEMORY || step_format(step) == FORMAT_MUBUF) {
+    if (step->unit == UNIT_SCALAR_MEMORY || step_format(step) == FORMAT_MUBUF ||
+        step_format(step) == FORMAT_IMAGE) {
         memset(state->stale_by_salu, 0, sizeof state->stale_by_salu);
         memset(state->stale_by_valu, 0, sizeof state->stale_by_valu);
     }

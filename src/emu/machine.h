@@ -39,6 +39,7 @@ typedef enum Suspicion { SUSPECT_UNDEFINED, SUSPECT_RACE, SUSPICION_COUNT } Susp
 
 enum { MAX_WARNINGS_SIZE = 2048 };
 
+typedef struct Image Image;
 typedef struct Races Races;
 
 typedef struct Machine {
@@ -52,6 +53,7 @@ typedef struct Machine {
     Step **steps; // for each dword of the image up to `code_end`, once it has been decoded
     uint32_t code_end;
     AddressSpace space;
+    VECTOR(Image) images;
     uint8_t *kernarg;
     uint64_t kernarg_address, packet_address, queue_address;
     uint8_t *lds; // and after it, as many bytes with its undefined bits

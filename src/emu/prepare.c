@@ -1,6 +1,8 @@
 // Turns bytes into steps, the first time that a wave reaches them. Once a step is made, every
 // register that it names is known to exist.
+#include "emu/images.h"
 #include "emu/undefined.h"
+#include "isa/image.h"
 #include "isa/operands.h"
 
 static Unit unit_of(IsaOpcode opcode) {
@@ -90,12 +92,21 @@ static void list_operands(Wave *wave, Step *step, const IsaInst *inst) {
             step->writes[step->write_count++] = span;
 }
 
+static void list_scattered_address(Wave *wave, Step *step) {
+    IsaOperand runs[IMAGE_MAX_RUNS];
+    unsigned count = isa_image_address_runs(&wave->machine->target, step->inst, runs);
+    for (unsigned i = 1; i < count; i++)
+        span_of(wave, &runs[i], TYPE_I32, IMAGE_SRC_ADDRESS, &step->reads[step->read_count++]);
+}
+
 // exec is left out of what vector instructions read: nothing can be loaded into it.
 static void list_registers(Wave *wave, Step *step) {
     const IsaInst *inst = step->inst;
     unsigned mask_size = wave->size / 32;
     step->read_count = step->write_count = 0;
     list_operands(wave, step, inst);
+    if (inst->fields.flags & FIELD_SCATTERED)
+        list_scattered_address(wave, step);
     if (inst->form == FORM_DUAL_X)
         list_operands(wave, step, inst + 1);
     if (inst->form == FORM_SDWA && operand_is_vector(inst->defs) &&
@@ -127,6 +138,8 @@ bool emu_choose_executor(const Machine *machine, Step *step) {
         emu_prepare_cross_lane(step) || emu_prepare_scaled_conversion(step) ||
         emu_prepare_transpose(step))
         return true;
+    if (step_format(step) == FORMAT_IMAGE)
+        return emu_prepare_image(step);
     switch ((Unit)step->unit) {
     case UNIT_CONTROL: return false;
     case UNIT_SCALAR: return emu_prepare_scalar(step);

@@ -24,6 +24,7 @@ typedef enum Queue {
     QUEUE_VECTOR,
     QUEUE_VECTOR_UNORDERED, // flat accesses before gfx10
     QUEUE_STORE,
+    QUEUE_SAMPLE, // from gfx12 on
     QUEUE_LDS,
     QUEUE_SCALAR, // unordered: scalar loads, messages, and flat accesses before gfx10
     QUEUE_COUNT

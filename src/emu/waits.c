@@ -3,9 +3,11 @@
 // A load takes effect as it is issued, but its registers are out of bounds until a wait proves that
 // it has completed, whatever order and speed the hardware might choose.
 #include "emu/machine.h"
+#include "isa/image.h"
 
 static bool is_ordered(Queue queue) {
-    return queue == QUEUE_VECTOR || queue == QUEUE_STORE || queue == QUEUE_LDS;
+    return queue == QUEUE_VECTOR || queue == QUEUE_STORE || queue == QUEUE_SAMPLE ||
+           queue == QUEUE_LDS;
 }
 
 void emu_choose_queues(const Machine *machine, Step *step) {
@@ -18,6 +20,8 @@ void emu_choose_queues(const Machine *machine, Step *step) {
         step->queues[0] = QUEUE_SCALAR;
     } else if (opcode == GLOBAL_INV || opcode == GLOBAL_WB || opcode == GLOBAL_WBINV) {
         step->queues[0] = opcode == GLOBAL_INV ? QUEUE_VECTOR : QUEUE_STORE;
+    } else if (isa_uses_sampler(opcode) && target_has(&machine->target, FEATURE_SPLIT_COUNTERS)) {
+        step->queues[0] = QUEUE_SAMPLE;
     } else if (step->unit == UNIT_VECTOR_MEMORY && step->access.kind != ACCESS_OTHER) {
         bool returns = step->access.kind == ACCESS_LOAD || step->write_count;
         step->queues[0] = has_store_counter && !returns ? QUEUE_STORE : QUEUE_VECTOR;
@@ -30,10 +34,12 @@ void emu_choose_queues(const Machine *machine, Step *step) {
     }
 }
 
-// Two loads of one ordered queue write a register in the order of their issue. From gfx12 on, that
-// holds only for LDS.
+// Two loads of one ordered queue write a register in the order of their issue, unless only one
+// uses a sampler. From gfx12 on, that holds only for LDS.
 static bool follows_in_order(const Wave *wave, const Step *step, const Step *load) {
-    if (step->queues[0] == QUEUE_VECTOR &&
+    if (isa_uses_sampler(step_opcode(step)) != isa_uses_sampler(step_opcode(load)))
+        return false;
+    if ((step->queues[0] == QUEUE_VECTOR || step->queues[0] == QUEUE_SAMPLE) &&
         target_has(&wave->machine->target, FEATURE_SPLIT_COUNTERS))
         return false;
     return step->queues[0] == load->queues[0] && is_ordered(step->queues[0]) && !step->queues[1] &&
@@ -42,7 +48,10 @@ static bool follows_in_order(const Wave *wave, const Step *step, const Step *loa
 
 static const char *counter_name(const Wave *wave, Queue queue) {
     if (target_has(&wave->machine->target, FEATURE_SPLIT_COUNTERS))
-        return queue == QUEUE_SCALAR ? "kmcnt" : queue == QUEUE_LDS ? "dscnt" : "loadcnt";
+        return queue == QUEUE_SCALAR   ? "kmcnt"
+               : queue == QUEUE_LDS    ? "dscnt"
+               : queue == QUEUE_SAMPLE ? "samplecnt"
+                                       : "loadcnt";
     return queue >= QUEUE_LDS ? "lgkmcnt" : "vmcnt";
 }
 
@@ -124,6 +133,7 @@ void emu_wait_split(Wave *wave, const Step *step) {
         count = count >> FIRST_COUNT_SHIFT & MOST;
     }
     Queue queue = opcode == S_WAIT_KMCNT                                       ? QUEUE_SCALAR
+                  : opcode == S_WAIT_SAMPLECNT                                 ? QUEUE_SAMPLE
                   : opcode == S_WAIT_DSCNT                                     ? QUEUE_LDS
                   : opcode == S_WAIT_LOADCNT || opcode == S_WAIT_LOADCNT_DSCNT ? QUEUE_VECTOR
                                                                                : QUEUE_STORE;
@@ -158,6 +168,8 @@ void emu_wait(Wave *wave, const Step *step) {
         wait_for_queue(wave, QUEUE_LDS, counts.lgkm);
         wait_for_queue(wave, QUEUE_SCALAR, counts.lgkm);
     }
+    if (!counts.vm && target_has(target, FEATURE_SPLIT_COUNTERS))
+        wait_for_queue(wave, QUEUE_SAMPLE, 0);
     if (stores < MOST_STORES)
         wait_for_queue(wave, QUEUE_STORE, stores);
 }
