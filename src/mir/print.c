@@ -248,6 +248,8 @@ void mir_print_inst(Buffer *out, const MirFunction *function, uint32_t block, co
         print_pseudo_operands(&printer, block);
     else
         print_real_operands(&printer, &items);
+    if (mir_format(inst) == FORMAT_IMAGE) // which LLVM takes only with a memory operand
+        buffer_text(out, mir_is(inst, ISA_STORES) ? " :: (store (s32))" : " :: (load (s32))");
     print_remarks(out, inst);
 }
 
