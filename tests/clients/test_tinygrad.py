@@ -26,7 +26,7 @@ class Tinygrad(unittest.TestCase):
     def check(self, cpu, renderer, workers):
         with tempfile.TemporaryDirectory() as folder:
             variables = {
-                "PYTHONPATH": os.environ["TINYGRAD"],
+                "PYTHONPATH": os.pathsep.join([os.environ["TINYGRAD"], *sys.path]),
                 "PYTHONDONTWRITEBYTECODE": "1",
                 "DEV": f"MOCKKFD+AMD:{renderer}:{cpu}",
                 "PARALLEL": str(workers),
