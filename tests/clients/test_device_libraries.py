@@ -12,9 +12,9 @@ FOLDER = Path(sys.prefix) / "lib/amdgcn/bitcode"
 SOURCE = """
 kernel void functions(global const float *x, global float *single, global double *twice) {
     size_t i = get_global_id(0), n = get_global_size(0);
-    float a = x[i], cosine;
-    float results[] = {sin(a * 1e6f), tanh(a), pow(fabs(a), 2.5f), sincos(a, (private float *)&cosine),
-                       cosine, cbrt(a), log1p(fabs(a)), work_group_reduce_max(a)};
+    float a = x[i];
+    float results[] = {sin(a * 1e6f), tanh(a), pow(fabs(a), 2.5f), sin(a), cos(a),
+                       cbrt(a), log1p(fabs(a)), work_group_reduce_max(a)};
     for (int k = 0; k < 8; k++)
         single[k * n + i] = results[k];
     twice[i] = exp((double)a);
