@@ -1,0 +1,20 @@
+// The hazards that LLVM 22 leaves in its code are warnings, so that the code still runs.
+// RUN: %assemble -mcpu=gfx1250 && %link && %each-kernel | FileCheck %s --check-prefix=CURED
+// RUN: %assemble -mcpu=gfx1250 --defsym SHORT=1 && %link && %each-kernel | FileCheck %s
+// CURED-COUNT-2: status 0{{$}}
+.include "gfx12.inc"
+
+// CHECK: mode: status 0 {{.*}}warning: a write of the mode lacks the two v_nop
+kernel mode
+    v_mov_b32 v1, 0
+    v_nop
+    cure v_nop
+    s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 2, 2), 0
+    s_endpgm
+
+// CHECK: pair: status 0 {{.*}}warning: a VOPD pair overwrites the source of the transcendental
+kernel pair
+    v_rcp_f32 v3, v0
+    cure v_nop
+    v_dual_mov_b32 v0, 0 :: v_dual_mov_b32 v1, 0
+    s_endpgm
