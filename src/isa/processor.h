@@ -24,6 +24,7 @@ typedef enum Subset {
     SUBSET_GFX906,
     SUBSET_GFX908,
     SUBSET_XF32,
+    SUBSET_FP8, // whose formats differ between gfx942 and gfx950
     SUBSET_GFX950,
     SUBSET_GFX101,
     SUBSET_GFX1011,

@@ -1,6 +1,6 @@
 ; A kernel of each kind has llc's descriptor and ELF flags, but for register counts and unused inputs.
 ; RUN: %python %S/Inputs/descriptors.py %s %t gfx900 gfx908 gfx90a gfx942 gfx950 gfx1010 gfx1030 gfx1100 gfx1151 \
-; RUN:   gfx1201 gfx1250 gfx1251 gfx10-1-generic gfx11-generic gfx942:-xnack,-sramecc \
+; RUN:   gfx1201 gfx1250 gfx9-generic gfx9-4-generic gfx11-generic gfx942:-xnack,-sramecc \
 ; RUN:   gfx1010:+wavefrontsize64,+cumode,+xnack gfx1100:+wavefrontsize64 gfx12-generic:+cumode
 
 @tile = internal addrspace(3) global [100 x i32] poison

@@ -5,6 +5,7 @@
 ; DEFINE: %{opinion} = %python %S/../../opinion/run.py --build $(dirname $(command -v gfxc)) \
 ; DEFINE:   --llvm $(dirname $(command -v llc)) %s %examples/matmul.ll --flags
 ; RUN: %{opinion}=-mcpu=gfx900
+; RUN: %{opinion}=-mcpu=gfx90a
 ; RUN: %{opinion}=-mcpu=gfx942
 ; RUN: %{opinion}=-mcpu=gfx1010
 ; RUN: %{opinion}="-mcpu=gfx1100 -mattr=+wavefrontsize64"
