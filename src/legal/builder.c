@@ -355,6 +355,22 @@ IrValue build_part(Builder *builder, IrValue tuple, unsigned first, unsigned wor
     return build_aux(builder, IR_PART, ir_words_type(words), first, tuple, 0, 0);
 }
 
+// The table has no room for so many operands, so a smaller one remembers the latest of these.
+static IrValue build_long_tuple(Builder *builder, const IrValue *words, unsigned count) {
+    uint32_t hash = 0;
+    for (unsigned i = 0; i < count; i++)
+        hash = (hash + words[i]) * 0x9e3779b1U;
+    IrValue *slot = &builder->tuples[hash >> (32 - TUPLE_TABLE_BITS)];
+    const IrInst *earlier = built(builder, *slot);
+    if (earlier->count != count ||
+        memcmp(ir_operands(builder->ir, earlier), words, count * sizeof *words) != 0 ||
+        !(earlier->flags & IR_VECTOR
+              ? earlier->block == builder->block
+              : flow_reaches(&builder->function->flow, earlier->block, builder->block)))
+        *slot = build_list(builder, IR_TUPLE, ir_words_type(count), 0, words, count);
+    return *slot;
+}
+
 IrValue build_tuple(Builder *builder, const IrValue *words, unsigned count) {
     if (count <= 2)
         return count == 1 ? words[0] : build_pair(builder, words[0], words[1]);
@@ -368,5 +384,5 @@ IrValue build_tuple(Builder *builder, const IrValue *words, unsigned count) {
     }
     if (in_place == count)
         return build_part(builder, first->args[0], first->aux, count);
-    return build_list(builder, IR_TUPLE, ir_words_type(count), 0, words, count);
+    return build_long_tuple(builder, words, count);
 }

@@ -25,6 +25,8 @@ typedef struct LegalFunction {
     bool has_calls;
 } LegalFunction;
 
+enum { TUPLE_TABLE_BITS = 7 };
+
 typedef struct Builder {
     LegalFunction *function;
     IrFunction *ir;
@@ -34,6 +36,7 @@ typedef struct Builder {
     uint16_t flags; // for the float instructions that are built
     IrValue *table; // a hash table of the instructions that can be shared
     uint32_t table_mask, table_count;
+    IrValue tuples[1 << TUPLE_TABLE_BITS];
     IrValue negated; // the value that a negation may be pushed into
     unsigned depth;  // of rules within rules
 } Builder;

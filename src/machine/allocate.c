@@ -2,6 +2,7 @@
 // leave gaps that nothing fits in, so a failed assignment spills to a lower limit and tries again.
 // Scalar registers go first, because they are spilled to lanes of vector ones.
 #include "machine/allocator.h"
+#include "machine/order.h"
 #include "machine/passes.h"
 
 typedef struct Allocator {
@@ -17,18 +18,38 @@ static RegisterSet first_registers(unsigned count) {
     return set;
 }
 
-static bool is_over(const Allocator *allocator, MirBank bank, unsigned limit) {
-    const int32_t *pressure = find_pressure(allocator->function, &allocator->liveness, bank, limit,
-                                            NULL, allocator->scratch);
-    for (uint32_t position = 0; position < allocator->liveness.position_count; position++)
-        if (pressure[position] > (int32_t)limit)
-            return true;
-    return false;
-}
-
 static void find_liveness_again(Allocator *allocator) {
     arena_reset(allocator->scratch);
     allocator->liveness = find_liveness(allocator->function, allocator->scratch);
+}
+
+static unsigned peak_pressure(const Allocator *allocator, MirBank bank, unsigned limit) {
+    return (unsigned)highest(find_pressure(allocator->function, &allocator->liveness, bank, limit,
+                                           NULL, allocator->scratch),
+                             allocator->liveness.position_count);
+}
+
+// Reloads start as early as other loads do.
+static void spill(Allocator *allocator, SpillGoal goal, uint32_t *slots) {
+    enum { RELOAD_MARGIN = 12 };
+    MirFunction *function = allocator->function;
+    *slots = spill_registers(function, &allocator->liveness, goal, *slots, allocator->scratch);
+    find_liveness_again(allocator);
+    if (goal.bank != BANK_VGPR || goal.limit < 4 * RELOAD_MARGIN)
+        return;
+    hoist_reloads(function, &allocator->liveness,
+                  find_pressure(function, &allocator->liveness, goal.bank, goal.limit, NULL,
+                                allocator->scratch),
+                  (int32_t)goal.limit - RELOAD_MARGIN, *slots, allocator->scratch);
+    find_liveness_again(allocator);
+}
+
+// The most registers that leave as many waves as the pressure allows.
+static unsigned register_goal(const MirFunction *function, MirBank bank, unsigned peak) {
+    if (bank != BANK_VGPR || function->has_calls)
+        return MIR_MAX_REGISTERS;
+    unsigned waves = target_waves_with_vgprs(function->target, peak);
+    return MAX(target_vgprs_for_waves(function->target, waves), function->vgpr_target);
 }
 
 static RegisterSet allocate_bank(Allocator *allocator, MirBank bank, RegisterSet allowed,
@@ -39,18 +60,16 @@ static RegisterSet allocate_bank(Allocator *allocator, MirBank bank, RegisterSet
     for (unsigned word = 0; word < COUNT_OF(allowed.words); word++)
         count += population(allowed.words[word]);
     RegisterSet used;
-    for (unsigned margin = 0;; margin = 2 * margin + 4) {
+    for (unsigned margin = 0;; margin += margin / 2 + 4) {
         // A limit that was just met leaves no room for the alignment of reloads.
-        unsigned limit = count - MIN(count, margin ? margin : 2);
-        if (bank != BANK_AGPR && is_over(allocator, bank, count - MIN(count, margin))) {
-            *slots = spill_registers(function, &allocator->liveness, bank, limit, *slots,
-                                     allocator->scratch);
-            find_liveness_again(allocator);
-        }
+        unsigned limit = count - MIN(count, margin + 2);
+        unsigned peak = peak_pressure(allocator, bank, count - MIN(count, margin));
+        if (bank != BANK_AGPR && peak + margin > count)
+            spill(allocator, (SpillGoal){bank, limit, margin > count / 16}, slots);
         const uint32_t *leaders = coalesce_registers(function, &allocator->liveness, bank,
                                                      margin < count / 4, allocator->scratch);
-        if (assign_registers(function, &allocator->liveness, bank, leaders, allowed, &used,
-                             allocator->scratch))
+        if (assign_registers(function, &allocator->liveness, bank, leaders, allowed,
+                             register_goal(function, bank, peak), &used, allocator->scratch))
             return used;
         if (margin >= count)
             diag_fail(function->arena->diag, function->location,

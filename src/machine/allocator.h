@@ -9,10 +9,30 @@ typedef struct RegisterSet {
     uint64_t words[MIR_MAX_REGISTERS / 64];
 } RegisterSet;
 
-// Spills until no more than `limit` of the bank's registers are live at once, as far as single
-// instructions allow. Its slots start at `first_slot`, and it returns their end.
-uint32_t spill_registers(MirFunction *function, const Liveness *liveness, MirBank bank,
-                         unsigned limit, uint32_t first_slot, Arena *scratch);
+typedef struct SpillGoal {
+    MirBank bank;
+    unsigned limit; // of the registers that are live at once
+    bool is_urgent; // an earlier try fell short, so the cost counts for less
+} SpillGoal;
+
+// Where a unit's value is as one block hands over to the next.
+typedef enum Home { HOME_NONE, HOME_REGISTER, HOME_SLOT } Home;
+
+// A Home for each unit.
+uint8_t *choose_homes(const MirFunction *function, const Liveness *liveness, SpillGoal goal,
+                      Arena *scratch);
+
+// Meets the goal as far as single instructions allow. Its slots start at `first_slot`, and it
+// returns their end.
+uint32_t spill_registers(MirFunction *function, const Liveness *liveness, SpillGoal goal,
+                         uint32_t first_slot, Arena *scratch);
+
+// Such a value is made again rather than stored.
+static inline bool mir_makes_constant(const MirFunction *function, const MirInst *inst) {
+    return inst->opcode == MIR_COPY && mir_is_const(mir_srcs(inst)[0]) &&
+           mir_defs(inst)[0].kind == MIR_VIRTUAL &&
+           !(function->units.items[mir_defs(inst)[0].value].flags & UNIT_VARIABLE);
+}
 
 // Joins the two sides of copies wherever they never hold different values at once. The result gives
 // each unit a leader: the leader's tuple is what gets registers, and its range covers them all.
@@ -21,9 +41,10 @@ uint32_t *coalesce_registers(const MirFunction *function, Liveness *liveness, Mi
                              bool joins, Arena *scratch);
 
 // Gives each unit of the bank one of the `allowed` registers and rewrites the operands, or changes
-// nothing and returns false. `used` gets every register that the code then writes.
+// nothing and returns false. `used` gets every register that the code then writes. It tries
+// harder if it has gone past the first `goal` registers.
 bool assign_registers(MirFunction *function, const Liveness *liveness, MirBank bank,
-                      const uint32_t *leaders, RegisterSet allowed, RegisterSet *used,
-                      Arena *scratch);
+                      const uint32_t *leaders, RegisterSet allowed, unsigned goal,
+                      RegisterSet *used, Arena *scratch);
 
 #endif

@@ -36,15 +36,18 @@ static RegisterSet shifted_down(RegisterSet set, unsigned distance) {
     return set;
 }
 
-static Occupancy new_occupancy(uint32_t positions, Arena *arena) {
-    Occupancy occupancy = {0};
+static void clear_occupancy(Occupancy *occupancy, uint32_t positions, Arena *arena) {
+    bool is_new = !occupancy->levels;
+    occupancy->levels = 0;
     for (uint32_t nodes = positions;; nodes = (nodes + FAN_OUT - 1) / FAN_OUT) {
-        unsigned level = occupancy.levels++;
-        occupancy.somewhere[level] = NEW_ARRAY(arena, RegisterSet, nodes);
-        occupancy.throughout[level] =
-            level ? NEW_ARRAY(arena, RegisterSet, nodes) : occupancy.somewhere[0];
+        unsigned level = occupancy->levels++;
+        size_t count = (size_t)nodes * (level ? 2 : 1);
+        if (is_new)
+            occupancy->somewhere[level] = NEW_UNSET(arena, RegisterSet, count);
+        memset(occupancy->somewhere[level], 0, count * sizeof(RegisterSet));
+        occupancy->throughout[level] = occupancy->somewhere[level] + (count - nodes);
         if (nodes <= FAN_OUT)
-            return occupancy;
+            return;
     }
 }
 
@@ -205,35 +208,94 @@ static bool assign_tuple(Assigner *assigner, uint32_t tuple) {
     return number != NO_REGISTER;
 }
 
-enum { RANK_COUNT = 5 };
+// No one order packs every function tightly.
+typedef enum Order {
+    LASTING_FIRST,
+    LARGEST_AREA_FIRST,
+    WIDEST_FIRST,
+    AS_THEY_START,
+    ORDER_COUNT
+} Order;
 
-static unsigned rank_of(const Assigner *assigner, uint32_t tuple) {
-    MirUnit unit = assigner->function->units.items[tuple];
-    if (assigner->hints[tuple].kind == MIR_PHYSICAL)
-        return 0;
-    if (unit.size > 1 && !(unit.flags & UNIT_LANE_MASK))
-        return unit.size > 2 ? 1 : 2;
-    return assigner->liveness->ranges[tuple].count > 1 ? 3 : 4;
+enum { RANK_COUNT = 64, LASTING = 256 };
+
+static uint32_t area_of(const Assigner *assigner, uint32_t tuple) {
+    uint32_t area = 0;
+    for (unsigned i = 0; i < assigner->function->units.items[tuple].size; i++)
+        FOR_EACH (const Segment, segment, assigner->liveness->ranges[tuple + i])
+            area += segment->end - segment->start;
+    return area;
 }
 
-static bool assign_all(Assigner *assigner, Arena *scratch) {
-    IndexVector ranked[RANK_COUNT] = {0};
+// Higher ranks go first.
+static unsigned rank_of(const Assigner *assigner, uint32_t tuple, Order order) {
+    MirUnit unit = assigner->function->units.items[tuple];
+    if (assigner->hints[tuple].kind == MIR_PHYSICAL)
+        return RANK_COUNT - 1;
+    unsigned width = unit.flags & UNIT_LANE_MASK ? 0 : bit_length(unit.size - 1U);
+    Range range = assigner->liveness->ranges[tuple];
+    bool lasts =
+        range.count > 1 || (range.count && range.items->end - range.items->start > LASTING);
+    switch (order) {
+    case LASTING_FIRST: return width + (lasts ? 8 : 0);
+    case LARGEST_AREA_FIRST: return bit_length(area_of(assigner, tuple));
+    case WIDEST_FIRST: return 2 * width + lasts;
+    default: return 0;
+    }
+}
+
+static IndexVector list_tuples(const Assigner *assigner, Arena *scratch) {
+    IndexVector tuples = {NEW_UNSET(scratch, uint32_t, assigner->liveness->order.count)};
     bool *is_listed = NEW_ARRAY(scratch, bool, assigner->function->units.count);
     FOR_EACH (uint32_t, unit, assigner->liveness->order) {
-        uint32_t tuple = tuple_of(assigner, *unit);
-        if (assigner->function->units.items[tuple].bank != assigner->bank || is_listed[tuple])
+        if (assigner->function->units.items[*unit].bank != assigner->bank)
             continue;
+        uint32_t tuple = tuple_of(assigner, *unit);
+        if (!is_listed[tuple])
+            tuples.items[tuples.count++] = tuple;
         is_listed[tuple] = true;
-        IndexVector *list = &ranked[rank_of(assigner, tuple)];
-        PUSH(scratch, *list, tuple);
     }
-    for (unsigned rank = 0; rank < RANK_COUNT; rank++) {
-        FOR_EACH (uint32_t, tuple, ranked[rank]) {
-            if (!assign_tuple(assigner, *tuple))
-                return false;
-        }
+    return tuples;
+}
+
+// Returns the end of the registers that it took, or NO_REGISTER if they ran out.
+static unsigned assign_all(Assigner *assigner, IndexVector tuples, Order order, Arena *scratch) {
+    uint32_t starts[RANK_COUNT + 1] = {0}, *sorted = NEW_UNSET(scratch, uint32_t, tuples.count);
+    uint8_t *places = NEW_UNSET(scratch, uint8_t, tuples.count);
+    for (uint32_t i = 0; i < tuples.count; i++) {
+        places[i] = (uint8_t)(RANK_COUNT - 1 - rank_of(assigner, tuples.items[i], order));
+        starts[places[i] + 1]++;
     }
-    return true;
+    for (unsigned place = 1; place < RANK_COUNT; place++)
+        starts[place] += starts[place - 1];
+    for (uint32_t i = 0; i < tuples.count; i++)
+        sorted[starts[places[i]]++] = tuples.items[i];
+    unsigned end = 0;
+    for (uint32_t i = 0; i < tuples.count; i++) {
+        if (!assign_tuple(assigner, sorted[i]))
+            return NO_REGISTER;
+        end = MAX(end, (unsigned)assigner->numbers[sorted[i]] +
+                           assigner->function->units.items[sorted[i]].size);
+    }
+    return end;
+}
+
+// Leaves the best numbers that it found. Returns whether there are any.
+static bool try_orders(Assigner *assigner, RegisterSet clobbered, unsigned goal, Arena *scratch) {
+    size_t size = assigner->function->units.count * sizeof *assigner->numbers;
+    IndexVector tuples = list_tuples(assigner, scratch);
+    uint16_t *best = NULL;
+    unsigned lowest = NO_REGISTER;
+    for (Order order = 0; order < ORDER_COUNT && lowest > goal; order++) {
+        assigner->numbers = memset(arena_allocate(scratch, size), 0xff, size);
+        clear_occupancy(&assigner->occupancy, assigner->liveness->position_count, scratch);
+        take_fixed(assigner, clobbered);
+        unsigned end = assign_all(assigner, tuples, order, scratch);
+        if (end < lowest)
+            lowest = end, best = assigner->numbers;
+    }
+    assigner->numbers = best;
+    return best != NULL;
 }
 
 static void rewrite_operands(const Assigner *assigner) {
@@ -252,19 +314,16 @@ static void rewrite_operands(const Assigner *assigner) {
 }
 
 bool assign_registers(MirFunction *function, const Liveness *liveness, MirBank bank,
-                      const uint32_t *leaders, RegisterSet allowed, RegisterSet *used,
-                      Arena *scratch) {
+                      const uint32_t *leaders, RegisterSet allowed, unsigned goal,
+                      RegisterSet *used, Arena *scratch) {
     uint32_t units = function->units.count;
-    Assigner assigner = {
-        function,
-        liveness,
-        leaders,
-        bank,
-        new_occupancy(liveness->position_count, scratch),
-        allowed,
-        allowed,
-        memset(NEW_UNSET(scratch, uint16_t, units), 0xff, units * sizeof(uint16_t)),
-        NEW_ARRAY(scratch, MirOperand, units)};
+    Assigner assigner = {function,
+                         liveness,
+                         leaders,
+                         bank,
+                         .allowed = allowed,
+                         .cheap = allowed,
+                         .hints = NEW_ARRAY(scratch, MirOperand, units)};
     RegisterSet clobbered = {0};
     for (unsigned number = 0;
          (function->has_calls || !function->is_entry) && number < MIR_MAX_REGISTERS; number++) {
@@ -273,13 +332,12 @@ bool assign_registers(MirFunction *function, const Liveness *liveness, MirBank b
         else if (!function->is_entry)
             bitset_remove(assigner.cheap.words, number);
     }
-    take_fixed(&assigner, clobbered);
     *used = (RegisterSet){0};
     FOR_EACH (Segment, segment, liveness->fixed[bank]) {
         bitset_add(used->words, segment->content);
     }
     find_hints(&assigner);
-    if (!assign_all(&assigner, scratch))
+    if (!try_orders(&assigner, clobbered, goal, scratch))
         return false;
     for (uint32_t unit = 0; unit < units; unit++)
         if (assigner.numbers[unit] != NO_REGISTER)

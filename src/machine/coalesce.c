@@ -18,18 +18,6 @@ static uint32_t leader_of(uint32_t *leaders, uint32_t unit) {
     return unit;
 }
 
-// The first segment, from `low` on, that ends at or after `position`.
-static uint32_t first_reaching(Range range, uint32_t low, uint32_t position) {
-    for (uint32_t high = range.count; low < high;) {
-        uint32_t middle = (low + high) / 2;
-        if (range.items[middle].end < position)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static bool interfere(Range few, Range many) {
     if (few.count > many.count)
         return interfere(many, few);

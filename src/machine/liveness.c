@@ -293,15 +293,38 @@ Liveness find_liveness(const MirFunction *function, Arena *arena) {
     return liveness;
 }
 
+// At the end of a block, the variables of phis hold copies. They will share one register with each
+// other and with their source, so only what is beyond `counted_to` needs another.
+static Segment unshared_part(const Liveness *liveness, Segment segment, uint32_t *counted_to,
+                             bool counts_source) {
+    Range range = liveness->ranges[segment.content];
+    uint32_t at = first_reaching(range, 0, segment.start), start = segment.start;
+    if (counts_source && at < range.count && range.items[at].start <= start)
+        start = range.items[at].end;
+    segment.start =
+        counted_to[segment.content] == segment.end ? segment.end : MIN(start, segment.end);
+    counted_to[segment.content] = segment.end;
+    return segment;
+}
+
 int32_t *find_pressure(const MirFunction *function, const Liveness *liveness, MirBank bank,
                        unsigned limit, const bool *counted, Arena *arena) {
     int32_t *pressure = NEW_ARRAY(arena, int32_t, liveness->position_count + 1), clobbered = 0;
+    uint32_t *counted_to = NULL;
     FOR_EACH (uint32_t, unit, liveness->order) {
         if (function->units.items[*unit].bank != bank || (counted && !counted[*unit]))
             continue;
-        FOR_EACH (Segment, segment, liveness->ranges[*unit]) {
-            pressure[segment->start]++;
-            pressure[segment->end]--;
+        bool is_variable = function->units.items[*unit].flags & UNIT_VARIABLE;
+        FOR_EACH (Segment, item, liveness->ranges[*unit]) {
+            Segment segment = *item;
+            if (is_variable && segment.content != *unit) {
+                if (!counted_to)
+                    counted_to = NEW_ARRAY(arena, uint32_t, function->units.count);
+                segment = unshared_part(liveness, segment, counted_to,
+                                        !counted || counted[segment.content]);
+            }
+            pressure[segment.start]++;
+            pressure[segment.end]--;
         }
     }
     FOR_EACH (Segment, segment, liveness->fixed[bank]) {

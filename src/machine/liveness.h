@@ -15,6 +15,18 @@ typedef struct Segment {
 
 typedef VECTOR(Segment) Range; // in order
 
+// The first segment, from `low` on, that ends at or after `position`.
+static inline uint32_t first_reaching(Range range, uint32_t low, uint32_t position) {
+    for (uint32_t high = range.count; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        if (range.items[middle].end < position)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 // A physical register that the code names. `content` is its number within its bank.
 typedef VECTOR(Segment) FixedSegments;
 

@@ -1,7 +1,7 @@
 // Reorders each block so that loads start early and results have time to arrive. It looks a window
 // ahead of the oldest instruction, and moves one forwards only while the registers that this keeps
 // busy cost no occupancy. Needs virtual registers.
-#include "machine/liveness.h"
+#include "machine/order.h"
 #include "machine/passes.h"
 
 enum { WINDOW = 64 };
@@ -9,16 +9,6 @@ enum { WINDOW = 64 };
 enum { VGPR_MARGIN = 6, SGPR_MARGIN = 24, FIRST_PRESERVED_VGPR = 40 };
 
 typedef uint64_t Slots; // a set of places in the window
-
-// What instructions depend on each other through, besides virtual registers.
-typedef enum Resource {
-    USES_SCC,
-    USES_VCC,
-    USES_GLOBAL,
-    USES_LDS,
-    USES_PRIVATE,
-    RESOURCE_COUNT
-} Resource;
 
 typedef struct Slot {
     MirInst *inst;
@@ -53,6 +43,8 @@ static unsigned latency(const Scheduler *scheduler, const MirInst *inst) {
     case FORMAT_DS: return 12 * scheduler->alu_latency + 4;
     default: break;
     }
+    if (mir_is(inst, ISA_MATRIX))
+        return mir_defs(inst)[0].size * (scheduler->alu_latency + 1) / 2;
     if (mir_is_vmem(inst))
         return 64 * scheduler->alu_latency + 16;
     if (mir_is_salu(inst))
@@ -83,15 +75,6 @@ static bool stays_in_place(const MirFunction *function, const MirInst *inst) {
                                     : function->units.items[to.value].flags & UNIT_VARIABLE);
 }
 
-static unsigned memory_resources(const MirInst *inst) {
-    switch (mir_format(inst)) {
-    case FORMAT_DS: return 1U << USES_LDS;
-    case FORMAT_SCRATCH: return 1U << USES_PRIVATE;
-    case FORMAT_FLAT: return 1U << USES_GLOBAL | 1U << USES_LDS | 1U << USES_PRIVATE;
-    default: return inst->flags & MIR_INVARIANT ? 0 : 1U << USES_GLOBAL;
-    }
-}
-
 static Slots resource_dependencies(Scheduler *scheduler, const MirInst *inst, Slots self) {
     unsigned reads = (unsigned)mir_is(inst, ISA_READS_SCC) << USES_SCC |
                      (unsigned)mir_is(inst, ISA_READS_VCC) << USES_VCC;
@@ -103,7 +86,8 @@ static Slots resource_dependencies(Scheduler *scheduler, const MirInst *inst, Sl
     Slots dependencies = 0;
     for (unsigned used = reads | writes; used; used &= used - 1) {
         unsigned resource = trailing_zeros(used);
-        dependencies |= scheduler->writer[resource];
+        if (!(inst->flags & MIR_UNCLOBBERED))
+            dependencies |= scheduler->writer[resource];
         if (writes >> resource & 1) {
             dependencies |= scheduler->readers[resource];
             scheduler->writer[resource] = self;
@@ -204,13 +188,6 @@ static unsigned choose(const Scheduler *scheduler, Slots choices, unsigned oldes
     return best;
 }
 
-static int32_t highest(const int32_t *pressure, uint32_t count) {
-    int32_t most = 0;
-    for (uint32_t i = 0; i < count; i++)
-        most = MAX(most, pressure[i]);
-    return most;
-}
-
 static void schedule_region(Scheduler *scheduler, MirInst **insts, uint32_t count,
                             uint32_t position) {
     uint32_t oldest = 0, admitted = 0, next_survey = 0;
@@ -252,16 +229,38 @@ static int32_t vgpr_target(const MirFunction *function, int32_t needed) {
     return (int32_t)MIN(most, function->limit[BANK_VGPR]) - VGPR_MARGIN;
 }
 
+static Pressure measure(const MirFunction *function, Liveness *liveness, Arena *scratch) {
+    *liveness = find_liveness(function, scratch);
+    return (Pressure){find_pressure(function, liveness, BANK_SGPR, 0, NULL, scratch),
+                      find_pressure(function, liveness, BANK_VGPR, 0, NULL, scratch)};
+}
+
+// Occupancy comes first, so code that needs too many registers is first put in its leanest order.
+static Pressure relieve_pressure(MirFunction *function, Liveness *liveness, Arena *scratch) {
+    Pressure pressure = measure(function, liveness, scratch);
+    int32_t scalar_goal = (int32_t)function->limit[BANK_SGPR] - SGPR_MARGIN / 2,
+            vector_goal = (int32_t)function->vgpr_target - VGPR_MARGIN / 2;
+    if (highest(pressure.scalar, liveness->position_count) <= scalar_goal &&
+        highest(pressure.vector, liveness->position_count) <= vector_goal)
+        return pressure;
+    if (function->blocks.count > 1 && sink_to_later_blocks(function, scratch)) {
+        arena_reset(scratch);
+        pressure = measure(function, liveness, scratch);
+    }
+    defer_to_uses(function, liveness, pressure, scalar_goal, vector_goal, scratch);
+    return pressure;
+}
+
 void machine_schedule(MirFunction *function, Arena *scratch) {
-    Liveness liveness = find_liveness(function, scratch);
-    Scheduler scheduler = {function};
-    for (MirBank bank = BANK_SGPR; bank <= BANK_VGPR; bank++)
-        scheduler.pressure[bank] = find_pressure(function, &liveness, bank, 0, NULL, scratch);
+    Liveness liveness;
+    Pressure pressure = relieve_pressure(function, &liveness, scratch);
+    Scheduler scheduler = {function, {pressure.scalar, pressure.vector}};
     scheduler.target[BANK_SGPR] = function->is_entry
                                       ? (int32_t)function->limit[BANK_SGPR] - SGPR_MARGIN
                                       : REG_RETURN_ADDRESS - 4;
     scheduler.target[BANK_VGPR] =
         vgpr_target(function, highest(scheduler.pressure[BANK_VGPR], liveness.position_count));
+    hoist_loads(function, &liveness, pressure, scheduler.target[BANK_VGPR], scratch);
     scheduler.unit_slot = NEW_ARRAY(scratch, uint8_t, function->units.count);
     scheduler.unit_ready = NEW_ARRAY(scratch, uint32_t, function->units.count);
     // A wave of a processor with s_delay_alu issues each cycle, and waits five for a result.

@@ -1,11 +1,9 @@
 // Brings one bank's register pressure down to a limit.
 //
 // A tuple that lives across blocks either keeps its registers throughout, or has its home in a
-// spill slot; the ones least used for their length go there. Within a block, all others follow
+// spill slot, as homes.c decides. Within a block, all others follow
 // Belady's rule: the dword that is next read furthest ahead gives way. Constants are made again.
 #include "machine/allocator.h"
-
-#include <stdlib.h>
 
 enum { MAX_SLOT_PROBES = 256 };
 #define NEVER UINT32_MAX
@@ -44,101 +42,17 @@ static bool is_managed(const Spiller *spiller, MirOperand operand) {
            !spiller->is_resident[operand.value];
 }
 
-typedef struct Candidate {
-    uint32_t tuple;
-    float cost;
-} Candidate;
-
-static int compare_candidates(const void *left, const void *right) {
-    const Candidate *a = left, *b = right;
-    if (a->cost != b->cost)
-        return a->cost < b->cost ? -1 : 1;
-    return a->tuple < b->tuple ? -1 : a->tuple > b->tuple;
-}
-
-// Also notes which units are constants.
-static float *weigh_references(Spiller *spiller) {
-    float *weights = NEW_ARRAY(spiller->scratch, float, spiller->function->units.count);
+static void note_constants(Spiller *spiller) {
     FOR_EACH (MirBlock, block, spiller->function->blocks) {
         FOR_EACH (MirInst *, item, block->insts) {
             const MirInst *inst = *item;
-            for (uint32_t i = 0; i < inst->def_count + inst->src_count; i++)
-                if (inst->operands[i].kind == MIR_VIRTUAL)
-                    weights[first_unit(spiller, inst->operands[i].value)] +=
-                        (float)(1U << 3 * MIN(block->loop_depth, 6));
-            MirOperand to = inst->opcode == MIR_COPY && mir_is_const(mir_srcs(inst)[0])
-                                ? mir_defs(inst)[0]
-                                : (MirOperand){0};
-            for (unsigned i = 0; to.kind == MIR_VIRTUAL && i < to.size; i++) {
-                spiller->states[to.value + i].is_constant =
-                    !(spiller->function->units.items[to.value].flags & UNIT_VARIABLE);
-                spiller->states[to.value + i].constant = mir_const_word(mir_srcs(inst)[0], i);
+            if (!mir_makes_constant(spiller->function, inst))
+                continue;
+            for (unsigned i = 0; i < mir_defs(inst)[0].size; i++) {
+                UnitState *state = &spiller->states[mir_defs(inst)[0].value + i];
+                state->is_constant = true;
+                state->constant = mir_const_word(mir_srcs(inst)[0], i);
             }
-        }
-    }
-    return weights;
-}
-
-// Returns whether the tuple is live in a block with too much pressure, and takes `relief` from
-// each.
-static bool visit_blocks(const Spiller *spiller, uint32_t tuple, const uint32_t *block_at,
-                         int32_t *excess, int32_t relief) {
-    bool is_crowded = false;
-    for (unsigned i = 0; i < spiller->function->units.items[tuple].size; i++) {
-        uint32_t block = 0;
-        FOR_EACH (Segment, segment, spiller->liveness->ranges[tuple + i]) {
-            for (block = MAX(block, block_at[segment->start]); block <= block_at[segment->end - 1];
-                 block++) {
-                is_crowded |= excess[block] > 0;
-                excess[block] -= relief;
-            }
-        }
-    }
-    return is_crowded;
-}
-
-static void choose_homes(Spiller *spiller) {
-    const MirFunction *function = spiller->function;
-    const Liveness *liveness = spiller->liveness;
-    const int32_t *pressure = find_pressure(function, liveness, spiller->bank,
-                                            (unsigned)spiller->limit, NULL, spiller->scratch);
-    uint32_t *block_at = NEW_UNSET(spiller->scratch, uint32_t, liveness->position_count);
-    int32_t *excess = NEW_UNSET(spiller->scratch, int32_t, function->blocks.count);
-    for (uint32_t block = 0; block < function->blocks.count; block++) {
-        excess[block] = INT32_MIN / 2;
-        for (uint32_t at = liveness->block_start[block]; at < liveness->block_start[block + 1];
-             at++) {
-            block_at[at] = block;
-            excess[block] = MAX(excess[block], pressure[at] - spiller->limit);
-        }
-    }
-    const float *weights = weigh_references(spiller);
-    VECTOR(Candidate) candidates = {0};
-    FOR_EACH (uint32_t, unit, liveness->order) {
-        uint32_t tuple = first_unit(spiller, *unit), length = 0;
-        if (function->units.items[tuple].bank != spiller->bank || spiller->is_resident[tuple] ||
-            (!liveness->is_global[*unit] && !(function->units.items[tuple].flags & UNIT_VARIABLE)))
-            continue;
-        for (unsigned i = 0; i < function->units.items[tuple].size; i++) {
-            spiller->is_resident[tuple + i] = true;
-            FOR_EACH (Segment, segment, liveness->ranges[tuple + i]) {
-                length += segment->end - segment->start;
-            }
-        }
-        PUSH(spiller->scratch, candidates,
-             (Candidate){tuple, weights[tuple] / (float)length /
-                                    (spiller->states[tuple].is_constant ? 16.0F : 1.0F)});
-    }
-    if (candidates.count)
-        qsort(candidates.items, candidates.count, sizeof(Candidate), compare_candidates);
-    FOR_EACH (Candidate, candidate, candidates) {
-        if (!visit_blocks(spiller, candidate->tuple, block_at, excess, 0))
-            continue;
-        visit_blocks(spiller, candidate->tuple, block_at, excess, 1);
-        for (unsigned i = 0; i < function->units.items[candidate->tuple].size; i++) {
-            spiller->is_resident[candidate->tuple + i] = false;
-            spiller->states[candidate->tuple + i].at_home =
-                spiller->states[candidate->tuple + i].is_stored = true;
         }
     }
 }
@@ -184,13 +98,31 @@ static void activate(Spiller *spiller, MirOperand original, MirOperand current) 
     }
 }
 
+static bool needs_store(const UnitState *state) {
+    return state->current && !state->is_stored && !state->is_constant;
+}
+
+// Whether a tuple's next dword can go in the same store as this one.
+static bool goes_with_next(const Spiller *spiller, uint32_t unit) {
+    const MirUnit *units = spiller->function->units.items;
+    const UnitState *state = &spiller->states[unit];
+    return units[unit].offset + 1 < units[unit].size && needs_store(state) &&
+           needs_store(state + 1) && state[1].next_use == state->next_use &&
+           state[1].current == state->current + 1 && units[state->current].offset;
+}
+
 static void evict(Spiller *spiller, uint32_t unit) {
-    UnitState *state = &spiller->states[unit];
-    if (state->current && !state->is_stored && !state->is_constant) {
-        transfer(spiller, MIR_SPILL, unit, holder(spiller, unit, 1));
-        state->is_stored = true;
+    uint32_t first = unit, end = unit + 1;
+    while (spiller->function->units.items[first].offset && goes_with_next(spiller, first - 1))
+        first--;
+    while (goes_with_next(spiller, end - 1))
+        end++;
+    if (needs_store(&spiller->states[unit]))
+        transfer(spiller, MIR_SPILL, first, holder(spiller, first, end - first));
+    for (uint32_t at = first; at < end; at++) {
+        spiller->states[at].is_stored |= needs_store(&spiller->states[at]);
+        deactivate(spiller, at);
     }
-    deactivate(spiller, unit);
 }
 
 // Leaves alone what is read at `in_use`.
@@ -374,20 +306,26 @@ static uint32_t number_slots(Spiller *spiller, uint32_t first_slot) {
     return first_slot + free_from.count;
 }
 
-uint32_t spill_registers(MirFunction *function, const Liveness *liveness, MirBank bank,
-                         unsigned limit, uint32_t first_slot, Arena *scratch) {
+uint32_t spill_registers(MirFunction *function, const Liveness *liveness, SpillGoal goal,
+                         uint32_t first_slot, Arena *scratch) {
     uint32_t units = function->units.count;
     Spiller spiller = {function,
                        liveness,
-                       bank,
-                       (int32_t)limit,
+                       goal.bank,
+                       (int32_t)goal.limit,
                        scratch,
                        NEW_ARRAY(scratch, UnitState, units),
                        NEW_ARRAY(scratch, bool, units)};
-    choose_homes(&spiller);
-    spiller.pinned = find_pressure(function, liveness, bank, limit, spiller.is_resident, scratch);
-    for (uint32_t unit = 0; unit < units; unit++)
-        spiller.states[unit].next_use = NEVER;
+    note_constants(&spiller);
+    const uint8_t *homes = choose_homes(function, liveness, goal, scratch);
+    for (uint32_t unit = 0; unit < units; unit++) {
+        UnitState *state = &spiller.states[unit];
+        spiller.is_resident[unit] = homes[unit] == HOME_REGISTER;
+        state->at_home = state->is_stored = homes[unit] == HOME_SLOT;
+        state->next_use = NEVER;
+    }
+    spiller.pinned =
+        find_pressure(function, liveness, goal.bank, goal.limit, spiller.is_resident, scratch);
     for (uint32_t block = 0; block < function->blocks.count; block++)
         spill_block(&spiller, block);
     return number_slots(&spiller, first_slot);

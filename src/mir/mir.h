@@ -29,9 +29,11 @@ typedef enum MirPseudo {
 
     // These emit nothing.
     MIR_WAIT_FOR,      // a wait that the memory model asks for; `immediate` is a MirWaitKind set
-    MIR_SCHED_BARRIER, // nothing moves across it
+    MIR_SCHED_BARRIER, // nothing moves across it, unless `immediate` is SCHED_ALU_MAY_PASS
     MIR_OPCODE_END
 } MirPseudo;
+
+enum { SCHED_ALU_MAY_PASS = 1 };
 
 // Every earlier access of these kinds must be complete. Where none can be pending, no wait is made.
 typedef enum MirWaitKind {
@@ -76,6 +78,7 @@ typedef enum MirFlag {
     MIR_GLUED = 1 << 7,             // nothing may come between it and the instruction before
     MIR_FROM_ASM = 1 << 8,          // a user wrote it, so it stays as it is
     MIR_BLOCK_END = 1 << 9,         // it and all after it hand exec and control to the next block
+    MIR_UNCLOBBERED = 1 << 15,      // a load of memory that nothing has written before
     MIR_CLAMP_IS_NEGATIVE = 1 << 10 // its text spelt a set clamp as -1, as an i1 may be
 } MirFlag;
 

@@ -182,10 +182,6 @@ static Operands scratch_operands(Selector *selector, IrValue base, int64_t offse
     return operands;
 }
 
-static int64_t offset_of(const Selector *selector, const IrInst *access) {
-    return (int64_t)ir_const_bits(inst_of(selector, access->args[1]));
-}
-
 static Operands address_operands(Selector *selector, IrValue base, int64_t offset,
                                  Segment segment) {
     if (segment == SEGMENT_GLOBAL)
@@ -217,8 +213,7 @@ static MirOperand select_scalar_load(Selector *selector, const IrInst *load) {
     MirInst *inst = emit_inst(selector, opcodes[trailing_zeros(legal_words(load))], 1, 1);
     mir_srcs(inst)[0] = address;
     inst->fields.immediate = held;
-    if (load->access.space == SPACE_CONSTANT)
-        inst->flags |= MIR_INVARIANT;
+    inst->flags |= load->access.space == SPACE_CONSTANT ? MIR_INVARIANT : MIR_UNCLOBBERED;
     if (target_has(selector->target, FEATURE_XNACK)) // a replay reads the address again
         inst->flags |= MIR_EARLY_CLOBBER;
     return new_result(selector, inst, BANK_SGPR, legal_words(load));
@@ -270,8 +265,8 @@ static MirOperand emit_access(Selector *selector, const IrInst *access, IsaOpcod
         mir_srcs(inst)[new_first ? 2 : 1] = mir_part(data, half, half);
     }
     inst->fields.cache = segment == SEGMENT_LDS ? 0 : (uint8_t)cache_controls(selector, access);
-    if (access->op == IR_LOAD && access->access.space == SPACE_CONSTANT && access->access.invariant)
-        inst->flags |= MIR_INVARIANT;
+    if (access->op == IR_LOAD && access->access.invariant)
+        inst->flags |= access->access.space == SPACE_CONSTANT ? MIR_INVARIANT : MIR_UNCLOBBERED;
     MirOperand result = new_result(selector, inst, BANK_VGPR, legal_words(access));
     order_after(selector, access, returns);
     return result;
@@ -316,6 +311,8 @@ MirOperand select_access(Selector *selector, IrValue value) {
         return select_atomic(selector, value, segment);
     if (access->op == IR_LOAD && !(access->flags & IR_VECTOR))
         return select_scalar_load(selector, access);
+    if (segment == SEGMENT_LDS && select_with_partner(selector, value))
+        return selector->operands[value];
     unsigned bytes = legal_bits(access->type) / 8;
     MirOperand data = {0};
     IrValue whole =

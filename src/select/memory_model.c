@@ -208,7 +208,7 @@ void order_after(Selector *selector, const IrInst *access, bool returns) {
 
 void select_fence(Selector *selector, const IrInst *fence) {
     selector->flags |= MIR_VOLATILE;
-    emit_inst(selector, MIR_SCHED_BARRIER, 0, 0);
+    emit_inst(selector, MIR_SCHED_BARRIER, 0, 0)->fields.immediate = SCHED_ALU_MAY_PASS;
     if (fence->access.ordering == ORDER_ACQUIRE)
         wait_for(selector, ordering_waits(selector, fence, false));
     else

@@ -195,7 +195,8 @@ static void select_block(Selector *selector) {
         selector->flags = machine_flags(inst);
         if (!inst->next)
             finish_block(selector, inst);
-        else if (function->uses[value] || legal_has_effect(inst))
+        else if ((function->uses[value] || legal_has_effect(inst)) &&
+                 (inst->op == IR_PHI || !selector->operands[value].kind))
             selector->operands[value] = select_inst(selector, value);
         // A packed instruction does bfloat's sums and products, and its high half is of no
         // interest.

@@ -46,6 +46,8 @@ typedef struct Selector {
     MirOperand inputs[LEGAL_INPUT_COUNT];
     MirOperand second_result; // of the last vector instruction
     MirOperand *results;      // of the last call or inline assembly
+    IrValue *destinations;    // lds_pairs.c's
+    IrValue held_store;       // which goes out with the next one
     Remembered remembered[REMEMBERED_COUNT];
 } Selector;
 
@@ -63,6 +65,10 @@ static inline Source from_bits(uint64_t bits) {
 
 static inline Source from_operand(MirOperand operand) {
     return (Source){.operand = operand};
+}
+
+static inline int64_t offset_of(const Selector *selector, const IrInst *access) {
+    return (int64_t)ir_const_bits(inst_of(selector, access->args[1]));
 }
 
 static inline unsigned mask_size(const Selector *selector) {
@@ -116,6 +122,10 @@ void select_fence(Selector *selector, const IrInst *fence);
 
 // A load that is not IR_LOAD's, from LDS or from global memory as its format says.
 MirInst *emit_special_load(Selector *selector, IsaOpcode opcode, IrValue base, int64_t offset);
+
+// lds_pairs.c: returns whether it has dealt with a load or a store, and set a load's operand. It
+// may set a later value's too.
+bool select_with_partner(Selector *selector, IrValue value);
 
 // buffers.c
 MirOperand select_buffer_access(Selector *selector, IrValue value);
