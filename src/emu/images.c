@@ -18,6 +18,7 @@ typedef struct Job {
     const Image *image;
     unsigned traits; // ImageTrait
     const uint32_t *sampler;
+    unsigned leading; // dwords before the coordinates
     int lane;
     uint32_t address[IMAGE_MAX_ADDRESS]; // the lane's
 } Job;
@@ -85,20 +86,28 @@ static void put_channels(const Job *job, Texel texel, unsigned wanted, bool are_
     }
 }
 
+// The bits of x, of y, or of the level.
+static uint32_t position(const Job *job, unsigned index) {
+    const uint32_t *parts = job->address + job->leading;
+    return job->inst->fields.control & IMAGE_NARROW
+               ? (uint16_t)(parts[index / 2] >> 16 * (index % 2))
+               : parts[index];
+}
+
 static void require_first_level(const Job *job, uint32_t level) {
     if (level)
         emu_fault(job->wave, job->lane, "the image has no level %u", level);
 }
 
 static void load(const Job *job) {
-    require_first_level(job, job->traits & IMAGE_HAS_LEVEL ? job->address[2] : 0);
-    put_channels(job, fetch(job, job->address[0], job->address[1], (Texel){0}),
+    require_first_level(job, job->traits & IMAGE_HAS_LEVEL ? position(job, 2) : 0);
+    put_channels(job, fetch(job, position(job, 0), position(job, 1), (Texel){0}),
                  job->inst->fields.control & IMAGE_CHANNELS, holds_integers(job->image));
 }
 
 // The width, the height, the depth and the count of levels.
 static void measure(const Job *job) {
-    require_first_level(job, job->address[0]);
+    require_first_level(job, position(job, 0));
     put_channels(job, (Texel){{job->image->width, job->image->height, 1, 1}},
                  job->inst->fields.control & IMAGE_CHANNELS, true);
 }
@@ -119,8 +128,8 @@ static double stored_value(const Job *job, unsigned index) {
 // A channel that dmask leaves out gets 0, or from gfx12 on the first one's value.
 static void store(const Job *job) {
     const Image *image = job->image;
-    uint32_t x = job->address[0], y = job->address[1];
-    require_first_level(job, job->traits & IMAGE_HAS_LEVEL ? job->address[2] : 0);
+    uint32_t x = position(job, 0), y = position(job, 1);
+    require_first_level(job, job->traits & IMAGE_HAS_LEVEL ? position(job, 2) : 0);
     bool repeats = job->wave->machine->target.generation >= GEN_GFX12;
     for (unsigned i = 0, count = 0; i < image->channels && is_inside(image, x, y); i++) {
         double value = job->inst->fields.control >> i & 1 ? stored_value(job, count++)
@@ -170,11 +179,10 @@ static Texel tap(const Job *job, int64_t x, int64_t y) {
 
 // In texels, with eight bits of fraction.
 static double coordinate(const Job *job, unsigned axis) {
-    enum { GRADIENTS = 4, OFFSET_BITS = 6 };
+    enum { OFFSET_BITS = 6 };
     const double farthest = 0x1p40;
-    unsigned first = population(job->traits & (IMAGE_HAS_GRADIENTS - 1)) +
-                     (job->traits & IMAGE_HAS_GRADIENTS ? GRADIENTS : 0);
-    double value = single_of_bits(job->address[first + axis]);
+    double value =
+        emu_float_widen(float_mode(job->inst->fields.control & IMAGE_NARROW), position(job, axis));
     if (!(job->sampler[0] & SAMPLER_UNNORMALIZED) &&
         !(job->inst->fields.control & IMAGE_UNNORMALIZED))
         value *= axis ? job->image->height : job->image->width;
@@ -228,9 +236,15 @@ static void execute(Wave *wave, const Step *step) {
     const IsaInst *inst = step->inst;
     if (!wave_exec(wave))
         return;
-    emu_require_defined(wave, step, 1 << IMAGE_SRC_DATA, "its address");
-    Job job = {wave, inst, image_of(wave, inst), isa_image_traits(inst->opcode),
-               wave->scalars + inst->srcs[IMAGE_SRC_SAMPLER].reg};
+    // A narrow address may have a half to spare.
+    unsigned spared = inst->fields.control & IMAGE_NARROW ? 1 << IMAGE_SRC_ADDRESS : 0;
+    emu_require_defined(wave, step, 1 << IMAGE_SRC_DATA | spared, "its address");
+    Job job = {wave,
+               inst,
+               image_of(wave, inst),
+               isa_image_traits(inst->opcode),
+               wave->scalars + inst->srcs[IMAGE_SRC_SAMPLER].reg,
+               isa_image_leading_dwords(inst)};
     IsaOperand runs[IMAGE_MAX_RUNS];
     unsigned run_count = isa_image_address_runs(&wave->machine->target, inst, runs);
     FOR_EACH_LANE (lane, wave_exec(wave)) {

@@ -41,16 +41,20 @@ unsigned isa_image_data_dwords(const IsaInst *inst) {
     return inst->fields.control & IMAGE_HALVES ? (channels + 1) / 2 : channels;
 }
 
+unsigned isa_image_leading_dwords(const IsaInst *inst) {
+    unsigned traits = isa_image_traits(inst->opcode);
+    return population(traits & (IMAGE_HAS_OFFSET | IMAGE_HAS_BIAS | IMAGE_HAS_REFERENCE)) +
+           (traits & IMAGE_HAS_GRADIENTS ? dimensions[isa_image_dimension(inst)].gradients : 0);
+}
+
 unsigned isa_image_address_dwords(const IsaInst *inst) {
-    enum {
-        SINGLES = IMAGE_HAS_OFFSET | IMAGE_HAS_BIAS | IMAGE_HAS_REFERENCE | IMAGE_HAS_LEVEL |
-                  IMAGE_HAS_CLAMP
-    };
     if (inst->opcode == IMAGE_GET_RESINFO)
         return 1;
-    unsigned traits = isa_image_traits(inst->opcode), dimension = isa_image_dimension(inst);
-    return population(traits & SINGLES) + dimensions[dimension].coordinates +
-           (traits & IMAGE_HAS_GRADIENTS ? dimensions[dimension].gradients : 0);
+    unsigned parts =
+        dimensions[isa_image_dimension(inst)].coordinates +
+        population(isa_image_traits(inst->opcode) & (IMAGE_HAS_LEVEL | IMAGE_HAS_CLAMP));
+    return isa_image_leading_dwords(inst) +
+           (inst->fields.control & IMAGE_NARROW ? (parts + 1) / 2 : parts);
 }
 
 static unsigned most_runs(const Target *target, const IsaInst *inst) {
@@ -75,7 +79,7 @@ unsigned isa_image_address_runs(const Target *target, const IsaInst *inst,
 
 typedef struct ImageLayout {
     uint32_t prefix;
-    Field opcode, channels, dimension, layers, unnormalized, halves;
+    Field opcode, channels, dimension, layers, unnormalized, halves, narrow;
     Field glc, slc, dlc, scope;
     Field data, address, sampler, resource; // the last two in fours of SGPRs
     Field scattered;                        // whether a third dword has more of the address
@@ -83,15 +87,19 @@ typedef struct ImageLayout {
 
 // clang-format off
 #define BEFORE_GFX11 0xf0000000, {18, 7}, {8, 4}, .unnormalized = {12, 1}, .halves = {63, 1}, \
-    .glc = {13, 1}, .slc = {25, 1}, .data = {40, 8}, .address = {32, 8}, .sampler = {53, 5}, .resource = {48, 5}
-#define GFX12(prefix) prefix, {14, 8}, {22, 4}, {0, 3}, .halves = {5, 1}, \
-    .glc = {52, 1}, .slc = {53, 1}, .dlc = {54, 1}, .scope = {50, 2}, .data = {32, 8}, .resource = {43, 5}
-static const ImageLayout gfx9_layout = {BEFORE_GFX11, .layers = {14, 1}};
-static const ImageLayout gfx10_layout = {BEFORE_GFX11, .dimension = {3, 3}, .dlc = {7, 1}, .scattered = {1, 1}};
+    .glc = {13, 1}, .slc = {25, 1}, \
+    .data = {40, 8}, .address = {32, 8}, .sampler = {53, 5}, .resource = {48, 5}
+#define GFX12(prefix) prefix, {14, 8}, {22, 4}, {0, 3}, .halves = {5, 1}, .narrow = {6, 1}, \
+    .glc = {52, 1}, .slc = {53, 1}, .dlc = {54, 1}, .scope = {50, 2}, \
+    .data = {32, 8}, .resource = {43, 5}
+static const ImageLayout gfx9_layout = {BEFORE_GFX11, .narrow = {15, 1}, .layers = {14, 1}};
+static const ImageLayout gfx10_layout = {
+    BEFORE_GFX11, .narrow = {62, 1}, .dimension = {3, 3}, .dlc = {7, 1}, .scattered = {1, 1}};
 static const ImageLayout gfx11_layout = {
     0xf0000000, {18, 8}, {8, 4}, {2, 3}, .unnormalized = {7, 1}, .halves = {17, 1},
-    .glc = {14, 1}, .slc = {12, 1}, .dlc = {13, 1},
-    .data = {40, 8}, .address = {32, 8}, .sampler = {58, 5}, .resource = {48, 5}, .scattered = {0, 1}};
+    .narrow = {16, 1}, .glc = {14, 1}, .slc = {12, 1}, .dlc = {13, 1},
+    .data = {40, 8}, .address = {32, 8}, .sampler = {58, 5}, .resource = {48, 5},
+    .scattered = {0, 1}};
 // Without a sampler, and with one. The whole address is in the third dword.
 static const ImageLayout gfx12_layouts[] = {
     {GFX12(0xd0000000)}, {GFX12(0xe4000000), .unnormalized = {13, 1}, .sampler = {57, 5}}};
@@ -131,7 +139,8 @@ const char *isa_check_image(const Target *target, const IsaInst *inst) {
     const ImageLayout *layout = layout_of(target, isa_uses_sampler(inst->opcode));
     IsaFields fields = inst->fields;
     bool gathers = isa_image_traits(inst->opcode) & IMAGE_GATHERS;
-    if (fields.control >> (IMAGE_HALVES_SHIFT + 1) ||
+    if (fields.control >> (IMAGE_NARROW_SHIFT + 1) ||
+        (fields.control & IMAGE_NARROW && isa_image_traits(inst->opcode) & IMAGE_HAS_GRADIENTS) ||
         (fields.control & IMAGE_UNNORMALIZED && !layout->unnormalized.width) ||
         (fields.control & IMAGE_HALVES && inst->opcode == IMAGE_GET_RESINFO) ||
         fields.flags & ~(target->generation >= GEN_GFX10 ? FIELD_SCATTERED : 0) ||
@@ -167,6 +176,7 @@ unsigned isa_encode_image(const Target *target, const IsaInst *inst, uint32_t *w
                     field_put(layout->layers, dimensions[isa_image_dimension(inst)].has_layers) |
                     field_put(layout->unnormalized, control >> IMAGE_UNNORMALIZED_SHIFT) |
                     field_put(layout->halves, control >> IMAGE_HALVES_SHIFT) |
+                    field_put(layout->narrow, control >> IMAGE_NARROW_SHIFT) |
                     field_put(layout->glc, !!(cache & CACHE_GLC)) |
                     field_put(layout->slc, !!(cache & CACHE_SLC)) |
                     field_put(layout->dlc, !!(cache & CACHE_DLC)) |
@@ -232,7 +242,8 @@ unsigned isa_decode_image(const IsaIndex *index, const uint32_t *words, size_t c
     inst->opcode = (uint16_t)(row - 1);
     inst->fields.control = field_get(layout->channels, bits) |
                            field_get(layout->unnormalized, bits) << IMAGE_UNNORMALIZED_SHIFT |
-                           field_get(layout->halves, bits) << IMAGE_HALVES_SHIFT;
+                           field_get(layout->halves, bits) << IMAGE_HALVES_SHIFT |
+                           field_get(layout->narrow, bits) << IMAGE_NARROW_SHIFT;
     inst->fields.cache = (uint8_t)(field_get(layout->glc, bits) * CACHE_GLC |
                                    field_get(layout->slc, bits) * CACHE_SLC |
                                    field_get(layout->dlc, bits) * CACHE_DLC |
@@ -243,7 +254,7 @@ unsigned isa_decode_image(const IsaIndex *index, const uint32_t *words, size_t c
         inst->srcs[IMAGE_SRC_SAMPLER] = tuple(4 * field_get(layout->sampler, bits), 4);
     inst->srcs[IMAGE_SRC_RESOURCE] = tuple(4 * field_get(layout->resource, bits), 8);
     decode_address(target, inst, layout, bits, length > 2 ? words[2] : 0);
-    // IsaInst has no place for the other bits, such as a16 and tfe.
+    // IsaInst has no place for the other bits, such as tfe.
     uint32_t again[ISA_MAX_WORDS];
     isa_encode_image(target, inst, again);
     return memcmp(again, words, sizeof bits) == 0 ? length : 0;
@@ -264,6 +275,7 @@ void isa_print_image_controls(Buffer *out, const Target *target, const IsaInst *
     uint32_t control = inst->fields.control;
     bool is_gfx9 = target->generation < GEN_GFX10;
     if (!before_cache) {
+        buffer_text(out, control & IMAGE_NARROW ? " a16" : "");
         buffer_text(out, is_gfx9 && dimensions[isa_image_dimension(inst)].has_layers ? " da" : "");
         buffer_text(out, control & IMAGE_HALVES ? " d16" : "");
         return;
@@ -293,6 +305,8 @@ bool isa_parse_image_control(Scanner *scanner, const Target *target, IsaInst *in
         set_dimension(inst, is_gfx9 ? DIMENSION_1D_ARRAY : parse_dimension(scanner));
     } else if (string_is(name, "unorm") || string_is(name, "d16")) {
         inst->fields.control |= string_is(name, "d16") ? IMAGE_HALVES : IMAGE_UNNORMALIZED;
+    } else if (string_is(name, "a16")) {
+        inst->fields.control |= IMAGE_NARROW;
     } else {
         return false;
     }

@@ -30,6 +30,8 @@ enum {
     IMAGE_DIMENSION_SHIFT = 4,
     IMAGE_UNNORMALIZED_SHIFT = 7,
     IMAGE_HALVES_SHIFT = 8, // d16: two channels to a dword
+    IMAGE_NARROW_SHIFT = 9, // a16: two coordinates to a dword, with the level as the last
+    IMAGE_NARROW = 1 << IMAGE_NARROW_SHIFT,
     IMAGE_UNNORMALIZED = 1 << IMAGE_UNNORMALIZED_SHIFT,
     IMAGE_HALVES = 1 << IMAGE_HALVES_SHIFT
 };
@@ -60,6 +62,7 @@ static inline ImageDimension isa_image_dimension(const IsaInst *inst) {
 
 unsigned isa_image_data_dwords(const IsaInst *inst);
 unsigned isa_image_address_dwords(const IsaInst *inst);
+unsigned isa_image_leading_dwords(const IsaInst *inst); // of the address, before its coordinates
 // The address as the encoding lists it: single registers, and then a tuple of the rest.
 unsigned isa_image_address_runs(const Target *target, const IsaInst *inst,
                                 IsaOperand runs[IMAGE_MAX_RUNS]);

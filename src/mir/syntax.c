@@ -337,7 +337,6 @@ static void add_memory_items(MirItems *items, MirShape shape) {
 static void add_image_items(MirItems *items, IsaOpcode opcode) {
     static const uint8_t order[] = {IMAGE_SRC_DATA, IMAGE_SRC_ADDRESS, IMAGE_SRC_RESOURCE,
                                     IMAGE_SRC_SAMPLER};
-    enum { UNSUPPORTED_FLAGS = 4 }; // r128, a16, tfe and lwe
     for (unsigned i = 0; i < COUNT_OF(order); i++)
         if (isa_table[opcode].srcs[order[i]])
             add(items, ITEM_SOURCE, order[i]);
@@ -345,8 +344,10 @@ static void add_image_items(MirItems *items, IsaOpcode opcode) {
     add_control(items, IMAGE_DIMENSION_SHIFT, 3);
     add_control(items, IMAGE_UNNORMALIZED_SHIFT, 1);
     add(items, ITEM_CACHE, 0);
-    for (unsigned i = 0; i < UNSUPPORTED_FLAGS; i++)
-        add_control(items, 0, 0);
+    add_control(items, 0, 0); // r128, which must be 0 as tfe and lwe must
+    add_control(items, IMAGE_NARROW_SHIFT, 1);
+    add_control(items, 0, 0);
+    add_control(items, 0, 0);
     if (opcode != IMAGE_GET_RESINFO)
         add_control(items, IMAGE_HALVES_SHIFT, 1);
 }

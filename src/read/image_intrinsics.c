@@ -60,6 +60,16 @@ static IrValue descriptor_at(const Emitter *emitter, const IntrinsicCall *call, 
     return call->arguments[index];
 }
 
+// A part of an address. Integers of 16 bits are unsigned.
+static IrValue widened(Emitter *emitter, const IntrinsicCall *call, IrValue part) {
+    IrType type = emit_type_of(emitter, part);
+    if (type == IR_I32 || type == IR_F32)
+        return part;
+    require(emitter, call, type == IR_I16 || type == IR_F16);
+    return type == IR_I16 ? emit(emitter, IR_ZEXT, IR_I32, &part, 1)
+                          : emit(emitter, IR_FPEXT, IR_F32, &part, 1);
+}
+
 static void read_data_type(const Emitter *emitter, const IntrinsicCall *call, IrType type,
                            IrImageAccess *access) {
     const IrTypeInfo *info = ir_type(emitter->function, type);
@@ -98,12 +108,8 @@ IrValue emit_image_intrinsic(Emitter *emitter, const IntrinsicCall *call) {
     operands[IMAGE_RESOURCE] = descriptor_at(emitter, call, resource, 8);
     operands[IMAGE_SAMPLER] = samples ? descriptor_at(emitter, call, resource + 1, 4) : zero;
     operands[IMAGE_DATA] = stores ? call->arguments[0] : zero;
-    for (uint32_t i = first; i < resource; i++) {
-        IrType type = emit_type_of(emitter, call->arguments[i]);
-        if (type != IR_I32 && type != IR_F32)
-            refuse(emitter, call, "coordinates or gradients that are not of 32 bits");
-        operands[IMAGE_ADDRESS + i - first] = call->arguments[i];
-    }
+    for (uint32_t i = first; i < resource; i++)
+        operands[IMAGE_ADDRESS + i - first] = widened(emitter, call, call->arguments[i]);
     return emit_with(emitter, stores ? IR_IMAGE_WRITE : IR_IMAGE_READ, 0,
                      (IrInst){.image = access}.aux, call->type, operands,
                      IMAGE_ADDRESS + resource - first);

@@ -113,7 +113,7 @@ static inline bool first_sample(Sampler *sampler, IsaOpcode opcode, IsaForm form
 }
 
 static inline void change_image_controls(Sampler *sampler, IsaInst *inst) {
-    inst->fields.control = below(sampler, 2 * IMAGE_HALVES);
+    inst->fields.control = below(sampler, 2 * IMAGE_NARROW);
     for (unsigned place = 0; place < ISA_MAX_DEFS + IMAGE_SRC_SAMPLER; place++)
         choose_operand(sampler, inst, place, CHOOSE_VGPR);
 }

@@ -48,7 +48,7 @@ define amdgpu_kernel void @read(ptr addrspace(4) %image, ptr addrspace(4) %neare
   %a = call <4 x float> @llvm.amdgcn.image.load.2d.v4f32.i32(i32 15, i32 3, i32 2, <8 x i32> %r, i32 0, i32 0)
 ; Two channels of a pixel, and two of none.
 ; CHECK-NEXT: 2 0.5 0 0
-  %b0 = call <2 x float> @llvm.amdgcn.image.load.mip.2d.v2f32.i32(i32 10, i32 1, i32 2, i32 0, <8 x i32> %r, i32 0, i32 0)
+  %b0 = call <2 x float> @llvm.amdgcn.image.load.mip.2d.v2f32.i16(i32 10, i16 1, i16 2, i16 0, <8 x i32> %r, i32 0, i32 0)
   %b1 = call <2 x float> @llvm.amdgcn.image.load.2d.v2f32.i32(i32 3, i32 4, i32 0, <8 x i32> %r, i32 0, i32 1)
   %b = shufflevector <2 x float> %b0, <2 x float> %b1, <4 x i32> <i32 0, i32 1, i32 2, i32 3>
 ; CHECK-NEXT: 12 3 3 0.5
@@ -61,7 +61,7 @@ define amdgpu_kernel void @read(ptr addrspace(4) %image, ptr addrspace(4) %neare
 ; CHECK-NEXT: 13 4 3 0.5
   %e = call <4 x float> @llvm.amdgcn.image.sample.lz.2d.v4f32.f32(i32 15, float 9.0, float 1.5, <8 x i32> %r, <4 x i32> %nearest, i1 0, i32 0, i32 0)
 ; CHECK-NEXT: 6.25 2.25 2.5 0.5
-  %f = call <4 x float> @llvm.amdgcn.image.sample.l.2d.v4f32.f32(i32 15, float 1.75, float 1.0, float 1.0, <8 x i32> %r, <4 x i32> %linear, i1 0, i32 0, i32 0)
+  %f = call <4 x float> @llvm.amdgcn.image.sample.l.2d.v4f32.f16(i32 15, half 1.75, half 1.0, half 1.0, <8 x i32> %r, <4 x i32> %linear, i1 0, i32 0, i32 0)
 ; Half of it is the border.
 ; CHECK-NEXT: 5 0.5 1.5 0.25
   %g = call <4 x float> @llvm.amdgcn.image.sample.2d.v4f32.f32(i32 15, float 0.0, float 1.5, <8 x i32> %r, <4 x i32> %linear, i1 0, i32 0, i32 0)
