@@ -79,7 +79,8 @@ static inline bool is_accepted(const Sampler *sampler, IsaInst pair[2]) {
 
 static inline bool first_half(Sampler *sampler, IsaInst *inst, IsaOpcode opcode, IsaForm form) {
     *inst = (IsaInst){(uint16_t)opcode, (uint8_t)form};
-    inst->fields.control = is_dpp16(form) ? DPP_ROW_SHARE
+    uint32_t pattern = sampler->target->generation == GEN_GFX9 ? DPP_ROW_MIRROR : DPP_ROW_SHARE;
+    inst->fields.control = is_dpp16(form) ? pattern
                            : form == FORM_SDWA && isa_table[opcode].format != FORMAT_VOPC
                                ? SDWA_DWORD
                                : isa_table[opcode].format == FORMAT_IMAGE; // a dmask
