@@ -272,11 +272,13 @@ static void execute_dual(Wave *wave, const Step *step) {
 // and "legacy" instructions zero it.
 static unsigned result_half(const Machine *machine, const IsaInst *inst) {
     switch (inst->opcode) {
+    case V_FMA_MIXLO_BF16:
     case V_FMA_MIXLO_F16:
     case V_MAD_MIXLO_F16:
     case V_MAC_F16:
     case V_MADAK_F16:
     case V_MADMK_F16: return HALF_LOW;
+    case V_FMA_MIXHI_BF16:
     case V_MAD_MIXHI_F16:
     case V_FMA_MIXHI_F16: return HALF_HIGH;
     case V_ASHR_PK_I8_I32:
@@ -300,7 +302,7 @@ bool emu_plan_vector(const Machine *machine, const IsaInst *inst, VectorPlan *pl
     for (unsigned i = 0; i < 3 && info->srcs[i] && info->srcs[i] != TYPE_MASK; i++) {
         unsigned modifiers = inst->srcs[i].modifiers & ~MOD_LITERAL;
         bool is_mixed_half = info->traits & TRAIT_MIXED && modifiers & MOD_OP_SEL_HI;
-        IsaType type = is_mixed_half ? TYPE_F16 : element_type(info->srcs[i]);
+        IsaType type = is_mixed_half ? isa_mixed_half(inst->opcode) : element_type(info->srcs[i]);
         plan->source_types[plan->source_count++] = type;
         if (modifiers || inst->form == FORM_SDWA || type != info->srcs[i] ||
             isa_type_is_16_bit(type))
@@ -311,7 +313,7 @@ bool emu_plan_vector(const Machine *machine, const IsaInst *inst, VectorPlan *pl
     plan->places_result = is_half || (inst->form == FORM_SDWA && inst->defs[0].size == 1);
     plan->result_type = element_type(info->defs[0]);
     if (info->defs[0] == TYPE_I32 && (is_half || inst->opcode == V_PACK_B32_F16))
-        plan->result_type = TYPE_F16;
+        plan->result_type = isa_mixed_half(inst->opcode);
     return plan->operation->compute;
 }
 

@@ -581,6 +581,10 @@ static const char *check_vector_fields(const Checker *checker) {
         accumulator.kind == ISA_REGISTER && def.reg != accumulator.reg &&
         def.reg < accumulator.reg + def.size && accumulator.reg < def.reg + def.size)
         return "the result must not partly overlap the accumulator";
+    for (unsigned i = 0; i < 2 && (checker->info->traits & TRAIT_WMMA); i++)
+        if (def.reg < inst->srcs[i].reg + inst->srcs[i].size &&
+            inst->srcs[i].reg < def.reg + def.size)
+            return "the result must not overlap a factor";
     return NULL;
 }
 

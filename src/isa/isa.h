@@ -193,6 +193,13 @@ static inline unsigned isa_swapped_def(IsaOpcode opcode, unsigned index) {
     return isa_table[opcode].flags & ISA_CROSS_LANE ? index : 1 - index;
 }
 
+// The type of a TRAIT_MIXED row's 16-bit operands.
+static inline IsaType isa_mixed_half(IsaOpcode opcode) {
+    return opcode == V_FMA_MIX_F32_BF16 || opcode == V_FMA_MIXLO_BF16 || opcode == V_FMA_MIXHI_BF16
+               ? TYPE_BF16
+               : TYPE_F16;
+}
+
 static inline bool isa_type_is_16_bit(IsaType type) {
     return type >= TYPE_I16 && type <= TYPE_BF16;
 }

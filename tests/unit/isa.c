@@ -114,6 +114,10 @@ static void what_cannot_be_encoded_is_refused(void **state) {
     check_line("gfx942", "v_add_f64 v[1:2], v[2:3], v[4:5]", "even register");
     check_line("gfx942", "v_add_f64 v[0:1], 0.1, v[4:5]", "literal");
     check_line("gfx1100", "s_mov_b64 s[1:2], 0", "not aligned");
+    check_line("gfx1201", "v_wmma_f16_16x16x16_f16 v[0:3], v[2:5], v[8:11], 0", "overlap a factor");
+    check_line("gfx950", "v_mfma_f32_16x16x128_f8f6f4 a[0:3], v[0:7], v[0:7], 0 cbsz:4",
+               "wrong size");
+    check_line("gfx908", "v_mfma_f32_4x4x1f32 a[0:3], v0, v1, 0", "cannot be a constant");
     check_line("gfx1100", "v_mov_b32 v256, 0", "no such register");
     check_line("gfx1100", "global_load_b32 v0, v[0:1], off offset:4096", "out of range");
     check_line("gfx1100", "v_accvgpr_read_b32 v0, a0", "no such instruction");

@@ -29,6 +29,16 @@ kernel transcendentals, denormals=0
     brain 0x3ec3, 0x3f80, with_omod 0x4a, 3 // tanh, div:2
     s_endpgm
 
+// CHECK: three_sources: status 0
+kernel three_sources
+    brain 0x7fffffff, 0x7fffffff, v_add_max_i32 v1, v2, 1, 5
+    brain 5, -2, v_add_min_u32 v1, v2, 3, 5
+    brain 0x0001fffe, 0x0007fffe, v_pk_min3_i16 v1, v2, v2, 1 op_sel_hi:[1,1,0]
+    brain 0x7fff0005, 0x70000001, v_pk_add_max_i16 v1, v2, v2, 5 op_sel_hi:[1,1,0]
+    brain 0x40e00000, 0x40404000, v_fma_mix_f32_bf16 v1, v2, v2, 1.0 op_sel:[1,0,0] op_sel_hi:[1,1,0]
+    brain 0x40e00000, 0x40404000, v_fma_mixhi_bf16 v1, v2, v2, 1.0 op_sel:[1,0,0] op_sel_hi:[1,1,0]
+    s_endpgm
+
 // CHECK: omod_needs_flushing: status 0
 kernel omod_needs_flushing
     brain 0xbf80, 0x3f00, with_omod 0x7f, 1
