@@ -18,13 +18,6 @@ static Flow find_loops(Compilation *compilation, IrFunction *function) {
     return lower_block_order(function, &compilation->legal);
 }
 
-static bool has_loop(const Flow *flow) {
-    for (IrBlockId block = 0; block < flow->count; block++)
-        if (flow->blocks[block].loop_end)
-            return true;
-    return false;
-}
-
 static Flow after_loop_pass(Compilation *compilation, const char *pass, IrFunction *function) {
     after_ir_pass(compilation, pass, function);
     simplify_variables(function, &compilation->scratch);
@@ -53,11 +46,20 @@ static void optimize(Compilation *compilation, IrFunction *function) {
     after_ir_pass(compilation, "addresses", function);
     simplify(function, scratch);
     after_ir_pass(compilation, "simplify", function);
-    if (!has_loop(&flow))
-        return;
     flow = find_loops(compilation, function);
-    hoist_invariants(function, &flow, find_ranges(function, &flow, plan, scratch), scratch);
+    const ValueFacts *facts = find_ranges(function, &flow, plan, &compilation->legal);
+    hoist_invariants(function, &flow, facts, scratch);
     after_ir_pass(compilation, "hoist", function);
+    sink_values(function, &flow, facts,
+                MIN(target_vgprs_for_waves(&plan->target, plan->min_waves), MIR_MAX_REGISTERS) * 3 /
+                    4,
+                scratch);
+    after_ir_pass(compilation, "sink", function);
+    reorder_blocks(function, &flow, facts,
+                   target_vgprs_for_waves(&plan->target, plan->max_waves) * 3 / 4, scratch);
+    after_ir_pass(compilation, "reorder", function);
+    pair_lanes(function, &plan->target, facts, scratch);
+    after_ir_pass(compilation, "pair-lanes", function);
 }
 
 // Leaves only what the legaliser takes: no switch, memory intrinsic, irreducible loop or atomic

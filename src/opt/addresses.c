@@ -67,14 +67,17 @@ static uint64_t extended(const IrFunction *function, IrValue constant, Extension
 // Whether the terms from `first` on would gain anything from being apart.
 static bool differ_in_kind(const Sum *sum, unsigned first) {
     bool differ = false, is_wide_vector = false;
+    unsigned wide_count = 0;
     for (unsigned i = first; i < sum->count; i++) {
         const Term *term = &sum->terms[i];
         if (term->rank / 2 != sum->terms[first].rank / 2)
             return true;
         differ |= term->rank != sum->terms[first].rank;
         is_wide_vector |= term->rank % 2 && !term->is_narrow;
+        wide_count += !term->is_narrow;
     }
-    return differ && !is_wide_vector;
+    // Each wide term takes three scalar instructions, which only a loop pays back.
+    return differ && !is_wide_vector && (sum->depth || wide_count < 2);
 }
 
 // Takes one step inside an extension, or a product with a constant.

@@ -28,6 +28,16 @@ static unsigned cost_of_lane(const IrFunction *function, const IrInst *inst, boo
     }
 }
 
+unsigned estimated_vgprs(const IrFunction *function, IrValue value, bool is_divergent) {
+    const IrInst *inst = ir_inst(function, value);
+    const IrTypeInfo *type = ir_type(function, inst->type);
+    bool is_integer = type->kind == KIND_INTEGER || type->kind == KIND_POINTER;
+    if (inst->block == IR_NO_BLOCK || inst->type == IR_I1 ||
+        (!is_divergent && (is_integer || inst->op == IR_LOAD)))
+        return 0;
+    return type->kind == KIND_POINTER ? 1 : (unsigned)divide_up(MIN(type->size, UINT16_MAX), 4);
+}
+
 unsigned estimated_cost(const IrFunction *function, const IrInst *inst) {
     const IrTypeInfo *type = ir_type(function, inst->type);
     switch (inst->op) {
@@ -54,6 +64,8 @@ unsigned estimated_cost(const IrFunction *function, const IrInst *inst) {
     case IR_LOAD: return (unsigned)divide_up(MIN(type->size, UINT16_MAX), 16);
     case IR_CALL: return 8 + inst->count;
     default:
+        if (inst->op > IR_BEFORE_MACHINE_OPS)
+            return 1;
         return cost_of_lane(function, inst, type->bits > 32) *
                (type->kind == KIND_VECTOR ? type->count : 1);
     }

@@ -10,6 +10,15 @@ static inline bool is_pure(const IrInst *inst) {
     return !ir_op_has(inst->op, OP_PINNED | OP_TERMINATOR | OP_READS | OP_WRITES | OP_CONVERGENT);
 }
 
+// Its value lives in the registers of its first operand.
+static inline bool is_view(const IrFunction *function, const IrInst *inst) {
+    return inst->op == IR_BITCAST || inst->op == IR_COPY ||
+           ((inst->op == IR_EXTRACT_ELEMENT || inst->op == IR_PTRADD) &&
+            ir_inst(function, inst->args[1])->op == IR_CONST);
+}
+
+// The vector registers that a value takes. An address is mostly one, beside a scalar base.
+unsigned estimated_vgprs(const IrFunction *function, IrValue value, bool is_divergent);
 // In machine instructions.
 unsigned estimated_cost(const IrFunction *function, const IrInst *inst);
 

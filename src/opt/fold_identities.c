@@ -3,7 +3,7 @@
 #include "base/bits.h"
 #include "opt/folder.h"
 
-enum { LONGEST_INSERT_CHAIN = 32 };
+enum { LONGEST_INSERT_CHAIN = 32, DEEPEST_SELECT = 4, ONE_ULP = 2 };
 
 static bool is_const(const Folder *folder, IrValue value) {
     return folded(folder, value)->op == IR_CONST;
@@ -59,10 +59,8 @@ static IrValue with_constant(Folder *folder, IrInst *inst) {
         inst->flags &= c == ones / 2 + 1 ? 0 : IR_NSW;
         inst->args[1] = fold_const(folder, inst->type, -c);
         return add_constant(folder, inst);
-    case IR_ADD:
     case IR_PTRADD: return add_constant(folder, inst);
     case IR_MUL: return c == 0 ? constant : c == 1 ? x : 0;
-    case IR_UDIV:
     case IR_SDIV: return c == 1 ? x : 0;
     case IR_AND: return c == 0 ? constant : c == ones ? x : 0;
     case IR_OR: return c == ones ? constant : c == 0 ? x : 0;
@@ -85,6 +83,13 @@ static IrValue choose(Folder *folder, IrValue condition, IrValue if_true, IrValu
                : fold_new(folder, IR_XOR, IR_I1, condition, fold_const(folder, IR_I1, 1));
 }
 
+// CMP_LT if nothing is less than the constant, CMP_GT if nothing is greater, and otherwise 0.
+static unsigned extreme_of(const Folder *folder, IrValue constant, bool is_signed) {
+    uint64_t ones = low_mask(info_of(folder, constant)->bits);
+    uint64_t bits = bits_of(folder, constant) ^ (is_signed ? ones / 2 + 1 : 0);
+    return bits == 0 ? CMP_LT : bits == ones ? CMP_GT : 0;
+}
+
 // C turns truth values into integers, and tests those.
 static IrValue fold_compare(Folder *folder, const IrInst *inst) {
     IrValue a = inst->args[0], b = inst->args[1];
@@ -93,6 +98,9 @@ static IrValue fold_compare(Folder *folder, const IrInst *inst) {
         return fold_const(folder, IR_I1, inst->aux & CMP_EQ);
     if (!is_const(folder, b))
         return 0;
+    unsigned excluded = extreme_of(folder, b, inst->aux & CMP_SIGNED);
+    if (excluded && (inst->aux & CMP_ORDERED) == excluded)
+        return fold_const(folder, IR_I1, 0);
     IrValue outcomes[2];
     if (is_extension(&left) && folded(folder, left.args[0])->type == IR_I1) {
         outcomes[0] = fold_const(folder, left.type, left.op == IR_ZEXT ? 1 : UINT64_MAX);
@@ -107,12 +115,79 @@ static IrValue fold_compare(Folder *folder, const IrInst *inst) {
     return choose(folder, left.args[0], if_true, compare(folder, inst->aux, outcomes[1], b));
 }
 
+static IrValue select_extreme(Folder *folder, const IrInst *inst) {
+    IrInst test = *folded(folder, inst->args[0]);
+    bool is_straight = test.args[0] == inst->args[1] && test.args[1] == inst->args[2];
+    if (test.op != IR_ICMP || !(test.aux & CMP_LT) == !(test.aux & CMP_GT) ||
+        ir_type(folder->function, info_of(folder, inst->args[1])->element)->kind != KIND_INTEGER ||
+        (!is_straight && (test.args[0] != inst->args[2] || test.args[1] != inst->args[1])))
+        return 0;
+    bool is_least = is_straight == !!(test.aux & CMP_LT);
+    IrOp op = test.aux & CMP_SIGNED ? (is_least ? IR_SMIN : IR_SMAX) : is_least ? IR_UMIN : IR_UMAX;
+    return fold_new(folder, op, inst->type, test.args[0], test.args[1]);
+}
+
+// The two parts of a rotation have no bit in common, and the legaliser knows them by their `or`.
+static void fold_shifted_sum(const Folder *folder, IrInst *inst) {
+    const IrInst *a = folded(folder, inst->args[0]), *b = folded(folder, inst->args[1]);
+    if (((a->op == IR_SHL && b->op == IR_LSHR) || (a->op == IR_LSHR && b->op == IR_SHL)) &&
+        is_const(folder, a->args[1]) && is_const(folder, b->args[1]) &&
+        bits_of(folder, a->args[1]) + bits_of(folder, b->args[1]) ==
+            info_of(folder, a->args[1])->bits) {
+        inst->op = IR_OR;
+        inst->flags = 0;
+    }
+}
+
+// 0 unless the value is surely a power of two.
+static IrValue logarithm_of(Folder *folder, IrValue value, unsigned depth) {
+    IrInst inst = *folded(folder, value);
+    if (inst.op == IR_CONST)
+        return is_power_of_two(ir_const_bits(&inst))
+                   ? fold_const(folder, inst.type, trailing_zeros(ir_const_bits(&inst)))
+                   : 0;
+    if (inst.op != IR_SELECT || depth == DEEPEST_SELECT)
+        return 0;
+    for (unsigned i = 1; i < 3; i++)
+        if (!(inst.args[i] = logarithm_of(folder, inst.args[i], depth + 1)))
+            return 0;
+    return fold_new_inst(folder, inst);
+}
+
+static IrValue fold_unsigned_division(Folder *folder, const IrInst *inst) {
+    IrValue amount = logarithm_of(folder, inst->args[1], 0);
+    return amount ? fold_new(folder, IR_LSHR, inst->type, inst->args[0], amount) : 0;
+}
+
+// low < x and x < high is one unsigned comparison, of the distance from the least x.
+static IrValue fold_range_test(Folder *folder, const IrInst *inst) {
+    IrInst above = *folded(folder, inst->args[0]), below = *folded(folder, inst->args[1]);
+    if (above.op != IR_ICMP || below.op != IR_ICMP || above.args[0] != below.args[0] ||
+        !is_const(folder, above.args[1]) || !is_const(folder, below.args[1]) ||
+        info_of(folder, above.args[1])->kind != KIND_INTEGER)
+        return 0;
+    if (above.aux == (CMP_SIGNED | CMP_LT)) {
+        above = below;
+        below = *folded(folder, inst->args[0]);
+    }
+    IrType type = folded(folder, above.args[0])->type;
+    unsigned width = info_of(folder, above.args[0])->bits;
+    uint64_t low = bits_of(folder, above.args[1]), high = bits_of(folder, below.args[1]);
+    if (above.aux != (CMP_SIGNED | CMP_GT) || below.aux != (CMP_SIGNED | CMP_LT) ||
+        sign_extend(low, width) >= sign_extend(high, width))
+        return 0;
+    IrValue distance =
+        fold_new(folder, IR_ADD, type, above.args[0], fold_const(folder, type, ~low));
+    return compare(folder, CMP_LT, distance, fold_const(folder, type, high - low - 1));
+}
+
 static IrValue fold_select(Folder *folder, const IrInst *inst) {
     if (is_const(folder, inst->args[0]))
         return inst->args[bits_of(folder, inst->args[0]) ? 1 : 2];
     if (inst->args[1] == inst->args[2])
         return inst->args[1];
-    return inst->type == IR_I1 ? choose(folder, inst->args[0], inst->args[1], inst->args[2]) : 0;
+    return inst->type == IR_I1 ? choose(folder, inst->args[0], inst->args[1], inst->args[2])
+                               : select_extreme(folder, inst);
 }
 
 static IrValue fold_resize(Folder *folder, const IrInst *inst) {
@@ -170,8 +245,14 @@ static IrValue find_member(Folder *folder, IrValue whole, uint64_t index, IrType
                : 0;
 }
 
-// x / c is x * (1 / c) if the reciprocal is exact, or if the flags allow it.
+// x / c is x * (1 / c) if the reciprocal is exact, or if the flags allow it. An approximate
+// quotient needs no more than an approximate root to divide by.
 static void fold_float_division(Folder *folder, IrInst *inst) {
+    IrInst root = *folded(folder, inst->args[1]);
+    if ((inst->flags & IR_AFN) && root.op == IR_SQRT && root.aux < ONE_ULP) {
+        root.aux = ONE_ULP;
+        inst->args[1] = fold_new_inst(folder, root);
+    }
     if (!is_const(folder, inst->args[1]) || (inst->type != IR_F32 && inst->type != IR_F64))
         return;
     bool is_single = inst->type == IR_F32;
@@ -195,11 +276,16 @@ IrValue fold_identities(Folder *folder, IrInst *inst) {
     case IR_COPY: return a;
     case IR_FREEZE: return is_const(folder, a) ? a : 0;
     case IR_AND:
+        return a == b                ? a
+               : is_const(folder, b) ? with_constant(folder, inst)
+                                     : fold_range_test(folder, inst);
+    case IR_UDIV: return fold_unsigned_division(folder, inst);
     case IR_OR: return a == b ? a : is_const(folder, b) ? with_constant(folder, inst) : 0;
     case IR_ADD:
+        fold_shifted_sum(folder, inst);
+        return is_const(folder, b) ? add_constant(folder, inst) : 0;
     case IR_SUB:
     case IR_MUL:
-    case IR_UDIV:
     case IR_SDIV:
     case IR_XOR:
     case IR_SHL:

@@ -38,5 +38,13 @@ void split_addresses(IrFunction *function, const Flow *flow, const ValueFacts *f
                      Arena *scratch);
 void hoist_invariants(IrFunction *function, const Flow *flow, const ValueFacts *facts,
                       Arena *scratch);
+// More than `vgprs` registers are too many.
+void sink_values(IrFunction *function, const Flow *flow, const ValueFacts *facts, unsigned vgprs,
+                 Arena *scratch);
+void reorder_blocks(IrFunction *function, const Flow *flow, const ValueFacts *facts, unsigned vgprs,
+                    Arena *scratch);
+// Needs the blocks in an order in which values come before their uses.
+void pair_lanes(IrFunction *function, const Target *target, const ValueFacts *facts,
+                Arena *scratch);
 
 #endif

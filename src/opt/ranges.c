@@ -212,11 +212,13 @@ static bool seems_divergent(const Sweep *sweep, IrValue value) {
 static ValueFacts guess(const Sweep *sweep, IrValue value) {
     const IrInst *inst = ir_inst(sweep->function, value);
     uint16_t depth = (uint16_t)MIN(sweep->flow->blocks[inst->block].loop_depth, UINT16_MAX);
-    ValueFacts facts = {anything, is_pure(inst) ? 0 : depth, seems_divergent(sweep, value)};
+    ValueFacts facts = {anything, is_pure(inst) ? 0 : depth, seems_divergent(sweep, value),
+                        inst->op == IR_LOAD};
     const IrValue *operands = ir_operands(sweep->function, inst);
     for (uint32_t i = 0; i < inst->count; i++) {
         const ValueFacts *operand = &sweep->facts.items[operands[i]];
         facts.level = MAX(facts.level, MIN(operand->level, depth));
+        facts.is_loaded |= operand->is_loaded;
         facts.is_divergent |= operand->is_divergent && !ir_op_has(inst->op, OP_UNIFORM);
     }
     return facts;

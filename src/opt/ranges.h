@@ -1,4 +1,4 @@
-// What one sweep can tell of each value: its range, and two guesses that only guide choices.
+// What one sweep can tell of each value: its range, and guesses that only guide choices.
 #ifndef GFXC_OPT_RANGES_H
 #define GFXC_OPT_RANGES_H
 
@@ -14,6 +14,7 @@ typedef struct ValueFacts {
     Range range;       // of a scalar integer of up to 64 bits, unless it is poison
     uint16_t level;    // the depth of the innermost loop in which it seems to vary
     bool is_divergent; // it seems to differ between lanes
+    bool is_loaded;    // it seems to come from memory
 } ValueFacts;
 
 // Also puts the ranges to use: adds wrap flags, makes signed operations unsigned, and replaces what

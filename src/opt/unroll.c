@@ -9,16 +9,16 @@
 
 // In machine instructions, but for the last three.
 enum {
-    LARGEST_WHOLE = 160,
+    LARGEST_WHOLE = 256,
     LARGEST_WHOLE_WITH_ARRAY = 2400,
-    LARGEST_PART = 96,
+    LARGEST_PART = 128,
     MOST_COPIES_IN_PART = 8,
-    MOST_WORDS_LOADED = 32,
+    MOST_BYTES_LOADED = 192,
     MOST_NEW_VALUES = 1 << 16 // in one function, each time that the pass runs
 };
 
 typedef struct Body {
-    uint64_t cost, values, words_loaded;
+    uint64_t cost, values, bytes_loaded;
     bool indexes_array; // in private memory, or a table whose contents are known
     bool is_fixed;      // it has an inner loop, or something that is not to be copied
     bool has_branches;
@@ -56,7 +56,7 @@ static Body measure(const IrFunction *function, const Flow *flow, IrBlockId head
             if (!is_index_arithmetic(function, inst))
                 body.cost += estimated_cost(function, inst);
             if (inst->op == IR_LOAD)
-                body.words_loaded += divide_up(ir_type(function, inst->type)->size, 4);
+                body.bytes_loaded += ir_type(function, inst->type)->size;
             if (inst->op == IR_LOAD || inst->op == IR_STORE)
                 body.indexes_array |= indexes_array(function, flow, header, inst);
         }
@@ -66,13 +66,12 @@ static Body measure(const IrFunction *function, const Flow *flow, IrBlockId head
 }
 
 static uint64_t choose_copies(const Body *body, uint64_t trips) {
-    if (trips <= (body->indexes_array ? LARGEST_WHOLE_WITH_ARRAY : LARGEST_WHOLE) / body->cost &&
-        (body->indexes_array || trips * body->words_loaded <= 2 * (uint64_t)MOST_WORDS_LOADED))
+    if (trips <= (body->indexes_array ? LARGEST_WHOLE_WITH_ARRAY : LARGEST_WHOLE) / body->cost)
         return trips;
     if (body->has_branches)
         return 1;
     uint64_t most = MIN(LARGEST_PART / body->cost, MOST_COPIES_IN_PART);
-    most = MIN(most, MOST_WORDS_LOADED / MAX(body->words_loaded, 1));
+    most = MIN(most, MOST_BYTES_LOADED / MAX(body->bytes_loaded, 1));
     for (uint64_t copies = most; copies > MAX(most / 2, 1); copies--)
         if (trips % copies == 0)
             return copies;

@@ -45,6 +45,7 @@ class Case:
         self.attributes = ""
         self.passes = None  # what opt makes of it first
         self.links_with_llc = False
+        self.is_raw = False  # every run is with --optimize
         self.host_rounds = 1  # with two, a work-item sees what later ones of its group store
 
     def add_input(self, data):

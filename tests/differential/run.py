@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 
+import loops
 import programs
 import sweeps
 
@@ -28,6 +29,7 @@ FAMILIES = {
     programs.memory: 8,
     programs.control: 12,
     programs.graphs: 6,
+    loops.loops: 6,
     programs.exchanges: 2,
     programs.pressure: 6,
     programs.calls: 6,
@@ -220,6 +222,9 @@ class Trial:
 
     def compile(self, flags, side):
         compiler, ours = ("llc", []) if self.options.llc else ("gfxc", ["-verify-machineinstrs"])
+        if "--optimize" in flags:  # llc has no such flag
+            flags = [flag for flag in flags if flag != "--optimize"]
+            ours += [] if self.options.llc else ["--optimize"]
         if self.case.links_with_llc:
             self.run(compiler, *flags, *ours, "-filetype=obj", f"side{side}.ll", "-o", "ours.o")
             theirs = (self.folder / f"side{1 - side}.ll").read_text() + ALL_REGISTERS
@@ -259,11 +264,13 @@ def configurations(options, case, seed):
     # Where s[0:3] lead to the stack, llc's kernels overwrite them with inreg arguments.
     unlinkable = re.compile("gfx(1250|10|90)")
     targets = [name for name in TARGETS if not (case.links_with_llc and unlinkable.search(name))]
+    levels = ("-O3 --optimize",) if case.is_raw else ("-O0", "-O3", "-O3 --optimize", "-O3")
     if options.every_target:
-        return [[*target.split(), level] for target in targets for level in ("-O0", "-O3")]
+        return [f"{name} {level}".split() for name in targets for level in dict.fromkeys(levels)]
     chosen = [*targets[:2], targets[2 + seed % (len(targets) - 2)]]
-    levels = ["-O0" if (seed // 3 + i) % 4 == 0 else "-O3" for i in range(len(chosen))]
-    return [[*target.split(), level] for target, level in zip(chosen, levels, strict=True)]
+    return [
+        f"{name} {levels[(seed // 3 + i) % len(levels)]}".split() for i, name in enumerate(chosen)
+    ]
 
 
 def check(options, family, seed):
@@ -298,7 +305,7 @@ def parse_options():
     parser.add_argument("--llvm", type=path, default="/usr/lib/llvm-22/bin", help="LLVM's tools")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, help="seeds of each family; a quick slice by default")
-    parser.add_argument("--every-target", action="store_true", help="each at -O0 and -O3")
+    parser.add_argument("--every-target", action="store_true", help="each at every level")
     parser.add_argument("--flags", help="compile with these flags alone")
     parser.add_argument("--llc", action="store_true", help="test llc in gfxc's place")
     parser.add_argument("--keep", type=path, help="a folder for the files of failed cases")
