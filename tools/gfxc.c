@@ -22,6 +22,7 @@ static const char help[] =
     "  -mattr=+A,-B               features, such as +wavefrontsize64, +cumode or -xnack\n"
     "  -mtriple=TRIPLE            otherwise the input's, or amdgcn-amd-amdhsa\n"
     "  -O0, -O1, -O2, -O3         the optimisation level; -O2 is the default\n"
+    "  --optimize                 optimise the IR first, for IR that no optimiser has seen\n"
     "  --link=FILE                take the functions and variables that the input needs from\n"
     "                             this library; it can be repeated, and implies --optimize\n"
     "  -fp-contract=MODE          fuse multiplies and adds: off, on (as the IR allows) or fast\n"
