@@ -131,6 +131,37 @@ static void runs_again_after_a_fault(void **state) {
     assert_true(fixture->values[0] == 2 && fixture->values[LANES - 1] == 2);
 }
 
+static void warns_of_an_undefined_value_unless_strict(void **state) {
+    enum { ADDITION = 7, FROM_S2 = 2, FROM_S9 = 9 };
+    Fixture *fixture = *state;
+    assert_int_equal(run(fixture), GFXC_RUN_OK);
+    assert_string_equal(gfxc_emulator_warning(fixture->emulator), "");
+    CodeObject object = add_object();
+    object.code[ADDITION] += FROM_S9 - FROM_S2;
+    assert_int_equal(gfxc_emulator_load(fixture->emulator, &object, sizeof object), GFXC_RUN_OK);
+    assert_int_equal(run(fixture), GFXC_RUN_OK);
+    assert_non_null(strstr(gfxc_emulator_warning(fixture->emulator), "comes from s9"));
+    memset(fixture->values, 0, sizeof fixture->values);
+    fixture->launch.strict = 1;
+    assert_int_equal(run(fixture), GFXC_RUN_FAULT);
+    assert_message(fixture, "comes from s9");
+}
+
+static void refuses_a_wrong_image(void **state) {
+    Fixture *fixture = *state;
+    GfxcImage image = {sizeof image, fixture->values, sizeof fixture->values, LANES / 4, 1, 3};
+    fixture->arguments[0] = (GfxcArgument){GFXC_ARGUMENT_IMAGE};
+    assert_int_equal(run(fixture), GFXC_RUN_ERROR);
+    assert_message(fixture, "no data");
+    fixture->arguments[0].data = &image;
+    assert_int_equal(run(fixture), GFXC_RUN_ERROR);
+    assert_message(fixture, "1, 2 or 4 channels");
+    image.channels = 4;
+    image.height = 2;
+    assert_int_equal(run(fixture), GFXC_RUN_ERROR);
+    assert_message(fixture, "needs 512 bytes");
+}
+
 static void leaves_memory_past_a_buffer_alone(void **state) {
     Fixture *fixture = *state;
     fixture->arguments[0].size -= sizeof(float);
@@ -216,6 +247,8 @@ static void survives_random_instructions(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {TEST(runs_again_after_a_fault),
+                                       TEST(warns_of_an_undefined_value_unless_strict),
+                                       TEST(refuses_a_wrong_image),
                                        TEST(leaves_memory_past_a_buffer_alone),
                                        TEST(takes_the_structs_of_an_earlier_version),
                                        TEST(ignores_and_keeps_the_hosts_rounding),
