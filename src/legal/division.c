@@ -172,6 +172,20 @@ static Scalar magnitude(Builder *builder, unsigned container, Scalar value, Scal
     return int_apply_sign(builder, container, value, sign);
 }
 
+// The product rounds down, so a negative dividend's gets one more. The divisor is positive, and no
+// power of two.
+static Scalar signed_quotient_by_constant(Builder *builder, Scalar a, Scalar sign,
+                                          uint64_t divisor) {
+    unsigned shift = 0;
+    while (divisor - (UINT64_C(1) << (32 + shift)) % divisor > UINT64_C(2) << shift)
+        shift++;
+    uint64_t factor = (UINT64_C(1) << (32 + shift)) / divisor + 1;
+    Scalar high = int_multiply_high(builder, 32, a, int_const(builder, 32, (int64_t)factor), true);
+    if (factor > INT32_MAX) // it was read as negative
+        high = int_op(builder, IR_ADD, 32, high, a);
+    return int_op(builder, IR_SUB, 32, int_shift_by(builder, IR_ASHR, 32, high, shift), sign);
+}
+
 static Scalar divide_signed(Builder *builder, IrOp op, unsigned container, Scalar a, Scalar b) {
     Scalar a_sign = int_shift_by(builder, IR_ASHR, container, a, container - 1);
     Scalar b_sign = int_shift_by(builder, IR_ASHR, container, b, container - 1);
@@ -183,6 +197,10 @@ static Scalar divide_signed(Builder *builder, IrOp op, unsigned container, Scala
                                        int_op(builder, IR_ADD, container, a, bias), log);
         return op == IR_SDIV ? quotient
                              : from_quotient(builder, container, a, b, quotient).remainder;
+    }
+    if (container == 32 && is_const(builder, b.low) && const_of(builder, b.low) - 1 < INT32_MAX) {
+        Scalar quotient = signed_quotient_by_constant(builder, a, a_sign, const_of(builder, b.low));
+        return op == IR_SDIV ? quotient : from_quotient(builder, 32, a, b, quotient).remainder;
     }
     unsigned length =
         MAX(magnitude_length(builder, container, a), magnitude_length(builder, container, b));
