@@ -42,7 +42,8 @@ static void optimize(Compilation *compilation, IrFunction *function) {
         flow = after_loop_pass(compilation, "unroll", function);
     if (unroll_loops(function, &flow, UNROLL_ANY, scratch))
         flow = after_loop_pass(compilation, "unroll", function);
-    split_addresses(function, &flow, find_ranges(function, &flow, plan, scratch), scratch);
+    split_addresses(function, &flow, find_ranges(function, &flow, plan, scratch), &plan->target,
+                    scratch);
     after_ir_pass(compilation, "addresses", function);
     simplify(function, scratch);
     after_ir_pass(compilation, "simplify", function);

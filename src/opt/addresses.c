@@ -6,6 +6,7 @@
 // least comes first. So accesses share all but their constants, outer parts can leave loops, and a
 // uniform base stays in scalar registers beside one vector register for the lanes' offsets.
 #include "base/bits.h"
+#include "isa/isa.h"
 #include "opt/folder.h"
 #include "opt/passes.h"
 
@@ -26,8 +27,9 @@ typedef struct Term {
 typedef struct Sum {
     const IrFunction *function;
     const ValueFacts *facts;
-    unsigned width; // of the address space's offsets
-    unsigned depth; // of the loop that it is in
+    unsigned width;           // of the address space's offsets
+    unsigned depth;           // of the loop that it is in
+    unsigned free_wide_terms; // that cost no more than a 64-bit vector address does
     Term terms[MOST_TERMS + MOST_POINTER_STEPS + 1];
     unsigned count, splits; // each split of a term in two is counted, even if it is undone
     uint64_t constant;
@@ -76,8 +78,8 @@ static bool differ_in_kind(const Sum *sum, unsigned first) {
         is_wide_vector |= term->rank % 2 && !term->is_narrow;
         wide_count += !term->is_narrow;
     }
-    // Each wide term takes three scalar instructions, which only a loop pays back.
-    return differ && !is_wide_vector && (sum->depth || wide_count < 2);
+    // Each wide term takes three scalar instructions, which only a loop may pay back.
+    return differ && !is_wide_vector && (sum->depth || wide_count <= sum->free_wide_terms);
 }
 
 // Takes one step inside an extension, or a product with a constant.
@@ -214,34 +216,28 @@ static void join_narrow_terms(Folder *folder, Sum *sum, unsigned pointer_rank) {
     sort_terms(sum->terms, sum->count);
 }
 
-static IrValue put_address(Folder *folder, const ValueFacts *facts, unsigned depth,
-                           IrValue pointer) {
-    const IrFunction *function = folder->function;
-    IrType type = ir_type_of(function, pointer),
-           index = ir_index_type(ir_type(function, type)->space);
-    Sum sum;
-    sum.function = function;
-    sum.facts = facts;
-    sum.width = ir_type(function, index)->bits;
-    sum.depth = depth;
-    sum.count = sum.splits = 0;
-    sum.constant = 0;
+static IrValue put_address(Folder *folder, Sum *sum, IrValue pointer) {
+    IrType type = ir_type_of(folder->function, pointer);
+    IrType index = ir_index_type(ir_type(folder->function, type)->space);
+    sum->width = ir_type(folder->function, index)->bits;
+    sum->count = sum->splits = 0;
+    sum->constant = 0;
     for (unsigned step = 0; step < MOST_POINTER_STEPS && folded(folder, pointer)->op == IR_PTRADD;
          step++) {
-        collect(&sum, (Term){folded(folder, pointer)->args[1], WRAPS, 1});
+        collect(sum, (Term){folded(folder, pointer)->args[1], WRAPS, 1});
         pointer = folded(folder, pointer)->args[0];
     }
-    unsigned pointer_rank = rank_of(&sum, pointer);
-    sort_terms(sum.terms, sum.count);
-    join_narrow_terms(folder, &sum, pointer_rank);
-    for (unsigned first = 0, end = 0; first < sum.count; first = end) {
-        unsigned rank = MAX(sum.terms[first].rank, pointer_rank);
-        while (end < sum.count && sum.terms[end].rank <= rank)
+    unsigned pointer_rank = rank_of(sum, pointer);
+    sort_terms(sum->terms, sum->count);
+    join_narrow_terms(folder, sum, pointer_rank);
+    for (unsigned first = 0, end = 0; first < sum->count; first = end) {
+        unsigned rank = MAX(sum->terms[first].rank, pointer_rank);
+        while (end < sum->count && sum->terms[end].rank <= rank)
             end++;
         pointer = fold_new(folder, IR_PTRADD, type, pointer,
-                           put_terms(folder, 0, sum.terms + first, end - first, index));
+                           put_terms(folder, 0, sum->terms + first, end - first, index));
     }
-    return fold_new(folder, IR_PTRADD, type, pointer, fold_const(folder, index, sum.constant));
+    return fold_new(folder, IR_PTRADD, type, pointer, fold_const(folder, index, sum->constant));
 }
 
 // Flat and private addresses take a constant only from a sum that is known not to wrap.
@@ -256,7 +252,7 @@ static bool has_address(const IrFunction *function, const IrInst *inst) {
 
 // A new address stands where the old one did, which its users in several branches may share.
 void split_addresses(IrFunction *function, const Flow *flow, const ValueFacts *facts,
-                     Arena *scratch) {
+                     const Target *target, Arena *scratch) {
     IrValue *addresses = NEW_ARRAY(scratch, IrValue, function->insts.count);
     uint32_t count = 0;
     for (IrBlockId block = 0; block < flow->count; block++) {
@@ -268,7 +264,9 @@ void split_addresses(IrFunction *function, const Flow *flow, const ValueFacts *f
         }
     }
     Folder folder = folder_start(function, 2 * count, scratch);
+    Sum sum = {function, facts, .free_wide_terms = !isa_available(target, V_LSHL_ADD_U64)};
     for (folder.block = 0; folder.block < flow->count; folder.block++) {
+        sum.depth = flow->blocks[folder.block].loop_depth;
         for (IrValue value = ir_take_insts(function, folder.block), next; value; value = next) {
             IrInst *inst = ir_inst(function, value);
             next = inst->next;
@@ -277,8 +275,7 @@ void split_addresses(IrFunction *function, const Flow *flow, const ValueFacts *f
                 inst->args[0] = addresses[inst->args[0]];
             ir_append(function, folder.block, value);
             if (addresses[value])
-                addresses[value] =
-                    put_address(&folder, facts, flow->blocks[folder.block].loop_depth, value);
+                addresses[value] = put_address(&folder, &sum, value);
         }
     }
 }

@@ -35,7 +35,7 @@ bool rotate_loops(IrFunction *function, const Flow *flow, Arena *scratch);
 bool unroll_loops(IrFunction *function, const Flow *flow, Unrolling how, Arena *scratch);
 
 void split_addresses(IrFunction *function, const Flow *flow, const ValueFacts *facts,
-                     Arena *scratch);
+                     const Target *target, Arena *scratch);
 void hoist_invariants(IrFunction *function, const Flow *flow, const ValueFacts *facts,
                       Arena *scratch);
 // More than `vgprs` registers are too many.
