@@ -42,8 +42,7 @@ typedef enum LegalPlaceKind {
     PLACE_VGPR,
     PLACE_AGPR,
     PLACE_SPECIAL, // vcc, m0 and the like, in the instruction set's numbering
-    PLACE_CONSTANT,
-    PLACE_TIED // in the register of the result that `number` names
+    PLACE_TIED     // in the register of the result that `number` names
 } LegalPlaceKind;
 
 enum { ANY_REGISTER = 0xfff };
@@ -53,7 +52,8 @@ typedef struct LegalPlace {
     unsigned number : 12; // within its bank, or ANY_REGISTER
     unsigned size : 8;    // in dwords
     unsigned early_clobber : 1;
-    unsigned clobber : 1; // a result that nobody reads
+    unsigned clobber : 1;     // a result that nobody reads
+    unsigned is_per_lane : 1; // a result that each lane keeps, though it may come in an SGPR
 } LegalPlace;
 
 // Where a called function finds an input.

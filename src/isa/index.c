@@ -62,8 +62,10 @@ IsaIndex *isa_index(Arena *arena, const Target *target) {
     for (unsigned opcode = 0; opcode < ISA_OPCODE_COUNT; opcode++)
         if (isa_available(target, opcode))
             add_numbers(index, opcode);
-    // Assemblers still take an instruction's first spelling, unless another has it now.
+    // Assemblers still take an instruction's earlier spellings, unless another has them now.
     add_mnemonics(index, target->generation);
     add_mnemonics(index, GEN_GFX9);
+    for (Generation generation = GEN_GFX11; generation < target->generation; generation++)
+        add_mnemonics(index, generation);
     return index;
 }

@@ -374,6 +374,13 @@ typedef struct IsaParsed {
 // Reads one instruction, and picks the shortest form where the mnemonic names none. What it
 // accepts, isa_check accepts.
 IsaParsed isa_parse(const IsaIndex *index, String line);
+typedef struct IsaSymbol {
+    String name;
+    uint64_t value;
+} IsaSymbol;
+typedef VECTOR(IsaSymbol) IsaSymbols;
+// The same, where expressions may use these names.
+IsaParsed isa_parse_with(const IsaIndex *index, String line, const IsaSymbols *symbols);
 
 // s_waitcnt_depctr's immediate with nothing waited for, and the fields to clear in it.
 enum {

@@ -18,6 +18,7 @@ typedef struct Parser {
     const IsaIndex *index;
     const Target *target;
     String label;
+    bool implies_vcc; // the short forms of vector instructions need not name it
     Written constants[ISA_MAX_SRCS];
 } Parser;
 
@@ -57,7 +58,16 @@ static bool parse_register_number(Scanner *scanner, const Bank *bank, String res
     return true;
 }
 
-static void parse_register(Parser *parser, IsaOperand *operand, IsaType type) {
+// The names that begin with src_ may do without it.
+static const NamedValue *find_special_register(String name) {
+    for (const NamedValue *entry = isa_special_registers; entry->name[0]; entry++)
+        if (string_is(name, entry->name) || (string_starts_with(string_from(entry->name), "src_") &&
+                                             string_is(name, entry->name + 4)))
+            return entry;
+    return NULL;
+}
+
+static void parse_named_register(Parser *parser, IsaOperand *operand, IsaType type) {
     static const Bank banks[] = {{"v", REG_VGPR0, 256},
                                  {"s", REG_SGPR0, REG_VCC},
                                  {"a", REG_AGPR0, 256},
@@ -66,7 +76,7 @@ static void parse_register(Parser *parser, IsaOperand *operand, IsaType type) {
     Scanner *scanner = &parser->scanner;
     String name = scanner_word(scanner);
     const NamedValue *pair = named_value_find(isa_special_pairs, name);
-    const NamedValue *special = pair ? pair : named_value_find(isa_special_registers, name);
+    const NamedValue *special = pair ? pair : find_special_register(name);
     operand->kind = ISA_REGISTER;
     if (special) {
         bool any_size = special->value == REG_NULL || special->value >= REG_READ_ONLY;
@@ -85,10 +95,23 @@ static void parse_register(Parser *parser, IsaOperand *operand, IsaType type) {
     scanner_fail(scanner, "expected a register");
 }
 
+// [s4, s5] is s[4:5], and [exec_lo, exec_hi] is exec.
+static void parse_register(Parser *parser, IsaOperand *operand, IsaType type) {
+    Scanner *scanner = &parser->scanner;
+    bool is_list = scanner_accept(scanner, "[");
+    parse_named_register(parser, operand, type);
+    while (is_list && scanner_accept(scanner, ",")) {
+        IsaOperand next = {0};
+        parse_named_register(parser, &next, type);
+        if (next.reg != operand->reg + operand->size || next.size != 1 || operand->size++ == 32)
+            scanner_fail(scanner, "the registers of a list must follow each other");
+    }
+    if (is_list)
+        scanner_expect(scanner, ']');
+}
+
 static bool at_number(Scanner *scanner) {
-    Scanner ahead = *scanner;
-    scanner_accept(&ahead, "-");
-    return scanner_peek(&ahead) >= '0' && scanner_peek(&ahead) <= '9';
+    return scanner_at_integer(scanner) || scanner_at_float(scanner);
 }
 
 // Takes `name(`, and counts the bracket that must close it.
@@ -114,9 +137,10 @@ static void parse_source(Parser *parser, IsaInst *inst, unsigned index) {
     operand->modifiers = (uint8_t)modifiers;
     if (at_number(scanner)) {
         operand->kind = ISA_CONSTANT;
-        parser->constants[index] = scanner_at_float(scanner)
-                                       ? (Written){0, scanner_float(scanner), true}
-                                       : (Written){scanner_integer(scanner)};
+        parser->constants[index] =
+            scanner_at_float(scanner)
+                ? (Written){0, scanner_float(scanner), true}
+                : (Written){bars ? scanner_term(scanner) : scanner_integer(scanner)};
         parser->constants[index].is_literal64 = is_literal64;
     } else {
         parse_register(parser, operand, isa_table[inst->opcode].srcs[index]);
@@ -215,7 +239,9 @@ static void parse_slot(Parser *parser, IsaInst *inst, unsigned slot) {
         parse_register(parser, &inst->defs[slot - SLOT_DEF0], info->defs[slot - SLOT_DEF0]);
     } else if (is_immediate_source(inst->opcode, slot)) {
         inst->srcs[slot].kind = ISA_CONSTANT;
-        parser->constants[slot] = (Written){isa_parse_message(scanner, parser->target)};
+        parser->constants[slot] = (Written){inst->opcode == S_SET_GPR_IDX_ON
+                                                ? isa_parse_index_mode(scanner)
+                                                : isa_parse_message(scanner, parser->target)};
     } else if (info->format == FORMAT_SMEM && slot == 1 && at_number(scanner)) {
         inst->fields.immediate = scanner_in_range(scanner, INT32_MIN, INT32_MAX);
     } else if (info->format == FORMAT_IMAGE && scanner_accept(scanner, "[")) {
@@ -258,17 +284,20 @@ static void parse_operands(Parser *parser, IsaInst *inst, bool has_def) {
     Slots slots = isa_slots(parser->target, inst->opcode, has_def);
     if (inst->opcode == S_ENDPGM && !scanner_peek(scanner))
         return;
-    for (unsigned i = 0; i < slots.count; i++) {
+    for (unsigned i = 0, written = 0; i < slots.count; i++) {
         unsigned slot = slots.items[i];
-        if (is_dual(inst->form) && slot < SLOT_DEF0 && info->srcs[slot] == TYPE_MASK) {
-            inst->srcs[slot] = (IsaOperand){ISA_REGISTER, 1, 0, REG_VCC};
+        bool is_def = slot >= SLOT_DEF0;
+        if ((is_dual(inst->form) || parser->implies_vcc) && slot != SLOT_IMMEDIATE &&
+            (is_def ? info->defs[slot - SLOT_DEF0] : info->srcs[slot]) == TYPE_MASK) {
+            *(is_def ? &inst->defs[slot - SLOT_DEF0] : &inst->srcs[slot]) = (IsaOperand){
+                ISA_REGISTER, (uint8_t)isa_type_dwords(parser->target, TYPE_MASK), 0, REG_VCC};
             continue;
         }
         if (is_truth_table(inst->opcode, slot)) {
             parse_truth_table(parser, inst, slot);
             continue;
         }
-        if (i)
+        if (written++ && !scanner_accept(scanner, ",") && !scanner_peek(scanner))
             scanner_expect(scanner, ',');
         parse_slot(parser, inst, slot);
     }
@@ -283,6 +312,17 @@ static void parse_operands(Parser *parser, IsaInst *inst, bool has_def) {
 }
 
 #define FORM_BIT(form) (1u << FORM_##form)
+
+static String without_alias(String name) {
+    static const char aliases[][2][20] = {
+        {"v_accvgpr_read", "v_accvgpr_read_b32"}, {"v_accvgpr_write", "v_accvgpr_write_b32"},
+        {"ds_subrev_u32", "ds_rsub_u32"},         {"ds_subrev_u64", "ds_rsub_u64"},
+        {"ds_subrev_rtn_u32", "ds_rsub_rtn_u32"}, {"ds_subrev_rtn_u64", "ds_rsub_rtn_u64"}};
+    for (size_t i = 0; i < COUNT_OF(aliases); i++)
+        if (string_is(name, aliases[i][0]))
+            return string_from(aliases[i][1]);
+    return name;
+}
 
 // Returns the forms that the mnemonic allows, a bit each.
 static unsigned parse_mnemonic(Parser *parser, IsaOpcode *opcode) {
@@ -311,7 +351,7 @@ static unsigned parse_mnemonic(Parser *parser, IsaOpcode *opcode) {
             forms = suffixes[i].value;
         }
     }
-    *opcode = isa_index_find(parser->index, name);
+    *opcode = isa_index_find(parser->index, without_alias(name));
     if (*opcode == ISA_OPCODE_COUNT) {
         parser->scanner.at -= word.length;
         scanner_fail(&parser->scanner, "this processor has no such instruction");
@@ -352,8 +392,8 @@ static IsaParsed attempt(Parser parser, IsaOpcode opcode, IsaForm form, bool has
     return parsed;
 }
 
-IsaParsed isa_parse(const IsaIndex *index, String line) {
-    Parser parser = {{line}, index, &index->target};
+IsaParsed isa_parse_with(const IsaIndex *index, String line, const IsaSymbols *symbols) {
+    Parser parser = {{line, .symbols = symbols}, index, &index->target};
     IsaOpcode opcode = 0;
     unsigned forms = parse_mnemonic(&parser, &opcode);
     if (!forms)
@@ -375,5 +415,18 @@ IsaParsed isa_parse(const IsaIndex *index, String line) {
             }
         }
     }
+    parser.implies_vcc = true;
+    for (IsaForm form = FORM_PLAIN; form <= FORM_DPP8; form++) {
+        if (form == FORM_E64 || (info->format != FORMAT_VOP2 && info->format != FORMAT_VOPC) ||
+            !(forms >> form & 1) || !isa_has_form(parser.target, opcode, form))
+            continue;
+        IsaParsed parsed = attempt(parser, opcode, form, true, &progress);
+        if (!parsed.error)
+            return parsed;
+    }
     return best;
+}
+
+IsaParsed isa_parse(const IsaIndex *index, String line) {
+    return isa_parse_with(index, line, &(IsaSymbols){0});
 }

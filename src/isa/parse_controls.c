@@ -1,78 +1,6 @@
-// Reads symbolic immediates, and the named controls that follow an instruction's operands.
+// Reads the named controls that follow an instruction's operands.
 #include "isa/image.h"
 #include "isa/scanner.h"
-
-static int32_t parse_wait(Scanner *scanner, const Target *target) {
-    IsaWaitCounts counts = isa_wait_maximum(target);
-    do {
-        uint8_t *count = scanner_accept_word(scanner, "vmcnt")     ? &counts.vm
-                         : scanner_accept_word(scanner, "expcnt")  ? &counts.exp
-                         : scanner_accept_word(scanner, "lgkmcnt") ? &counts.lgkm
-                                                                   : NULL;
-        if (!count) {
-            scanner_fail(scanner, "expected vmcnt, expcnt or lgkmcnt");
-            break;
-        }
-        scanner_expect(scanner, '(');
-        *count = (uint8_t)scanner_in_range(scanner, 0, *count);
-        scanner_expect(scanner, ')');
-    } while (scanner_accept(scanner, "&") || scanner_accept(scanner, ",") || scanner_peek(scanner));
-    return isa_wait_encode(target, counts);
-}
-
-static int32_t parse_delay(Scanner *scanner) {
-    static const NamedValue shifts[] = {
-        {"instid0", 0}, {"instskip", DELAY_SKIP_SHIFT}, {"instid1", DELAY_SECOND_SHIFT}, {""}};
-    unsigned immediate = 0;
-    do {
-        unsigned shift = scanner_named(scanner, shifts, 0);
-        scanner_expect(scanner, '(');
-        immediate |=
-            scanner_named(scanner, shift == DELAY_SKIP_SHIFT ? isa_delay_skips : isa_delay_ids, 0)
-            << shift;
-        scanner_expect(scanner, ')');
-    } while (scanner_accept(scanner, "|"));
-    return (int32_t)immediate;
-}
-
-static int32_t parse_hwreg(Scanner *scanner, const Target *target) {
-    scanner_expect(scanner, '(');
-    int32_t id = (int32_t)scanner_named(scanner, isa_hardware_registers(target), HWREG_ID_MASK);
-    int32_t offset = 0, size = 32;
-    if (scanner_accept(scanner, ",")) {
-        offset = scanner_in_range(scanner, 0, 31);
-        scanner_expect(scanner, ',');
-        size = scanner_in_range(scanner, 1, 32);
-    }
-    scanner_expect(scanner, ')');
-    return id | offset << HWREG_OFFSET_SHIFT | (size - 1) << HWREG_SIZE_SHIFT;
-}
-
-unsigned isa_parse_message(Scanner *scanner, const Target *target) {
-    if (!scanner_accept_word(scanner, "sendmsg"))
-        return (unsigned)scanner_in_range(scanner, 0, UINT16_MAX);
-    scanner_expect(scanner, '(');
-    unsigned message = scanner_named(scanner, isa_messages(target), UINT8_MAX);
-    scanner_expect(scanner, ')');
-    return message;
-}
-
-int32_t isa_parse_immediate(Scanner *scanner, const Target *target, IsaOpcode opcode,
-                            String *label) {
-    bool symbolic = scanner_peek(scanner) > '9';
-    if ((isa_table[opcode].flags & ISA_BRANCH) && (*label = scanner_word(scanner)).length)
-        return 0;
-    if (opcode == S_WAITCNT && symbolic)
-        return parse_wait(scanner, target);
-    if (opcode == S_DELAY_ALU && symbolic)
-        return parse_delay(scanner);
-    if (opcode == S_SENDMSG || opcode == S_SENDMSGHALT)
-        return (int32_t)isa_parse_message(scanner, target);
-    if (takes_hwreg(opcode) && scanner_accept_word(scanner, "hwreg"))
-        return parse_hwreg(scanner, target);
-    int32_t immediate = scanner_in_range(scanner, INT16_MIN, UINT16_MAX);
-    return isa_immediate_is_signed(opcode) ? (int16_t)immediate : (uint16_t)immediate;
-}
 
 static uint32_t parse_value(Scanner *scanner, int64_t low, int64_t high) {
     scanner_expect(scanner, ':');
@@ -164,7 +92,7 @@ static bool parse_dpp_pattern(Scanner *scanner, IsaInst *inst, String name) {
     return true;
 }
 
-static bool parse_dpp_control(Scanner *scanner, IsaInst *inst, String name) {
+static bool parse_dpp_control(Scanner *scanner, const Target *target, IsaInst *inst, String name) {
     if (string_is(name, "fi")) {
         inst->fields.control |= parse_value(scanner, 0, 1) *
                                 (is_dpp8(inst->form) ? DPP8_FETCH_INACTIVE : DPP_FETCH_INACTIVE);
@@ -175,9 +103,9 @@ static bool parse_dpp_control(Scanner *scanner, IsaInst *inst, String name) {
     } else if (string_is(name, "row_mask") || string_is(name, "bank_mask")) {
         set_control(inst, string_is(name, "row_mask") ? DPP_ROW_MASK_SHIFT : DPP_BANK_MASK_SHIFT,
                     15, parse_value(scanner, 0, 15));
-    } else if (string_is(name, "bound_ctrl")) { // 0 is the old spelling of 1
-        parse_value(scanner, 0, 1);
-        inst->fields.control |= DPP_BOUND_CTRL;
+    } else if (string_is(name, "bound_ctrl")) { // before gfx11, 0 is the old spelling of 1
+        if (parse_value(scanner, 0, 1) || target->generation < GEN_GFX11)
+            inst->fields.control |= DPP_BOUND_CTRL;
     } else {
         return parse_dpp_pattern(scanner, inst, name);
     }
@@ -244,7 +172,8 @@ static bool parse_mfma_control(Scanner *scanner, IsaInst *inst, String name) {
     return true;
 }
 
-static bool parse_vector_control(Scanner *scanner, IsaInst *inst, String name) {
+static bool parse_vector_control(Scanner *scanner, const Target *target, IsaInst *inst,
+                                 String name) {
     if (string_is(name, "clamp"))
         return inst->fields.clamp = true;
     if (string_is(name, "mul") || string_is(name, "div")) {
@@ -262,7 +191,7 @@ static bool parse_vector_control(Scanner *scanner, IsaInst *inst, String name) {
         return parse_sdwa_control(scanner, inst, name);
     return parse_selection(scanner, inst, name) || parse_source_list(scanner, inst, name) ||
            ((is_dpp16(inst->form) || is_dpp8(inst->form)) &&
-            parse_dpp_control(scanner, inst, name));
+            parse_dpp_control(scanner, target, inst, name));
 }
 
 static uint8_t parse_hint_or_scope(Scanner *scanner, const IsaInfo *info, bool is_scope) {
@@ -275,6 +204,13 @@ static uint8_t parse_hint_or_scope(Scanner *scanner, const IsaInfo *info, bool i
     if (!named)
         scanner_fail(scanner, is_scope ? "expected a scope" : "this instruction has no such hint");
     return named ? (uint8_t)named->value : 0;
+}
+
+static int32_t parse_offset(Scanner *scanner, IsaOpcode opcode) {
+    scanner_expect(scanner, ':');
+    if (opcode == DS_SWIZZLE_B32 && scanner_accept_word(scanner, "swizzle"))
+        return (int32_t)isa_parse_swizzle(scanner);
+    return scanner_in_range(scanner, INT32_MIN, INT32_MAX);
 }
 
 static bool parse_memory_control(Scanner *scanner, const Target *target, IsaInst *inst,
@@ -290,7 +226,7 @@ static bool parse_memory_control(Scanner *scanner, const Target *target, IsaInst
     else if (flag)
         inst->fields.flags |= (uint8_t)flag->value;
     else if (string_is(name, is_pair ? "offset0" : "offset"))
-        inst->fields.immediate = (int32_t)parse_value(scanner, INT32_MIN, INT32_MAX);
+        inst->fields.immediate = parse_offset(scanner, inst->opcode);
     else if (is_pair && string_is(name, "offset1"))
         inst->fields.control = parse_value(scanner, 0, UINT8_MAX);
     else
@@ -319,7 +255,7 @@ void isa_parse_controls(Scanner *scanner, const Target *target, IsaInst *inst) {
     inst->fields.control = default_control(inst);
     for (String name; scanner_accept(scanner, ","), (name = scanner_word(scanner)).length;) {
         lacks_lanes &= !string_is(name, "dpp8");
-        bool known = is_valu_row(info) ? parse_vector_control(scanner, inst, name)
+        bool known = is_valu_row(info) ? parse_vector_control(scanner, target, inst, name)
                                        : info->format > FORMAT_SOPP &&
                                              parse_memory_control(scanner, target, inst, name);
         if (!known) {

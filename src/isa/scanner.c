@@ -71,7 +71,9 @@ bool scanner_at_float(Scanner *scanner) {
     uint32_t start = scanner->at + negative, at = start;
     while (is_digit(character_at(scanner, at)))
         at++;
-    return at > start && (character_at(scanner, at) == '.' || character_at(scanner, at) == 'e');
+    if (at == start)
+        return character_at(scanner, at) == '.' && is_digit(character_at(scanner, at + 1));
+    return character_at(scanner, at) == '.' || (character_at(scanner, at) | 32) == 'e';
 }
 
 // Not strtod, which follows the locale of the program that embeds the library.
@@ -89,8 +91,14 @@ double scanner_float(Scanner *scanner) {
     }
     if ((character_at(scanner, scanner->at) | 32) == 'e') {
         scanner->at++;
-        scanner_accept(scanner, "+");
-        exponent += scanner_in_range(scanner, -400, 400);
+        bool is_fraction = !scanner_accept(scanner, "+") && scanner_accept(scanner, "-");
+        int power = 0;
+        if (!is_digit(character_at(scanner, scanner->at)))
+            scanner_fail(scanner, "expected a number");
+        for (char next; is_digit(next = character_at(scanner, scanner->at)); scanner->at++)
+            if ((power = power * 10 + next - '0') > 400)
+                scanner_fail(scanner, "the number is out of range");
+        exponent += is_fraction ? -power : power;
     }
     digits = exponent < 0 ? digits / powl(10, -exponent) : digits * powl(10, exponent);
     return (double)(negative ? -digits : digits);
@@ -102,7 +110,7 @@ static unsigned digit_value(char character) {
                                      : 16;
 }
 
-uint64_t scanner_integer(Scanner *scanner) {
+uint64_t scanner_literal(Scanner *scanner) {
     bool negative = scanner_accept(scanner, "-");
     unsigned base = scanner_accept(scanner, "0x") || scanner_accept(scanner, "0X") ? 16
                     : scanner_accept(scanner, "0b")                                ? 2
@@ -127,10 +135,9 @@ int32_t scanner_in_range(Scanner *scanner, int64_t low, int64_t high) {
 }
 
 unsigned scanner_named(Scanner *scanner, const NamedValue *table, unsigned high) {
-    String name = scanner_word(scanner);
-    if (!name.length)
+    if (scanner_at_integer(scanner))
         return (unsigned)scanner_in_range(scanner, 0, high);
-    const NamedValue *found = named_value_find(table, name);
+    const NamedValue *found = named_value_find(table, scanner_word(scanner));
     if (!found)
         scanner_fail(scanner, "unknown name");
     return found ? found->value : 0;

@@ -55,7 +55,26 @@ static bool is_divergent_in(const Analysis *analysis, IrValue value, IrBlockId u
            leaves_divergent_loop(analysis, value, user);
 }
 
+// Whether the first register that each output allows is a scalar one.
+static bool has_scalar_outputs(String constraints) {
+    static const char scalars[][8] = {"s", "r", "{s", "{vcc", "{exec", "{m0"};
+    for (uint32_t at = 0; at < constraints.length; at++) {
+        if (constraints.data[at] != '=')
+            continue;
+        uint32_t start = at + 1 + (at + 1 < constraints.length && constraints.data[at + 1] == '&');
+        String codes = {constraints.data + start, constraints.length - start};
+        unsigned i = 0;
+        while (i < COUNT_OF(scalars) && !string_starts_with(codes, scalars[i]))
+            i++;
+        if (i == COUNT_OF(scalars))
+            return false;
+    }
+    return true;
+}
+
 static bool is_divergent(const Analysis *analysis, const IrInst *inst) {
+    if (inst->op == IR_ASM)
+        return !has_scalar_outputs(analysis->function->calls.items[inst->aux].constraints);
     if (ir_op_has(inst->op, OP_DIVERGENT | OP_UNIFORM))
         return ir_op_has(inst->op, OP_DIVERGENT);
     // Each lane has private memory of its own, which a flat address may name.

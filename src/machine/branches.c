@@ -113,6 +113,10 @@ static void rebuild_edges(MirFunction *function, Arena *scratch) {
             add_edge(function, block, branch_at(function, block, back)->fields.control);
             is_target[branch_at(function, block, back)->fields.control] = true;
         }
+        const MirInst *last =
+            insts_of(function, block)->count ? LAST(*insts_of(function, block)) : NULL;
+        if (last && mir_is(last, ISA_BRANCH) && (last->flags & MIR_FROM_ASM))
+            add_edge(function, block, last->fields.control);
         if (falls_through(function, block))
             add_edge(function, block, block + 1);
         else

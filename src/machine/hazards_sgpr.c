@@ -75,8 +75,7 @@ static unsigned fields_for_sources(SgprState *state, const MirInst *inst) {
 
 static unsigned fields_before(SgprState *state, MirInst *const *insts, uint32_t block) {
     const MirInst *inst = insts[0];
-    bool goes_back =
-        mir_is(inst, ISA_BRANCH) && ((inst->flags & MIR_FROM_ASM) || inst->fields.control <= block);
+    bool goes_back = mir_is(inst, ISA_BRANCH) && inst->fields.control <= block;
     if (goes_back || inst->opcode == S_SWAPPC_B64 || inst->opcode == S_SETPC_B64)
         return fields_for_all(state);
     if ((!mir_is_salu(inst) && !mir_is_valu(inst)) || inst->form == FORM_DUAL_Y)

@@ -142,7 +142,7 @@ typedef struct MirStackObject {
 } MirStackObject;
 
 typedef struct MirAsm {
-    String text;
+    String text; // with ${N} for a register, outputs first, and $$ for a dollar sign
     uint32_t output_count, input_count; // the other defs are clobbers
 } MirAsm;
 

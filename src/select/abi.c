@@ -142,14 +142,6 @@ void select_entry(Selector *selector) {
             selector->inputs[input] = read_workgroup_id(selector, input - LEGAL_WORKGROUP_ID_X);
 }
 
-static MirOperand constant_argument(const Selector *selector, IrValue value, unsigned size) {
-    MirOperand constant = constant_operand(ir_const_bits(inst_of(selector, value)), size);
-    if (constant.kind == MIR_NONE)
-        diag_fail(selector->scratch->diag, selector->location,
-                  "a 64-bit constant in inline assembly must fit a literal");
-    return constant;
-}
-
 // Makes the instruction, with its arguments in their places and its results not yet taken from
 // theirs.
 static MirInst *emit_with_signature(Selector *selector, const IrInst *inst, unsigned opcode,
@@ -163,9 +155,7 @@ static MirInst *emit_with_signature(Selector *selector, const IrInst *inst, unsi
             register_at(selector, signature->places[signature->argument_count + i]);
     for (uint32_t i = 0; i < signature->argument_count; i++) {
         LegalPlace place = signature->places[i];
-        if (place.kind == PLACE_CONSTANT) {
-            sources[i] = constant_argument(selector, values[i], place.size);
-        } else if (place.number == ANY_REGISTER && place.kind != PLACE_AGPR) {
+        if (place.number == ANY_REGISTER && place.kind != PLACE_AGPR) {
             sources[i] =
                 in_register(selector, from_value(values[i]), bank_of_place(place), place.size);
         } else {
@@ -215,6 +205,12 @@ void select_asm(Selector *selector, const IrInst *inst) {
     made->fields.control = selector->mir->asms.count;
     PUSH(selector->mir->arena, selector->mir->asms, statement);
     take_results(selector, statement.output_count);
+    for (uint32_t i = 0; i < statement.output_count; i++) {
+        MirOperand *result = &selector->results[i];
+        if (signature->places[signature->argument_count + i].is_per_lane &&
+            result->bank == BANK_SGPR)
+            *result = in_register(selector, from_operand(*result), BANK_VGPR, result->size);
+    }
 }
 
 void select_return(Selector *selector, const IrInst *inst) {

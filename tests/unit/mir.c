@@ -172,15 +172,16 @@ static void asm_statements_become_instructions(void **state) {
     (void)state;
     check_mir(
         "gfx942",
-        "# gfxc asm 1 2 \"v_lshlrev_b64 $0, ${1}, $2 ; $$\\x0a\\x0a\\x09s_nop /* c */ ${2:n} // d\"",
+        "# gfxc asm 1 2 \"v_lshlrev_b64 ${0}, ${1}, -8 ; $$\\x0a\\x0a\\x09s_nop /* c */ 8 // d\"",
         statement, "v_lshlrev_b64 v[2:3], s4, -8;s_nop 8;");
     check_mir("gfx942", "# gfxc asm 1 2 \"\"", statement, "");
-    check_mir("gfx942", "# gfxc asm 1 2 \"s_nop $3\"", statement, "names no operand");
-    check_mir("gfx942", "# gfxc asm 1 2 \"v_mov_b32 $0, 0\"", statement, "wrong size");
-    check_mir("gfx942", "# gfxc asm 1 2 \"v_rcp_f64 $0, 0.15915494309189532\"", statement,
+    check_mir("gfx942", "# gfxc asm 1 2 \"s_nop ${2}\"", statement, "names no register");
+    check_mir("gfx942", "# gfxc asm 1 2 \"s_nop ${3}\"", statement, "names no register");
+    check_mir("gfx942", "# gfxc asm 1 2 \"s_nop $\"", statement, "names no register");
+    check_mir("gfx942", "# gfxc asm 1 2 \"v_mov_b32 ${0}, 0\"", statement, "wrong size");
+    check_mir("gfx942", "# gfxc asm 1 2 \"v_rcp_f64 ${0}, 0.15915494309189532\"", statement,
               "64-bit constant");
-    check_mir("gfx942", "# gfxc asm 1 2 \"again:\"", statement, "labels");
-    check_mir("gfx942", "# gfxc asm 1 2 \"s_branch 4\"", statement, "branches");
+    check_mir("gfx942", "# gfxc asm 1 2 \"s_branch 4\"", statement, "no instruction");
 }
 
 // A `wanted` of null means no change.
