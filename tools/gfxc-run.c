@@ -10,7 +10,7 @@
 
 static const char usage[] =
     "usage: gfxc-run CODE.hsaco [OPTION]... [ARGUMENT]...\n"
-    "Runs a kernel of an AMD GPU code object on the CPU.\n"
+    "Runs a kernel of an AMD GPU code object on the CPU. Its printf goes to standard output.\n"
     "\n"
     "  --kernel NAME       the kernel, if the code object has several\n"
     "  --grid X[,Y[,Z]]    work-items in all (default 1); sets the number of dimensions\n"
@@ -61,6 +61,10 @@ static unsigned parse_sizes(const char *option, const char *text, uint64_t most,
     fail(STATUS_USAGE, "%s needs one to three numbers with commas, not '%s'", option, text);
 }
 
+static void print_text(void *file, const char *text, size_t size) {
+    (void)fwrite(text, 1, size, file);
+}
+
 static void print_line(void *file, const char *line) {
     fprintf(file, "%s\n", line);
 }
@@ -75,6 +79,7 @@ static void parse_options(Command *command, int argc, char **argv) {
         {"trace", no_argument, NULL, 't'},         {"padding", required_argument, NULL, 'a'},
         {"help", no_argument, NULL, 'h'},          {0}};
     GfxcLaunch *launch = &command->launch;
+    launch->print = print_text, launch->print_context = stdout;
     uint64_t grid[3] = {1, 1, 1}, block[3] = {1, 1, 1};
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
         switch (option) {
@@ -161,7 +166,7 @@ int main(int argc, char **argv) {
     if (command.stats_path)
         write_stats(command.stats_path, &stats);
     if (fflush(stdout) != 0 || ferror(stdout))
-        fail(STATUS_ERROR, "cannot write the trace: %s", strerror(errno));
+        fail(STATUS_ERROR, "cannot write to standard output: %s", strerror(errno));
     gfxc_emulator_destroy(emulator);
     free(command.arguments);
     free(command.contents);

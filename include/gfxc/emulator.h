@@ -119,6 +119,9 @@ typedef struct GfxcLaunch {
     void *trace_context;
     // If not zero, a race in LDS or a use of an undefined value is a fault and not a warning.
     uint64_t strict;
+    // If not null, gets the text of each call of printf, once the kernel has ended without a fault.
+    void (*print)(void *context, const char *text, size_t size);
+    void *print_context;
 } GfxcLaunch;
 
 typedef struct GfxcRunStats {

@@ -1,6 +1,7 @@
 // Does the runtime's work before a launch: maps the buffers, lays out LDS, and writes the kernel
 // arguments, the dispatch packet and the queue.
 #include "emu/images.h"
+#include "emu/printf.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -103,8 +104,10 @@ static void pass_explicit(Machine *machine, const KernelParameter *parameter, si
     put(machine, parameter, &pointer, sizeof pointer);
 }
 
-// The runtime's services (printf, the heap, device queues) are absent, so their pointers are null.
-static uint64_t hidden_value(const Machine *machine, String kind) {
+// Host calls, the heap and device queues are absent, so their pointers are null.
+static uint64_t hidden_value(Machine *machine, String kind) {
+    if (string_is(kind, "hidden_printf_buffer"))
+        return emu_map_printf_buffer(machine);
     const GfxcLaunch *launch = &machine->launch;
     unsigned axis = (unsigned)(kind.data[kind.length - 1] - 'x');
     if (axis < 3 && string_starts_with(kind, "hidden_block_count_"))

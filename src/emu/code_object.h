@@ -43,6 +43,7 @@ typedef struct LoadedCode {
     VECTOR(ImageSegment) segments;
     VECTOR(ImageSymbol) functions;
     VECTOR(LoadedKernel) kernels;
+    VECTOR(String) printf_formats;
     DebugSections debug;
 } LoadedCode;
 

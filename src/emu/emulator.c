@@ -1,5 +1,5 @@
 // The public API: it owns the memory, and catches the failures of all that it calls.
-#include "emu/machine.h"
+#include "emu/printf.h"
 
 #include <fenv.h>
 #include <stdlib.h>
@@ -101,6 +101,7 @@ static GfxcRunStatus run(GfxcEmulator *emulator, const GfxcLaunch *launch, GfxcR
     machine->code = emulator->code;
     emu_read_descriptor(machine);
     emu_dispatch(machine);
+    emu_print_output(machine);
     if (stats) {
         machine->stats.struct_size = stats->struct_size;
         memcpy(stats, &machine->stats, MIN(stats->struct_size, sizeof *stats));

@@ -55,6 +55,7 @@ typedef struct Machine {
     AddressSpace space;
     VECTOR(Image) images;
     uint8_t *kernarg;
+    uint32_t *printf_buffer; // null unless the kernel asks for one
     uint64_t kernarg_address, packet_address, queue_address;
     uint8_t *lds; // and after it, as many bytes with its undefined bits
     uint32_t lds_size, scratch_size;

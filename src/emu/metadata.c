@@ -141,14 +141,22 @@ static void take_kernel(Unpacker *unpacker, LoadedCode *code) {
     *kernel = facts;
 }
 
+static void take_printf_format(Unpacker *unpacker, LoadedCode *code) {
+    String format = take(unpacker, ITEM_STRING).string;
+    format.data = arena_copy(unpacker->arena, format.data, format.length);
+    PUSH(unpacker->arena, code->printf_formats, format);
+}
+
 void emu_read_metadata(Arena *arena, LoadedCode *code, const uint8_t *note, size_t size) {
     Unpacker unpacker = {arena, note, note + size};
     for (uint64_t pairs = take(&unpacker, ITEM_MAP).number; pairs; pairs--) {
-        if (!string_is(take(&unpacker, ITEM_STRING).string, "amdhsa.kernels")) {
+        String key = take(&unpacker, ITEM_STRING).string;
+        bool are_formats = string_is(key, "amdhsa.printf");
+        if (!are_formats && !string_is(key, "amdhsa.kernels")) {
             skip_value(&unpacker);
             continue;
         }
         for (uint64_t count = take(&unpacker, ITEM_ARRAY).number; count; count--)
-            take_kernel(&unpacker, code);
+            (are_formats ? take_printf_format : take_kernel)(&unpacker, code);
     }
 }
