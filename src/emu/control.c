@@ -173,6 +173,13 @@ static void set_mode(Wave *wave, const Step *step) {
     else if (field.number != HARDWARE_MODE)
         emu_fault(wave, NO_LANE, "the emulator does not support this hardware register");
     *place = (*place & ~field.mask) | (value << field.shift & field.mask);
+    // gfx1250 takes the VGPR banks from the constant, whatever the field. The result's comes first.
+    if (wave->machine->target.generation == GEN_GFX1250 &&
+        step_opcode(step) == S_SETREG_IMM32_B32) {
+        enum { BANKS_SHIFT = 12 };
+        uint8_t banks = (uint8_t)(value >> BANKS_SHIFT);
+        wave->vgpr_banks = (uint8_t)(banks >> 2 | banks << 6);
+    }
 }
 
 // M0 gets the index in its low byte, and from bit 12 the set of operands that it is added to.

@@ -60,8 +60,10 @@ static void read_register_counts(Machine *machine, const DescriptorBytes *bytes)
 static void read_inputs(Machine *machine, const DescriptorBytes *bytes) {
     static const uint8_t input_sizes[] = {4, 2, 2, 2, 2, 2, 1};
     KernelSetup *setup = &machine->setup;
+    bool has_more = machine->target.generation == GEN_GFX1250;
+    unsigned most = has_more ? 2 * MAX_USER_SGPRS : MAX_USER_SGPRS;
     setup->user_inputs = (uint8_t)field(bytes->properties, 0, COUNT_OF(input_sizes));
-    setup->user_sgprs = (uint8_t)field(bytes->resources2, 1, 5);
+    setup->user_sgprs = (uint8_t)field(bytes->resources2, 1, has_more ? 6 : 5);
     setup->preload_count = (uint16_t)field(bytes->preload, 0, 7);
     setup->preload_offset = (uint16_t)field(bytes->preload, 7, 9);
     setup->workitem_ids = (uint8_t)(field(bytes->resources2, 11, 2) + 1);
@@ -71,9 +73,9 @@ static void read_inputs(Machine *machine, const DescriptorBytes *bytes) {
         needed += field(setup->user_inputs, i, 1) * input_sizes[i];
     for (unsigned i = 0; i < 3; i++)
         system += setup->workgroup_id[i] = field(bytes->resources2, 7 + i, 1);
-    if (needed > setup->user_sgprs || setup->user_sgprs > MAX_USER_SGPRS)
-        REFUSE(machine, "has %u user SGPRs, where its inputs take %u and the most is %d",
-               setup->user_sgprs, needed, MAX_USER_SGPRS);
+    if (needed > setup->user_sgprs || setup->user_sgprs > most)
+        REFUSE(machine, "has %u user SGPRs, where its inputs take %u and the most is %u",
+               setup->user_sgprs, needed, most);
     if (setup->preload_count && !target_has(&machine->target, FEATURE_KERNARG_PRELOAD))
         REFUSE(machine, "preloads arguments, which %s cannot", machine->target.processor->name);
     if (target_has(&machine->target, FEATURE_USER_SGPR_INIT16_BUG) &&

@@ -68,6 +68,8 @@ static void set_ttmps(Wave *wave) {
         ttmps[9] = machine->group[0];
     if (wanted[1] || wanted[2])
         ttmps[7] = (machine->group[1] & UINT16_MAX) | (wanted[2] ? machine->group[2] << 16 : 0);
+    if (target_has(&machine->target, FEATURE_CLUSTERS)) // each workgroup is a cluster of one
+        ttmps[6] = 0;
     ttmps[8] = wave->number << WAVE_ID_SHIFT;
 }
 

@@ -204,9 +204,11 @@ const Step *emu_decode(Wave *wave) {
 
 static void add_banks(IsaInst *inst, unsigned banks) {
     enum { BANK_SIZE = 256, RESULT_SHIFT = 6 };
+    // A buffer instruction's data is in the result's field, even if it is only stored.
+    bool is_buffer = isa_table[inst->opcode].format == FORMAT_MUBUF;
     for (unsigned i = 0; i < 3; i++)
         if (operand_is_vector(&inst->srcs[i]))
-            inst->srcs[i].reg += BANK_SIZE * (banks >> 2 * i & 3);
+            inst->srcs[i].reg += BANK_SIZE * (banks >> (is_buffer && i ? RESULT_SHIFT : 2 * i) & 3);
     if (operand_is_vector(inst->defs))
         inst->defs[0].reg += BANK_SIZE * (banks >> RESULT_SHIFT);
     if (operand_is_vector(&inst->defs[1])) // of a swap

@@ -35,9 +35,7 @@ static bool parse_register_number(Scanner *scanner, const Bank *bank, String res
         if (!scanner_accept(scanner, "["))
             return false;
         first = scanner_in_range(scanner, 0, bank->count - 1);
-        last = scanner_accept(scanner, ":")
-                   ? scanner_in_range(scanner, first, MIN(first + 31, bank->count - 1))
-                   : first;
+        last = scanner_accept(scanner, ":") ? scanner_in_range(scanner, first, first + 31) : first;
         scanner_expect(scanner, ']');
     } else {
         uint32_t digits = 0;

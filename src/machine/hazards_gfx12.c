@@ -9,7 +9,7 @@ enum {
     HWREG_CLUSTER = 28,
     HWREG_REPLAY_MODE = HWREG_MODE | 25 << 6
 };
-enum { ENTRY_SGPR = 64 };
+enum { ENTRY_SGPR = 64, MODE_VGPR_BANKS = 0xff000 };
 
 // Only inline assembly can hold these. Their counters or their hazards have no rules here.
 static bool lacks_rules(const MirInst *inst) {
@@ -72,6 +72,11 @@ static void guard_special_registers(MirFunction *function, const MirInst *inst, 
                number == HWREG_MODE) {
         insert_control(function, insertions, index, V_NOP, 0);
         insert_control(function, insertions, index, V_NOP, 0);
+        const MirOperand *value = mir_srcs(inst);
+        if (value->kind != MIR_CONST || value->value & MODE_VGPR_BANKS) {
+            insert_control(function, insertions, index + 1, S_NOP, 0);
+            insert_control(function, insertions, index + 1, S_SET_VGPR_MSB, 0);
+        }
     }
 }
 

@@ -186,6 +186,8 @@ static void print_real_operands(Printer *printer, const MirItems *items) {
             if (mir_is_valu(inst) && operand.kind == MIR_PHYSICAL && operand.value == REG_VCC)
                 operand.size = 2;
             print_operand(printer, operand, TYPE_NONE, false);
+            if (inst->form == FORM_SDWA && mir_tied_source(inst, 0) == inst->operands + i)
+                buffer_text(printer->out, "(tied-def 0)");
         }
     }
     Buffer *out = printer->out;

@@ -325,7 +325,9 @@ def folds(chance, cpu):
     lines += ["%a = fpext half %h to float", "%b = fpext half %l to float"]
     lines += ["%r = call float @llvm.fma.f32(float %a, float %b, float 1.0)"]
     compute = exactly(32, lambda row: F32.encode(F16.decode(row[0] >> 16) * F16.decode(row[1]) + 1))
-    yield Case(lines, "float", compute, "v_fma_mix_f32" * (cpu not in WITHOUT_FMA_MIX), inputs=halves)
+    yield Case(
+        lines, "float", compute, "v_fma_mix_f32" * (cpu not in WITHOUT_FMA_MIX), inputs=halves
+    )
 
 
 def output_modifiers(chance, cpu):

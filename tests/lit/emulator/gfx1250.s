@@ -78,6 +78,12 @@ kernel encodings, vgprs=512
     v_add_nc_u32 v2, v1, v1
     s_set_vgpr_msb 0
     expect v2, 45
+    v_nop
+    v_nop
+    s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 0, 2), 0x4000
+    v_add_nc_u32 v2, v1, v4 // v257 + v4
+    s_set_vgpr_msb 0
+    expect v2, 41
     s_endpgm
 
 // CHECK: addresses: status 0
@@ -90,6 +96,21 @@ kernel addresses
     flat_load_b32 v4, v3, s[4:5]
     s_wait_loadcnt_dscnt 0
     expect v4, 77
+    s_endpgm
+
+// CHECK: stored_data_is_in_the_results_bank: status 0
+kernel stored_data_is_in_the_results_bank, vgprs=512
+    load_buffer
+    s_mov_b64 s[8:9], s[2:3]
+    s_mov_b64 s[10:11], 8
+    v_mov_b32 v2, 1
+    s_set_vgpr_msb 0x40
+    v_mov_b32 v2, 55 // v258
+    buffer_store_b32 v2, v1, s[8:11], null offen
+    s_set_vgpr_msb 0
+    global_load_b32 v3, v1, s[2:3]
+    s_wait_loadcnt 0
+    expect v3, 55
     s_endpgm
 
 // CHECK: bare: status 0 gfxc-run: warning: the kernel lacks the entry sequence

@@ -23,8 +23,12 @@ WIDTHS |= {"iu4": 4, **{name: 1 + shape[0] + shape[1] for name, shape in SMALL_F
 def small_float_values(name):
     """The value of each bit pattern."""
     exponent_bits, fraction_bits, bias = SMALL_FLOATS[name]
-    exponents, fractions = np.divmod(np.arange(1 << exponent_bits + fraction_bits), 1 << fraction_bits)
-    values = (fractions / 2**fraction_bits + (exponents > 0)) * 2.0 ** (np.maximum(exponents, 1) - bias)
+    exponents, fractions = np.divmod(
+        np.arange(1 << exponent_bits + fraction_bits), 1 << fraction_bits
+    )
+    values = (fractions / 2**fraction_bits + (exponents > 0)) * 2.0 ** (
+        np.maximum(exponents, 1) - bias
+    )
     if name == "fp8":
         values[-1] = np.nan
     if name == "bf8":
@@ -56,7 +60,9 @@ def encode(kind, values):
 
 def pack(items, width):
     """From [lane, item] to [register, lane]."""
-    bits = np.asarray(items, np.uint64)[:, :, None] >> np.arange(width, dtype=np.uint64) & np.uint64(1)
+    bits = np.asarray(items, np.uint64)[:, :, None] >> np.arange(
+        width, dtype=np.uint64
+    ) & np.uint64(1)
     stream = bits.reshape(len(items), -1).astype(np.uint8)
     return np.packbits(stream, axis=1, bitorder="little").view(np.uint32).T
 
@@ -94,7 +100,7 @@ class Wave:
             self.rows.append(row)
 
     def add(self, lines, inputs, first, count, check):
-        """`inputs` are rows by their first VGPR. `check` says whether the result's rows are right."""
+        """`inputs` are rows by their first VGPR. `check` judges the result's rows."""
         for number, rows in inputs.items():
             self.transfer(False, number, rows)
         for line in lines:

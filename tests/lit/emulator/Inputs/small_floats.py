@@ -115,7 +115,9 @@ def main():
         command = ["isa-samples", wave.cpu, f"+wavefrontsize{wave.size}", "1"]
         words = subprocess.check_output(command, text=True).split()
         names = (word for word in words if NAME.fullmatch(word) and SMALL.search(word))
-        for mnemonic in sorted({name for name in names if not name.endswith(("dpp", "sdwa", "e64"))}):
+        for mnemonic in sorted(
+            {name for name in names if not name.endswith(("dpp", "sdwa", "e64"))}
+        ):
             for _ in range(2):
                 case = Conversion(wave, mnemonic)
                 case.add_widening() if case.is_widening else case.add_narrowing()
