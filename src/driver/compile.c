@@ -228,6 +228,7 @@ static void run(Job *job, size_t size) {
         return;
     }
     make_plan(job, read_module(job));
+    plan_private_calls(&job->compilation);
     const ModulePlan *plan = job->compilation.plan;
     MirResources *resources =
         NEW_ARRAY(&job->module_arena, MirResources, plan->module->symbols.count);

@@ -117,13 +117,15 @@ static MirFunction *select_code(Compilation *compilation, IrFunction *function, 
 
 // Inline assembly is expanded here too, so that the registers which it names are counted.
 static void allocate(Compilation *compilation, MirFunction *code) {
-    machine_tie_operands(code);
-    const AllocationRecord *record = compilation->verify ? machine_record_virtual_code(code) : NULL;
-    MirFrame frame = machine_allocate_registers(code, &compilation->scratch);
+    AllocationRecord *record = NULL;
+    MirFrame frame = machine_allocate_registers(code, compilation->verify ? &record : NULL,
+                                                &compilation->scratch);
     if (record)
         machine_check_allocation(code, record);
     machine_count_registers(code); // with inputs and clobbers, which no instruction may name
     machine_expand_asm(code);
+    if (compilation->optimization_level > 0)
+        machine_tidy_moves(code, &compilation->scratch);
     machine_expand_pseudos(code, &frame);
     machine_count_registers(code);
 }
@@ -164,9 +166,11 @@ void run_machine_pass(Compilation *compilation, MachinePass pass, MirFunction *c
 MirFunction *compile_function(Compilation *compilation, IrFunction *function,
                               Arena *function_arena) {
     MirFunction *code = select_code(compilation, function, function_arena);
+    choose_clobbers(compilation, function, code);
     for (MachinePass pass = PASS_SELECT + 1; pass < PASS_COUNT && pass <= compilation->stop_after;
          pass++)
         if (compilation->optimization_level > 0 || !machine_passes[pass].is_optional)
             run_machine_pass(compilation, pass, code);
+    note_clobbers(compilation, function, code);
     return code;
 }

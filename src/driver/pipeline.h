@@ -56,13 +56,20 @@ typedef struct Compilation {
     bool print_after_all;
     bool time_passes;
 
-    RuleLog *rules; // of the function in hand, or null
-    Buffer *log;    // what -print-after-all and -time-passes write
+    MirClobbers *clobbers; // of each symbol, or null if all keep to the calling convention
+    RuleLog *rules;        // of the function in hand, or null
+    Buffer *log;           // what -print-after-all and -time-passes write
     VECTOR(PassTimer) timers;
     uint64_t pass_start; // when the last pass ended
     Arena scratch;       // for one pass, or one verifier
     Arena legal;         // for legal IR, until instructions are selected
 } Compilation;
+
+// private_calls.c: once for the module, and then before and after a function is allocated.
+void plan_private_calls(Compilation *compilation);
+void choose_clobbers(const Compilation *compilation, const IrFunction *function, MirFunction *code);
+void note_clobbers(const Compilation *compilation, const IrFunction *function,
+                   const MirFunction *code);
 
 // Returns final code: allocated, with waits and no-ops, and with no pseudo instruction that emits
 // anything. It lives in `function_arena`, which the caller resets before the next function. The

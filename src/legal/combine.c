@@ -172,6 +172,17 @@ static IrValue narrow_pair(Builder *builder, IrInst inst, uint64_t demanded) {
     return build_pair(builder, low ? low : other, high ? high : other);
 }
 
+static IrValue narrow_float_pair(Builder *builder, IrInst inst, uint64_t demanded) {
+    bool is_high = demanded >> 32;
+    if (is_high && (uint32_t)demanded)
+        return 0;
+    for (uint32_t i = 0; i < inst.count; i++)
+        inst.args[i] = build_part(builder, inst.args[i], is_high, 1);
+    inst.type = IR_F32;
+    IrValue lane = build_inst(builder, inst), other = build_undef(builder, IR_I32);
+    return build_pair(builder, is_high ? other : lane, is_high ? lane : other);
+}
+
 static IrValue narrow_word(Builder *builder, IrInst inst, uint64_t demanded) {
     IrValue a = inst.args[0], b = inst.args[1];
     uint64_t a_bits = known_maximum(builder->function, a),
@@ -214,6 +225,8 @@ static IrValue combine_plain(Combiner *combiner, IrValue value) {
         simpler = inst.type == IR_I32   ? narrow_word(builder, inst, demanded)
                   : inst.type == IR_I64 ? narrow_pair(builder, inst, demanded)
                                         : 0;
+    if (inst.type == IR_V2F32 && is_lanewise_float(inst.op))
+        simpler = narrow_float_pair(builder, inst, demanded);
     if (simpler)
         return simpler;
     if (inst.op != IR_LOAD)

@@ -34,4 +34,8 @@ static inline int64_t access_offset(const LegalFunction *function, const IrInst 
     return (int64_t)ir_const_bits(legal_inst(function, access->args[1]));
 }
 
+static inline bool is_lanewise_float(unsigned op) {
+    return op == IR_FADD || op == IR_FSUB || op == IR_FMUL || op == IR_FMA;
+}
+
 #endif

@@ -105,6 +105,9 @@ static uint64_t of_operand(const LegalFunction *function, const IrInst *inst, un
         return wanted & low_mask(inst->aux);
     if (inst->op == IR_PHI)
         return wanted;
+    if (inst->type == IR_V2F32 && is_lanewise_float(inst->op))
+        return ((uint32_t)wanted ? UINT32_MAX : 0) |
+               (wanted >> 32 ? (uint64_t)UINT32_MAX << 32 : 0);
     if (inst->op == IR_F32_FROM_F16 || inst->type == IR_I16 ||
         (inst->type == IR_F16 && inst->op != IR_F16_FROM_F32))
         return low_mask(16);

@@ -80,7 +80,7 @@ static RegisterSet allocate_bank(Allocator *allocator, MirBank bank, RegisterSet
 }
 
 static bool can_hold_lanes(const MirFunction *function, unsigned number) {
-    return !function->has_calls || mir_call_preserves(REG_VGPR0 + number);
+    return !function->has_calls || mir_survives_calls(function, REG_VGPR0 + number);
 }
 
 // The highest are set aside, so that there are surely enough. The lowest that stay free are used.
@@ -116,8 +116,9 @@ static void note_saved(MirFunction *function, IndexVector *saved, MirBank bank,
         unsigned reg = bank_base(bank) + number;
         bool is_frame =
             reg == REG_FRAME_POINTER || reg == REG_RETURN_ADDRESS || reg == REG_RETURN_ADDRESS + 1;
-        if (bitset_has(used->words, number) ? is_frame || mir_call_preserves(reg)
-                                            : is_frame && function->has_calls)
+        bool is_written = bitset_has(used->words, number) ||
+                          (function->has_calls && (is_frame || !mir_survives_calls(function, reg)));
+        if (is_written && (is_frame || mir_must_save(function, reg)))
             PUSH(function->arena, *saved, reg);
     }
 }
@@ -146,8 +147,17 @@ static void allocate_agprs(Allocator *allocator, MirFrame *frame) {
             MIN(function->limit[BANK_VGPR], (file - count) / AGPR_ALIGNMENT * AGPR_ALIGNMENT);
 }
 
-MirFrame machine_allocate_registers(MirFunction *function, Arena *scratch) {
+MirFrame machine_allocate_registers(MirFunction *function, AllocationRecord **record,
+                                    Arena *scratch) {
+    tie_operands(function);
     Allocator allocator = {function, scratch, find_liveness(function, scratch)};
+    unsigned limit = function->limit[BANK_VGPR];
+    if (function->units.count > limit && peak_pressure(&allocator, BANK_VGPR, limit) > limit) {
+        merge_variables(function, &allocator.liveness, BANK_VGPR, scratch);
+        find_liveness_again(&allocator);
+    }
+    if (record)
+        *record = machine_record_virtual_code(function);
     MirFrame frame = {0};
     RegisterSet allowed = first_registers(function->limit[BANK_SGPR]);
     for (unsigned reg = REG_RETURN_ADDRESS; reg <= REG_FRAME_POINTER; reg++)

@@ -40,6 +40,10 @@ static inline bool mir_makes_constant(const MirFunction *function, const MirInst
 uint32_t *coalesce_registers(const MirFunction *function, Liveness *liveness, MirBank bank,
                              bool joins, Arena *scratch);
 
+void tie_operands(MirFunction *function);
+// Leaves `liveness` out of date.
+void merge_variables(MirFunction *function, Liveness *liveness, MirBank bank, Arena *scratch);
+
 // Gives each unit of the bank one of the `allowed` registers and rewrites the operands, or changes
 // nothing and returns false. `used` gets every register that the code then writes. It tries
 // harder if it has gone past the first `goal` registers.

@@ -327,9 +327,9 @@ bool assign_registers(MirFunction *function, const Liveness *liveness, MirBank b
     RegisterSet clobbered = {0};
     for (unsigned number = 0;
          (function->has_calls || !function->is_entry) && number < MIR_MAX_REGISTERS; number++) {
-        if (!mir_call_preserves(bank_base(bank) + number))
+        if (!mir_survives_calls(function, bank_base(bank) + number))
             bitset_add(clobbered.words, number);
-        else if (!function->is_entry)
+        if (mir_must_save(function, bank_base(bank) + number))
             bitset_remove(assigner.cheap.words, number);
     }
     *used = (RegisterSet){0};

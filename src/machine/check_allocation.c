@@ -311,7 +311,7 @@ static void undo_original(Checker *checker, const MirInst *inst, const MirInst *
         undo_definition(checker, original, mir_defs(original)[d]);
     unsigned first_clobbered = mir_stack_is_buffer(checker->function) ? STACK_BUFFER_SIZE : 0;
     for (unsigned reg = first_clobbered; inst->opcode == MIR_CALL && reg < REG_COUNT; reg++)
-        if (checker->at_place[reg] && !mir_call_preserves(reg))
+        if (checker->at_place[reg] && !mir_survives_calls(checker->function, reg))
             undo_write(checker, reg, NOT_TRACKED);
     for (uint32_t i = 0; i < inst->src_count; i++) {
         MirOperand source = mir_srcs(original)[i];

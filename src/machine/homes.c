@@ -54,23 +54,25 @@ static void find_crowds(Chooser *chooser, SpillGoal goal) {
     chooser->first_crowd[liveness->position_count] = chooser->crowds.count;
 }
 
-// A store for each write, and a load for each other block that reads it.
+// A store for each block that writes it, and a load for each that reads it first.
 static void weigh_traffic(const Chooser *chooser) {
     const MirFunction *function = chooser->function;
     uint32_t *met_in = NEW_ARRAY(chooser->scratch, uint32_t, function->units.count);
+    uint32_t *written_in = NEW_ARRAY(chooser->scratch, uint32_t, function->units.count);
     bool *is_constant = NEW_ARRAY(chooser->scratch, bool, function->units.count);
     for (uint32_t block = 0; block < function->blocks.count; block++) {
         float frequency = frequency_of(&function->blocks.items[block]);
         FOR_EACH (MirInst *, item, function->blocks.items[block].insts) {
             const MirInst *inst = *item;
-            for (uint32_t i = 0; i < inst->def_count + inst->src_count; i++) {
+            for (uint32_t i = inst->def_count + inst->src_count; i-- > 0;) {
                 MirOperand operand = inst->operands[i];
                 for (uint32_t unit = operand.value;
                      operand.kind == MIR_VIRTUAL && unit < operand.value + operand.size; unit++) {
                     is_constant[unit] |= i < inst->def_count && mir_makes_constant(function, inst);
-                    if (i < inst->def_count || met_in[unit] != block + 1)
+                    uint32_t *met = i < inst->def_count ? written_in : met_in;
+                    if (met[unit] != block + 1)
                         chooser->traffic[unit] += is_constant[unit] ? frequency / 16 : frequency;
-                    met_in[unit] = block + 1;
+                    met_in[unit] = met[unit] = block + 1;
                 }
             }
         }

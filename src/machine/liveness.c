@@ -334,7 +334,7 @@ int32_t *find_pressure(const MirFunction *function, const Liveness *liveness, Mi
     for (uint32_t position = 1; position <= liveness->position_count; position++)
         pressure[position] += pressure[position - 1];
     for (unsigned number = 0; liveness->calls.count && number < limit; number++)
-        clobbered += !mir_call_preserves(bank_base(bank) + number);
+        clobbered += !mir_survives_calls(function, bank_base(bank) + number);
     FOR_EACH (uint32_t, call, liveness->calls) {
         pressure[*call] += clobbered;
     }

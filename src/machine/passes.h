@@ -9,9 +9,6 @@ void machine_remove_dead_code(MirFunction *function, Arena *scratch);
 void machine_fold_operands(MirFunction *function, Arena *scratch);
 void machine_schedule(MirFunction *function, Arena *scratch);
 
-// The last thing before allocation.
-void machine_tie_operands(MirFunction *function);
-
 // What register allocation leaves for the stack frame to hold.
 typedef struct MirFrame {
     uint32_t scalar_slots, vector_slots; // dwords
@@ -20,8 +17,13 @@ typedef struct MirFrame {
     IndexVector saved_sgprs, saved_vgprs; // the caller's, which the function overwrites
 } MirFrame;
 
-// Resets `scratch` as it goes. Leaves every copy in place, even of a register to itself.
-MirFrame machine_allocate_registers(MirFunction *function, Arena *scratch);
+typedef struct AllocationRecord AllocationRecord;
+
+// Resets `scratch` as it goes. Leaves every copy in place, even of a register to itself. `record`
+// is for the checker, and may be null.
+MirFrame machine_allocate_registers(MirFunction *function, AllocationRecord **record,
+                                    Arena *scratch);
+void machine_tidy_moves(MirFunction *function, Arena *scratch);
 void machine_expand_pseudos(MirFunction *function, const MirFrame *frame);
 // Raises the function's resources to the registers that its code names.
 void machine_count_registers(MirFunction *function);
@@ -29,7 +31,6 @@ void machine_simplify_branches(MirFunction *function, Arena *scratch);
 
 // The checker of register allocation. Record after phis have become copies and before spilling;
 // check when every operand is physical, and before copies are lowered.
-typedef struct AllocationRecord AllocationRecord;
 AllocationRecord *machine_record_virtual_code(const MirFunction *function);
 void machine_check_allocation(const MirFunction *function, const AllocationRecord *record);
 

@@ -93,9 +93,10 @@ static void note_reads(const Sinker *sinker, const MirInst *inst, uint32_t block
     }
 }
 
-static bool can_change_block(const MirInst *inst, Mobility mobility) {
+static bool can_change_block(const MirFunction *function, const MirInst *inst, Mobility mobility) {
     return mobility == MOVES_FREELY && !mir_is(inst, ISA_LOADS | ISA_CROSS_LANE) &&
-           inst->form <= FORM_SDWA &&
+           inst->form <= FORM_SDWA && mir_defs(inst)[0].kind == MIR_VIRTUAL &&
+           !(function->units.items[mir_defs(inst)[0].value].flags & UNIT_BALLOT) &&
            !(inst->opcode == MIR_COPY && mir_defs(inst)[0].bank == BANK_SGPR &&
              mir_srcs(inst)[0].bank != BANK_SGPR);
 }
@@ -115,7 +116,8 @@ bool sink_to_later_blocks(MirFunction *function, Arena *scratch) {
             Mobility mobility = mobility_going_up(function, inst, &scc_is_read);
             if (mobility == ORDERS_ALL && !(inst->flags & MIR_BLOCK_END))
                 horizon = block;
-            uint32_t to = can_change_block(inst, mobility) ? reading_block(&sinker, inst) : UNREAD;
+            uint32_t to =
+                can_change_block(function, inst, mobility) ? reading_block(&sinker, inst) : UNREAD;
             if (to > block && to <= horizon && sinker.loops[to - 1] == sinker.loops[block - 1] &&
                 pays_to_sink(&sinker, inst, to)) {
                 PUSH(scratch, sinker.new[to - 1], inst);

@@ -9,8 +9,9 @@ enum { MAX_SLOT_PROBES = 256 };
 #define NEVER UINT32_MAX
 
 typedef struct UnitState {
-    uint32_t current;  // the unit that holds its value now, plus one
-    uint32_t next_use; // a position
+    uint32_t current;    // the unit that holds its value now, plus one
+    uint32_t next_use;   // a position
+    uint32_t last_write; // in the blocks so far
     uint32_t constant;
     uint32_t slot;
     uint32_t place; // in the list of active units
@@ -29,6 +30,8 @@ typedef struct Spiller {
     bool *is_resident; // of each unit: its tuple lives across blocks in registers
     int32_t *pinned;   // at each position: the registers that this pass doesn't manage
     IndexVector active, next_uses;
+    IndexVector away; // units whose homes this block has left out of date
+    uint32_t block_end;
     MirInstVector insts, transfers;
     const MirInst *inst; // in hand
 } Spiller;
@@ -153,24 +156,29 @@ static bool is_whole(const Spiller *spiller, MirOperand operand) {
                 0);
 }
 
+static bool is_in_slot(const UnitState *state) {
+    return !state->current && !state->is_constant;
+}
+
+// Brings a tuple's dwords together, from wherever each is.
 static void reload(Spiller *spiller, MirOperand operand, uint32_t position) {
-    bool has_constant = false;
-    for (unsigned i = 0; i < operand.size; i++) {
-        evict(spiller, operand.value + i);
-        has_constant |= spiller->states[operand.value + i].is_constant;
-    }
-    make_room(spiller, operand.size, position - 1, position);
+    unsigned missing = 0;
+    for (unsigned i = 0; i < operand.size; i++)
+        missing += !spiller->states[operand.value + i].current;
+    make_room(spiller, missing, position - 1, position);
     MirOperand fresh = mir_new_register(spiller->function, spiller->bank, operand.size);
-    if (!has_constant)
-        transfer(spiller, MIR_RELOAD, operand.value, fresh);
-    for (unsigned i = 0; has_constant && i < operand.size; i++) {
-        if (!spiller->states[operand.value + i].is_constant) {
-            transfer(spiller, MIR_RELOAD, operand.value + i, mir_part(fresh, i, 1));
+    const UnitState *states = spiller->states + operand.value;
+    for (unsigned i = 0, end = 1; i < operand.size; i = end++) {
+        if (is_in_slot(&states[i])) {
+            while (end < operand.size && is_in_slot(&states[end]))
+                end++;
+            transfer(spiller, MIR_RELOAD, operand.value + i, mir_part(fresh, i, end - i));
             continue;
         }
         MirInst *copy = insert(spiller, MIR_COPY, 1, 1);
         mir_defs(copy)[0] = mir_part(fresh, i, 1);
-        mir_srcs(copy)[0] = mir_const(spiller->states[operand.value + i].constant);
+        mir_srcs(copy)[0] = states[i].is_constant ? mir_const(states[i].constant)
+                                                  : holder(spiller, operand.value + i, 1);
     }
     activate(spiller, operand, fresh);
 }
@@ -179,6 +187,7 @@ static void reload(Spiller *spiller, MirOperand operand, uint32_t position) {
 // the operands are met, sources first.
 static void find_next_uses(Spiller *spiller, uint32_t block) {
     MirInstVector insts = spiller->function->blocks.items[block].insts;
+    uint32_t start = spiller->liveness->block_start[block] + 1;
     for (uint32_t at = insts.count; at-- > 0;) {
         const MirInst *inst = insts.items[at];
         uint32_t count = inst->def_count + inst->src_count;
@@ -187,15 +196,17 @@ static void find_next_uses(Spiller *spiller, uint32_t block) {
             for (unsigned unit = is_managed(spiller, operand) ? operand.size : 0; unit-- > 0;) {
                 PUSH(spiller->scratch, spiller->next_uses,
                      spiller->states[operand.value + unit].next_use);
-                if (i >= inst->src_count)
-                    spiller->states[operand.value + unit].next_use = NEVER;
+                if (i < inst->src_count)
+                    continue;
+                UnitState *state = &spiller->states[operand.value + unit];
+                state->next_use = NEVER;
+                state->last_write = MAX(state->last_write, start + at);
             }
         }
         for (uint32_t i = 0; i < inst->src_count; i++)
             for (unsigned unit = 0;
                  is_managed(spiller, mir_srcs(inst)[i]) && unit < mir_srcs(inst)[i].size; unit++)
-                spiller->states[mir_srcs(inst)[i].value + unit].next_use =
-                    spiller->liveness->block_start[block] + 1 + at;
+                spiller->states[mir_srcs(inst)[i].value + unit].next_use = start + at;
     }
 }
 
@@ -214,13 +225,36 @@ static MirOperand written_register(Spiller *spiller, const MirInst *inst, MirOpe
         return def;
     for (uint32_t i = 0; i < inst->src_count; i++) {
         MirOperand current = mir_srcs(inst)[i];
-        if (!mir_overlap(sources[i], def))
+        if (!mir_overlap(sources[i], def) || sources[i].value != def.value ||
+            sources[i].size != def.size)
             continue;
-        for (unsigned unit = 0; unit < def.size; unit++)
-            spiller->function->units.items[current.value + unit].flags |= UNIT_VARIABLE;
+        MirUnit *first = &spiller->function->units.items[first_unit(spiller, current.value)];
+        for (unsigned unit = 0; unit < first->size; unit++)
+            first[unit].flags |= UNIT_VARIABLE;
         return current;
     }
     return mir_new_register(spiller->function, spiller->bank, def.size);
+}
+
+static bool is_live_at(const Spiller *spiller, uint32_t unit, uint32_t position) {
+    Range range = spiller->liveness->ranges[unit];
+    uint32_t at = first_reaching(range, 0, position + 1);
+    return at < range.count && range.items[at].start <= position;
+}
+
+// Only what the block leaves behind has to be stored.
+static void send_home(Spiller *spiller, MirOperand def, uint32_t position) {
+    bool is_needed = false;
+    for (uint32_t unit = def.value; unit < def.value + def.size; unit++)
+        is_needed |= spiller->states[unit].last_write == position &&
+                     is_live_at(spiller, unit, spiller->block_end - 1);
+    if (is_needed)
+        transfer(spiller, MIR_SPILL, def.value, holder(spiller, def.value, def.size));
+    for (uint32_t unit = def.value; unit < def.value + def.size; unit++) {
+        spiller->states[unit].is_stored = is_needed;
+        if (!is_needed)
+            PUSH(spiller->scratch, spiller->away, unit);
+    }
 }
 
 static void spill_around(Spiller *spiller, MirInst *inst, uint32_t position,
@@ -248,9 +282,8 @@ static void spill_around(Spiller *spiller, MirInst *inst, uint32_t position,
         MirOperand current = written_register(spiller, inst, def, sources);
         mir_defs(inst)[i].value = current.value;
         activate(spiller, def, current);
-        const UnitState *state = &spiller->states[def.value];
-        if (state->at_home && !state->is_constant)
-            transfer(spiller, MIR_SPILL, def.value, holder(spiller, def.value, def.size));
+        if (spiller->states[def.value].at_home && !spiller->states[def.value].is_constant)
+            send_home(spiller, def, position);
         pass_operand(spiller, def);
     }
 }
@@ -259,6 +292,7 @@ static void spill_block(Spiller *spiller, uint32_t block) {
     MirInstVector *insts = &spiller->function->blocks.items[block].insts;
     VECTOR(MirOperand) originals = {0};
     find_next_uses(spiller, block);
+    spiller->block_end = spiller->liveness->block_start[block + 1];
     spiller->insts = (MirInstVector){0};
     RESERVE(spiller->function->arena, spiller->insts, insts->count);
     for (uint32_t at = 0; at < insts->count; at++) {
@@ -270,6 +304,9 @@ static void spill_block(Spiller *spiller, uint32_t block) {
                      originals.items);
     }
     *insts = spiller->insts;
+    FOR_EACH (const uint32_t, unit, spiller->away)
+        spiller->states[*unit].is_stored = true;
+    spiller->away.count = 0;
 }
 
 // Tuples share slots if one's life ends before the other's starts.

@@ -1,9 +1,9 @@
 // Some instructions write their result over a source. Each such source gets a copy of its own,
 // which nothing else reads, so that the coalescer can always join it to the result.
+#include "machine/allocator.h"
 #include "machine/insertions.h"
-#include "machine/passes.h"
 
-void machine_tie_operands(MirFunction *function) {
+void tie_operands(MirFunction *function) {
     Insertions copies = {0};
     FOR_EACH (MirBlock, block, function->blocks) {
         for (uint32_t at = 0; at < block->insts.count; at++) {

@@ -109,6 +109,19 @@ bool mir_call_preserves(unsigned reg) {
     return reg >= 32 && reg < REG_VCC && (reg % 16 < 8 || reg >= 96);
 }
 
+bool mir_survives_calls(const MirFunction *function, unsigned reg) {
+    unsigned vgpr = reg - REG_VGPR0;
+    if (vgpr >= MIR_MAX_REGISTERS)
+        return mir_call_preserves(reg);
+    return vgpr >= MIR_MAX_REGISTERS - function->callees.spared ||
+           (vgpr >= function->callees.unsaved && mir_call_preserves(reg));
+}
+
+bool mir_must_save(const MirFunction *function, unsigned reg) {
+    return !function->is_entry && reg - REG_VGPR0 >= function->unsaved_vgprs &&
+           mir_call_preserves(reg);
+}
+
 void mir_require_stack(const MirFunction *function, Location location) {
     if (mir_stack_is_buffer(function) && !mir_holds_stack_buffer(function))
         diag_fail(function->arena->diag, location,

@@ -118,7 +118,8 @@ typedef enum MirUnitFlag {
     UNIT_LANE_MASK = 1, // best kept in vcc
     UNIT_VARIABLE = 2,  // written more than once, so not in SSA form
     UNIT_HALF = 4,      // a 16-bit value
-    UNIT_UNSPILLABLE = 8
+    UNIT_UNSPILLABLE = 8,
+    UNIT_BALLOT = 16 // a comparison whose zeros for the lanes that are off count
 } MirUnitFlag;
 
 typedef enum MirRelocationKind {
@@ -181,6 +182,12 @@ typedef struct MirResources {
     bool dynamic_stack; // recursion, unknown callees or dynamic allocas
 } MirResources;
 
+// How a call departs from the calling convention. All zeros is the convention itself.
+typedef struct MirClobbers {
+    uint32_t unsaved; // the first so many VGPRs may all be overwritten
+    uint32_t spared;  // and the last so many are not touched
+} MirClobbers;
+
 typedef struct MirFunction {
     Arena *arena;
     const Target *target;
@@ -194,6 +201,8 @@ typedef struct MirFunction {
     uint32_t preload_dwords;    // of the kernel's arguments
     uint32_t limit[BANK_COUNT]; // the most registers that it may use
     uint32_t vgpr_target;       // and the most that cost no occupancy
+    uint32_t unsaved_vgprs;     // the first so many, which its callers don't count on
+    MirClobbers callees;        // all of them together
     MirResources resources;     // its own, without its callees'
 
     VECTOR(MirBlock) blocks;
@@ -350,6 +359,9 @@ void mir_to_isa(const MirInst *inst, IsaInst *out);
 MirInst *mir_from_isa(MirFunction *function, const IsaInst *inst);
 // Whether a register has the same value after a call as before it, in LLVM's calling convention.
 bool mir_call_preserves(unsigned reg);
+// The same across the calls that this function makes, and across a call of it.
+bool mir_survives_calls(const MirFunction *function, unsigned reg);
+bool mir_must_save(const MirFunction *function, unsigned reg);
 
 void mir_print(Buffer *out, const MirFunction *function);
 void mir_print_inst(Buffer *out, const MirFunction *function, uint32_t block, const MirInst *inst);

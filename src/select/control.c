@@ -236,11 +236,9 @@ static bool is_successor(const IrBlock *block, IrBlockId target) {
     return block->succs.items[0] == target || LAST(block->succs) == target;
 }
 
-// A comparison made in this block has no bit set for a lane that is off.
-static bool is_within_exec(const Selector *selector, EdgeCondition condition) {
-    const IrInst *inst = inst_of(selector, condition.mask);
-    return !condition.inverted && inst->op == IR_CMP && (inst->flags & IR_VECTOR) &&
-           inst->block == selector->block;
+bool is_within_exec(const Selector *selector, IrValue mask) {
+    const IrInst *inst = inst_of(selector, mask);
+    return inst->op == IR_CMP && (inst->flags & IR_VECTOR) && inst->block == selector->block;
 }
 
 static void gather_lanes(Selector *selector) {
@@ -262,7 +260,7 @@ static void gather_lanes(Selector *selector) {
         EdgeCondition condition = condition_of(selector, id, *target);
         Source lanes =
             condition.mask ? from_value(condition.mask) : from_operand(exec_mask(selector));
-        if (condition.mask && !is_within_exec(selector, condition)) {
+        if (condition.mask && (condition.inverted || !is_within_exec(selector, condition.mask))) {
             lanes = from_operand(new_mask(selector));
             restrict_mask(selector, lanes.operand, exec_mask(selector), condition);
         }

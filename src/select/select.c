@@ -82,6 +82,14 @@ static MirOperand select_dpp(Selector *selector, const IrInst *inst) {
     return mir_defs(move)[0];
 }
 
+static MirOperand select_ballot(Selector *selector, IrValue mask) {
+    if (!is_within_exec(selector, mask))
+        return emit_alu(selector, MASK_OP(selector, S_AND), 0,
+                        (Source[]){from_value(mask), from_operand(exec_mask(selector))});
+    selector->mir->units.items[selector->operands[mask].value].flags |= UNIT_BALLOT;
+    return selector->operands[mask];
+}
+
 // A workgroup of one wave has nobody to wait for.
 static void select_barrier(Selector *selector) {
     enum { WORKGROUP_BARRIER = -1 };
@@ -163,9 +171,7 @@ static MirOperand select_inst(Selector *selector, IrValue value) {
     case IR_READLANE: return select_read_lane(selector, inst);
     case IR_UPDATE_DPP:
     case IR_MOV_DPP8: return select_dpp(selector, inst);
-    case IR_BALLOT:
-        return emit_alu(selector, MASK_OP(selector, S_AND), 0,
-                        (Source[]){from_value(inst->args[0]), from_operand(exec_mask(selector))});
+    case IR_BALLOT: return select_ballot(selector, inst->args[0]);
     case IR_CALL: select_call(selector, inst); return (MirOperand){0};
     case IR_ASM: select_asm(selector, inst); return (MirOperand){0};
     default: break;

@@ -147,6 +147,8 @@ MirOperand select_stack_buffer_access(Selector *selector, const IrInst *access, 
 void start_control_flow(Selector *selector);
 void start_block(Selector *selector);
 void finish_block(Selector *selector, const IrInst *terminator);
+// A comparison made in this block has no bit set for a lane that is off.
+bool is_within_exec(const Selector *selector, IrValue mask);
 MirOperand select_phi(Selector *selector, IrValue phi);
 // Moves the last instructions, from `first` on, out of the loops around them. Returns their block.
 IrBlockId hoist_from_loops(Selector *selector, uint32_t first);
