@@ -83,6 +83,7 @@ static IrValue simplify(Folder *folder, IrInst *inst) {
     IrValue simpler =
         folded(folder, inst->args[0])->op == IR_CONST ? fold_constants(folder, inst) : 0;
     simpler = simpler ? simpler : fold_identities(folder, inst);
+    simpler = simpler ? simpler : fold_masks(folder, inst);
     folder->depth--;
     return simpler;
 }

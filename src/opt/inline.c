@@ -9,8 +9,8 @@
 // In instructions. Only the module's budget binds alwaysinline and a local function's one call.
 enum {
     SMALL_CALLEE = 32,
-    LARGEST_CALLEE = 1000,
-    LARGEST_CALLEE_WITH_ALLOCA = 4000, // its caller's variable may then leave scratch
+    LARGEST_CALLEE = 2000,
+    LARGEST_CALLEE_WITH_ALLOCA = 16000, // its caller's variable may then leave scratch
     LARGEST_CALLER = 1 << 16,
     LEAST_BUDGET = 1 << 20,
     BUDGET_FOR_EACH = 16,

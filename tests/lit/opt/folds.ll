@@ -138,3 +138,19 @@ define <2 x bfloat> @halves_in_place(ptr addrspace(1) %p0) {
   %both = insertelement <2 x bfloat> %half, bfloat %high, i32 1
   ret <2 x bfloat> %both
 }
+
+; OpenCL's `a > b ? a : b` on vectors, as clang writes it.
+; CHECK-LABEL: blend:
+; CHECK-NOT: v_cmp
+; CHECK: v_pk_max_i16
+define <2 x i16> @blend(<2 x i16> %a, <2 x i16> %b) {
+  %greater = icmp sgt <2 x i16> %a, %b
+  %truth = sext <2 x i1> %greater to <2 x i16>
+  %sign = icmp slt <2 x i16> %truth, zeroinitializer
+  %mask = sext <2 x i1> %sign to <2 x i16>
+  %others = xor <2 x i16> %mask, splat (i16 -1)
+  %from_b = and <2 x i16> %b, %others
+  %from_a = and <2 x i16> %a, %mask
+  %result = or <2 x i16> %from_b, %from_a
+  ret <2 x i16> %result
+}
