@@ -150,3 +150,13 @@ bool is_version_flag(String key) {
     return string_is(key, "amdhsa_code_object_version") ||
            string_is(key, "amdgpu_code_object_version");
 }
+
+void spell_denormals(Arena *arena, unsigned modes, IrAttribute attributes[2]) {
+    static const char names[][16] = {"ieee", "preserve-sign", "positive-zero", "dynamic"};
+    for (unsigned i = 0; i < 2; i++, modes >>= 4) {
+        Buffer value = {.arena = arena};
+        buffer_format(&value, "%s,%s", names[modes & 3], names[modes >> 2 & 3]);
+        attributes[i] = (IrAttribute){string_from(i ? "denormal-fp-math-f32" : "denormal-fp-math"),
+                                      buffer_contents(&value)};
+    }
+}

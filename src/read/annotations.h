@@ -30,6 +30,9 @@ void limit_fence(IrAccess *access, unsigned spaces);
 String spell_type_hint(Arena *arena, const IrTypeInfo *info, bool is_unsigned); // !vec_type_hint
 // The field of the parameter that a function's metadata fills, or null.
 String *param_field(IrParam *param, String name);
+// LLVM 23's denormal_fpenv becomes the two attributes that it replaced. The modes are in its
+// numbering, two bits each: of results and of inputs, then the same for float.
+void spell_denormals(Arena *arena, unsigned modes, IrAttribute attributes[2]);
 // Whether the module flag holds the code object's version, times 100.
 bool is_version_flag(String key);
 

@@ -13,7 +13,7 @@ typedef enum AttributeForm {
     FORM_RANGE_LIST = 8
 } AttributeForm;
 
-enum { ATTRIBUTE_ALIGN = 1, ATTRIBUTE_MEMORY = 86, ATTRIBUTE_RANGE = 92 };
+enum { ATTRIBUTE_ALIGN = 1, ATTRIBUTE_MEMORY = 86, ATTRIBUTE_RANGE = 92, ATTRIBUTE_DENORMALS = 106 };
 enum { LAST_KNOWN_ATTRIBUTE = 105, CODE_LIST = 2, CODE_GROUP = 3 };
 #define FUNCTION_OWNER UINT32_MAX
 
@@ -158,6 +158,16 @@ static AttributeGroup decode_group(Bitcode *reader, Fields *fields) {
     AttributeGroup group = {.owner = (uint32_t)take(reader, fields)};
     VECTOR(IrAttribute) attributes = {0};
     while (fields->left) {
+        if (fields->left > 2 && fields->next[0] == FORM_NUMBER &&
+            fields->next[1] == ATTRIBUTE_DENORMALS) {
+            take(reader, fields);
+            take(reader, fields);
+            RESERVE(reader->arena, attributes, 2);
+            spell_denormals(reader->arena, (uint8_t)take(reader, fields),
+                            attributes.items + attributes.count);
+            attributes.count += 2;
+            continue;
+        }
         IrAttribute attribute = take_attribute(reader, fields, &group);
         if (attribute.key.length && group.owner == FUNCTION_OWNER)
             PUSH(reader->arena, attributes, attribute);

@@ -77,6 +77,7 @@ static Abbreviation read_abbreviation(Bitstream *stream) {
     if (!count || count > MOST_FIELDS)
         fail(stream, "an abbreviation has no fields, or too many");
     AbbreviatedField *fields = NEW_UNSET(stream->arena, AbbreviatedField, count);
+    bool is_usable = true; // Zig defines some that are not, and never uses them
     for (uint32_t i = 0; i < count; i++) {
         fields[i] = read_field_definition(stream);
         unsigned encoding = fields[i].encoding;
@@ -84,9 +85,9 @@ static Abbreviation read_abbreviation(Bitstream *stream) {
         if ((encoding == ARRAY && (!i || i + 2 != count)) ||
             (encoding == BLOB && (!i || i + 1 != count || is_element)) ||
             (encoding == LITERAL && is_element))
-            fail(stream, "an abbreviation misplaces an array or a blob");
+            is_usable = false;
     }
-    return (Abbreviation){fields, (uint32_t)count};
+    return (Abbreviation){fields, is_usable ? (uint32_t)count : 0};
 }
 
 static inline uint64_t read_scalar(Bitstream *stream, const AbbreviatedField *field) {
@@ -134,6 +135,8 @@ static BitRecord read_record(Bitstream *stream, const BitBlock *block, uint64_t 
     Abbreviation form = number == UNABBREVIATED
                             ? (Abbreviation){plain, COUNT_OF(plain)}
                             : *find_abbreviation(stream, block, number - FIRST_ABBREVIATION);
+    if (!form.count)
+        fail(stream, "an abbreviation misplaces an array or a blob");
     uint64_t code = read_scalar(stream, form.fields);
     BitRecord record = {.code = (uint32_t)MIN(code, UINT32_MAX)};
     stream->operands.count = 0;

@@ -24,7 +24,7 @@ enum { EXACT_KEY_LENGTH = 9, LONGEST_EXACT_INTEGER = 18, LONGEST_QUOTATION = 40 
 static const char character_classes[256] = "................................"
                                            "..!.n...(),.,nn.nnnnnnnnnn.!,,,."
                                            ".wwwwwwwwwwwwwwwwwwwwwwwwww(.).w"
-                                           ".wwwwwwwwwwwwwwwwwwwwwwwwww(.)..";
+                                           ".wwwwwwwwwwwwwwwwwwwwwwwwww(,)..";
 
 static char class_of(char character) {
     return character_classes[(unsigned char)character];

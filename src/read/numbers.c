@@ -2,6 +2,7 @@
 
 #include "base/bits.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -36,8 +37,25 @@ WideBits take_integer(Lexer *lexer) {
     return bits;
 }
 
+static unsigned fraction_bits_of(IrType type) {
+    return type == IR_F64 ? DOUBLE_FRACTION_BITS : type == IR_F32 ? 23 : type == IR_F16 ? 10 : 7;
+}
+
+static unsigned exponent_bits_of(IrType type) {
+    return type == IR_F64 ? 11 : type == IR_F16 ? 5 : 8;
+}
+
+// A tie is left as it is, and so refused: the digits may have lain on either side of it.
+static double round_to_16_bits(double value, IrType type) {
+    int lowest = 2 - (1 << (exponent_bits_of(type) - 1));
+    int scale = (int)fraction_bits_of(type) - (value != 0 ? MAX(ilogb(value), lowest) : lowest);
+    double scaled = ldexp(value, scale), nearest = round(scaled);
+    return fabs(nearest - scaled) == 0.5 ? value : ldexp(nearest, -scale);
+}
+
 // strtod gets the digits without their point, whose spelling depends on the locale.
-static uint64_t read_decimal(const Lexer *lexer) {
+// The result is a double's bits, but a float is rounded straight from the digits.
+static uint64_t read_decimal(const Lexer *lexer, IrType type) {
     const char *at = lexer->token.text.data, *end = at + lexer->token.text.length;
     if (end - at > LONGEST_DECIMAL)
         LEXER_FAIL(lexer, lexer->token.location, "a number has at most %d digits", LONGEST_DECIMAL);
@@ -61,7 +79,11 @@ static uint64_t read_decimal(const Lexer *lexer) {
         lexer_fail_expected(lexer, "a floating-point number");
     }
     (void)snprintf(out, 16, "e%ld", exponent);
-    double value = strtod(digits, NULL);
+    double value = type == IR_F32 ? strtof(digits, NULL) : strtod(digits, NULL);
+    if (isinf(value))
+        LEXER_FAIL(lexer, lexer->token.location, "the number is too large for its type");
+    if (type == IR_F16 || type == IR_BF16)
+        value = round_to_16_bits(value, type);
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
     return bits;
@@ -96,21 +118,50 @@ static uint64_t read_hex(const Lexer *lexer, uint32_t start, uint32_t most_digit
     return read_digits(lexer, start, 16, "a floating-point number").low;
 }
 
+// +inf, -qnan, +nan(0x1), +snan(0x1): a payload stands below the quiet bit.
+static uint64_t take_special(Lexer *lexer, IrType type) {
+    String text = lexer->token.text, name = {text.data + 1, text.length - 1};
+    uint64_t quiet = UINT64_C(1) << (fraction_bits_of(type) - 1), payload = 0;
+    bool signals = string_is(name, "snan"), is_infinite = string_is(name, "inf");
+    bool has_payload = signals || string_is(name, "nan");
+    if (!has_payload && !is_infinite && !string_is(name, "qnan"))
+        lexer_fail_expected(lexer, "a floating-point number");
+    lexer_next(lexer);
+    if (has_payload) {
+        lexer_take(lexer, '(', "'('");
+        if (lexer->token.kind != TOKEN_NUMBER || !string_starts_with(lexer->token.text, "0x") ||
+            (payload = read_hex(lexer, 2, 16)) >= quiet || (signals && !payload))
+            lexer_fail_expected(lexer, "a payload that a NaN of this type can have");
+        lexer_next(lexer);
+        lexer_take(lexer, ')', "')'");
+    }
+    uint64_t top = low_mask(exponent_bits_of(type) + (text.data[0] == '-'));
+    return top << fraction_bits_of(type) | (signals || is_infinite ? 0 : quiet) | payload;
+}
+
+bool looking_at_float(const Lexer *lexer) {
+    return lexer->token.kind == TOKEN_NUMBER ||
+           (lexer->token.kind == TOKEN_WORD && string_starts_with(lexer->token.text, "f0x"));
+}
+
 uint64_t take_float_bits(Lexer *lexer, IrType type) {
     const Token *token = &lexer->token;
-    if (token->kind != TOKEN_NUMBER)
+    if (!looking_at_float(lexer))
         lexer_fail_expected(lexer, "a floating-point number");
     uint64_t bits;
     bool exact;
-    if (string_starts_with(token->text, "0xH") || string_starts_with(token->text, "0xR")) {
+    if (token->kind == TOKEN_WORD) {
+        bits = read_hex(lexer, 3, 16);
+        exact = 4 * (token->text.length - 3) == 1 + exponent_bits_of(type) + fraction_bits_of(type);
+    } else if (hex_digit(token->text.data[0]) >= 10 && token->text.data[1] >= 'a') {
+        return take_special(lexer, type);
+    } else if (string_starts_with(token->text, "0xH") || string_starts_with(token->text, "0xR")) {
         bits = read_hex(lexer, 3, 4);
         exact = type == (token->text.data[2] == 'H' ? IR_F16 : IR_BF16);
     } else {
-        bits = string_starts_with(token->text, "0x") ? read_hex(lexer, 2, 16) : read_decimal(lexer);
-        exact = type == IR_F64 || narrow(&bits, type == IR_F16 ? 5 : 8,
-                                         type == IR_F32   ? 23
-                                         : type == IR_F16 ? 10
-                                                          : 7);
+        bits = string_starts_with(token->text, "0x") ? read_hex(lexer, 2, 16)
+                                                     : read_decimal(lexer, type);
+        exact = type == IR_F64 || narrow(&bits, exponent_bits_of(type), fraction_bits_of(type));
     }
     if (!exact)
         LEXER_FAIL(lexer, token->location, "%.*s is not exactly a value of its type",

@@ -10,7 +10,8 @@ typedef struct WideBits {
 
 // Each reads the token at hand. An integer wraps to 128 bits.
 WideBits take_integer(Lexer *lexer);
-// The literal must be exact in the type, as in LLVM.
+bool looking_at_float(const Lexer *lexer);
+// Decimal digits are rounded to the type, as in LLVM 23. Any other literal must be exact in it.
 uint64_t take_float_bits(Lexer *lexer, IrType type);
 
 #endif

@@ -110,8 +110,43 @@ void read_param_attributes(Reader *reader, IrParam *param, Range *range, uint8_t
     }
 }
 
+static unsigned read_denormal_mode(Reader *reader) {
+    static const char names[][16] = {"ieee", "preservesign", "positivezero", "dynamic"};
+    for (unsigned mode = 0; mode < COUNT_OF(names); mode++)
+        if (accept_word(reader, names[mode]))
+            return mode;
+    lexer_fail_expected(&reader->lexer, "a denormal mode");
+}
+
+static unsigned read_denormal_modes(Reader *reader) {
+    unsigned results = read_denormal_mode(reader);
+    return results | (accept_token(reader, '|') ? read_denormal_mode(reader) : results) << 2;
+}
+
+// (dynamic, float: preservesign|ieee), where either part may be missing.
+static void read_denormals(Reader *reader) {
+    expect(reader, '(');
+    unsigned general = looking_at(reader, TOKEN_LABEL) ? 0 : read_denormal_modes(reader);
+    unsigned single = general;
+    if (accept_token(reader, ',') || looking_at(reader, TOKEN_LABEL)) {
+        if (!looking_at(reader, TOKEN_LABEL) || !string_is(token_of(reader)->text, "float"))
+            lexer_fail_expected(&reader->lexer, "'float:'");
+        next(reader);
+        single = read_denormal_modes(reader);
+    }
+    expect(reader, ')');
+    RESERVE(reader->arena, reader->attributes, 2);
+    spell_denormals(reader->arena, general | single << 4,
+                    reader->attributes.items + reader->attributes.count);
+    reader->attributes.count += 2;
+}
+
 static bool read_plain_attribute(Reader *reader) {
     IrAttribute attribute;
+    if (accept_word(reader, "denormal_fpenv")) {
+        read_denormals(reader);
+        return true;
+    }
     if (looking_at(reader, TOKEN_STRING)) {
         attribute = read_string_attribute(reader);
     } else if (looking_at(reader, TOKEN_WORD) || looking_at(reader, TOKEN_PARAM_FLAG) ||

@@ -55,7 +55,7 @@ static void write_constant(Reader *reader, Place *place) {
     if (kind == KIND_INTEGER && is_number) {
         WideBits bits = take_integer(&reader->lexer);
         place_number(place, bits.low, bits.high);
-    } else if (kind == KIND_FLOAT && is_number) {
+    } else if (kind == KIND_FLOAT && (is_number || looking_at_float(&reader->lexer))) {
         place_number(place, take_float_bits(&reader->lexer, place->type), 0);
     } else if (accept_token(reader, TOKEN_ZERO) || accept_token(reader, TOKEN_UNDEF) ||
                (kind == KIND_POINTER && accept_token(reader, TOKEN_NULL))) {

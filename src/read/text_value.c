@@ -135,7 +135,7 @@ static IrValue read_constant(Reader *reader, IrType type) {
         WideBits bits = take_integer(&reader->lexer);
         return emit_integer(emitter, type, bits.low, bits.high);
     }
-    if (kind == KIND_FLOAT && token->kind == TOKEN_NUMBER)
+    if (kind == KIND_FLOAT && looking_at_float(&reader->lexer))
         return emit_const(emitter, type, take_float_bits(&reader->lexer, type));
     if (kind == KIND_POINTER && token->kind == TOKEN_GLOBAL)
         return read_global_address(reader, type);

@@ -205,7 +205,7 @@ static void the_reader_refuses_with_a_place(void **state) {
         {"@g = global ^[1099511627776 x i8] undef", "fewer than 2^32"},
         {"@g = global ^<2147483648 x i8> undef", "1024 lanes"},
         {"%t = type { %t }\n@g = global ^%t undef", "no size"},
-        {"@g = global float ^0.1", "not exactly"},
+        {"@g = global float ^0x3FB999999999999A", "not exactly"},
         {"@g = global [2 x i8] ^[i8 1]", "has 2 members"},
         {"@g = global ptr ^@h", "'@h' is not defined"},
         {"@g = global i8 0\n^@g = global i8 0", "defined twice"},
