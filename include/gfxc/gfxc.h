@@ -44,6 +44,10 @@ GFXC_API const char *gfxc_version(void);
 // The processors that "mcpu" takes, from index 0. Null past the last.
 GFXC_API const char *gfxc_cpu_name(unsigned index);
 
+// The intrinsics that some processor has, from index 0, after "llvm." and without their types. A
+// name that ends in * stands for a family. Null past the last.
+GFXC_API const char *gfxc_intrinsic_name(unsigned index);
+
 // Options
 
 typedef struct GfxcOptions GfxcOptions;

@@ -136,6 +136,10 @@ static void set_version(GfxcOptions *options, const Option *option, const char *
     options->code_object_version = (uint8_t)(*value - '0');
 }
 
+static void ignore(GfxcOptions *options, const Option *option, const char *value) {
+    (void)options, (void)option, (void)value;
+}
+
 static void refuse(GfxcOptions *options, const Option *option, const char *value) {
     (void)value;
     diag_fail(&options->diag, NO_LOCATION, "-%s is not supported in this version of gfxc",
@@ -169,12 +173,14 @@ static const Option known_options[] = {
     {"verify-machineinstrs", set_switch, false, NULL, FIELD(verify)},
     {"print-after-all", set_switch, false, NULL, FIELD(print_after_all)},
     {"time-passes", set_switch, false, NULL, FIELD(time_passes)},
-    {"global-isel", set_switch, false},
     {"report-rules", set_switch, false, NULL, FIELD(report_rules)},
     {"run-pass", add_passes, true},
     {"stop-after", set_last_pass, true},
     {"optimize", set_switch, false, NULL, FIELD(optimize)},
     {"link", refuse_file},
+#define IGNORED_SWITCH(name) {name, set_switch, false},
+#define IGNORED_VALUE(name) {name, ignore, true},
+#include "driver/ignored_options.def"
     {"j", refuse}};
 
 static const Option *find_option(GfxcOptions *options, String name) {

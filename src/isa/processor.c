@@ -168,17 +168,22 @@ static void apply_feature(Target *target, String name, bool on, unsigned *wave_s
 
 const char *target_apply_features(Target *target, String features) {
     unsigned wave_sizes = 0;
+    bool needs_alignment = false;
     for (uint32_t start = 0, end; start < features.length; start = end + 1) {
         for (end = start; end < features.length && features.data[end] != ',';)
             end++;
         char sign = features.data[start];
         uint32_t name = start + (sign == '+' || sign == '-');
         String feature = {features.data + name, end - name};
-        if (sign == '-' ? string_is(feature, "unaligned-access-mode")
-                        : string_is(feature, "tgsplit") || string_is(feature, "precise-memory"))
-            return "+tgsplit, +precise-memory and -unaligned-access-mode are not supported";
+        if (string_is(feature, "unaligned-access-mode"))
+            needs_alignment = sign == '-';
+        if (sign != '-' && (string_is(feature, "tgsplit") || string_is(feature, "precise-memory")))
+            return "+tgsplit and +precise-memory are not supported";
         apply_feature(target, feature, sign != '-', &wave_sizes);
     }
+    if (needs_alignment)
+        return "-unaligned-access-mode is not supported; under HSA, where the mode is on, give "
+               "-mattr=+unaligned-access-mode";
     choose_subsets(target);
     if (wave_sizes == (32 | 64))
         return "wavefrontsize32 and wavefrontsize64 exclude each other";

@@ -86,6 +86,14 @@ static const Processor *find_processor(const Attributes *reader) {
 static Target target_with(const Attributes *reader, const Processor *processor, String features,
                           Location location) {
     Target target = target_default(processor);
+    static const char unaligned[] = "+unaligned-access-mode";
+    Buffer own = {.arena = reader->plan->module->arena};
+    for (String flag = reader->options->features; flag.length; flag.data++, flag.length--) {
+        if (!own.count && string_starts_with(flag, unaligned)) { // or its opposite would be refused
+            buffer_format(&own, "%.*s,%s", STRING_ARGS(features), unaligned);
+            features = buffer_contents(&own);
+        }
+    }
     const char *problem = target_apply_features(&target, features);
     if (!problem)
         problem = target_apply_features(&target, reader->options->features);

@@ -156,6 +156,13 @@ Intrinsic intrinsic_named(String name) {
     return best;
 }
 
+const char *intrinsic_name(unsigned index) {
+    for (IrOp op = 0; op < IR_OP_COUNT; op++)
+        if (string_starts_with(string_from(ir_op_spelling(op)), "llvm.") && !index--)
+            return ir_op_spelling(op) + sizeof "llvm." - 1;
+    return index < COUNT_OF(spellings) ? spellings[index].name : NULL;
+}
+
 bool intrinsic_is_hint(Intrinsic intrinsic) {
     return intrinsic >= IR_OP_COUNT && spellings[intrinsic - IR_OP_COUNT].treatment == AS_HINT;
 }
