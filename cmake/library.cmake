@@ -29,6 +29,7 @@ endforeach()
 set_target_properties(gfxc_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 install(TARGETS gfxc gfxc-run)
+install(FILES docs/gfxc.1 docs/gfxc-run.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(TARGETS gfxc_shared gfxc_static EXPORT gfxc)
 install(DIRECTORY include/gfxc TYPE INCLUDE)
 

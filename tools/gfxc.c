@@ -33,13 +33,23 @@ static const char help[] =
     "                             5 or 6 (default), for a module whose flags name none\n"
     "  --allow-undefined          leave a code object's undefined symbols to the loader\n"
     "  --report                   print each function's rewrites and each kernel's resources\n"
+    "  -report-rules              print the rewrites alone\n"
     "  -verify-machineinstrs      verify after every pass, and check the register allocation\n"
     "  -print-after-all           print the code after every pass on standard error\n"
     "  -time-passes               print each pass's time on standard error\n"
-    "  --list-cpus, --version, --help\n"
+    "  -stop-after=PASS           write the MIR that this machine pass leaves\n"
+    "  -run-pass=PASS,...         read MIR, run these machine passes or none, and write MIR\n"
+    "  -x ir|mir                  the input's language; -run-pass implies mir\n"
+    "  --list-cpus                print the processors\n"
+    "  --list-intrinsics          print the intrinsics\n"
+    "  --version                  print the version\n"
+    "  --help                     print this\n"
     "\n"
-    "These flags of llc are accepted and change nothing: -march=amdgcn, -x ir,\n"
-    "-relocation-model, -global-isel.\n"
+    "The machine passes are instruction-select, dead-code, si-fold-operands, schedule, allocate,\n"
+    "branches, shrink, pair, waits, hazards, hints and preload-header.\n"
+    "\n"
+    "-march=amdgcn, -relocation-model, -global-isel and the flags that tune llc's passes are\n"
+    "accepted and change nothing; docs/compatibility.md lists them.\n"
     "\n"
     "The exit status is 1 for wrong or unsupported input, and 2 for a wrong command line.\n";
 
@@ -76,6 +86,9 @@ static bool print_information(const char *flag) {
     else if (strcmp(flag, "list-cpus") == 0)
         for (unsigned i = 0; gfxc_cpu_name(i); i++)
             puts(gfxc_cpu_name(i));
+    else if (strcmp(flag, "list-intrinsics") == 0)
+        for (unsigned i = 0; gfxc_intrinsic_name(i); i++)
+            printf("llvm.%s\n", gfxc_intrinsic_name(i));
     else
         return false;
     return true;

@@ -4,6 +4,7 @@
 #include "driver/messages.h"
 #include "driver/run_passes.h"
 #include "opt/passes.h"
+#include "read/intrinsics.h"
 
 enum { LARGEST_INPUT = INT32_MAX };
 
@@ -33,6 +34,10 @@ const char *gfxc_version(void) {
 const char *gfxc_cpu_name(unsigned index) {
     const Processor *processor = processor_at(index);
     return processor ? processor->name : NULL;
+}
+
+const char *gfxc_intrinsic_name(unsigned index) {
+    return intrinsic_name(index);
 }
 
 static String without_byte_order_mark(String text) {

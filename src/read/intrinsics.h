@@ -21,7 +21,7 @@ typedef struct IntrinsicCall {
 
 // A linear search, so keep the answer.
 Intrinsic intrinsic_named(String name);
-// Each name in the tables, after "llvm." and without types; null past the last.
+// Each name or family, after "llvm." and without types; null past the last.
 const char *intrinsic_name(unsigned index);
 // A hint does nothing, so its arguments need not be read.
 bool intrinsic_is_hint(Intrinsic intrinsic);

@@ -72,3 +72,9 @@ KERNELS(int32, int)
 KERNELS(int64, int64_t)
 KERNELS(float32, float)
 KERNELS(float64, double)
+
+// HIP 5.2's barriers call this, which the device libraries have since lost.
+extern "C" __device__ void __atomic_work_item_fence(__cl_mem_fence_flags, __memory_order,
+                                                    __memory_scope) {
+    __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "workgroup");
+}
