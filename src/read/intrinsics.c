@@ -157,16 +157,22 @@ Intrinsic intrinsic_named(String name) {
 }
 
 const char *intrinsic_name(unsigned index) {
-    static const char families[][40] = {
-        "amdgcn.raw.buffer.*",        "amdgcn.raw.ptr.buffer.*",   "amdgcn.raw.atomic.buffer.load",
-        "amdgcn.raw.ptr.atomic.buffer.load", "amdgcn.struct.buffer.*", "amdgcn.struct.ptr.buffer.*",
-        "amdgcn.struct.atomic.buffer.load", "amdgcn.struct.ptr.atomic.buffer.load",
-        "amdgcn.s.buffer.load",       "amdgcn.image.*"};
+    static const char families[][40] = {"amdgcn.raw.buffer.*",
+                                        "amdgcn.raw.ptr.buffer.*",
+                                        "amdgcn.raw.atomic.buffer.load",
+                                        "amdgcn.raw.ptr.atomic.buffer.load",
+                                        "amdgcn.struct.buffer.*",
+                                        "amdgcn.struct.ptr.buffer.*",
+                                        "amdgcn.struct.atomic.buffer.load",
+                                        "amdgcn.struct.ptr.atomic.buffer.load",
+                                        "amdgcn.s.buffer.load",
+                                        "amdgcn.image.*"};
     if (index < COUNT_OF(families))
         return families[index];
     index -= COUNT_OF(families);
     for (IrOp op = 0; op < IR_OP_COUNT; op++)
-        if (op != IR_REDUCE && string_starts_with(string_from(ir_op_spelling(op)), "llvm.") && !index--)
+        if (op != IR_REDUCE && string_starts_with(string_from(ir_op_spelling(op)), "llvm.") &&
+            !index--)
             return ir_op_spelling(op) + sizeof "llvm." - 1;
     return index < COUNT_OF(spellings) ? spellings[index].name : NULL;
 }

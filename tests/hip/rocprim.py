@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Compiles rocprim.hip with clang and gfxc, runs each kernel in the emulator, and checks it with numpy.
+"""Compiles rocprim.hip with clang and gfxc, runs each kernel, and checks it with numpy.
 
 Needs the headers of HIP and rocPRIM (Debian's librocprim-dev) and AMD's device libraries.
 """

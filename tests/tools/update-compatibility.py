@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Rewrites the lists in docs/compatibility.md from the code. With --check, fails if they are stale."""
+"""Rewrites the lists in docs/compatibility.md from the code; --check fails if they are stale."""
 
 import argparse
 import itertools

@@ -30,14 +30,19 @@ def main():
     module = assembly = ""
     for number, text in enumerate(statements):
         quoted = "".join(f"\\{ord(c):02x}" for c in text.replace("$", "$$"))
-        module += f'define amdgpu_kernel void @f{number}() "amdgpu-flat-work-group-size"="1,64" {{\n'
+        module += (
+            f'define amdgpu_kernel void @f{number}() "amdgpu-flat-work-group-size"="1,64" {{\n'
+        )
         module += f'call void asm "{quoted}", ""()\nret void }}\n'
         assembly += f"f{number}:\n{text}\ns_endpgm\n"
     flags = [f"-mcpu={cpu}", "-filetype=obj", "-o", "-"]
     ours = functions(cpu, run(["gfxc", "-verify-machineinstrs", *flags], module.encode()))
-    theirs = functions(cpu, run(["llvm-mc", "-triple=amdgcn-amd-amdhsa", *flags], assembly.encode()))
-    assert len(ours) == len(theirs) == len(statements) > 0
-    wrong = [(t, a[: len(b)], b) for t, a, b in zip(statements, ours, theirs) if a[: len(b)] != b]
+    theirs = functions(
+        cpu, run(["llvm-mc", "-triple=amdgcn-amd-amdhsa", *flags], assembly.encode())
+    )
+    assert statements
+    cases = zip(statements, ours, theirs, strict=True)
+    wrong = [(text, a[: len(b)], b) for text, a, b in cases if a[: len(b)] != b]
     for case in wrong:
         print(*case)
     sys.exit(bool(wrong))
