@@ -119,7 +119,8 @@ typedef struct GfxcLaunch {
     void *trace_context;
     // If not zero, a race in LDS or a use of an undefined value is a fault and not a warning.
     uint64_t strict;
-    // If not null, gets the text of each call of printf, once the kernel has ended without a fault.
+    // If not null, gets the text of each call of printf: at once if it is a host call, and
+    // otherwise when the kernel has ended without a fault.
     void (*print)(void *context, const char *text, size_t size);
     void *print_context;
 } GfxcLaunch;

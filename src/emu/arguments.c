@@ -104,10 +104,12 @@ static void pass_explicit(Machine *machine, const KernelParameter *parameter, si
     put(machine, parameter, &pointer, sizeof pointer);
 }
 
-// Host calls, the heap and device queues are absent, so their pointers are null.
+// The heap and device queues are absent, so their pointers are null.
 static uint64_t hidden_value(Machine *machine, String kind) {
     if (string_is(kind, "hidden_printf_buffer"))
         return emu_map_printf_buffer(machine);
+    if (string_is(kind, "hidden_hostcall_buffer"))
+        return emu_map_hostcall_buffer(machine);
     const GfxcLaunch *launch = &machine->launch;
     unsigned axis = (unsigned)(kind.data[kind.length - 1] - 'x');
     if (axis < 3 && string_starts_with(kind, "hidden_block_count_"))

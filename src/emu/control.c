@@ -1,4 +1,5 @@
 // Scalar instructions that act on the wave itself: jumps, waits, barriers, modes and messages.
+#include "emu/printf.h"
 #include "emu/races.h"
 
 #include <inttypes.h>
@@ -55,6 +56,8 @@ static void change_status(Wave *wave, const Step *step) {
     wave->status = step_opcode(step) == S_ENDPGM    ? WAVE_ENDED
                    : step_opcode(step) == S_BARRIER ? WAVE_AT_BARRIER
                                                     : WAVE_YIELDING;
+    if (wave->status == WAVE_YIELDING)
+        emu_serve_host_calls(wave->machine);
 }
 
 // Only the workgroup's own barrier is modelled. A wave that waits there goes on once all the others

@@ -42,6 +42,8 @@ enum { MAX_WARNINGS_SIZE = 2048 };
 typedef struct Image Image;
 typedef struct Races Races;
 
+typedef struct HostCalls HostCalls;
+
 typedef struct Machine {
     Arena *arena;
     GfxcLaunch launch; // with its defaults filled in
@@ -55,7 +57,8 @@ typedef struct Machine {
     AddressSpace space;
     VECTOR(Image) images;
     uint8_t *kernarg;
-    uint32_t *printf_buffer; // null unless the kernel asks for one
+    uint32_t *printf_buffer; // null unless the kernel asks for one, as is the next
+    HostCalls *host_calls;
     uint64_t kernarg_address, packet_address, queue_address;
     uint8_t *lds; // and after it, as many bytes with its undefined bits
     uint32_t lds_size, scratch_size;

@@ -27,7 +27,7 @@ typedef struct Specifier {
 
 static _Noreturn void malformed(const Call *call) {
     diag_fail(call->machine->arena->diag, NO_LOCATION,
-              "a record in printf's buffer doesn't match its format, or has none");
+              "a call of printf doesn't match its format, or has none");
 }
 
 static String take(const Call *call, String *text, uint64_t size) {
@@ -174,6 +174,8 @@ static String format_after(const Call *call, const char *key) {
 }
 
 static void print_call(Call *call) {
+    const GfxcLaunch *launch = &call->machine->launch;
+    call->out.count = 0;
     while (call->format.length) {
         if (accept(&call->format, "%%"))
             buffer_char(&call->out, '%');
@@ -182,6 +184,8 @@ static void print_call(Call *call) {
         else
             buffer_char(&call->out, take_character(call));
     }
+    if (launch->print && call->out.count)
+        launch->print(launch->print_context, call->out.items, call->out.count);
 }
 
 static void take_hip_call(Call *call, String *records) {
@@ -209,6 +213,13 @@ static void take_opencl_call(Call *call, String *records) {
     call->record = take(call, records, size);
 }
 
+uint32_t emu_print_message(Machine *machine, String message) {
+    Call call = {machine, .record = message, .is_hip = true, .out = {.arena = machine->arena}};
+    call.format = up_to_zero(take_argument(&call, true));
+    print_call(&call);
+    return call.out.count;
+}
+
 uint64_t emu_map_printf_buffer(Machine *machine) {
     machine->printf_buffer = arena_zeroed(machine->arena, BUFFER_SIZE);
     machine->printf_buffer[1] = BUFFER_SIZE;
@@ -226,9 +237,6 @@ void emu_print_output(Machine *machine) {
     String rest = {(const char *)machine->printf_buffer + HEADER_SIZE, BUFFER_SIZE - HEADER_SIZE};
     for (String records = take(&call, &rest, machine->printf_buffer[0]); records.length;) {
         (call.is_hip ? take_hip_call : take_opencl_call)(&call, &records);
-        call.out.count = 0;
         print_call(&call);
-        if (call.out.count)
-            machine->launch.print(machine->launch.print_context, call.out.items, call.out.count);
     }
 }

@@ -6,12 +6,15 @@ enum { MAX_RESULTS = 255 };
 
 // Neighbours are joined, since lists of clobbers often name hundreds of registers one by one.
 static void add_clobber(Legalizer *legalizer, LegalPlace place, Signature *signature) {
-    LegalPlace *last = signature->result_places.count ? &LAST(signature->result_places) : NULL;
-    if (last && last->clobber && last->kind == place.kind &&
-        last->number + last->size == place.number && last->size + place.size <= IR_MAX_WORDS)
-        last->size = (last->size + place.size) & 0xff;
-    else
-        PUSH(legalizer->arena, signature->result_places, place);
+    if (signature->result_places.count) {
+        LegalPlace *last = &LAST(signature->result_places);
+        if (last->clobber && last->kind == place.kind &&
+            last->number + last->size == place.number && last->size + place.size <= IR_MAX_WORDS) {
+            last->size = (last->size + place.size) & 0xff;
+            return;
+        }
+    }
+    PUSH(legalizer->arena, signature->result_places, place);
 }
 
 // An input that is shorter than the output which it is tied to is extended with zeros.
@@ -19,7 +22,7 @@ static void add_input(Legalizer *legalizer, const AsmOperand *input, Signature *
     Builder *builder = &legalizer->builder;
     const IrTypeInfo *info = info_of(legalizer, input->type);
     const IrValue *given = words_at(legalizer, parts_of(legalizer, input->argument), input->type);
-    IrValue words[IR_MAX_WORDS];
+    IrValue words[IR_MAX_WORDS] = {0};
     for (unsigned i = 0; i < input->place.size; i++)
         words[i] = i < words_in(info) ? given[i] : build_word(builder, 0);
     if (info->bits * info->count < 32 && (input->is_moved || input->place.size > 1))

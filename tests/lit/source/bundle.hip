@@ -21,11 +21,9 @@
 // CHECK:      sum 24384, mean 190.50, [odd  ] 5f40
 // CHECK-NEXT: a format that is chosen late: 3
 
-// The other kind of printf asks the host through a buffer of its own.
-// RUN: %{device} --offload-arch=gfx942 -mprintf-kind=hostcall -o - | gfxc | FileCheck %s --check-prefix=HOSTCALL
-// HOSTCALL:     __ockl_printf_begin
-// HOSTCALL-NOT: hidden_printf_buffer
-// HOSTCALL:     hidden_hostcall_buffer
+// The other kind of printf asks the host.
+// RUN: %{device} --offload-arch=gfx942 -mprintf-kind=hostcall -o - | gfxc -filetype=hsaco -o %t.hostcall
+// RUN: gfxc-run %t.hostcall --grid 128 --block 128 i32:3 | FileCheck %s --match-full-lines
 
 #define __device__ __attribute__((device))
 
@@ -36,12 +34,7 @@ struct dim3 {
 extern "C" int hipLaunchKernel(const void *, dim3, dim3, void **, unsigned long, void *);
 
 #ifdef __HIP_DEVICE_COMPILE__
-extern "C" __device__ __attribute__((used)) __attribute__((address_space(1))) char *
-__printf_alloc(unsigned size) {
-    auto buffer = ((unsigned *const *)__builtin_amdgcn_implicitarg_ptr())[9];
-    return (__attribute__((address_space(1))) char *)(buffer + 2) +
-           __atomic_fetch_add(buffer, size, __ATOMIC_RELAXED);
-}
+#include "Inputs/device_library.inc"
 #endif
 
 template <unsigned SIZE, class T, class Combine>
