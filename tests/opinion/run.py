@@ -23,7 +23,10 @@ RESPELLINGS = (
     (r"(GLOBAL_(INV|WB|WBINV))(?= implicit)", r"\1 0,"),
     (r"(V_(LSHLREV_B64|ADD_F64|MUL_F64))_e32", r"\1_pseudo_e32"),
     (r"(S_[GS]ETREG\w+ (?:\S+, )?)(\d+)", lambda it: f"{it[1]}{(int(it[2]) ^ 0x8000) - 0x8000}"),
-    (r"(_sdwa .*?implicit \$vgpr\d+)(?=,)", r"\1(tied-def 0)"),
+    # SDWA may have an inline constant, as llvm-mc agrees, but llc's verifier wants a register.
+    (r"(_sdwa \d+, )-?\d+", r"\1undef $ttmp0"),
+    (r"(V_CMP\w+_sdwa \d+, [^,]+, \d+, )-?\d+", r"\1undef $ttmp0"),
+    (r"(_sdwa \d+, [^,]+, \d+, )-?\d+(?=(, \d+){5})", r"\1undef $ttmp0"),
     (r"\$flat_scratch", "$flat_scr"),
     (r"S_ENDPGM 0(?=.*\n    \S)", "S_SETHALT 1"),  # a trap's, which doesn't end its block
 )
