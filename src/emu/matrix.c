@@ -79,7 +79,8 @@ static double factor_value(const Product *product, unsigned factor, unsigned blo
     unsigned negation = emu_element_bits(kind) == 16 && at.item % 2 ? MOD_NEG_HI : MOD_NEG;
     if ((kind < ELEMENT_I32 && operand->modifiers & negation) || product->negated >> factor & 1)
         value = -value;
-    return product->inst->srcs[FIRST_SCALE + 1].kind
+    return product->inst->srcs[FIRST_SCALE + 1].kind &&
+                   operand_is_vector(&product->inst->srcs[FIRST_SCALE + factor])
                ? value * scale_of(product, factor, line, depth)
                : value;
 }
@@ -185,11 +186,17 @@ static void execute(Wave *wave, const Step *step) {
     memcpy(wave_row(wave, def, 0), product.result, def->size * sizeof *product.result);
 }
 
+static bool is_scale_of_one(const Target *target, const IsaOperand *scale) {
+    return target->generation == GEN_GFX1250 && scale->kind == ISA_CONSTANT && !scale->constant &&
+           !(scale->modifiers & MOD_LITERAL);
+}
+
 // No public source says what these mean.
 static bool is_undocumented(const Target *target, const IsaInst *inst) {
     if (is_scaled_row(&isa_table[inst->opcode]))
         for (unsigned i = FIRST_SCALE; i < FIRST_SCALE + 2; i++)
-            if (inst->srcs[i].kind && !operand_is_vector(&inst->srcs[i]))
+            if (inst->srcs[i].kind && !operand_is_vector(&inst->srcs[i]) &&
+                !is_scale_of_one(target, &inst->srcs[i]))
                 return true;
     return target->generation == GEN_GFX1250 &&
            (uint8_t)(inst->fields.control >> MATRIX_INDEX_KEY_SHIFT);

@@ -154,6 +154,14 @@ static bool is_all_zeros(const Selector *selector, IrValue value) {
     return inst->op == IR_TUPLE || (inst->op == IR_CONST && !ir_const_bits(inst));
 }
 
+// An MFMA whose scales are both the constant 0 is not scaled, though 0 in a register means 2^-127.
+static void drop_zero_scales(const Selector *selector, Call *call) {
+    bool is_small = call->opcode == V_MFMA_SCALE_F32_16X16X128_F8F6F4;
+    if ((is_small || call->opcode == V_MFMA_SCALE_F32_32X32X64_F8F6F4) &&
+        is_all_zeros(selector, call->sources[3]) && is_all_zeros(selector, call->sources[4]))
+        call->opcode = is_small ? V_MFMA_F32_16X16X128_F8F6F4 : V_MFMA_F32_32X32X64_F8F6F4;
+}
+
 // The accumulator is tied to the result, so that a chain of these stays in one place.
 static MirInst *emit_matrix(Selector *selector, const Call *call) {
     const IsaInfo *info = &isa_table[call->opcode];
@@ -168,6 +176,9 @@ static MirInst *emit_matrix(Selector *selector, const Call *call) {
         if (i == 2 && is_dense && !writes_half && !call->modifiers[i] && bank != BANK_AGPR &&
             is_all_zeros(selector, call->sources[i]))
             sources[i] = mir_const(0);
+        else if (i > 2 && is_dense && selector->target->generation == GEN_GFX1250 &&
+                 is_all_zeros(selector, call->sources[i])) // as a constant, 0 is a scale of 1
+            sources[i] = (MirOperand){0, MIR_CONST, (uint8_t)source_size(selector, call, i)};
         else if (i == 2 && bank == BANK_AGPR)
             sources[i] = in_register(selector, from_operand(in_vgprs(selector, call->sources[i])),
                                      bank, size);
@@ -299,6 +310,7 @@ static MirInst *emit_call(Selector *selector, const Call *call) {
 
 MirOperand select_machine_op(Selector *selector, const IrInst *inst) {
     Call call = choose_row(selector, inst);
+    drop_zero_scales(selector, &call);
     if (ir_op_has(inst->op, OP_WRITES))
         selector->flags |= MIR_VOLATILE;
     const MirInst *made = emit_call(selector, &call);
