@@ -1,4 +1,4 @@
-"""Prints the processor time of a whole `triton.compile`, with LLVM's back end and with gfxc.
+"""Prints the processor milliseconds of `triton.compile`, with LLVM's back end and with gfxc.
 
     ~/.cache/gfxc-clients/bin/python bench/triton_compile.py gfx942 gfx1100
 
@@ -9,6 +9,7 @@ process, each with an empty cache. It counts all threads, and any child process.
 import argparse
 import resource
 import tempfile
+from functools import partial
 from typing import Any
 
 import gfxc
@@ -30,11 +31,23 @@ def processor_seconds() -> float:
     return sum(usage.ru_utime + usage.ru_stime for usage in usages)
 
 
-def milliseconds(kernel: Any, cpu: str, block: int) -> float:
+def milliseconds(kernel: Any, cpu: str, block: int) -> tuple[float, float]:
+    """Of the whole compilation, and of its last two stages, which are those that gfxc replaces."""
+    ends: dict[str, float] = {}
+
+    def time_stages(_backend: Any, stages: dict[str, Any], *_: Any) -> None:
+        def timed(name: str, stage: Any, *arguments: Any) -> Any:
+            result = stage(*arguments)
+            ends[name] = processor_seconds()
+            return result
+
+        stages.update({name: partial(timed, name, stage) for name, stage in stages.items()})
+
+    triton.knobs.runtime.add_stages_inspection_hook = time_stages
     with tempfile.TemporaryDirectory() as triton.knobs.cache.dir:
         start = processor_seconds()
         kernels.compile_kernel(kernel, cpu, block)
-        return 1000 * (processor_seconds() - start)
+        return 1000 * (processor_seconds() - start), 1000 * (ends["hsaco"] - ends["llir"])
 
 
 def main() -> None:
@@ -44,18 +57,18 @@ def main() -> None:
     arguments = parser.parse_args()
     cases = [(kernel, cpu, block) for cpu in arguments.cpus for kernel, block in CASES]
 
-    def measure() -> list[float]:
-        return [min(milliseconds(*case) for _ in range(arguments.runs)) for case in cases]
+    def measure() -> list[tuple[float, float]]:
+        times = [min(milliseconds(*case) for _ in range(arguments.runs)) for case in cases]
+        return [*times, (sum(whole for whole, _ in times), sum(last for _, last in times))]
 
     with_llvm = measure()
     gfxc.use_in_triton()
     with_gfxc = measure()
     rows = [f"{kernel.__name__}, block {block} | {cpu}" for kernel, cpu, block in cases]
-    print("| Kernel | Processor | LLVM, ms | gfxc, ms | Ratio |\n|---|---|--:|--:|--:|")
-    for row, before, after in zip(
-        [*rows, "All |"], [*with_llvm, sum(with_llvm)], [*with_gfxc, sum(with_gfxc)], strict=True
-    ):
-        print(f"| {row} | {before:.0f} | {after:.0f} | {before / after:.1f} |")
+    print("| Kernel | Processor | Whole, LLVM | Whole, gfxc | Back end, LLVM | Back end, gfxc |")
+    print("|---|---|--:|--:|--:|--:|")
+    for row, llvm, ours in zip([*rows, "All |"], with_llvm, with_gfxc, strict=True):
+        print(f"| {row} | {llvm[0]:.0f} | {ours[0]:.0f} | {llvm[1]:.0f} | {ours[1]:.1f} |")
 
 
 if __name__ == "__main__":

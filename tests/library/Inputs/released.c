@@ -11,6 +11,7 @@
 
 FUNCTION(const char *, gfxc_version, void);
 FUNCTION(const char *, gfxc_cpu_name, unsigned);
+FUNCTION(const char *, gfxc_intrinsic_name, unsigned);
 FUNCTION(GfxcOptions *, gfxc_options_create, void);
 FUNCTION(void, gfxc_options_destroy, GfxcOptions *);
 FUNCTION(GfxcStatus, gfxc_options_set, GfxcOptions *, const char *, const char *);
