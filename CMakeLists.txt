@@ -42,7 +42,7 @@ target_link_libraries(gfxc_emu PUBLIC gfxc_isa)
 if(NOT GFXC_SANITIZE)
   target_compile_options(gfxc_emu PRIVATE -O3) # at which its loops over lanes vectorise
 endif()
-target_link_libraries(gfxc_compiler PUBLIC gfxc_isa)
+target_link_libraries(gfxc_compiler PUBLIC gfxc_isa pthread)
 
 # Each src/FOLDER/NAME.rules becomes generated/FOLDER/NAME.inc.
 file(GLOB rule_tool_sources CONFIGURE_DEPENDS tools/rules/*.c)

@@ -23,7 +23,7 @@ foreach(kind IN ITEMS shared static)
                                                 INTERPROCEDURAL_OPTIMIZATION OFF)
   target_include_directories(gfxc_${kind} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  target_link_libraries(gfxc_${kind} PRIVATE m)
+  target_link_libraries(gfxc_${kind} PRIVATE m pthread)
 endforeach()
 # Releases only add to the API, so the soname stays.
 set_target_properties(gfxc_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)

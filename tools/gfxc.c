@@ -1,6 +1,7 @@
-// The gfxc command: files, the report and exit statuses around the public API.
+// The gfxc command: files and exit statuses around the public API.
 #include "gfxc/gfxc.h"
 #include "gfxc/files.h"
+#include "gfxc/report.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -22,6 +23,7 @@ static const char help[] =
     "  -mattr=+A,-B               features, such as +wavefrontsize64, +cumode or -xnack\n"
     "  -mtriple=TRIPLE            otherwise the input's, or amdgcn-amd-amdhsa\n"
     "  -O0, -O1, -O2, -O3         the optimisation level; -O2 is the default\n"
+    "  -j N                       compile functions on N threads; the output is the same\n"
     "  --optimize                 optimise the IR first, for IR that no optimiser has seen\n"
     "  --link=FILE                take the functions and variables that the input needs from\n"
     "                             this library; it can be repeated, and implies --optimize\n"
@@ -33,6 +35,7 @@ static const char help[] =
     "                             5 or 6 (default), for a module whose flags name none\n"
     "  --allow-undefined          leave a code object's undefined symbols to the loader\n"
     "  --report                   print each function's rewrites and each kernel's resources\n"
+    "  --report=json              print the resources as JSON, on standard output if it is free\n"
     "  -report-rules              print the rewrites alone\n"
     "  -verify-machineinstrs      verify after every pass, and check the register allocation\n"
     "  -print-after-all           print the code after every pass on standard error\n"
@@ -62,7 +65,7 @@ typedef struct Command {
     GfxcOptions *options;
     const char *input, *output;
     const char *filetype;
-    bool report;
+    enum { REPORT_NONE, REPORT_TEXT, REPORT_JSON } report;
     Library *libraries; // with room for every word
     size_t library_count;
 } Command;
@@ -126,10 +129,12 @@ static int parse_word(Command *command, size_t count, const char *const *words, 
             return refuse("-link needs a value", "");
         command->libraries[command->library_count++].path = value;
     } else if (strcmp(flag, "report") == 0) {
-        command->report = true;
+        command->report = REPORT_TEXT;
         gfxc_options_set(command->options, "report-rules", NULL);
+    } else if (strcmp(flag, "report=json") == 0) {
+        command->report = REPORT_JSON;
     } else if (strncmp(flag, "report=", 7) == 0) {
-        return refuse(words[0], " is not supported in this version of gfxc");
+        return refuse("-report takes json or no value, and not ", flag + 7);
     } else if (gfxc_options_parse_one(command->options, count, words, used) != GFXC_OK) {
         return refuse(gfxc_options_error(command->options), "");
     } else if (strncmp(flag, "filetype", 8) == 0) {
@@ -160,15 +165,16 @@ static void print_diagnostic(void *context, const GfxcDiagnostic *diagnostic) {
     (void)fputs(diagnostic->rendered, stderr);
 }
 
-static void print_report(const GfxcResult *result) {
-    (void)fputs("VGPRs AGPRs SGPRs  spills     LDS  scratch  waves     code  kernel\n", stderr);
-    const GfxcKernel *kernel;
-    for (size_t i = 0; (kernel = gfxc_result_kernel(result, i)); i++)
-        (void)fprintf(stderr, "%5u %5u %5u %7u %7u %8u%c %5u %8u  %s\n", kernel->vgprs,
-                      kernel->agprs, kernel->sgprs, kernel->sgpr_spills + kernel->vgpr_spills,
-                      kernel->lds_size, kernel->scratch_size,
-                      kernel->uses_dynamic_stack ? '+' : ' ', kernel->occupancy, kernel->code_size,
-                      kernel->name);
+static int write_report(const Command *command, const GfxcResult *result) {
+    bool code_has_stdout = strcmp(command->filetype, "null") != 0 &&
+                           strcmp(command->output ? command->output : command->input, "-") == 0;
+    FILE *out = command->report == REPORT_JSON && !code_has_stdout ? stdout : stderr;
+    if (command->report == REPORT_TEXT) {
+        print_report(out, result);
+        return EXIT_SUCCESS;
+    }
+    print_json_report(out, result);
+    return fflush(out) == 0 && !ferror(out) ? EXIT_SUCCESS : fail_on_file("write", "the report");
 }
 
 static int write_output(const Command *command, const GfxcResult *result) {
@@ -208,7 +214,7 @@ static int compile(const Command *command) {
     if (status == GFXC_OK)
         status = write_output(command, result);
     if (status == GFXC_OK && command->report)
-        print_report(result);
+        status = write_report(command, result);
     gfxc_result_destroy(result);
     return status;
 }

@@ -15,6 +15,7 @@
 //
 // The library has no global state, opens no file, prints nothing, and never exits or aborts. Many
 // threads may compile at once, with the same options too, as long as none changes them meanwhile.
+// It makes threads of its own only with the option "j", and they end before gfxc_compile returns.
 //
 // Later releases only add: options by name, values to enumerations, and fields at the end of the
 // structures, which the library alone allocates.
@@ -119,6 +120,15 @@ GFXC_API void gfxc_result_destroy(GfxcResult *result);
 // What "filetype" asked for. A zero byte follows it, which `*size` doesn't count.
 GFXC_API const void *gfxc_result_output(const GfxcResult *result, size_t *size);
 
+// What keeps a SIMD from holding more of a kernel's waves.
+typedef enum GfxcLimit {
+    GFXC_LIMIT_VGPRS = 1 << 0, // with the AGPRs
+    GFXC_LIMIT_SGPRS = 1 << 1,
+    GFXC_LIMIT_LDS = 1 << 2,
+    GFXC_LIMIT_WORKGROUP = 1 << 3, // only whole workgroups fit, and only so many
+    GFXC_LIMIT_ATTRIBUTE = 1 << 4  // "amdgpu-waves-per-eu"
+} GfxcLimit;
+
 // What a kernel needs, with all that it may call.
 typedef struct GfxcKernel {
     const char *name;
@@ -132,6 +142,14 @@ typedef struct GfxcKernel {
     uint32_t max_workgroup_size;
     uint32_t occupancy; // the waves that one SIMD can hold
     uint32_t code_size; // in bytes, of its own body
+
+    uint32_t max_occupancy;    // the processor's
+    uint32_t occupancy_limits; // each GfxcLimit that allows no more; 0 at max_occupancy
+    // The instructions of its own body, each in one count. A VOPD pair is one instruction.
+    uint32_t valu_count, matrix_count, salu_count;
+    uint32_t vmem_count, smem_count, lds_count;
+    uint32_t branch_count; // with calls and the program's end
+    uint32_t wait_count;   // with no-ops and hints
 } GfxcKernel;
 
 // In the module's order, from index 0. Null past the last.

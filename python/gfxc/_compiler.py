@@ -13,6 +13,7 @@ from gfxc import _library
 from gfxc._library import Error, api, c_string, text
 
 SEVERITY_ERROR, SEVERITY_LOG = 0, 1
+LIMITS = ("vgprs", "sgprs", "lds", "workgroup", "attribute")  # GfxcLimit's bits
 
 
 class CompileError(Error):
@@ -44,6 +45,16 @@ class Kernel:
     max_workgroup_size: int
     occupancy: int
     code_size: int
+    max_occupancy: int = 0
+    occupancy_limits: tuple[str, ...] = ()  # of LIMITS
+    valu_count: int = 0
+    matrix_count: int = 0
+    salu_count: int = 0
+    vmem_count: int = 0
+    smem_count: int = 0
+    lds_count: int = 0
+    branch_count: int = 0
+    wait_count: int = 0
 
 
 class Code(bytes):
@@ -140,4 +151,7 @@ def _compile(options: int, name: str, source: bytes, log: Callable[[str], object
 def _kernel(kernel: _library.Kernel) -> Kernel:
     numbers = {name: getattr(kernel, name) for name in _library.KERNEL_NUMBERS}
     numbers["uses_dynamic_stack"] = bool(kernel.uses_dynamic_stack)
+    numbers["occupancy_limits"] = tuple(
+        name for bit, name in enumerate(LIMITS) if kernel.occupancy_limits >> bit & 1
+    )
     return Kernel(text(kernel.name), **numbers)

@@ -37,6 +37,16 @@ KERNEL_NUMBERS = (
     "max_workgroup_size",
     "occupancy",
     "code_size",
+    "max_occupancy",
+    "occupancy_limits",
+    "valu_count",
+    "matrix_count",
+    "salu_count",
+    "vmem_count",
+    "smem_count",
+    "lds_count",
+    "branch_count",
+    "wait_count",
 )
 
 

@@ -1,6 +1,7 @@
-// gfxc_compile: reads a module, compiles one function after another, and writes the result.
+// gfxc_compile: reads a module, compiles its functions, and writes the result.
 #include "base/bits.h"
 #include "driver/describe.h"
+#include "driver/emit.h"
 #include "driver/messages.h"
 #include "driver/run_passes.h"
 #include "opt/passes.h"
@@ -23,7 +24,8 @@ typedef struct Job {
     Arena module_arena, function_arena;
     Buffer log;
     Compilation compilation;
-    ObjectModule object;
+    Emitted emitted;
+    Crew *crew; // null without threads
     GfxcResult *result;
 } Job;
 
@@ -104,84 +106,50 @@ static void make_plan(Job *job, IrModule *module) {
     if (target_has(target, FEATURE_GENERIC) && version < 6)
         diag_fail(&job->diag, NO_LOCATION, "%s needs code object version 6",
                   target->processor->name);
-    job->object = (ObjectModule){.arena = &job->module_arena,
-                                 .format = options->format,
-                                 .version = version,
-                                 .allow_undefined = options->allow_undefined,
-                                 .triple = buffer_contents(&spelling)};
-    describe_module(job->compilation.plan, &job->object);
+    job->emitted.object = (ObjectModule){.arena = &job->module_arena,
+                                         .format = options->format,
+                                         .version = version,
+                                         .allow_undefined = options->allow_undefined,
+                                         .triple = buffer_contents(&spelling)};
+    describe_module(job->compilation.plan, &job->emitted.object);
     after_pass(&job->compilation, "plan");
 }
 
-static MirFunction *compile_symbol(Job *job, uint32_t index) {
-    const IrSymbol *symbol = &job->compilation.module->symbols.items[index];
-    job->place = symbol->location;
-    symbol->function->arena = &job->function_arena;
-    RuleLog rules = {.arena = &job->function_arena};
-    job->compilation.rules = job->options->report_rules ? &rules : NULL;
-    MirFunction *code = compile_function(&job->compilation, symbol->function, &job->function_arena);
-    job->compilation.rules = NULL;
-    if (job->options->report_rules)
-        buffer_format(&job->log, "Rules that fired in %.*s:\n", STRING_ARGS(symbol->name));
-    FOR_EACH (const FiredRule, rule, rules.rules)
-        buffer_format(&job->log, "%7u  %s\n", rule->count, rule->text);
-    return code;
-}
-
-// Returns the function's own resources.
-static MirResources compile_one(Job *job, uint32_t index) {
-    MirFunction *code = compile_symbol(job, index);
-    ObjectKernel *kernel = job->object.symbols.items[index].kernel;
-    if (kernel) {
-        kernel->mode = code->mode;
-        kernel->inputs = code->inputs;
-        kernel->user_sgprs = code->user_sgprs;
-        kernel->preload_dwords = code->preload_dwords;
+static void emit_in_turn(Job *job) {
+    FOR_EACH (const uint32_t, index, job->compilation.plan->order) {
+        job->place = job->compilation.module->symbols.items[*index].location;
+        emit_function(&job->compilation, *index, &job->function_arena, &job->emitted);
+        send_log(job->options, job->input.name, &job->log);
     }
-    MirResources resources = code->resources;
-    object_add_function(&job->object, index, code);
-    arena_reset(&job->function_arena);
     job->place = NO_LOCATION;
-    after_pass(&job->compilation, "encode");
-    send_log(job->options, job->input.name, &job->log);
-    return resources;
 }
 
-static GfxcKernel report_kernel(Arena *arena, const ObjectSymbol *symbol) {
-    const ObjectKernel *kernel = symbol->kernel;
-    const MirResources *resources = &kernel->resources;
-    char *name = arena_zeroed(arena, symbol->name.length + 1);
-    memcpy(name, symbol->name.data, symbol->name.length);
-    unsigned by_registers = target_waves_with_vgprs(kernel->target, object_total_vgprs(kernel));
-    unsigned by_lds =
-        target_waves_with_lds(kernel->target, resources->lds_size, kernel->max_workgroup_size);
-    return (GfxcKernel){.name = name,
-                        .sgprs = object_total_sgprs(kernel),
-                        .vgprs = resources->vgprs,
-                        .agprs = resources->agprs,
-                        .sgpr_spills = resources->sgpr_spills,
-                        .vgpr_spills = resources->vgpr_spills,
-                        .lds_size = resources->lds_size,
-                        .scratch_size = resources->scratch_size,
-                        .uses_dynamic_stack = resources->dynamic_stack,
-                        .kernarg_size = kernel->kernarg_size,
-                        .wave_size = kernel->target->wave_size,
-                        .max_workgroup_size = kernel->max_workgroup_size,
-                        .occupancy = MIN(MIN(by_registers, by_lds), kernel->max_waves),
-                        .code_size = (uint32_t)symbol->size};
+static void emit_functions(Job *job) {
+    plan_private_calls(&job->compilation);
+    const ModulePlan *plan = job->compilation.plan;
+    Emitted *emitted = &job->emitted;
+    uint32_t count = plan->module->symbols.count;
+    emitted->resources = NEW_ARRAY(&job->module_arena, MirResources, count);
+    emitted->mixes = NEW_UNSET(&job->module_arena, InstructionMix, count);
+    if (job->options->threads > 1 && plan->order.count > 1)
+        emit_on_threads(&job->compilation, job->input.name, emitted, &job->crew);
+    else
+        emit_in_turn(job);
+    describe_resources(plan, emitted->resources, &emitted->object);
 }
 
 // The result takes over the functions' arena, whose pages have been touched already.
 static void make_result(Job *job) {
     Arena *arena = &job->function_arena;
     Buffer output = {.arena = arena};
-    object_write(&job->object, &output);
+    object_write(&job->emitted.object, &output);
     buffer_char(&output, '\0');
     GfxcResult *result = NEW(arena, GfxcResult);
     result->output = (String){output.items, output.count - 1};
-    FOR_EACH (const ObjectSymbol, symbol, job->object.symbols)
-        if (symbol->kernel)
-            PUSH(arena, result->kernels, report_kernel(arena, symbol));
+    const ObjectSymbol *symbols = job->emitted.object.symbols.items;
+    for (uint32_t i = 0; i < job->compilation.module->symbols.count; i++)
+        if (symbols[i].kernel)
+            PUSH(arena, result->kernels, report_kernel(arena, &symbols[i], &job->emitted.mixes[i]));
     after_pass(&job->compilation, "write");
     job->result = result;
 }
@@ -200,7 +168,8 @@ static void log_times(Job *job) {
 static void print_machine_ir(Job *job, Buffer *output) {
     make_plan(job, read_module(job));
     FOR_EACH (const uint32_t, index, job->compilation.plan->order) {
-        mir_print(output, compile_symbol(job, *index));
+        job->place = job->compilation.module->symbols.items[*index].location;
+        mir_print(output, compile_symbol(&job->compilation, *index, &job->function_arena));
         arena_reset(&job->function_arena);
     }
 }
@@ -233,13 +202,7 @@ static void run(Job *job, size_t size) {
         return;
     }
     make_plan(job, read_module(job));
-    plan_private_calls(&job->compilation);
-    const ModulePlan *plan = job->compilation.plan;
-    MirResources *resources =
-        NEW_ARRAY(&job->module_arena, MirResources, plan->module->symbols.count);
-    FOR_EACH (const uint32_t, index, plan->order)
-        resources[*index] = compile_one(job, *index);
-    describe_resources(plan, resources, &job->object);
+    emit_functions(job);
     make_result(job);
     if (job->options->time_passes)
         log_times(job);
@@ -285,6 +248,7 @@ GfxcStatus gfxc_compile(const GfxcOptions *options, const char *name, const void
         send_error(options, &job.sources, &job.diag);
         arena_free(&job.function_arena);
     }
+    crew_free(job.crew);
     arena_free(&job.compilation.scratch);
     arena_free(&job.compilation.legal);
     arena_free(&job.module_arena);

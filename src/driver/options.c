@@ -140,10 +140,13 @@ static void ignore(GfxcOptions *options, const Option *option, const char *value
     (void)options, (void)option, (void)value;
 }
 
-static void refuse(GfxcOptions *options, const Option *option, const char *value) {
-    (void)value;
-    diag_fail(&options->diag, NO_LOCATION, "-%s is not supported in this version of gfxc",
-              option->name);
+static void set_threads(GfxcOptions *options, const Option *option, const char *value) {
+    enum { MOST_THREADS = 1024 };
+    unsigned long count = strtoul(value, NULL, 10);
+    if (value[strspn(value, "0123456789")] || count < 1 || count > MOST_THREADS)
+        diag_fail(&options->diag, NO_LOCATION, "-%s takes a number from 1 to %d, and not '%s'",
+                  option->name, MOST_THREADS, value);
+    options->threads = (uint32_t)count;
 }
 
 static void refuse_file(GfxcOptions *options, const Option *option, const char *value) {
@@ -181,7 +184,7 @@ static const Option known_options[] = {
 #define IGNORED_SWITCH(name) {name, set_switch, false},
 #define IGNORED_VALUE(name) {name, ignore, true},
 #include "driver/ignored_options.def"
-    {"j", refuse}};
+    {"j", set_threads, true}};
 
 static const Option *find_option(GfxcOptions *options, String name) {
     for (unsigned i = 0; i < COUNT_OF(known_options); i++)

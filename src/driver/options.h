@@ -14,6 +14,7 @@ struct GfxcOptions {
     String passes; // of -run-pass, with commas
     VECTOR(Source) libraries;
     PlanOptions plan;
+    uint32_t threads;    // of -j; 0 if it is not given
     uint8_t format;      // ObjectFormat
     uint8_t fp_contract; // FpContract
     uint8_t reads_mir;

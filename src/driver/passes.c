@@ -9,20 +9,23 @@ static uint64_t now(void) {
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 }
 
+void charge_pass(Compilation *compilation, const char *pass, uint64_t nanoseconds) {
+    FOR_EACH (PassTimer, timer, compilation->timers) {
+        if (strcmp(timer->pass, pass) == 0) {
+            timer->nanoseconds += nanoseconds;
+            return;
+        }
+    }
+    PUSH(compilation->arena, compilation->timers, (PassTimer){pass, nanoseconds});
+}
+
 void after_pass(Compilation *compilation, const char *pass) {
     if (!compilation->time_passes)
         return;
     uint64_t end = now(), start = compilation->pass_start;
     compilation->pass_start = end;
-    if (!start)
-        return;
-    FOR_EACH (PassTimer, timer, compilation->timers) {
-        if (strcmp(timer->pass, pass) == 0) {
-            timer->nanoseconds += end - start;
-            return;
-        }
-    }
-    PUSH(compilation->arena, compilation->timers, (PassTimer){pass, end - start});
+    if (start)
+        charge_pass(compilation, pass, end - start);
 }
 
 void after_legal_pass(Compilation *compilation, const char *pass, const IrFunction *function) {

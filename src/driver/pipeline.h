@@ -67,6 +67,7 @@ typedef struct Compilation {
 
 // private_calls.c: once for the module, and then before and after a function is allocated.
 void plan_private_calls(Compilation *compilation);
+bool precedes_callers(const Compilation *compilation, uint32_t symbol); // in being compiled
 void choose_clobbers(const Compilation *compilation, const IrFunction *function, MirFunction *code);
 void note_clobbers(const Compilation *compilation, const IrFunction *function,
                    const MirFunction *code);
@@ -80,6 +81,7 @@ MirFunction *compile_function(Compilation *compilation, IrFunction *function,
 // Any but the selector.
 void run_machine_pass(Compilation *compilation, MachinePass pass, MirFunction *code);
 
+void charge_pass(Compilation *compilation, const char *pass, uint64_t nanoseconds);
 // Call one of these after each pass. They charge the time since the last call to `pass`, and print
 // and verify as the options ask. Those for IR as it was read and for machine IR empty `scratch`.
 void after_pass(Compilation *compilation, const char *pass);

@@ -31,6 +31,10 @@ static bool is_private(const Compilation *compilation, uint32_t symbol) {
            !plan->is_recursive;
 }
 
+bool precedes_callers(const Compilation *compilation, uint32_t symbol) {
+    return compilation->clobbers && is_private(compilation, symbol);
+}
+
 void choose_clobbers(const Compilation *compilation, const IrFunction *function,
                      MirFunction *code) {
     if (!compilation->clobbers)
@@ -48,7 +52,7 @@ void choose_clobbers(const Compilation *compilation, const IrFunction *function,
 
 void note_clobbers(const Compilation *compilation, const IrFunction *function,
                    const MirFunction *code) {
-    if (!compilation->clobbers || !is_private(compilation, function->symbol))
+    if (!precedes_callers(compilation, function->symbol))
         return;
     uint32_t touched = MAX(code->resources.vgprs, code->callees.unsaved);
     compilation->clobbers[function->symbol] =

@@ -54,6 +54,14 @@ class Compile(unittest.TestCase):
         wide = gfxc.compile(SAXPY, "gfx1100", flags=["-mattr=+wavefrontsize64"])
         self.assertEqual(wide.kernels["saxpy"].wave_size, 64)
 
+    def test_limits_and_mix(self):
+        ir = """define amdgpu_kernel void @k() "amdgpu-waves-per-eu"="1,2"
+                    "amdgpu-flat-work-group-size"="1,64" { ret void }"""
+        kernel = gfxc.compile(ir, "gfx942", flags=["-j2"]).kernels["k"]
+        self.assertEqual((kernel.occupancy, kernel.max_occupancy), (2, 8))
+        self.assertIn("attribute", kernel.occupancy_limits)
+        self.assertEqual((kernel.branch_count, kernel.vmem_count), (1, 0))
+
     def test_bitcode(self):
         bits = subprocess.check_output(["llvm-as-22"], input=SAXPY.encode())
         self.assertEqual(gfxc.compile(bits, "gfx1100"), gfxc.compile(SAXPY, "gfx1100"))

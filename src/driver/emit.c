@@ -1,0 +1,33 @@
+#include "driver/emit.h"
+
+MirFunction *compile_symbol(Compilation *compilation, uint32_t index, Arena *function_arena) {
+    const IrSymbol *symbol = &compilation->module->symbols.items[index];
+    bool report_rules = compilation->options->report_rules;
+    symbol->function->arena = function_arena;
+    RuleLog rules = {.arena = function_arena};
+    compilation->rules = report_rules ? &rules : NULL;
+    MirFunction *code = compile_function(compilation, symbol->function, function_arena);
+    compilation->rules = NULL;
+    if (report_rules)
+        buffer_format(compilation->log, "Rules that fired in %.*s:\n", STRING_ARGS(symbol->name));
+    FOR_EACH (const FiredRule, rule, rules.rules)
+        buffer_format(compilation->log, "%7u  %s\n", rule->count, rule->text);
+    return code;
+}
+
+void emit_function(Compilation *compilation, uint32_t index, Arena *function_arena,
+                   Emitted *emitted) {
+    MirFunction *code = compile_symbol(compilation, index, function_arena);
+    emitted->resources[index] = code->resources;
+    object_add_function(&emitted->object, index, code);
+    ObjectKernel *kernel = emitted->object.symbols.items[index].kernel;
+    if (kernel) {
+        kernel->mode = code->mode;
+        kernel->inputs = code->inputs;
+        kernel->user_sgprs = code->user_sgprs;
+        kernel->preload_dwords = code->preload_dwords;
+        emitted->mixes[index] = count_instructions(code);
+    }
+    arena_reset(function_arena);
+    after_pass(compilation, "encode");
+}
