@@ -89,12 +89,13 @@ static void make_plan(Job *job, IrModule *module) {
     }
     unsigned version =
         module->code_object_version ? module->code_object_version : options->code_object_version;
-    if (version != 5 && version != 6)
+    if (version < 4 || version > 6)
         diag_fail(&job->diag, NO_LOCATION,
-                  "the module is for code object version %u, and only 5 and 6 are supported",
+                  "the module is for code object version %u, and only 4 to 6 are supported",
                   version);
     PlanOptions plan_options = options->plan;
     plan_options.system = (uint8_t)triple.system;
+    plan_options.version = (uint8_t)version;
     plan_options.infers_inputs = runs_optimizer(options);
     if (runs_optimizer(options)) {
         inline_calls(module, &job->compilation.scratch);

@@ -171,7 +171,7 @@ static const Option known_options[] = {
     {"denormal-fp-math-f32", set_denormals, true, NULL, FIELD(plan.denormals_f32)},
     // As in llc, the code is position-independent whichever is named.
     {"relocation-model", set_choice, true, "static, pic, dynamic-no-pic"},
-    {"amdhsa-code-object-version", set_version, true, "5, 6"},
+    {"amdhsa-code-object-version", set_version, true, "4, 5, 6"},
     {"allow-undefined", set_switch, false, NULL, FIELD(allow_undefined)},
     {"verify-machineinstrs", set_switch, false, NULL, FIELD(verify)},
     {"print-after-all", set_switch, false, NULL, FIELD(print_after_all)},

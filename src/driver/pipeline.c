@@ -70,6 +70,11 @@ static Flow prepare(Compilation *compilation, IrFunction *function) {
     Arena *scratch = &compilation->scratch;
     lower_memory_intrinsics(function, scratch);
     lower_atomics(function, &plan->target, scratch);
+    unsigned rarities = compilation->plan->rarities;
+    if (rarities & HAS_FAT_POINTERS)
+        lower_fat_pointers(function, &plan->target, scratch);
+    if (rarities & HAS_MACHINE_STATE)
+        lower_machine_state(function, &plan->target, scratch);
     after_ir_pass(compilation, "lower-memory", function);
     if (compilation->optimization_level > 0) {
         unsigned vgprs = target_vgprs_for_waves(&plan->target, plan->min_waves);
@@ -82,11 +87,16 @@ static Flow prepare(Compilation *compilation, IrFunction *function) {
     lower_irreducible(function, scratch);
     after_ir_pass(compilation, "lower-control", function);
     Flow flow = lower_block_order(function, &compilation->legal);
+    if (rarities & HAS_DYNAMIC_STACK)
+        lower_dynamic_stack(function, &flow, scratch);
     after_ir_pass(compilation, "block-order", function);
     if (target_has(&plan->target, FEATURE_GLOBAL_SCRATCH))
         lower_mark_scratch_casts(function);
     lower_uniformity(function, &flow, plan->is_kernel, &compilation->legal);
-    if (lower_waterfalls(function, scratch)) {
+    lower_waterfalls(function, scratch);
+    if (rarities & (HAS_DYNAMIC_STACK | HAS_WAVE_REDUCTIONS))
+        lower_wave_reductions(function, &plan->target, scratch);
+    if (function->blocks.count > flow.count) {
         flow = lower_block_order(function, &compilation->legal);
         lower_uniformity(function, &flow, plan->is_kernel, &compilation->legal);
     }

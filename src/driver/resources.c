@@ -67,6 +67,15 @@ static void total_cycle(const ModulePlan *plan, uint32_t start, uint32_t end,
     }
 }
 
+// A stack of unknown depth gets the room that llc assumes for it.
+static void fix_stack(ObjectKernel *kernel) {
+    enum { ASSUMED_DEPTH = 16384 };
+    kernel->has_fixed_stack = true;
+    if (kernel->resources.dynamic_stack && kernel->resources.scratch_size <= INT32_MAX)
+        kernel->resources.scratch_size += ASSUMED_DEPTH;
+    kernel->resources.dynamic_stack = false;
+}
+
 static void check_kernel(Diag *diag, const ObjectSymbol *symbol) {
     const ObjectKernel *kernel = symbol->kernel;
     const Target *target = kernel->target;
@@ -101,6 +110,8 @@ void describe_resources(const ModulePlan *plan, MirResources *resources, ObjectM
             continue;
         symbol->kernel->resources = resources[*index];
         symbol->kernel->resources.lds_size = plan->symbols[*index].function->lds_size;
+        if (plan->version == 4)
+            fix_stack(symbol->kernel);
         check_kernel(object->arena->diag, symbol);
     }
 }

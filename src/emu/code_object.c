@@ -10,7 +10,7 @@ enum {
     MAX_SEGMENTS = 64,
     DESCRIPTOR_SIZE = 64,
     OS_ABI_AMDHSA = 64,
-    ABI_VERSION_V5 = 3,
+    ABI_VERSION_V4 = 2,
     ABI_VERSION_V6 = 4,
     NOTE_METADATA = 32,
     FLAGS_MACHINE_MASK = 0xff,
@@ -67,8 +67,8 @@ static void read_header(Loader *loader) {
     if (header->e_ident[EI_OSABI] != OS_ABI_AMDHSA)
         REFUSE(loader, "the code object is not for the amdhsa runtime");
     unsigned version = header->e_ident[EI_ABIVERSION];
-    if (version != ABI_VERSION_V5 && version != ABI_VERSION_V6)
-        REFUSE(loader, "code object version %u is not supported, only 5 and 6", version + 2);
+    if (version < ABI_VERSION_V4 || version > ABI_VERSION_V6)
+        REFUSE(loader, "code object version %u is not supported, only 4 to 6", version + 2);
 }
 
 static Target read_target(const Loader *loader) {

@@ -106,7 +106,8 @@ static void stop(Wave *wave, const Step *step) {
 
 static void read_clock(Wave *wave, const Step *step) {
     enum { MESSAGE_GET_REALTIME = 131 };
-    if (step_format(step) == FORMAT_SOP1 && step->inst[0].srcs[0].constant != MESSAGE_GET_REALTIME)
+    if (step_format(step) == FORMAT_SOP1 && step->inst[0].srcs[0].kind &&
+        step->inst[0].srcs[0].constant != MESSAGE_GET_REALTIME)
         emu_fault(wave, NO_LANE, "the emulator does not support this message");
     emu_write_scalar(wave, step->inst[0].defs, wave->cycle);
 }
@@ -120,7 +121,8 @@ enum {
     HARDWARE_ID1 = 23,
     HARDWARE_ID2 = 24,
     HARDWARE_CLUSTER = 28, // IB_STS2
-    HARDWARE_SHADER_CYCLES = 29
+    HARDWARE_SHADER_CYCLES = 29,
+    HARDWARE_SHADER_CYCLES_HIGH = 30 // from gfx12 on
 };
 
 typedef struct HardwareField {
@@ -138,8 +140,10 @@ static HardwareField hardware_field(const Step *step) {
 static bool has_hardware_register(const Target *target, unsigned number) {
     if (number == HARDWARE_CLUSTER)
         return target_has(target, FEATURE_CLUSTERS);
-    return target->generation < GEN_GFX12 || number == HARDWARE_MODE || number == HARDWARE_ID1 ||
-           number == HARDWARE_ID2;
+    if (number == HARDWARE_SHADER_CYCLES_HIGH)
+        return target->generation >= GEN_GFX12;
+    return target->generation < GEN_GFX12 || number == HARDWARE_SHADER_CYCLES ||
+           number == HARDWARE_MODE || number == HARDWARE_ID1 || number == HARDWARE_ID2;
 }
 
 static void get_hardware_register(Wave *wave, const Step *step) {
@@ -155,7 +159,11 @@ static void get_hardware_register(Wave *wave, const Step *step) {
     case HARDWARE_CLUSTER:
     case HARDWARE_XCC_ID: value = 0; break;
     case HARDWARE_MEMORY_BASES: value = APERTURE_SHARED | APERTURE_PRIVATE >> 16; break;
-    case HARDWARE_SHADER_CYCLES: value = (uint32_t)(wave->cycle & low_mask(20)); break;
+    case HARDWARE_SHADER_CYCLES:
+        value = (uint32_t)(wave->cycle &
+                           low_mask(wave->machine->target.generation < GEN_GFX12 ? 20 : 32));
+        break;
+    case HARDWARE_SHADER_CYCLES_HIGH: value = (uint32_t)(wave->cycle >> 32); break;
     default: emu_fault(wave, NO_LANE, "the emulator does not support this hardware register");
     }
     emu_write_scalar(wave, step->inst[0].defs, (value & field.mask) >> field.shift);
@@ -254,6 +262,7 @@ static const Control controls[ISA_OPCODE_COUNT] = {
     [S_SENDMSGHALT] = {stop},
     [S_CODE_END] = {stop},
     [S_MEMTIME] = {read_clock},
+    [S_GET_SHADER_CYCLES_U64] = {read_clock},
     [S_MEMREALTIME] = {read_clock},
     [S_SENDMSG_RTN_B32] = {read_clock},
     [S_SENDMSG_RTN_B64] = {read_clock},

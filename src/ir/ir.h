@@ -146,7 +146,15 @@ typedef struct IrBufferAccess {
     unsigned has_index : 1;
     unsigned is_scalar : 1; // the memory is constant, so the scalar unit may load it
     unsigned is_volatile : 1;
+    unsigned lds_bytes : 5; // what each lane of a load to LDS moves
 } IrBufferAccess;
+
+typedef enum IrNamedRegister {
+    NAMED_OTHER,
+    NAMED_EXEC,
+    NAMED_EXEC_LOW,
+    NAMED_EXEC_HIGH
+} IrNamedRegister;
 
 typedef enum IrBufferOperand {
     BUFFER_RESOURCE,
@@ -189,7 +197,7 @@ static inline unsigned ir_image_channel_count(IrImageAccess access) {
     return access.action == IMAGE_GATHERS_FOUR ? 4 : population(access.channels);
 }
 
-enum { IR_INLINE_OPERANDS = 3 };
+enum { IR_INLINE_OPERANDS = 3, IR_MAX_STACK_ALIGNMENT_LOG2 = 16 };
 
 typedef struct IrInst {
     uint16_t op;    // IrOp
@@ -294,7 +302,8 @@ typedef struct IrFunction {
     IndexVector pool;
     VECTOR(IrCall) calls;
     VECTOR(IrRange) ranges;
-    bool is_legal; // its instructions are those of legal.h
+    bool is_variadic; // its last parameter is the address of the extra arguments
+    bool is_legal;    // its instructions are those of legal.h
 } IrFunction;
 
 typedef enum IrLinkage {

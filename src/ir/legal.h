@@ -46,6 +46,8 @@ typedef enum LegalPlaceKind {
 } LegalPlaceKind;
 
 enum { ANY_REGISTER = 0xfff };
+// A tail call has its callee here: a pair that holds no argument, and that no epilogue restores.
+enum { TAIL_CALLEE_SGPR = 40 };
 
 typedef struct LegalPlace {
     unsigned kind : 4;    // LegalPlaceKind

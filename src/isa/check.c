@@ -638,6 +638,15 @@ static const char *check_early_scratch(const Target *target, const IsaInst *inst
     return NULL;
 }
 
+static bool may_load_to_lds(const Checker *checker) {
+    const IsaInfo *info = checker->info;
+    IsaOpcode opcode = checker->inst->opcode;
+    if (opcode == BUFFER_LOAD_DWORDX3 || opcode == BUFFER_LOAD_DWORDX4)
+        return isa_available(checker->target, GLOBAL_LOAD_LDS_DWORDX4);
+    return !(info->flags & (ISA_STORES | ISA_TIED)) && info->defs[0] == TYPE_I32 &&
+           info->format != FORMAT_FLAT && info->srcs[0];
+}
+
 static const char *check_memory_fields(const Checker *checker) {
     const IsaInst *inst = checker->inst;
     const IsaInfo *info = checker->info;
@@ -666,10 +675,9 @@ static const char *check_memory_fields(const Checker *checker) {
         cache &= ~(unsigned)CACHE_DLC;
     if ((inst->fields.cache & ~cache) || (layout->scope.width && !hint_exists(inst)))
         return "this instruction has no such cache control";
-    bool plain_load = !(info->flags & (ISA_STORES | ISA_TIED)) && info->defs[0] == TYPE_I32;
     unsigned flags = (accesses && layout->offen.width ? FIELD_OFFEN | FIELD_IDXEN : 0) |
                      (layout->scaled.width && adds_register_offset(inst) ? FIELD_SCALED : 0) |
-                     (plain_load && layout->lds.width ? FIELD_LDS : 0) |
+                     (layout->lds.width && may_load_to_lds(checker) ? FIELD_LDS : 0) |
                      (layout->gds.width && !(info->traits & TRAIT_NO_GDS) ? FIELD_GDS : 0);
     if (inst->fields.flags & ~flags)
         return "this instruction has no such modifier";

@@ -124,7 +124,21 @@ static Parts legalize_buffer_atomic(Legalizer *legalizer, const IrInst *inst, Bu
     return parts_of_one_value(legalizer, old, inst->type);
 }
 
+static Parts legalize_load_to_lds(Legalizer *legalizer, const IrInst *inst) {
+    IrValue values[BUFFER_DATA + 1];
+    const IrValue *operands = ir_operands(legalizer->source, inst);
+    if (inst->op == IR_GLOBAL_TO_LDS &&
+        type_of(legalizer, operands[0]) != ir_pointer_type(SPACE_GLOBAL))
+        refuse(legalizer, "a load to LDS", type_of(legalizer, operands[0]));
+    for (uint32_t i = 0; i < inst->count; i++)
+        values[i] = one_value_of(legalizer, operands[i]);
+    build_list(&legalizer->builder, inst->op, IR_VOID, inst->aux, values, inst->count);
+    return (Parts){PARTS_NONE};
+}
+
 Parts legalize_buffer(Legalizer *legalizer, const IrInst *inst) {
+    if (inst->op == IR_BUFFER_TO_LDS || inst->op == IR_GLOBAL_TO_LDS)
+        return legalize_load_to_lds(legalizer, inst);
     if (inst->op == IR_MAKE_RESOURCE)
         return make_resource(legalizer, inst);
     BufferPlace place = place_of(legalizer, inst);

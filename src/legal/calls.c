@@ -2,8 +2,10 @@
 //
 // A value is cut into dwords. They go in v0 to v30, or with `inreg` in the free SGPRs below s30,
 // and then on the stack; a result comes back in v0 to v31, or else through a hidden first argument.
-// The hardware's inputs have fixed places: s[4:11], s12 to s14 and v31.
+// The hardware's inputs have fixed places: s[4:11], s12 to s14 and v31. The amdgpu_gfx convention
+// has no such inputs, and so takes arguments in v31 and from s4 on.
 #include "legal/legalizer.h"
+#include "mir/mir.h"
 
 #include <stdlib.h>
 
@@ -25,7 +27,9 @@ typedef struct Places {
     unsigned sgpr_end, vgpr_end;
     bool is_shader;
     uint32_t reserved_sgprs; // a bit each
+    bool is_gfx;
     uint32_t stack_size;
+    IrValue stack; // where a call's stack arguments go
 } Places;
 
 static const uint16_t input_needs[LEGAL_INPUT_COUNT] = {
@@ -54,21 +58,42 @@ static uint32_t reserved_sgprs(const Legalizer *legalizer, IrAttributes callee) 
 static Places argument_places(const Legalizer *legalizer, unsigned convention,
                               IrAttributes callee) {
     if (convention == CONVENTION_GFX)
-        diag_fail(legalizer->arena->diag, legalizer->builder.location,
-                  "the amdgpu_gfx calling convention is not supported");
+        return (Places){SEGMENT_BUFFER_SGPRS, 0, ARGUMENT_SGPR_END, ARGUMENT_VGPRS + 1,
+                        .is_gfx = true};
     if (convention != CONVENTION_C)
         return (Places){0, 0, SHADER_SGPRS, SHADER_VGPRS, true};
     return (Places){
         0, 0, ARGUMENT_SGPR_END, ARGUMENT_VGPRS, false, reserved_sgprs(legalizer, callee)};
 }
 
+typedef enum Passing { IN_VGPR, IN_SGPR, ON_STACK } Passing;
+
+static bool holds_truth_values(const Legalizer *legalizer, IrType type) {
+    const IrTypeInfo *info = info_of(legalizer, type);
+    for (uint32_t i = 0; info->kind == KIND_STRUCT && i < info->count; i++)
+        if (holds_truth_values(legalizer, info->fields[i]))
+            return true;
+    return info->kind == KIND_ARRAY ? holds_truth_values(legalizer, info->element)
+                                    : info->bits == 1;
+}
+
+static Passing passing_of(const Legalizer *legalizer, const Places *places, IrType type,
+                          unsigned flags) {
+    if (!places->is_gfx || !holds_truth_values(legalizer, type))
+        return flags & PARAM_INREG ? IN_SGPR : IN_VGPR;
+    if (type != IR_I1)
+        refuse(legalizer, "an argument in the amdgpu_gfx convention", type);
+    return ON_STACK;
+}
+
 // False if it goes on the stack.
-static bool next_register(Places *places, bool in_sgpr, LegalPlace *place) {
+static bool next_register(Places *places, Passing passing, LegalPlace *place) {
+    bool in_sgpr = passing == IN_SGPR;
     while ((uint64_t)places->reserved_sgprs >> places->sgprs & 1)
         places->sgprs++;
     if (in_sgpr && places->sgprs < places->sgpr_end)
         *place = (LegalPlace){PLACE_SGPR, places->sgprs++ & ANY_REGISTER, 1};
-    else if (places->vgprs < places->vgpr_end)
+    else if (places->vgprs < places->vgpr_end && (passing == IN_VGPR || !places->is_gfx))
         *place = (LegalPlace){PLACE_VGPR, places->vgprs++ & ANY_REGISTER, 1};
     else
         return false;
@@ -164,12 +189,28 @@ static bool is_everywhere(const Legalizer *legalizer, LegalInput input) {
            target_has(&legalizer->plan->target, FEATURE_ARCHITECTED_SGPRS);
 }
 
+static bool has_hardware_inputs(unsigned convention) {
+    return convention == CONVENTION_C || convention == CONVENTION_KERNEL;
+}
+
+// Only the function's own is known.
+IrValue return_address(Legalizer *legalizer, const IrInst *inst) {
+    Builder *builder = &legalizer->builder;
+    if (info_of(legalizer, inst->type)->bits != 64)
+        refuse(legalizer, ir_op_spelling(inst->op), inst->type);
+    if (legalizer->plan->is_entry || const_of(builder, scalar_of(legalizer, inst->args[0])))
+        return build_const(builder, IR_I64, 0);
+    IrValue low = build_aux(builder, IR_LIVE_IN, IR_I32, REG_RETURN_ADDRESS, 0, 0, 0);
+    return build_pair(builder, low,
+                      build_aux(builder, IR_LIVE_IN, IR_I32, REG_RETURN_ADDRESS + 1, 0, 0, 0));
+}
+
 IrValue hardware_input(Legalizer *legalizer, LegalInput input) {
     Builder *builder = &legalizer->builder;
     const FunctionPlan *plan = legalizer->plan;
-    if (plan->is_entry && !plan->is_kernel && !is_everywhere(legalizer, input))
-        diag_fail(legalizer->arena->diag, builder->location,
-                  "a shader has no kernel inputs to ask for");
+    if (!has_hardware_inputs(legalizer->source->convention) && !is_everywhere(legalizer, input))
+        diag_fail(legalizer->arena->diag, builder->location, "%s has no kernel inputs to ask for",
+                  plan->is_entry ? "a shader" : "an amdgpu_gfx function");
     if (input == LEGAL_IMPLICITARG_PTR && plan->is_kernel)
         return build_with(builder, IR_ADD, IR_I64, hardware_input(legalizer, LEGAL_KERNARG_PTR),
                           plan->hidden_offset);
@@ -235,10 +276,11 @@ static uint32_t byval_alignment(const Legalizer *legalizer, const IrParam *param
                             : 1U << info_of(legalizer, param->pointee)->align_log2;
 }
 
-static IrValue receive_dword(Legalizer *legalizer, Places *places, bool in_sgpr) {
+static IrValue receive_dword(Legalizer *legalizer, Places *places, Passing passing) {
     Builder *builder = &legalizer->builder;
+    bool in_sgpr = passing == IN_SGPR;
     LegalPlace place;
-    if (next_register(places, in_sgpr, &place)) {
+    if (next_register(places, passing, &place)) {
         uint16_t flags = place.kind == PLACE_VGPR ? IR_DIVERGENT : 0;
         IrValue dword = build_inst(
             builder,
@@ -254,8 +296,23 @@ static IrValue receive_dword(Legalizer *legalizer, Places *places, bool in_sgpr)
     return in_sgpr ? build1(builder, IR_READFIRSTLANE, IR_I32, dword) : dword;
 }
 
-static bool returns_in_memory(const Legalizer *legalizer, IrType type) {
-    return count_dwords(legalizer, type) > RESULT_VGPRS;
+// The amdgpu_gfx convention returns more in registers, among them some that a callee must keep.
+static bool returns_in_memory(const Legalizer *legalizer, const Places *places,
+                              const IrParam *result) {
+    uint64_t dwords = count_dwords(legalizer, result->type);
+    if (places->is_gfx && dwords <= SHADER_VGPRS &&
+        (dwords > RESULT_VGPRS || result->flags & PARAM_INREG))
+        refuse(legalizer, "an amdgpu_gfx result that is inreg, or of 33 to 136 dwords,",
+               result->type);
+    return dwords > RESULT_VGPRS;
+}
+
+uint32_t number_attribute(const IrFunction *function, const char *key) {
+    const String *value = ir_attribute(function->attributes, key);
+    char digits[16] = {0};
+    if (value && value->length)
+        memcpy(digits, value->data, MIN(value->length, sizeof digits - 1));
+    return (uint32_t)strtoul(digits, NULL, 0);
 }
 
 // A pixel shader's first vector parameters are the hardware's inputs, and only those that it reads,
@@ -268,13 +325,7 @@ static unsigned enabled_pixel_inputs(const IrFunction *shader, Arena *arena) {
                 is_read[ir_operands(shader, ir_inst(shader, value))[i]] = true;
         }
     }
-    const String *initial = ir_attribute(shader->attributes, "InitialPSInputAddr");
-    unsigned enabled = 0, input = 0;
-    if (initial) {
-        char digits[16] = {0};
-        memcpy(digits, initial->data, MIN(initial->length, sizeof digits - 1));
-        enabled = (unsigned)strtoul(digits, NULL, 0);
-    }
+    unsigned enabled = number_attribute(shader, "InitialPSInputAddr"), input = 0;
     for (uint32_t i = 0; i < shader->param_count && input < PIXEL_INPUTS; i++)
         if (!(shader->params[i].flags & PARAM_INREG))
             enabled |= (unsigned)is_read[i + 1] << input++;
@@ -296,8 +347,8 @@ void legalize_parameters(Legalizer *legalizer) {
         return;
     }
     Places places = argument_places(legalizer, source->convention, source->attributes);
-    if (!places.is_shader && returns_in_memory(legalizer, source->result.type))
-        legalizer->result_address = receive_dword(legalizer, &places, false);
+    if (!places.is_shader && returns_in_memory(legalizer, &places, &source->result))
+        legalizer->result_address = receive_dword(legalizer, &places, IN_VGPR);
     unsigned enabled = source->convention == CONVENTION_PIXEL_SHADER
                            ? enabled_pixel_inputs(source, legalizer->arena)
                            : UINT32_MAX;
@@ -318,7 +369,8 @@ void legalize_parameters(Legalizer *legalizer) {
         }
         IndexVector dwords = {0};
         for (uint64_t left = count_dwords(legalizer, param->type); left; left--) {
-            IrValue dword = receive_dword(legalizer, &places, param->flags & PARAM_INREG);
+            IrValue dword = receive_dword(
+                legalizer, &places, passing_of(legalizer, &places, param->type, param->flags));
             PUSH(legalizer->arena, dwords, dword);
         }
         legalizer->parts[i + 1] =
@@ -354,7 +406,9 @@ static void return_from_shader(Legalizer *legalizer, Parts parts, IrType type, P
         append_dwords(legalizer, parts, type, 0, &dwords);
     FOR_EACH (uint32_t, dword, dwords) {
         LegalPlace place;
-        if (!next_register(places, info_of(legalizer, info->element)->kind != KIND_FLOAT, &place))
+        if (!next_register(
+                places, info_of(legalizer, info->element)->kind == KIND_FLOAT ? IN_VGPR : IN_SGPR,
+                &place))
             refuse(legalizer, "a shader's result", type);
         pass_in(legalizer, signature, place, *dword);
     }
@@ -391,7 +445,6 @@ static void pass_hardware_inputs(Legalizer *legalizer, uint32_t needs, Signature
 
 static void pass_by_value(Legalizer *legalizer, Places *places, const IrParam *param,
                           IrValue address) {
-    Builder *builder = &legalizer->builder;
     uint64_t size = info_of(legalizer, param->pointee)->size;
     if (size > UINT16_MAX)
         refuse(legalizer, "a byval argument of 64 KiB or more", param->pointee);
@@ -402,19 +455,19 @@ static void pass_by_value(Legalizer *legalizer, Places *places, const IrParam *p
         step = size - done >= 16 ? 16 : size - done >= 4 ? 4 : 1;
         IrType type = step == 1 ? IR_I8 : ir_words_type((unsigned)step / 4);
         Parts piece = load_value(legalizer, address, (int64_t)done, type, access);
-        store_value(legalizer, build1(builder, IR_STACK_TOP, IR_I32, 0), (int64_t)(offset + done),
-                    type, (IrAccess){.space = SPACE_PRIVATE}, piece);
+        store_value(legalizer, places->stack, (int64_t)(offset + done), type,
+                    (IrAccess){.space = SPACE_PRIVATE}, piece);
     }
 }
 
-static void pass_dword(Legalizer *legalizer, Places *places, bool in_sgpr, IrValue dword,
+static void pass_dword(Legalizer *legalizer, Places *places, Passing passing, IrValue dword,
                        Signature *signature) {
     LegalPlace place;
-    if (next_register(places, in_sgpr, &place))
+    if (next_register(places, passing, &place))
         pass_in(legalizer, signature, place, dword);
     else
-        store_value(legalizer, build1(&legalizer->builder, IR_STACK_TOP, IR_I32, 0),
-                    next_on_stack(places, 4, 4), IR_I32, stack_access, value_parts(dword));
+        store_value(legalizer, places->stack, next_on_stack(places, 4, 4), IR_I32, stack_access,
+                    value_parts(dword));
 }
 
 // Null for a call through a pointer.
@@ -428,45 +481,102 @@ static const FunctionPlan *callee_of(Legalizer *legalizer, IrValue callee) {
     return plan;
 }
 
+static void pass_arguments(Legalizer *legalizer, const IrInst *inst, Places *places,
+                           Signature *signature) {
+    const IrValue *operands = ir_operands(legalizer->source, inst);
+    for (uint32_t i = 1; i < inst->count; i++) {
+        const IrParam *param = &legalizer->source->calls.items[inst->aux].params[i - 1];
+        IrType type = type_of(legalizer, operands[i]);
+        IndexVector dwords = {0};
+        if (param->flags & PARAM_BYVAL)
+            pass_by_value(legalizer, places, param, scalar_of(legalizer, operands[i]));
+        else
+            append_dwords(legalizer, parts_of(legalizer, operands[i]), type, param->flags, &dwords);
+        FOR_EACH (uint32_t, dword, dwords) {
+            pass_dword(legalizer, places, passing_of(legalizer, places, type, param->flags), *dword,
+                       signature);
+        }
+    }
+}
+
+static void add_gfx_clobbers(Legalizer *legalizer, Signature *signature) {
+    for (unsigned sgpr = 0; sgpr < legalizer->plan->target.processor->sgprs; sgpr++)
+        if (mir_call_preserves(sgpr) && !mir_gfx_call_preserves(sgpr))
+            PUSH(legalizer->arena, signature->result_places,
+                 (LegalPlace){PLACE_SGPR, sgpr & ANY_REGISTER, 1, .clobber = true});
+}
+
+// Inlining may have put more after a musttail call, and then it is a plain one.
+static bool is_tail_call(const IrFunction *function, const IrInst *call) {
+    if (!function->calls.items[call->aux].must_tail || function->convention == CONVENTION_KERNEL)
+        return false;
+    IrValue result = (IrValue)(call - function->insts.items);
+    const IrInst *next = ir_inst(function, call->next);
+    if (next->op == IR_JUMP) {
+        IrBlockId exit = ir_block(function, call->block)->succs.items[0];
+        IrValue value = ir_block(function, exit)->first, given = result;
+        for (; (next = ir_inst(function, value))->op == IR_PHI; value = next->next)
+            for (uint32_t i = 0; i < next->count; i++)
+                if (ir_phi_blocks(function, next)[i] == call->block &&
+                    ir_operands(function, next)[i] == given)
+                    result = value;
+    }
+    return next->op == IR_RETURN && (!next->count || next->args[0] == result);
+}
+
+// The whole wave leaves the function, so no lanes may be waiting in it.
+static void check_tail_call(const Legalizer *legalizer, const IrCall *call, const Places *places,
+                            bool result_in_memory) {
+    const FlowBlock *block = &legalizer->builder.function->flow.blocks[legalizer->builder.block];
+    const char *obstacle =
+        call->convention != legalizer->source->convention ? "to another calling convention"
+        : places->is_gfx                                  ? "in the amdgpu_gfx convention"
+        : places->stack_size || result_in_memory ? "with arguments or a result on the stack"
+        : block->skip != IR_NO_BLOCK             ? "that only some lanes of a wave may make"
+                                                 : NULL;
+    if (obstacle)
+        diag_fail(legalizer->arena->diag, legalizer->builder.location,
+                  "a musttail call %s is not supported", obstacle);
+}
+
 Parts legalize_call(Legalizer *legalizer, const IrInst *inst) {
     Builder *builder = &legalizer->builder;
     const IrCall *call = &legalizer->source->calls.items[inst->aux];
-    const IrValue *operands = ir_operands(legalizer->source, inst);
-    if (call->must_tail || call->convention != CONVENTION_C)
-        diag_fail(legalizer->arena->diag, inst->location, "%s is not supported",
-                  call->must_tail ? "a musttail call" : "a call with this calling convention");
-    const FunctionPlan *callee = callee_of(legalizer, operands[0]);
-    uint32_t needs = !legalizer->plan->is_kernel && legalizer->plan->is_entry ? 0
-                     : callee ? callee->callee_inputs
-                              : plan_inputs_allowed(call->attributes);
+    IrValue target = ir_operands(legalizer->source, inst)[0];
+    if (call->convention != CONVENTION_C && call->convention != CONVENTION_GFX)
+        diag_fail(legalizer->arena->diag, inst->location,
+                  "a call with this calling convention is not supported");
+    const FunctionPlan *callee = callee_of(legalizer, target);
+    bool is_tail = is_tail_call(legalizer->source, inst);
     builder->function->has_calls = true;
     Signature signature = {0};
     Places places = argument_places(legalizer, call->convention,
                                     callee ? callee->function->attributes : call->attributes);
-    pass_in(legalizer, &signature, (LegalPlace){PLACE_SGPR, ANY_REGISTER, 2},
-            scalar_of(legalizer, operands[0]));
+    // A stack pointer that moves is read anew for each call.
+    places.stack = build_aux(builder, IR_STACK_TOP, IR_I32,
+                             legalizer->has_dynamic_stack ? builder->ir->insts.count : 0, 0, 0, 0);
+    pass_in(legalizer, &signature,
+            (LegalPlace){PLACE_SGPR, is_tail ? TAIL_CALLEE_SGPR : ANY_REGISTER, 2},
+            scalar_of(legalizer, target));
     IrValue result_address = 0;
-    if (returns_in_memory(legalizer, inst->type)) {
+    if (returns_in_memory(legalizer, &places,
+                          &(IrParam){inst->type, .flags = call->result.flags})) {
         result_address = allocate_stack(legalizer, info_of(legalizer, inst->type)->size, 16);
-        pass_dword(legalizer, &places, false, result_address, &signature);
+        pass_dword(legalizer, &places, IN_VGPR, result_address, &signature);
     }
-    for (uint32_t i = 1; i < inst->count; i++) {
-        const IrParam *param = &call->params[i - 1];
-        IndexVector dwords = {0};
-        if (param->flags & PARAM_BYVAL)
-            pass_by_value(legalizer, &places, param, scalar_of(legalizer, operands[i]));
-        else
-            append_dwords(legalizer, parts_of(legalizer, operands[i]),
-                          type_of(legalizer, operands[i]), param->flags, &dwords);
-        FOR_EACH (uint32_t, dword, dwords) {
-            pass_dword(legalizer, &places, param->flags & PARAM_INREG, *dword, &signature);
-        }
-    }
-    pass_hardware_inputs(legalizer, needs, &signature);
+    pass_arguments(legalizer, inst, &places, &signature);
+    if (is_tail)
+        check_tail_call(legalizer, call, &places, result_address);
+    if (has_hardware_inputs(legalizer->source->convention) && !places.is_gfx)
+        pass_hardware_inputs(legalizer,
+                             callee ? callee->callee_inputs : plan_inputs_allowed(call->attributes),
+                             &signature);
     uint32_t result_count = result_address ? 0 : (uint32_t)count_dwords(legalizer, inst->type);
     for (uint32_t i = 0; i < result_count; i++)
         PUSH(legalizer->arena, signature.result_places,
              (LegalPlace){PLACE_VGPR, i & ANY_REGISTER, 1});
+    if (places.is_gfx)
+        add_gfx_clobbers(legalizer, &signature);
     IrValue made = build_with_signature(legalizer, IR_CALL, inst->aux, &signature);
     if (result_address)
         return load_value(legalizer, result_address, 0, inst->type, stack_access);

@@ -184,6 +184,7 @@ static KnownBits of_integer(const LegalFunction *function, const IrInst *inst, u
         return shifted_right(a, 32 * inst->aux);
     case IR_HARDWARE_INPUT: return of_input(function, (LegalInput)inst->aux);
     case IR_FRAME_BASE:
+    case IR_FRAME_END:
     case IR_STACK_TOP: return (KnownBits){~low_mask(24) | 3, 0};
     default: return (KnownBits){0};
     }

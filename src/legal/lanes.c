@@ -52,7 +52,17 @@ static Parts legalize_ballot(Legalizer *legalizer, const IrInst *inst) {
         int_extend(builder, (Scalar){mask, 0}, lanes, legal_bits(inst->type), false));
 }
 
+static Parts legalize_inverse_ballot(Legalizer *legalizer, const IrInst *inst) {
+    IrType type = type_of(legalizer, inst->args[0]);
+    if (type != ir_words_type(legalizer->plan->target.wave_size / 32))
+        refuse(legalizer, "in this wave size, llvm.amdgcn.inverse.ballot", type);
+    return value_parts(
+        build1(&legalizer->builder, inst->op, IR_I1, scalar_of(legalizer, inst->args[0])));
+}
+
 Parts legalize_lanes(Legalizer *legalizer, const IrInst *inst) {
+    if (inst->op == IR_INVERSE_BALLOT)
+        return legalize_inverse_ballot(legalizer, inst);
     return inst->op == IR_BALLOT ? legalize_ballot(legalizer, inst)
                                  : legalize_lane_move(legalizer, inst);
 }

@@ -231,6 +231,10 @@ static IrValue legalize_query(Legalizer *legalizer, const IrInst *inst) {
             diag_fail(legalizer->arena->diag, inst->location, "%s is supported only in a kernel",
                       ir_op_spelling(inst->op));
         return build_word(builder, legalizer->plan->lds_size);
+    case IR_RETURN_ADDRESS: return return_address(legalizer, inst);
+    case IR_FRAME_END: // the frame is then laid out as a caller's
+        legalizer->has_dynamic_stack = builder->function->has_calls = true;
+        return build1(builder, IR_FRAME_END, IR_I32, 0);
     case IR_IS_SHARED: return is_in_aperture(legalizer, inst->args[0], SPACE_LDS);
     case IR_IS_PRIVATE: return is_in_aperture(legalizer, inst->args[0], SPACE_PRIVATE);
     default:
@@ -276,6 +280,7 @@ static Parts legalize_inst(Legalizer *legalizer, const Phis *phis, IrValue value
     case IR_PHI: return finish_phi(legalizer, phis, value);
     case IR_COPY: return parts_of(legalizer, inst->args[0]);
     case IR_KEEP: return legalize_keep(legalizer, inst);
+    case IR_OPAQUE: return narrow_masks(legalizer, legalize_keep(legalizer, inst).words, value);
     case IR_FREEZE: return legalize_freeze(legalizer, inst);
     case IR_SELECT: return legalize_select(legalizer, inst);
     case IR_EXTRACT_VALUE: return parts_of(legalizer, inst->args[0]).fields[inst->aux];
@@ -297,6 +302,7 @@ static Parts legalize_inst(Legalizer *legalizer, const Phis *phis, IrValue value
     case IR_UPDATE_DPP:
     case IR_MOV_DPP:
     case IR_MOV_DPP8:
+    case IR_INVERSE_BALLOT:
     case IR_BALLOT: return legalize_lanes(legalizer, inst);
     case IR_SDOT2:
     case IR_UDOT2:
@@ -314,7 +320,7 @@ static Parts legalize_inst(Legalizer *legalizer, const Phis *phis, IrValue value
     }
     if (inst->op > IR_BEFORE_MACHINE_OPS)
         return legalize_machine_op(legalizer, inst);
-    if (inst->op >= IR_MAKE_RESOURCE && inst->op <= IR_BUFFER_CMPSWAP)
+    if (inst->op >= IR_MAKE_RESOURCE && inst->op <= IR_GLOBAL_TO_LDS)
         return legalize_buffer(legalizer, inst);
     if (inst->type == IR_VOID) {
         legalize_effect(legalizer, inst);

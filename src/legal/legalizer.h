@@ -39,8 +39,9 @@ typedef struct Legalizer {
     const FunctionPlan *plan;
     Arena *arena;
     bool contract_all, contract_none;
-    Parts *parts;           // of each source value
-    bool *unclobbered;      // of each source load: nothing in the kernel can have written there
+    Parts *parts;      // of each source value
+    bool *unclobbered; // of each source load: nothing in the kernel can have written there
+    bool has_dynamic_stack;
     IrValue result_address; // where a result too large for registers goes
 } Legalizer;
 
@@ -176,6 +177,9 @@ Parts parts_of_one_value(Legalizer *legalizer, IrValue value, IrType type);
 bool *find_unclobbered_loads(const IrFunction *kernel, const Flow *flow, Arena *arena);
 
 // calls.c
+// In C's notation; 0 if the function has no such attribute.
+uint32_t number_attribute(const IrFunction *function, const char *key);
+IrValue return_address(Legalizer *legalizer, const IrInst *inst);
 void legalize_parameters(Legalizer *legalizer);
 void legalize_return(Legalizer *legalizer, const IrInst *inst);
 Parts legalize_call(Legalizer *legalizer, const IrInst *inst);

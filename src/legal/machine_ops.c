@@ -55,7 +55,7 @@ static unsigned gather_arguments(Legalizer *legalizer, const IrInst *inst, const
         refuse_call(legalizer, inst);
     for (uint32_t i = 0; places[i]; i++) {
         bool is_address = places[i] == 'L' || places[i] == 'G';
-        if (!is_address && places[i] != 'm' && !ir_place_is_source(places[i])) {
+        if (!is_address && places[i] != 'm' && places[i] != 'M' && !ir_place_is_source(places[i])) {
             values[count++] = constant_argument(legalizer, inst, i);
             continue;
         }
@@ -63,6 +63,8 @@ static unsigned gather_arguments(Legalizer *legalizer, const IrInst *inst, const
             refuse_call(legalizer, inst);
         IrValue source = ir_operands(legalizer->source, inst)[i];
         values[count++] = one_value_of(legalizer, source);
+        if (places[i] == 'M' && type_of(legalizer, source) != ir_pointer_type(SPACE_LDS))
+            refuse(legalizer, ir_op_spelling(inst->op), type_of(legalizer, source));
         if (!is_address)
             continue;
         AddressSpace space = places[i] == 'L' ? SPACE_LDS : SPACE_GLOBAL;

@@ -2,8 +2,6 @@
 #include "legal/access.h"
 #include "legal/legalizer.h"
 
-enum { MAX_STACK_ALIGNMENT_LOG = 16 };
-
 static Address address_in(Legalizer *legalizer, IrValue pointer, int64_t offset, IrAccess *access) {
     Builder *builder = &legalizer->builder;
     if (access->space == SPACE_REGION || access->space > SPACE_CONSTANT32)
@@ -125,13 +123,10 @@ IrValue allocate_stack(Legalizer *legalizer, uint64_t size, uint32_t alignment) 
 static Parts legalize_alloca(Legalizer *legalizer, const IrInst *inst) {
     Builder *builder = &legalizer->builder;
     IrValue size = scalar_of(legalizer, inst->args[0]);
-    if (!is_const(builder, size) ||
-        builder->function->flow.blocks[builder->block].loop != IR_NO_BLOCK)
-        diag_fail(legalizer->arena->diag, inst->location,
-                  "a dynamic alloca (of a variable size, or in a loop) is not supported");
-    if (inst->aux > MAX_STACK_ALIGNMENT_LOG)
+    if (inst->aux > IR_MAX_STACK_ALIGNMENT_LOG2)
         diag_fail(legalizer->arena->diag, inst->location,
                   "an alloca cannot be aligned to more than 64 KiB");
+    DIAG_CHECK(legalizer->arena->diag, is_const(builder, size));
     IrValue address = allocate_stack(legalizer, const_of(builder, size), 1U << MAX(inst->aux, 2));
     unsigned space = info_of(legalizer, inst->type)->space;
     return value_parts(cast_address(legalizer, address, SPACE_PRIVATE, space));
@@ -160,14 +155,10 @@ IrValue cast_address(Legalizer *legalizer, IrValue address, unsigned from, unsig
     Builder *builder = &legalizer->builder;
     if (from == to || (is_wide_space(from) && is_wide_space(to)))
         return address;
-    if (from == SPACE_CONSTANT32 && is_wide_space(to)) {
-        const String *high =
-            ir_attribute(legalizer->source->attributes, "amdgpu-32bit-address-high-bits");
-        if (high)
-            diag_fail(legalizer->arena->diag, builder->location,
-                      "amdgpu-32bit-address-high-bits is not supported");
-        return build_pair(builder, address, build_word(builder, 0));
-    }
+    if (from == SPACE_CONSTANT32 && is_wide_space(to))
+        return build_pair(builder, address,
+                          build_word(builder, number_attribute(legalizer->source,
+                                                               "amdgpu-32bit-address-high-bits")));
     if (is_wide_space(from) && to == SPACE_CONSTANT32)
         return build_low(builder, address);
     if (from == SPACE_FLAT && (to == SPACE_LDS || to == SPACE_PRIVATE)) {

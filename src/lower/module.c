@@ -103,6 +103,17 @@ static uint32_t input_of(IrOp op) {
     }
 }
 
+static unsigned rarity_of(const IrFunction *function, const IrInst *inst) {
+    if (inst->op >= IR_CYCLES && inst->op <= IR_WAVE_SHUFFLE)
+        return HAS_MACHINE_STATE;
+    bool may_be_dynamic = inst->op == IR_ALLOCA
+                              ? inst->block || ir_inst(function, inst->args[0])->op != IR_CONST
+                              : inst->op == IR_STACK_SAVE || inst->op == IR_STACK_RESTORE;
+    return may_be_dynamic               ? HAS_DYNAMIC_STACK
+           : inst->op == IR_WAVE_REDUCE ? HAS_WAVE_REDUCTIONS
+                                        : 0;
+}
+
 static void survey_call(Survey *survey, FunctionPlan *caller, const IrInst *call) {
     const IrFunction *function = caller->function;
     const IrModule *module = function->module;
@@ -117,6 +128,10 @@ static void survey_call(Survey *survey, FunctionPlan *caller, const IrInst *call
         diag_fail(survey->arena->diag, call->location,
                   "'%.*s' is a kernel or a shader, which no function can call",
                   STRING_ARGS(module->symbols.items[callee].name));
+    if (string_is(module->symbols.items[callee].name, "printf") &&
+        !module->symbols.items[callee].is_defined)
+        diag_fail(survey->arena->diag, call->location,
+                  "a call of OpenCL's printf is not supported until it has been lowered");
     if (survey->last_caller[callee] != function->symbol + 1)
         PUSH(survey->arena, caller->callees, callee);
     survey->last_caller[callee] = function->symbol + 1;
@@ -135,13 +150,16 @@ static void survey_body(Survey *survey, FunctionPlan *plan) {
     const IrFunction *function = plan->function;
     bool names_functions = false;
     FOR_EACH (const IrInst, inst, function->insts) {
+        if (inst->type == ir_pointer_type(SPACE_BUFFER_FAT))
+            survey->plan->rarities |= HAS_FAT_POINTERS;
         if (inst->op == IR_GLOBAL) {
             note_use(survey, function->symbol, inst->aux);
             names_functions |= function->module->symbols.items[inst->aux].kind != SYMBOL_VARIABLE;
         } else if (inst->op == IR_CALL) {
             survey_call(survey, plan, inst);
-        } else {
+        } else if (inst->op >= IR_ALLOCA) {
             plan->callee_inputs |= input_of(inst->op);
+            survey->plan->rarities |= (uint8_t)rarity_of(function, inst);
         }
     }
     if (names_functions)
@@ -165,9 +183,6 @@ static void survey_variable(Survey *survey, uint32_t index) {
                   symbol->space);
     if (!has_definition(symbol))
         return;
-    if (symbol->variable->relocations.count && (string_is(symbol->name, "llvm.global_ctors") ||
-                                                string_is(symbol->name, "llvm.global_dtors")))
-        diag_fail(diag, symbol->location, "%.*s is not supported", STRING_ARGS(symbol->name));
     FOR_EACH (const IrRelocation, relocation, symbol->variable->relocations) {
         note_use(survey, index, relocation->symbol);
         if (is_directive(symbol))
@@ -223,10 +238,12 @@ static bool is_root(const IrSymbol *symbol) {
 
 ModulePlan *plan_module(IrModule *module, const PlanOptions *options) {
     Arena *arena = module->arena;
+    plan_add_constructors(module);
     uint32_t count = module->symbols.count;
     ModulePlan *plan = NEW(arena, ModulePlan);
     *plan = (ModulePlan){.module = module,
                          .system = options->system,
+                         .version = options->version,
                          .infers_inputs = options->infers_inputs,
                          .symbols = NEW_ARRAY(arena, SymbolPlan, count)};
     Survey survey = {.plan = plan,

@@ -30,6 +30,7 @@ typedef enum PlanSystem { SYSTEM_AMDHSA, SYSTEM_AMDPAL, SYSTEM_MESA, SYSTEM_NONE
 typedef struct PlanOptions {
     String cpu, features; // either may be empty
     uint8_t system;       // PlanSystem
+    uint8_t version;      // of the code object
     bool infers_inputs; // a kernel that reads no hidden argument has none, though no attribute says
                         // so
     // For functions with no attribute of their own: "ieee", "preserve-sign" and so on, or empty.
@@ -91,11 +92,21 @@ typedef struct SymbolPlan {
     FunctionPlan *function; // of a function, or an alias of one, that is emitted or used
 } SymbolPlan;
 
+// What few modules have, so that the others need not be searched for it again.
+typedef enum PlanRarity {
+    HAS_FAT_POINTERS = 1 << 0,
+    HAS_MACHINE_STATE = 1 << 1,
+    HAS_DYNAMIC_STACK = 1 << 2,
+    HAS_WAVE_REDUCTIONS = 1 << 3
+} PlanRarity;
+
 typedef struct ModulePlan {
     IrModule *module;
     Target target;  // of the code object as a whole
     uint8_t system; // PlanSystem
     bool infers_inputs;
+    uint8_t version;  // of the code object
+    uint8_t rarities; // PlanRarity
     SymbolPlan *symbols;
     IndexVector address_taken; // the symbols of the functions that a pointer may lead to
     IndexVector order;         // the symbols of the functions to emit, callees before their callers

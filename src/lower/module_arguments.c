@@ -4,6 +4,7 @@
 
 enum {
     HIDDEN_SIZE = 256,
+    HIDDEN_SIZE_V4 = 56,
     HIDDEN_ALIGNMENT = 8,
     LEGACY_HEADER_SIZE = 36, // with no operating system, the grid's sizes come first
     LARGEST_SEGMENT = 1 << 30
@@ -18,7 +19,7 @@ static uint32_t hidden_size(const ModulePlan *plan, const FunctionPlan *kernel) 
     uint32_t size = HIDDEN_SIZE;
     if (asked && plan_parse_numbers(*asked, &size, 1))
         return MIN(size, LARGEST_SEGMENT);
-    return HIDDEN_SIZE;
+    return plan->version == 4 ? HIDDEN_SIZE_V4 : HIDDEN_SIZE;
 }
 
 void plan_kernel_arguments(const ModulePlan *plan, FunctionPlan *kernel) {

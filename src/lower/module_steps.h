@@ -4,6 +4,7 @@
 
 #include "lower/module.h"
 
+void plan_add_constructors(IrModule *module);
 void plan_order_calls(ModulePlan *plan);
 void plan_read_attributes(ModulePlan *plan, const PlanOptions *options);
 void plan_kernel_arguments(const ModulePlan *plan, FunctionPlan *kernel);

@@ -5,19 +5,27 @@
 
 #include "ir/ir.h"
 #include "isa/processor.h"
+#include "lower/flow.h"
 
 // memcpy, memmove and memset become loads and stores. Run it before promote_allocas.
 void lower_memory_intrinsics(IrFunction *function, Arena *scratch);
 // Afterwards each atomicrmw and cmpxchg is one instruction of the processor, on i32 or i64 unless
 // it is float arithmetic, and no access to private memory is atomic.
 void lower_atomics(IrFunction *function, const Target *target, Arena *scratch);
+// No value of address space 7 is left. Comes after the two above, which may make accesses.
+void lower_fat_pointers(IrFunction *function, const Target *target, Arena *scratch);
+// The operations from IR_CYCLES to IR_WAVE_SHUFFLE become the machine's.
+void lower_machine_state(IrFunction *function, const Target *target, Arena *scratch);
 // frem becomes a loop, or with afn a division.
 void lower_float_remainders(IrFunction *function, Arena *scratch);
 // Switches become branches.
 void lower_switches(IrFunction *function, Arena *scratch);
 // Gives every loop one entry. Needs the switches gone.
 void lower_irreducible(IrFunction *function, Arena *scratch);
-// Needs uniformity to be known. Returns whether it added loops, after which it is known no longer.
-bool lower_waterfalls(IrFunction *function, Arena *scratch);
+// Leaves only allocas of a constant size, outside loops. Needs the blocks in order, and keeps them.
+void lower_dynamic_stack(IrFunction *function, const Flow *flow, Arena *scratch);
+// These need uniformity to be known. It is known no longer if they add blocks.
+void lower_waterfalls(IrFunction *function, Arena *scratch);
+void lower_wave_reductions(IrFunction *function, const Target *target, Arena *scratch);
 
 #endif

@@ -22,9 +22,8 @@ static unsigned divergent_scalar_operands(const IrFunction *function, const IrIn
 }
 
 static bool needs_loop(const IrFunction *function, const IrInst *inst, const void *context) {
-    bool needs = divergent_scalar_operands(function, inst) != 0;
-    **(bool *const *)context |= needs;
-    return needs;
+    (void)context;
+    return divergent_scalar_operands(function, inst) != 0;
 }
 
 static IrValue and_equal(IrCursor *at, IrValue so_far, IrValue a, IrValue b) {
@@ -74,9 +73,6 @@ static IrValue put_loop(IrCursor *at, IrInst inst, const void *context) {
     return result;
 }
 
-bool lower_waterfalls(IrFunction *function, Arena *scratch) {
-    bool changed = false, *found = &changed;
-    ir_expand(function, &(IrExpander){IR_CALL, IR_IMAGE_WRITE, needs_loop, put_loop, &found},
-              scratch);
-    return changed;
+void lower_waterfalls(IrFunction *function, Arena *scratch) {
+    ir_expand(function, &(IrExpander){IR_CALL, IR_IMAGE_WRITE, needs_loop, put_loop}, scratch);
 }

@@ -117,7 +117,15 @@ static void expand_inst(Expander *expander, MirInst *inst) {
     case MIR_SPILL:
     case MIR_RELOAD: expand_transfer(expander, inst); return;
     case MIR_SYMBOL_ADDRESS: expand_symbol_address(expander, inst); return;
-    case MIR_CALL: inst->opcode = S_SWAPPC_B64; break;
+    case MIR_CALL:
+        if (inst->fields.flags == CALL_NEVER_RETURNS) {
+            emit_epilogue(expander);
+            emit_real(expander, S_SETPC_B64, NO_OPERAND, mir_srcs(inst)[0], NO_OPERAND)->flags =
+                MIR_FROM_ASM; // so that it may stand in the middle of a block
+            return;
+        }
+        inst->opcode = S_SWAPPC_B64;
+        break;
     case MIR_RETURN:
         emit_epilogue(expander);
         inst->opcode = S_SETPC_B64;

@@ -62,9 +62,6 @@ static void access_frame(Expander *expander, bool is_store, MirOperand data, uns
     inst->fields.immediate = is_far ? 0 : (int32_t)offset;
     if (is_far && !is_entry)
         add_keeping_scc(expander, address, -distance.value);
-    else if (is_far && expander->function->has_calls)
-        emit_real(expander, S_MOV_B32, address, stack_distance(expander, expander->frame_size),
-                  NO_OPERAND);
 }
 
 static void move_lane(Expander *expander, bool is_store, MirOperand sgpr, uint32_t slot) {
@@ -94,8 +91,7 @@ void expand_transfer(Expander *expander, const MirInst *inst) {
                        ? 1
                        : MIN(data.size - done, 4);
             access_frame(expander, is_store, mir_part(data, done, step),
-                         function->has_calls && !function->is_entry ? REG_FRAME_POINTER
-                                                                    : REG_STACK_POINTER,
+                         function->has_calls ? REG_FRAME_POINTER : REG_STACK_POINTER,
                          expander->spill_start + 4 * (slot - expander->frame->agpr_slots));
         }
     }

@@ -118,6 +118,8 @@ bool mir_survives_calls(const MirFunction *function, unsigned reg) {
 }
 
 bool mir_must_save(const MirFunction *function, unsigned reg) {
+    if (function->is_gfx && reg < REG_VCC)
+        return reg < function->target->processor->sgprs && mir_gfx_call_preserves(reg);
     return !function->is_entry && reg - REG_VGPR0 >= function->unsaved_vgprs &&
            mir_call_preserves(reg);
 }

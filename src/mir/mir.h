@@ -34,6 +34,8 @@ typedef enum MirPseudo {
 } MirPseudo;
 
 enum { SCHED_ALU_MAY_PASS = 1 };
+// A MIR_CALL's `flags`: the frame is given up first, and the callee returns to the caller's caller.
+enum { CALL_NEVER_RETURNS = 1 };
 
 // Every earlier access of these kinds must be complete. Where none can be pending, no wait is made.
 typedef enum MirWaitKind {
@@ -195,6 +197,7 @@ typedef struct MirFunction {
     Location location;
     bool is_entry; // a kernel or a shader: nothing calls it
     bool has_calls;
+    bool is_gfx; // its convention is amdgpu_gfx
     MirMode mode;
     uint32_t inputs;            // a kernel's enabled MirInputs, a bit each
     uint32_t user_sgprs;        // with any padding and preloaded arguments
@@ -362,6 +365,10 @@ bool mir_call_preserves(unsigned reg);
 // The same across the calls that this function makes, and across a call of it.
 bool mir_survives_calls(const MirFunction *function, unsigned reg);
 bool mir_must_save(const MirFunction *function, unsigned reg);
+// The same for a numbered SGPR, in the amdgpu_gfx convention.
+static inline bool mir_gfx_call_preserves(unsigned sgpr) {
+    return sgpr >= 64 || (sgpr >= STACK_BUFFER_SIZE && sgpr <= REG_FRAME_POINTER);
+}
 
 void mir_print(Buffer *out, const MirFunction *function);
 void mir_print_inst(Buffer *out, const MirFunction *function, uint32_t block, const MirInst *inst);

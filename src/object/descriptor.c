@@ -115,7 +115,8 @@ static void describe_user_sgprs(DescriptorWriter *writer, const ObjectKernel *ke
 static void describe_system_inputs(DescriptorWriter *writer, const ObjectKernel *kernel) {
     if (kernel->target->generation >= GEN_GFX10)
         field(writer, "wavefront_size32", PROPERTIES + 10, kernel->target->wave_size == 32);
-    field(writer, "uses_dynamic_stack", PROPERTIES + 11, kernel->resources.dynamic_stack);
+    if (!kernel->has_fixed_stack)
+        field(writer, "uses_dynamic_stack", PROPERTIES + 11, kernel->resources.dynamic_stack);
     field(writer,
           target_has(kernel->target, FEATURE_ARCHITECTED_SCRATCH)
               ? "enable_private_segment"

@@ -31,6 +31,16 @@ static const HiddenArgument hidden_arguments[] = {
     {"hidden_dynamic_lds_size", 120, 4, HIDDEN_DYNAMIC_LDS},
     {"hidden_queue_ptr", 200, 8, HIDDEN_QUEUE}};
 
+// Version 4 has seven places. One that is not used says so, and printf takes that of hostcall.
+static const HiddenArgument hidden_arguments_v4[] = {
+    {"hidden_global_offset_x", 0, 8},
+    {"hidden_global_offset_y", 8, 8},
+    {"hidden_global_offset_z", 16, 8},
+    {"hidden_hostcall_buffer", 24, 8, HIDDEN_HOSTCALL},
+    {"hidden_default_queue", 32, 8, HIDDEN_DEFAULT_QUEUE},
+    {"hidden_completion_action", 40, 8, HIDDEN_COMPLETION},
+    {"hidden_multigrid_sync_arg", 48, 8, HIDDEN_MULTIGRID}};
+
 static void print_setting(Buffer *out, const char *name, TargetSetting setting) {
     if (setting != SETTING_ON && setting != SETTING_OFF)
         return;
@@ -96,16 +106,25 @@ static void write_argument(Document *document, const ObjectArgument *argument) {
     document_close(document);
 }
 
-static void write_arguments(Document *document, const ObjectKernel *kernel) {
+// Null if it is left out.
+static const char *hidden_kind(const HiddenArgument *hidden, const ObjectKernel *kernel,
+                               bool is_v4) {
+    if (is_v4 && hidden->condition == HIDDEN_HOSTCALL && kernel->hidden & HIDDEN_PRINTF)
+        return "hidden_printf_buffer";
+    return !(hidden->condition & ~kernel->hidden) ? hidden->kind : is_v4 ? "hidden_none" : NULL;
+}
+
+static void write_arguments(Document *document, const ObjectKernel *kernel, bool is_v4) {
     document_open(document, ".args", false);
     FOR_EACH (const ObjectArgument, argument, kernel->arguments)
         write_argument(document, argument);
-    for (unsigned i = 0; i < COUNT_OF(hidden_arguments); i++) {
-        const HiddenArgument *hidden = &hidden_arguments[i];
-        if (!(hidden->condition & ~kernel->hidden) &&
-            (uint32_t)hidden->offset + hidden->size <= kernel->hidden_size)
+    for (unsigned i = 0; i < (is_v4 ? COUNT_OF(hidden_arguments_v4) : COUNT_OF(hidden_arguments));
+         i++) {
+        const HiddenArgument *hidden = is_v4 ? &hidden_arguments_v4[i] : &hidden_arguments[i];
+        const char *kind = hidden_kind(hidden, kernel, is_v4);
+        if (kind && (uint32_t)hidden->offset + hidden->size <= kernel->hidden_size)
             write_argument(document,
-                           &(ObjectArgument){.value_kind = hidden->kind,
+                           &(ObjectArgument){.value_kind = kind,
                                              .offset = kernel->hidden_offset + hidden->offset,
                                              .size = hidden->size});
     }
@@ -117,6 +136,7 @@ static void write_kernel(Document *document, const ObjectModule *module, const O
     const ObjectKernel *kernel = symbol->kernel;
     const MirResources *resources = &kernel->resources;
     const Target *target = kernel->target;
+    bool is_v4 = module->version == 4;
     scratch->count = 0;
     buffer_string(scratch, symbol->name);
     buffer_text(scratch, ".kd");
@@ -124,7 +144,7 @@ static void write_kernel(Document *document, const ObjectModule *module, const O
     document_open(document, NULL, true);
     if (target_has(target, FEATURE_AGPRS))
         document_number(document, ".agpr_count", resources->agprs);
-    write_arguments(document, kernel);
+    write_arguments(document, kernel, is_v4);
     document_number(document, ".group_segment_fixed_size", resources->lds_size);
     document_number(document, ".kernarg_segment_align", kernel->kernarg_alignment);
     document_number(document, ".kernarg_segment_size", kernel->kernarg_size);
@@ -141,13 +161,14 @@ static void write_kernel(Document *document, const ObjectModule *module, const O
     document_number(document, ".sgpr_count", object_total_sgprs(kernel));
     document_number(document, ".sgpr_spill_count", resources->sgpr_spills);
     document_string(document, ".symbol", buffer_contents(scratch));
-    optional_number(document, ".uniform_work_group_size", kernel->uniform_workgroups);
-    document_boolean(document, ".uses_dynamic_stack", resources->dynamic_stack);
+    optional_number(document, ".uniform_work_group_size", kernel->uniform_workgroups && !is_v4);
+    if (!is_v4)
+        document_boolean(document, ".uses_dynamic_stack", resources->dynamic_stack);
     optional_string(document, ".vec_type_hint", kernel->vector_type_hint);
     document_number(document, ".vgpr_count", object_total_vgprs(kernel));
     document_number(document, ".vgpr_spill_count", resources->vgpr_spills);
     document_number(document, ".wavefront_size", target->wave_size);
-    if (target->generation >= GEN_GFX10 && target->generation != GEN_GFX1250)
+    if (!is_v4 && target->generation >= GEN_GFX10 && target->generation != GEN_GFX1250)
         document_number(document, ".workgroup_processor_mode",
                         !target_has(target, FEATURE_CU_MODE));
     optional_list(document, ".workgroup_size_hint", kernel->size_hint, 3);
@@ -155,7 +176,7 @@ static void write_kernel(Document *document, const ObjectModule *module, const O
 }
 
 void object_write_metadata(Buffer *out, const ObjectModule *module, bool as_yaml) {
-    static const uint32_t version[] = {1, 2}; // for code objects of versions 5 and 6 alike
+    const uint32_t version[] = {1, module->version == 4 ? 1 : 2};
     Document document = {out, as_yaml};
     Buffer scratch = {.arena = module->arena};
     document_open(&document, NULL, true);

@@ -67,6 +67,7 @@ typedef struct ObjectKernel {
     MirMode mode;
     uint32_t inputs, user_sgprs, preload_dwords; // as in MirFunction
     MirResources resources;                      // with its callees'
+    bool has_fixed_stack;                        // version 4 cannot mark a stack as dynamic
     uint32_t max_waves;                          // more than these must not fit on a SIMD
 
     VECTOR(ObjectArgument) arguments;

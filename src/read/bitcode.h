@@ -43,6 +43,7 @@ typedef struct TypeEntry {
     const char *problem; // why it is not supported, or null
     bool is_function;
     Kept signature; // of a function: whether it is variadic, its result and its parameters
+    bool is_metadata;
 } TypeEntry;
 
 enum { VALUE_LOCAL = 0, VALUE_SYMBOL = UINT32_MAX }; // other codes are those of constants
@@ -220,6 +221,8 @@ enum { METADATA_STRING = 35 };
 static inline String metadata_text(const Bitcode *reader, Kept string) {
     return (String){(const char *)reader->stream.data + string.start, string.count};
 }
+// The text of a string, or of a node that starts with one; otherwise nothing.
+String metadata_argument(Bitcode *reader, uint32_t id);
 void read_metadata(Bitcode *reader, BitBlock *block);
 void read_metadata_kinds(Bitcode *reader, BitBlock *block);
 void read_attachments(Bitcode *reader, BitBlock *block);

@@ -173,7 +173,7 @@ void read_function_body(Bitcode *reader, BitBlock block) {
     uint32_t pool = reader->pool.count;
     RESERVE(reader->arena, function->insts,
             MIN((block.end - block.start) / BITS_AN_INSTRUCTION, MOST_INSTRUCTIONS_RESERVED));
-    for (uint32_t i = 0; i < function->param_count; i++)
+    for (uint32_t i = 0; i < function->param_count - function->is_variadic; i++)
         define_value(reader, i + 1);
     begin_body_lines(reader, reader->emitter.location,
                      bitstream_location(&reader->stream, block.start));

@@ -24,18 +24,38 @@ void note_bundle(Bitcode *reader, Fields *fields) {
         reader->bundle = tag + 1;
 }
 
-// Leaves the values on the stack, and their attributes in `reader->params`.
-static void take_arguments(Bitcode *reader, Fields *fields, CallRecord *record) {
-    if (record->signature.is_variadic)
-        BITCODE_FAIL(reader, "calls of variadic functions are not supported");
+static void gather_extra_arguments(Bitcode *reader, uint32_t fixed_count) {
+    uint32_t extra = reader->params.count - fixed_count;
+    reader->stack.count -= extra;
+    reader->params.count -= extra;
+    push_operand(reader, emit_variadic_arguments(&reader->emitter,
+                                                 reader->stack.items + reader->stack.count,
+                                                 reader->params.items + fixed_count, extra));
+    PUSH(reader->arena, reader->params, (IrParam){.type = ir_pointer_type(SPACE_FLAT)});
+}
+
+// Leaves the values on the stack, and their attributes in `reader->params`. Only an intrinsic may
+// have metadata among them, and the first of that goes to `metadata`.
+static void take_arguments(Bitcode *reader, Fields *fields, CallRecord *record, String *metadata) {
     if (reader->bundle)
         BITCODE_FAIL(reader, "the operand bundle \"%.*s\" is not supported",
                      STRING_ARGS(reader->bundle_tags.items[reader->bundle - 1]));
     reader->params.count = 0;
     for (Fields types = record->signature.params; types.left;) {
-        IrParam param = {.type = sized_type_numbered(reader, take(reader, &types))};
+        uint64_t type = take(reader, &types);
+        if (metadata && ITEM_AT(reader, reader->types, type, "a type")->is_metadata) {
+            String text = metadata_argument(reader, take_use_of_type(reader, fields, IR_VOID).id);
+            *metadata = metadata->length ? *metadata : text;
+            continue;
+        }
+        IrParam param = {.type = sized_type_numbered(reader, type)};
         PUSH(reader->arena, reader->params, param);
         push_operand(reader, value_of(reader, take_use_of_type(reader, fields, param.type)));
+    }
+    while (record->signature.is_variadic && fields->left) {
+        IrValue extra = take_value(reader, fields);
+        PUSH(reader->arena, reader->params, (IrParam){emit_type_of(&reader->emitter, extra)});
+        push_operand(reader, extra);
     }
     apply_attributes(reader, record->attributes,
                      (Attributed){&record->call.attributes, &record->call.result,
@@ -67,7 +87,11 @@ static IrValue decode_real_call(Bitcode *reader, Fields *fields, CallRecord *rec
             fail_malformed(reader, "what is called is not a pointer");
         push_operand(reader, callee);
     }
-    take_arguments(reader, fields, record);
+    take_arguments(reader, fields, record, NULL);
+    if (record->signature.is_variadic && (record->call.must_tail || is_assembly))
+        BITCODE_FAIL(reader, "a musttail call or inline assembly cannot be variadic");
+    if (record->signature.is_variadic)
+        gather_extra_arguments(reader, record->signature.params.left);
     return emit_call(reader, record, is_assembly ? IR_ASM : IR_CALL, base);
 }
 
@@ -92,7 +116,7 @@ static IrValue decode_intrinsic(Bitcode *reader, Fields *fields, CallRecord *rec
     IntrinsicCall call = {entry->intrinsic, name, record->call.result.type, record->flags};
     uint32_t base = reader->stack.count;
     if (!intrinsic_is_hint(call.intrinsic))
-        take_arguments(reader, fields, record);
+        take_arguments(reader, fields, record, &call.metadata);
     call.arguments = pop_operands(reader, base, &call.count);
     call.params = reader->params.items;
     return emit_intrinsic(&reader->emitter, &call);

@@ -46,6 +46,15 @@ static String take_string(const Bitcode *reader, Fields *members) {
     return metadata_text(reader, member);
 }
 
+String metadata_argument(Bitcode *reader, uint32_t id) {
+    Kept argument = metadata_numbered(reader, id);
+    if (argument.code == METADATA_NODE && argument.count) {
+        Fields members = members_of(reader, argument);
+        argument = take_member(reader, &members);
+    }
+    return argument.code == METADATA_STRING ? metadata_text(reader, argument) : (String){0};
+}
+
 // Returns the value's number.
 static uint64_t take_constant(const Bitcode *reader, Fields *members, IrType *type) {
     Kept member = take_member(reader, members);

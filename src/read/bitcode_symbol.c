@@ -152,7 +152,7 @@ static void decode_params(Bitcode *reader, IrFunction *function, Fields types,
                           uint64_t attributes) {
     uint32_t count = function->param_count = types.left;
     spend(reader, 4 * (uint64_t)count);
-    function->params = NEW_ARRAY(reader->arena, IrParam, count);
+    function->params = NEW_ARRAY(reader->arena, IrParam, count + 1); // it may be variadic
     Range *ranges = NEW_ARRAY(reader->arena, Range, count);
     for (uint32_t i = 0; i < count; i++)
         function->params[i].type = sized_type_numbered(reader, take(reader, &types));
@@ -181,12 +181,14 @@ static void load_function(Bitcode *reader, IrSymbol *symbol, uint32_t index) {
     decode_placement(reader, symbol, field_at(fields, FUNCTION_ALIGNMENT),
                      field_at(fields, FUNCTION_SECTION));
     Signature signature = signature_numbered(reader, field_at(fields, FUNCTION_TYPE));
-    if (signature.is_variadic && symbol->is_defined)
-        BITCODE_FAIL(reader, "variadic functions are not supported");
     function->result.type = type_numbered(reader, signature.result);
     if (info_at(reader, function->result.type)->kind == KIND_OTHER)
         BITCODE_FAIL(reader, "the type of this function's result has no size");
     decode_params(reader, function, signature.params, field_at(fields, FUNCTION_ATTRIBUTES));
+    if (signature.is_variadic) {
+        IrParam extra = emit_variadic_param(&reader->emitter, function->param_count);
+        function->params[function->param_count++] = extra;
+    }
     if (symbol->is_defined)
         read_function_body(reader, reader->symbols.items[index].body);
 }

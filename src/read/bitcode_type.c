@@ -141,8 +141,8 @@ static TypeEntry decode_type(Bitcode *reader, uint32_t code, Fields *fields) {
         return (TypeEntry){unsized(reader).type, NULL, true, keep_fields(reader, code, *fields)};
     case TYPE_LABEL:
     case TYPE_OPAQUE:
-    case TYPE_METADATA:
     case TYPE_TOKEN: return unsized(reader);
+    case TYPE_METADATA: return (TypeEntry){unsized(reader).type, .is_metadata = true};
     case TYPE_X86_FP80:
     case TYPE_FP128:
     case TYPE_PPC_FP128:

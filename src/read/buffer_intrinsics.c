@@ -58,6 +58,8 @@ static IrOp take_operation(String *name, IrBufferAccess *access) {
     take(name, "ptr.");
     if (take_word(name, "atomic.buffer.load"))
         return IR_BUFFER_ORDERED_LOAD;
+    if (take_word(name, "buffer.load.lds"))
+        return IR_BUFFER_TO_LDS;
     if (take_word(name, "buffer.load"))
         return IR_BUFFER_LOAD;
     if (take_word(name, "buffer.store"))
@@ -67,7 +69,7 @@ static IrOp take_operation(String *name, IrBufferAccess *access) {
 
 bool is_buffer_intrinsic(String name) {
     return take_operation(&name, &(IrBufferAccess){0}) && !take_word(&name, "format") &&
-           !take_word(&name, "lds") && !take_word(&name, "async");
+           !take_word(&name, "async");
 }
 
 static bool is_data(const Emitter *emitter, IrType type) {
@@ -79,9 +81,61 @@ static bool is_resource(IrType type) {
     return type == ir_words_type(4) || type == ir_pointer_type(SPACE_BUFFER_RESOURCE);
 }
 
+static uint64_t constant_at(const Emitter *emitter, const IntrinsicCall *call, uint32_t index) {
+    const IrInst *inst = ir_inst(emitter->function, call->arguments[index]);
+    require_signature(emitter, call, inst->op == IR_CONST && inst->type == IR_I32);
+    return ir_const_bits(inst);
+}
+
+// Such a call starts with the source, the LDS address and the size, and ends with an offset that is
+// added to both addresses and the cache policy. Returns the LDS address.
+static IrValue read_lds_target(Emitter *emitter, const IntrinsicCall *call,
+                               IrBufferAccess *access) {
+    uint64_t bytes = constant_at(emitter, call, 2);
+    constant_at(emitter, call, call->count - 2);
+    require_signature(emitter, call,
+                      call->type == IR_VOID &&
+                          emit_type_of(emitter, call->arguments[1]) == ir_pointer_type(SPACE_LDS));
+    if (bytes != 1 && bytes != 2 && bytes != 4 && bytes != 12 && bytes != 16)
+        EMIT_FAIL(emitter, "a load to LDS moves 1, 2, 4, 12 or 16 bytes");
+    access->lds_bytes = bytes & 31;
+    access->cache = constant_at(emitter, call, call->count - 1) & 0x7f;
+    return emit_binary(emitter, IR_PTRADD, call->arguments[1], call->arguments[call->count - 2]);
+}
+
+IrValue emit_global_load_to_lds(Emitter *emitter, const IntrinsicCall *call) {
+    IrInst load = {0};
+    require_signature(emitter, call, call->count == 5);
+    IrValue operands[2] = {call->arguments[0], read_lds_target(emitter, call, &load.buffer)};
+    IrType index =
+        ir_index_type(ir_type(emitter->function, emit_type_of(emitter, *operands))->space);
+    operands[0] = emit_binary(emitter, IR_PTRADD, operands[0],
+                              emit_resize(emitter, call->arguments[3], index, IR_SEXT));
+    return emit_with(emitter, IR_GLOBAL_TO_LDS, 0, load.aux, IR_VOID, operands, 2);
+}
+
+static IrValue emit_buffer_load_to_lds(Emitter *emitter, const IntrinsicCall *call,
+                                       IrBufferAccess access) {
+    require_signature(emitter, call,
+                      call->count == 7U + access.has_index &&
+                          is_resource(emit_type_of(emitter, call->arguments[0])));
+    for (uint32_t i = 2; i < call->count; i++)
+        require_signature(emitter, call, emit_type_of(emitter, call->arguments[i]) == IR_I32);
+    const IrValue *offsets = call->arguments + 3 + access.has_index;
+    IrValue operands[BUFFER_DATA + 1] = {call->arguments[0]};
+    operands[BUFFER_INDEX] = access.has_index ? call->arguments[3] : emit_const(emitter, IR_I32, 0);
+    operands[BUFFER_OFFSET] = emit_binary(emitter, IR_ADD, offsets[0], offsets[2]);
+    operands[BUFFER_SCALAR_OFFSET] = offsets[1];
+    operands[BUFFER_DATA] = read_lds_target(emitter, call, &access);
+    return emit_with(emitter, IR_BUFFER_TO_LDS, 0, (IrInst){.buffer = access}.aux, IR_VOID,
+                     operands, COUNT_OF(operands));
+}
+
 IrValue emit_buffer_intrinsic(Emitter *emitter, const IntrinsicCall *call) {
     IrBufferAccess access = {0};
     IrOp op = take_operation(&(String){call->name.data, call->name.length}, &access);
+    if (op == IR_BUFFER_TO_LDS)
+        return emit_buffer_load_to_lds(emitter, call, access);
     uint32_t data = op == IR_BUFFER_CMPSWAP ? 2 : op == IR_BUFFER_STORE || op == IR_BUFFER_ATOMIC;
     bool fits = call->count == data + (access.is_scalar ? 3 : 4U + access.has_index) &&
                 is_resource(emit_type_of(emitter, call->arguments[data])) &&
@@ -93,8 +147,7 @@ IrValue emit_buffer_intrinsic(Emitter *emitter, const IntrinsicCall *call) {
                : op == IR_BUFFER_STORE ? is_data(emitter, type)
                                        : type == call->type;
     }
-    if (!fits)
-        EMIT_FAIL(emitter, "%.*s has the wrong arguments or result", STRING_ARGS(call->name));
+    require_signature(emitter, call, fits);
 
     const IrValue *rest = call->arguments + data;
     IrValue zero = emit_const(emitter, IR_I32, 0), operands[BUFFER_DATA + 2];

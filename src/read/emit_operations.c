@@ -29,6 +29,19 @@ IrValue emit_cast(Emitter *emitter, IrOp op, unsigned flags, IrType type, IrValu
     return emit_with(emitter, op, flags, 0, type, &operand, 1);
 }
 
+IrValue emit_binary(Emitter *emitter, IrOp op, IrValue a, IrValue b) {
+    return emit(emitter, op, emit_type_of(emitter, a), (IrValue[]){a, b}, 2);
+}
+
+IrValue emit_comparison(Emitter *emitter, IrOp op, unsigned predicate, IrValue a, IrValue b) {
+    IrType type = emit_type_like(emitter, emit_type_of(emitter, a), IR_I1);
+    return emit_with(emitter, op, 0, predicate, type, (IrValue[]){a, b}, 2);
+}
+
+IrValue emit_choice(Emitter *emitter, IrValue condition, IrValue if_true, IrValue if_false) {
+    return emit_lane_operation(emitter, IR_SELECT, 0, (IrValue[]){condition, if_true, if_false});
+}
+
 IrValue emit_lane_operation(Emitter *emitter, IrOp op, unsigned flags, const IrValue *operands) {
     IrType type = emit_type_of(emitter, operands[op == IR_SELECT]);
     if (op != IR_SELECT && info_of(emitter, type)->kind != KIND_VECTOR)

@@ -1,6 +1,7 @@
 #include "read/intrinsics.h"
 
 #include "base/bits.h"
+#include "ir/legal.h"
 
 typedef enum Treatment {
     AS_OPERATION, // the detail is the IrOp
@@ -11,7 +12,18 @@ typedef enum Treatment {
     AS_REDUCTION, // the detail is the IrOp that joins two lanes
     AS_ATOMIC,    // the detail is the IrAtomicOp
     AS_TO_HALF,
-    AS_FROM_HALF
+    AS_FROM_HALF,
+    AS_CONSTRAINED,
+    AS_DIRECTED_FPTRUNC,
+    AS_CLAMPED_RSQ,
+    AS_MODF,
+    AS_SINCOS,
+    AS_FIXED_PRODUCT, // the detail is the IrOp that widens the factors
+    AS_CLAMPED_FIXED_PRODUCT,
+    AS_LANE_COMPARISON, // the detail is the IrOp
+    AS_WAVE_REDUCTION,  // the detail is the IrOp that joins two lanes
+    AS_LOAD_TO_LDS,
+    AS_LIST_START // the detail is whether it copies another
 } Treatment;
 
 typedef struct Spelling {
@@ -19,7 +31,38 @@ typedef struct Spelling {
     uint16_t treatment, detail;
 } Spelling;
 
+// The first stands for a family of names.
 static const Spelling spellings[] = {
+    {"experimental.constrained.*", AS_CONSTRAINED},
+    {"fptrunc.round", AS_DIRECTED_FPTRUNC},
+    {"amdgcn.rsq.clamp", AS_CLAMPED_RSQ},
+    {"modf", AS_MODF},
+    {"sincos", AS_SINCOS},
+    {"smul.fix", AS_FIXED_PRODUCT, IR_SEXT},
+    {"umul.fix", AS_FIXED_PRODUCT, IR_ZEXT},
+    {"smul.fix.sat", AS_CLAMPED_FIXED_PRODUCT, IR_SEXT},
+    {"umul.fix.sat", AS_CLAMPED_FIXED_PRODUCT, IR_ZEXT},
+    {"amdgcn.icmp", AS_LANE_COMPARISON, IR_ICMP},
+    {"amdgcn.fcmp", AS_LANE_COMPARISON, IR_FCMP},
+    {"amdgcn.wave.reduce.add", AS_WAVE_REDUCTION, IR_ADD},
+    {"amdgcn.wave.reduce.sub", AS_WAVE_REDUCTION, IR_SUB},
+    {"amdgcn.wave.reduce.and", AS_WAVE_REDUCTION, IR_AND},
+    {"amdgcn.wave.reduce.or", AS_WAVE_REDUCTION, IR_OR},
+    {"amdgcn.wave.reduce.xor", AS_WAVE_REDUCTION, IR_XOR},
+    {"amdgcn.wave.reduce.min", AS_WAVE_REDUCTION, IR_SMIN},
+    {"amdgcn.wave.reduce.max", AS_WAVE_REDUCTION, IR_SMAX},
+    {"amdgcn.wave.reduce.umin", AS_WAVE_REDUCTION, IR_UMIN},
+    {"amdgcn.wave.reduce.umax", AS_WAVE_REDUCTION, IR_UMAX},
+    {"amdgcn.wave.reduce.fadd", AS_WAVE_REDUCTION, IR_FADD},
+    {"amdgcn.wave.reduce.fsub", AS_WAVE_REDUCTION, IR_FSUB},
+    {"amdgcn.wave.reduce.fmin", AS_WAVE_REDUCTION, IR_MINNUM},
+    {"amdgcn.wave.reduce.fmax", AS_WAVE_REDUCTION, IR_MAXNUM},
+    {"amdgcn.global.load.lds", AS_LOAD_TO_LDS},
+    {"amdgcn.load.to.lds", AS_LOAD_TO_LDS},
+    {"va_start", AS_LIST_START, false},
+    {"va_copy", AS_LIST_START, true},
+    {"va_end", AS_HINT},
+    {"flt.rounds", AS_OPERATION, IR_GET_ROUNDING},
     {"rint", AS_OPERATION, IR_ROUNDEVEN},
     {"nearbyint", AS_OPERATION, IR_ROUNDEVEN},
     {"llround", AS_OPERATION, IR_LROUND},
@@ -88,6 +131,10 @@ static const Spelling spellings[] = {
     {"amdgcn.flat.atomic.fadd", AS_ATOMIC, ATOMIC_FADD},
     {"amdgcn.flat.atomic.fmin", AS_ATOMIC, ATOMIC_FMIN},
     {"amdgcn.flat.atomic.fmax", AS_ATOMIC, ATOMIC_FMAX},
+    {"amdgcn.flat.atomic.fmin.num", AS_ATOMIC, ATOMIC_FMIN},
+    {"amdgcn.flat.atomic.fmax.num", AS_ATOMIC, ATOMIC_FMAX},
+    {"amdgcn.global.atomic.fmin.num", AS_ATOMIC, ATOMIC_FMIN},
+    {"amdgcn.global.atomic.fmax.num", AS_ATOMIC, ATOMIC_FMAX},
     {"amdgcn.global.atomic.fadd", AS_ATOMIC, ATOMIC_FADD},
     {"amdgcn.global.atomic.fmin", AS_ATOMIC, ATOMIC_FMIN},
     {"amdgcn.global.atomic.fmax", AS_ATOMIC, ATOMIC_FMAX},
@@ -141,6 +188,8 @@ Intrinsic intrinsic_named(String name) {
         return IR_BUFFER_LOAD;
     if (is_image_intrinsic(name))
         return IR_IMAGE_READ;
+    if (string_starts_with(name, CONSTRAINED_PREFIX))
+        return is_constrained_intrinsic(name) ? IR_OP_COUNT : UNKNOWN_INTRINSIC;
     Intrinsic best = UNKNOWN_INTRINSIC;
     uint32_t shortest = MAX(length_without_suffixes(name), prefix);
     for (IrOp op = 0; op < IR_OP_COUNT; op++)
@@ -249,11 +298,83 @@ static IrValue emit_unknown_answer(Emitter *emitter, const IntrinsicCall *call, 
     return emit_integer(emitter, call->type, bits, bits);
 }
 
+void require_signature(const Emitter *emitter, const IntrinsicCall *call, bool is_right) {
+    if (!is_right)
+        EMIT_FAIL(emitter, "%.*s has the wrong arguments or result", STRING_ARGS(call->name));
+}
+
+static IrValue emit_integers(Emitter *emitter, IrType type, uint64_t low, uint64_t high) {
+    IrType element = ir_type(emitter->function, type)->element;
+    return emit_splat(emitter, type, emit_integer(emitter, element, low, high));
+}
+
+static IrValue emit_fixed_product(Emitter *emitter, const IntrinsicCall *call, IrOp extension,
+                                  bool clamps) {
+    IrTypeInfo info = *ir_type(emitter->function, call->type);
+    uint64_t scale = constant_argument(emitter, call, 2);
+    require_signature(emitter, call,
+                      info.kind <= KIND_VECTOR && scale <= info.bits &&
+                          ir_type(emitter->function, info.element)->kind == KIND_INTEGER &&
+                          emit_type_of(emitter, call->arguments[0]) == call->type &&
+                          emit_type_of(emitter, call->arguments[1]) == call->type);
+    if (2 * info.bits > IR_MAX_INTEGER_BITS)
+        EMIT_FAIL(emitter, "%.*s is supported only up to 64 bits", STRING_ARGS(call->name));
+    bool is_signed = extension == IR_SEXT;
+    IrType wide =
+        emit_type_like(emitter, call->type, ir_integer_type(emit_types(emitter), 2 * info.bits));
+    IrValue a = emit(emitter, extension, wide, call->arguments, 1);
+    a = emit_binary(emitter, IR_MUL, a, emit(emitter, extension, wide, call->arguments + 1, 1));
+    a = emit_binary(emitter, is_signed ? IR_ASHR : IR_LSHR, a,
+                    emit_integers(emitter, wide, scale, 0));
+    uint64_t most = low_mask(info.bits - is_signed);
+    if (clamps)
+        a = emit_binary(emitter, is_signed ? IR_SMIN : IR_UMIN, a,
+                        emit_integers(emitter, wide, most, 0));
+    if (clamps && is_signed)
+        a = emit_binary(emitter, IR_SMAX, a, emit_integers(emitter, wide, ~most, UINT64_MAX));
+    return emit(emitter, IR_TRUNC, call->type, &a, 1);
+}
+
+// The predicate has LLVM's number. With one of the wrong kind the result is undefined.
+static IrValue emit_lane_comparison(Emitter *emitter, const IntrinsicCall *call, IrOp op) {
+    enum { FIRST_INTEGER_PREDICATE = 32, LAST_FLOAT_PREDICATE = 15 };
+    static const uint8_t integer_predicates[] = {CMP_EQ, CMP_NE,  CMP_GT,  CMP_GE,  CMP_LT,
+                                                 CMP_LE, CMP_SGT, CMP_SGE, CMP_SLT, CMP_SLE};
+    uint64_t predicate = constant_argument(emitter, call, 2);
+    require_signature(emitter, call, call->type == IR_I32 || call->type == IR_I64);
+    if (op == IR_ICMP ? predicate - FIRST_INTEGER_PREDICATE >= COUNT_OF(integer_predicates)
+                      : predicate > LAST_FLOAT_PREDICATE)
+        return emit_undef(emitter, call->type);
+    if (op == IR_ICMP)
+        predicate = integer_predicates[predicate - FIRST_INTEGER_PREDICATE];
+    IrValue holds =
+        emit_comparison(emitter, op, (unsigned)predicate, call->arguments[0], call->arguments[1]);
+    return emit(emitter, IR_BALLOT, call->type, &holds, 1);
+}
+
+// The second argument only suggests a method.
+static IrValue emit_wave_reduction(Emitter *emitter, const IntrinsicCall *call, IrOp op) {
+    require_signature(emitter, call,
+                      call->count == 2 &&
+                          (op >= IR_FADD ? call->type == IR_F32 || call->type == IR_F64
+                                         : call->type == IR_I32 || call->type == IR_I64));
+    return emit_with(emitter, IR_WAVE_REDUCE, 0, op, call->type, call->arguments, 1);
+}
+
+IrNamedRegister register_named(String name) {
+    return string_is(name, "exec")      ? NAMED_EXEC
+           : string_is(name, "exec_lo") ? NAMED_EXEC_LOW
+           : string_is(name, "exec_hi") ? NAMED_EXEC_HIGH
+                                        : NAMED_OTHER;
+}
+
 static IrValue emit_operation(Emitter *emitter, const IntrinsicCall *call, IrOp op, uint32_t aux) {
     if (op == IR_BUFFER_LOAD)
         return emit_buffer_intrinsic(emitter, call);
     if (op == IR_IMAGE_READ)
         return emit_image_intrinsic(emitter, call);
+    if (op == IR_READ_REGISTER)
+        aux = register_named(call->metadata);
     if (op == IR_MEMCPY || op == IR_MEMMOVE || op == IR_MEMSET)
         return emit_memory_intrinsic(emitter, call, op);
     return emit_with(emitter, op, call->flags, aux, call->type, call->arguments, call->count);
@@ -269,6 +390,17 @@ IrValue emit_intrinsic(Emitter *emitter, const IntrinsicCall *call) {
     case AS_ATOMIC: return emit_old_atomic(emitter, call, spelling->detail);
     case AS_TO_HALF: return emit_through_half(emitter, call, IR_FPTRUNC, IR_BITCAST);
     case AS_FROM_HALF: return emit_through_half(emitter, call, IR_BITCAST, IR_FPEXT);
+    case AS_CONSTRAINED: return emit_constrained(emitter, call);
+    case AS_DIRECTED_FPTRUNC: return emit_directed_fptrunc(emitter, call);
+    case AS_CLAMPED_RSQ: return emit_clamped_rsq(emitter, call);
+    case AS_MODF: return emit_modf(emitter, call);
+    case AS_SINCOS: return emit_sincos(emitter, call);
+    case AS_FIXED_PRODUCT: return emit_fixed_product(emitter, call, spelling->detail, false);
+    case AS_CLAMPED_FIXED_PRODUCT: return emit_fixed_product(emitter, call, spelling->detail, true);
+    case AS_LANE_COMPARISON: return emit_lane_comparison(emitter, call, spelling->detail);
+    case AS_WAVE_REDUCTION: return emit_wave_reduction(emitter, call, spelling->detail);
+    case AS_LOAD_TO_LDS: return emit_global_load_to_lds(emitter, call);
+    case AS_LIST_START: return emit_list_start(emitter, call, spelling->detail);
     case AS_FALSE: return emit_unknown_answer(emitter, call, false);
     case AS_OBJECT_SIZE:
         return emit_unknown_answer(emitter, call, !constant_argument(emitter, call, 1));

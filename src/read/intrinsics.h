@@ -16,7 +16,8 @@ typedef struct IntrinsicCall {
     unsigned flags; // IrFlag
     const IrValue *arguments;
     const IrParam *params;
-    uint32_t count;
+    uint32_t count;  // without those that are metadata
+    String metadata; // the first of those, if it is a string or a node that starts with one
 } IntrinsicCall;
 
 // A linear search, so keep the answer.
@@ -27,8 +28,29 @@ const char *intrinsic_name(unsigned index);
 bool intrinsic_is_hint(Intrinsic intrinsic);
 // Returns 0 if there is no result.
 IrValue emit_intrinsic(Emitter *emitter, const IntrinsicCall *call);
+void require_signature(const Emitter *emitter, const IntrinsicCall *call, bool is_right);
+IrNamedRegister register_named(String name);
+
+// float_intrinsics.c
+#define CONSTRAINED_PREFIX "llvm.experimental.constrained."
+bool is_constrained_intrinsic(String name);
+IrValue emit_constrained(Emitter *emitter, const IntrinsicCall *call);
+IrValue emit_directed_fptrunc(Emitter *emitter, const IntrinsicCall *call);
+IrValue emit_clamped_rsq(Emitter *emitter, const IntrinsicCall *call);
+IrValue emit_modf(Emitter *emitter, const IntrinsicCall *call);
+IrValue emit_sincos(Emitter *emitter, const IntrinsicCall *call);
+
+// variadic.c
+// Makes the parameter that follows a variadic function's own.
+IrParam emit_variadic_param(Emitter *emitter, uint32_t index);
+// Returns the one argument that stands for a call's extra ones.
+IrValue emit_variadic_arguments(Emitter *emitter, const IrValue *values, const IrParam *params,
+                                uint32_t count);
+// va_start, or va_copy.
+IrValue emit_list_start(Emitter *emitter, const IntrinsicCall *call, bool copies);
 
 // buffer_intrinsics.c
+IrValue emit_global_load_to_lds(Emitter *emitter, const IntrinsicCall *call);
 bool is_buffer_intrinsic(String name);
 IrValue emit_buffer_intrinsic(Emitter *emitter, const IntrinsicCall *call);
 

@@ -33,6 +33,7 @@ typedef enum FixupKind {
     FIX_FPMATH,
     FIX_EXCLUDED_SPACES,
     FIX_FENCE_SPACES,
+    FIX_REGISTER_NAME,
     FIX_FUNCTION_METADATA // the location is that of its name
 } FixupKind;
 
@@ -74,6 +75,7 @@ typedef struct Reader {
     bool took_comma;        // the one before an instruction's metadata
     IrType function_result; // of the function type that was read last
     bool function_is_variadic;
+    uint32_t function_param_count;
     IndexVector stack; // operands and fields, while their list is read
     VECTOR(IrParam) params;
     VECTOR(IrAttribute) attributes;
@@ -202,6 +204,8 @@ Range read_range_bounds(Reader *reader, bool typed_twice);
 void read_metadata_definition(Reader *reader);
 void read_attachment(Reader *reader, IrValue value);
 void read_function_attachment(Reader *reader);
+// Returns a string's text, or nothing for a node.
+String read_metadata_argument(Reader *reader);
 void skip_attachment(Reader *reader);
 void apply_metadata(Reader *reader, const Fixup *fixup);
 void apply_named_metadata(Reader *reader);

@@ -1,11 +1,25 @@
 // Calls of functions, of intrinsics and of inline assembly.
 #include "read/text.h"
 
-// Leaves the values on the stack, and their attributes in `reader->params`.
-static void read_arguments(Reader *reader) {
+typedef struct MetadataArgument {
+    Location location;
+    String text;
+} MetadataArgument;
+
+// Leaves the values on the stack, and their attributes in `reader->params`. Only an intrinsic may
+// have metadata among them, and the first of that goes to `metadata`.
+static void read_arguments(Reader *reader, MetadataArgument *metadata) {
     reader->params.count = 0;
     expect(reader, '(');
     for (bool more = list_starts(reader, ')'); more; more = list_goes_on(reader, ')')) {
+        if (metadata && looking_at(reader, TOKEN_UNSIZED_TYPE) &&
+            string_is(token_of(reader)->text, "metadata")) {
+            next(reader);
+            MetadataArgument argument = {here(reader)};
+            argument.text = read_metadata_argument(reader);
+            *metadata = metadata->location ? *metadata : argument;
+            continue;
+        }
         IrParam param = {.type = read_sized_type(reader)};
         read_param_attributes(reader, &param, &(Range){0}, NULL);
         PUSH(reader->arena, reader->params, param);
@@ -46,13 +60,17 @@ static IrValue read_intrinsic_call(Reader *reader, uint32_t name, IrType type, u
     IntrinsicCall call = {global->intrinsic, global->name, type, flags};
     bool is_hint = intrinsic_is_hint(call.intrinsic);
     uint32_t base = reader->stack.count;
+    MetadataArgument metadata = {0};
     if (is_hint && looking_at(reader, '('))
         lexer_skip_brackets(&reader->lexer);
     else
-        read_arguments(reader);
+        read_arguments(reader, &metadata);
+    call.metadata = metadata.text;
     call.arguments = pop_list(reader, base, &call.count);
     call.params = reader->params.items;
     IrValue value = emit_intrinsic(&reader->emitter, &call);
+    if (call.intrinsic == IR_READ_REGISTER && metadata.location)
+        add_fixup(reader, FIX_REGISTER_NAME, value, metadata.location);
     read_call_attributes(reader, NOT_DEFINED);
     skip_bundles(reader, is_hint);
     return value;
@@ -68,15 +86,33 @@ static void read_assembly(Reader *reader, IrCall *call) {
     call->constraints = lexer_take_string(&reader->lexer);
 }
 
+static void gather_extra_arguments(Reader *reader, uint32_t fixed_count) {
+    if (reader->params.count < fixed_count)
+        EMIT_FAIL(&reader->emitter, "this call has too few arguments");
+    uint32_t extra = reader->params.count - fixed_count;
+    reader->stack.count -= extra;
+    reader->params.count -= extra;
+    push(reader,
+         emit_variadic_arguments(&reader->emitter, reader->stack.items + reader->stack.count,
+                                 reader->params.items + fixed_count, extra));
+    PUSH(reader->arena, reader->params, (IrParam){.type = ir_pointer_type(SPACE_FLAT)});
+}
+
 static IrValue read_real_call(Reader *reader, IrCall *call, unsigned flags, AddressSpace space) {
     IrFunction *function = reader->emitter.function;
     uint32_t base = reader->stack.count, count;
+    bool is_variadic = reader->function_is_variadic;
+    uint32_t fixed_count = reader->function_param_count;
     IrOp op = accept_token(reader, TOKEN_ASM) ? IR_ASM : IR_CALL;
     if (op == IR_ASM)
         read_assembly(reader, call);
     else
         push(reader, read_value(reader, ir_pointer_type(space)));
-    read_arguments(reader);
+    read_arguments(reader, NULL);
+    if (is_variadic && (call->must_tail || op == IR_ASM))
+        EMIT_FAIL(&reader->emitter, "a musttail call or inline assembly cannot be variadic");
+    if (is_variadic)
+        gather_extra_arguments(reader, fixed_count);
     call->params =
         arena_copy(reader->arena, reader->params.items, reader->params.count * sizeof(IrParam));
     const IrValue *operands = pop_list(reader, base, &count);
@@ -111,8 +147,6 @@ IrValue read_call(Reader *reader, unsigned tail) {
     const Token *callee = token_of(reader);
     if (callee->kind == TOKEN_GLOBAL && string_starts_with(callee->text, "llvm."))
         value = read_intrinsic_call(reader, take_global_name(reader), call.result.type, flags);
-    else if (reader->function_is_variadic)
-        EMIT_FAIL(&reader->emitter, "calls of variadic functions are not supported");
     else
         value = read_real_call(reader, &call, flags, space);
     if (value >= first_new && ir_inst(function, value)->block != IR_NO_BLOCK)

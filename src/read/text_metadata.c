@@ -43,6 +43,15 @@ void skip_attachment(Reader *reader) {
     skip_node(reader);
 }
 
+String read_metadata_argument(Reader *reader) {
+    Location start = here(reader);
+    if (accept_token(reader, '!') && looking_at(reader, TOKEN_STRING))
+        return lexer_take_string(&reader->lexer);
+    lexer_seek(&reader->lexer, start);
+    skip_node(reader);
+    return (String){0};
+}
+
 void read_function_attachment(Reader *reader) {
     Token name = *token_of(reader);
     next(reader);
@@ -199,6 +208,8 @@ void apply_metadata(Reader *reader, const Fixup *fixup) {
         apply_range(reader, fixup->function, fixup->value);
     else if (fixup->kind == FIX_FPMATH)
         inst->aux = read_half_ulps(reader);
+    else if (fixup->kind == FIX_REGISTER_NAME)
+        inst->aux = register_named(read_string_member(reader));
     else if (fixup->kind == FIX_EXCLUDED_SPACES)
         apply_excluded_spaces(reader, &inst->access);
     else

@@ -71,14 +71,20 @@ static void read_param(Reader *reader, IrFunction *function) {
     PUSH(reader->arena, reader->params, param);
 }
 
-static void read_params(Reader *reader, IrFunction *function, bool is_defined) {
+static void read_params(Reader *reader, IrFunction *function) {
     reader->params.count = 0;
     expect(reader, '(');
     for (bool more = list_starts(reader, ')'); more; more = list_goes_on(reader, ')')) {
-        if (is_defined && looking_at(reader, TOKEN_DOTS))
-            FAIL(reader, here(reader), "variadic functions are not supported");
-        if (!accept_token(reader, TOKEN_DOTS))
+        if (function->is_variadic)
+            lexer_fail_expected_mark(&reader->lexer, ')');
+        if (!looking_at(reader, TOKEN_DOTS)) {
             read_param(reader, function);
+            continue;
+        }
+        reader->emitter.location = here(reader);
+        next(reader);
+        IrParam extra = emit_variadic_param(&reader->emitter, reader->params.count);
+        PUSH(reader->arena, reader->params, extra);
     }
     function->param_count = reader->params.count;
     function->params =
@@ -138,7 +144,7 @@ void read_function(Reader *reader) {
     IrFunction *function = symbol.function = NEW_UNSET(reader->arena, IrFunction, 1);
     *function = (IrFunction){reader->module, reader->arena, .convention = convention, result};
     begin_body(reader, function);
-    read_params(reader, function, symbol.is_defined);
+    read_params(reader, function);
     function->attributes = read_function_suffix(reader, &symbol, 0);
     function->symbol = add_symbol(reader, name, symbol);
     if (symbol.is_defined)

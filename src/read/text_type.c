@@ -170,13 +170,16 @@ void read_type_definition(Reader *reader) {
 
 static IrType read_function_type(Reader *reader, IrType result) {
     bool variadic = false;
+    uint32_t count = 0;
     for (bool more = list_starts(reader, ')'); more; more = list_goes_on(reader, ')')) {
         variadic = accept_token(reader, TOKEN_DOTS);
+        count += !variadic;
         if (!variadic)
             read_type(reader);
     }
     reader->function_result = result;
     reader->function_is_variadic = variadic;
+    reader->function_param_count = count;
     return ir_unsized_type(types_of(reader));
 }
 

@@ -186,8 +186,32 @@ static void take_results(Selector *selector, uint32_t count) {
 void select_call(Selector *selector, const IrInst *inst) {
     MirInst *call = emit_with_signature(selector, inst, MIR_CALL, 1, 0);
     mir_defs(call)[0] = mir_physical(REG_RETURN_ADDRESS, 2);
+    if (legal_signature(&selector->function->ir, inst)->places[0].number == TAIL_CALLEE_SGPR)
+        call->fields.flags = CALL_NEVER_RETURNS;
     take_results(selector, call->def_count - 1U);
     selector->calls++;
+}
+
+static Source stack_shift(const Selector *selector) {
+    return from_bits(trailing_zeros(mir_stack_scale(selector->mir)));
+}
+
+// Even a shift by 0 makes a value of its own, which stays as it is when the stack pointer rises.
+MirOperand select_frame_end(Selector *selector) {
+    selector->mir->resources.dynamic_stack = true;
+    selector->flags |= MIR_VOLATILE;
+    Source pointer = from_operand(mir_physical(REG_STACK_POINTER, 1));
+    return emit_alu(selector, S_LSHR_B32, 0, (Source[]){pointer, stack_shift(selector)});
+}
+
+void select_raise_stack(Selector *selector, const IrInst *inst) {
+    MirOperand pointer = mir_physical(REG_STACK_POINTER, 1),
+               top = in_register(selector, from_value(inst->args[0]), BANK_SGPR, 1);
+    if (mir_stack_is_buffer(selector->mir))
+        top =
+            emit_alu(selector, S_LSHL_B32, 0, (Source[]){from_operand(top), stack_shift(selector)});
+    emit_alu_to(selector, pointer, S_MAX_U32, 0,
+                (Source[]){from_operand(pointer), from_operand(top)});
 }
 
 void select_asm(Selector *selector, const IrInst *inst) {

@@ -111,7 +111,7 @@ static MirOperand scalar_offset(Selector *selector, IrValue value) {
 // The index comes before the offset, and an offset of zero is left out.
 static MirOperand vector_address(Selector *selector, const IrInst *access, IsaFields *fields) {
     const IrValue *operands = ir_operands(&selector->function->ir, access);
-    int64_t offset = immediate_of(selector, operands);
+    int64_t offset = access->op == IR_BUFFER_TO_LDS ? 0 : immediate_of(selector, operands);
     fields->immediate = isa_offset_fits(selector->target, FORMAT_MUBUF, offset)
                             ? (int32_t)offset
                             : (int32_t)(offset & OFFSET_WINDOW);
@@ -127,6 +127,49 @@ static MirOperand vector_address(Selector *selector, const IrInst *access, IsaFi
     emit_copy(selector, mir_part(both, 0, 1), index);
     emit_copy(selector, mir_part(both, 1, 1), rest);
     return both;
+}
+
+// 0 where there is no such instruction. Most are plain loads with a bit set.
+static IsaOpcode to_lds_opcode(const Selector *selector, const IrInst *load) {
+    static const uint16_t opcodes[][3] = {
+        {BUFFER_LOAD_UBYTE, GLOBAL_LOAD_UBYTE, GLOBAL_LOAD_LDS_UBYTE},
+        {BUFFER_LOAD_USHORT, GLOBAL_LOAD_USHORT, GLOBAL_LOAD_LDS_USHORT},
+        {BUFFER_LOAD_DWORD, GLOBAL_LOAD_DWORD, GLOBAL_LOAD_LDS_DWORD},
+        {BUFFER_LOAD_DWORDX3, 0, GLOBAL_LOAD_LDS_DWORDX3},
+        {BUFFER_LOAD_DWORDX4, 0, GLOBAL_LOAD_LDS_DWORDX4}};
+    unsigned bytes = load->buffer.lds_bytes;
+    const uint16_t *row = opcodes[bytes > 4 ? bytes / 4 : bytes / 2];
+    bool has_own = isa_available(selector->target, row[2]);
+    if (selector->target->generation >= GEN_GFX11 || (bytes > 4 && !has_own))
+        return 0;
+    return row[load->op == IR_BUFFER_TO_LDS ? 0 : 1 + has_own];
+}
+
+// The instruction's offset would move the LDS address too, so it stays 0.
+void select_load_to_lds(Selector *selector, const IrInst *load) {
+    const IrValue *operands = ir_operands(&selector->function->ir, load);
+    IsaOpcode opcode = to_lds_opcode(selector, load);
+    if (!opcode)
+        diag_fail(selector->scratch->diag, load->location,
+                  "a load of %u bytes to LDS is not supported on %s", load->buffer.lds_bytes,
+                  selector->target->processor->name);
+    selector->flags |= MIR_VOLATILE;
+    set_m0(selector, operands[load->count - 1]);
+    MirInst *inst;
+    if (load->op == IR_GLOBAL_TO_LDS) {
+        inst = emit_special_load(selector, opcode, false, operands[0], 0);
+    } else {
+        IsaFields fields = {0};
+        MirOperand sources[4] = {vector_address(selector, load, &fields)};
+        sources[2] = scalar_offset(selector, operands[BUFFER_SCALAR_OFFSET]);
+        sources[3] = in_register(selector, from_value(operands[BUFFER_RESOURCE]), BANK_SGPR, 4);
+        inst = emit_inst(selector, opcode, 0, COUNT_OF(sources));
+        memcpy(mir_srcs(inst), sources, sizeof sources);
+        inst->fields = fields;
+    }
+    inst->fields.flags |= mir_is(inst, ISA_READS_M0) ? 0 : FIELD_LDS;
+    inst->fields.cache = cache_policy(selector, load, false);
+    require_encodable(selector, load, inst);
 }
 
 // What the memory model asks of a volatile access is the same as for global memory.

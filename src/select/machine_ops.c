@@ -78,10 +78,10 @@ static Call sort_arguments(const Selector *selector, const IrInst *inst, unsigne
     for (const char *place = ir_machine_places(op); *place; place++, operand++) {
         if (ir_place_is_source(*place)) {
             call.sources[*place - '0'] = *operand;
-        } else if (*place == 'm') {
+        } else if (*place == 'm' || *place == 'M') {
             call.m0 = *operand;
         } else if (*place == 'k') {
-            call.sources[0] = *operand;
+            call.sources[isa_source_count(call.opcode) - 1] = *operand;
             call.has_constant_source = true;
         } else if (*place == 'L' || *place == 'G') {
             call.is_addressed = true;
@@ -261,6 +261,14 @@ static MirInst *emit_vector_alu(Selector *selector, const Call *call) {
     return inst;
 }
 
+// v_readfirstlane cannot write it.
+void set_m0(Selector *selector, IrValue value) {
+    Source source = resolved(selector, from_value(value));
+    if (!source.is_constant)
+        source = from_operand(in_register(selector, source, BANK_SGPR, 1));
+    emit_copy(selector, mir_physical(REG_M0, 1), source);
+}
+
 static MirInst *emit_other(Selector *selector, const Call *call) {
     const IsaInfo *info = &isa_table[call->opcode];
     MirBank bank = info->format <= FORMAT_SMEM ? BANK_SGPR : BANK_VGPR;
@@ -277,7 +285,7 @@ static MirInst *emit_other(Selector *selector, const Call *call) {
                                        source_size(selector, call, i));
     }
     if (call->m0)
-        emit_copy(selector, mir_physical(REG_M0, 1), from_value(call->m0));
+        set_m0(selector, call->m0);
     MirInst *inst = emit_inst(selector, opcode, info->defs[0] != TYPE_NONE, count);
     memcpy(mir_srcs(inst), sources, count * sizeof *sources);
     if (inst->def_count)
@@ -288,7 +296,8 @@ static MirInst *emit_other(Selector *selector, const Call *call) {
 static MirInst *emit_call(Selector *selector, const Call *call) {
     const IsaInfo *info = &isa_table[call->opcode];
     if (call->is_addressed) {
-        MirInst *load = emit_special_load(selector, call->opcode, call->sources[0], call->offset);
+        MirInst *load =
+            emit_special_load(selector, call->opcode, true, call->sources[0], call->offset);
         mir_defs(load)[0] =
             mir_new_register(selector->mir, BANK_VGPR, result_size(selector, call->opcode));
         return load;
@@ -308,6 +317,15 @@ static MirInst *emit_call(Selector *selector, const Call *call) {
     return inst;
 }
 
+static MirOperand with_sign_of_address(Selector *selector, MirOperand address) {
+    MirOperand extended = mir_new_register(selector->mir, BANK_SGPR, 2);
+    MirOperand high =
+        emit_alu(selector, S_SEXT_I32_I16, 0, (Source[]){from_operand(mir_part(address, 1, 1))});
+    emit_copy(selector, mir_part(extended, 0, 1), from_operand(mir_part(address, 0, 1)));
+    emit_copy(selector, mir_part(extended, 1, 1), from_operand(high));
+    return extended;
+}
+
 MirOperand select_machine_op(Selector *selector, const IrInst *inst) {
     Call call = choose_row(selector, inst);
     drop_zero_scales(selector, &call);
@@ -317,6 +335,8 @@ MirOperand select_machine_op(Selector *selector, const IrInst *inst) {
     require_encodable(selector, inst, made);
     if (made->def_count && mir_defs(made)[0].bank == BANK_AGPR)
         return in_register(selector, from_operand(mir_defs(made)[0]), BANK_VGPR, legal_words(inst));
+    if (made->opcode == S_GETPC_B64 && target_has(selector->target, FEATURE_GETPC_ZERO_EXTENDS))
+        return with_sign_of_address(selector, mir_defs(made)[0]);
     if (made->def_count < 2)
         return made->def_count ? mir_part(mir_defs(made)[0], 0, mir_defs(made)[0].size)
                                : (MirOperand){0};

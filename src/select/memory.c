@@ -272,9 +272,10 @@ static MirOperand emit_access(Selector *selector, const IrInst *access, IsaOpcod
     return result;
 }
 
-MirInst *emit_special_load(Selector *selector, IsaOpcode opcode, IrValue base, int64_t offset) {
+MirInst *emit_special_load(Selector *selector, IsaOpcode opcode, bool returns, IrValue base,
+                           int64_t offset) {
     Segment segment = isa_table[opcode].format == FORMAT_DS ? SEGMENT_LDS : SEGMENT_GLOBAL;
-    return emit_addressed(selector, opcode, true,
+    return emit_addressed(selector, opcode, returns,
                           address_operands(selector, base, offset, segment));
 }
 

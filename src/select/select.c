@@ -135,6 +135,8 @@ static void select_effect(Selector *selector, const IrInst *inst) {
     case IR_BARRIER: select_barrier(selector); break;
     case IR_SCHED_BARRIER:
     case IR_WAVE_BARRIER: emit_inst(selector, MIR_SCHED_BARRIER, 0, 0); break;
+    case IR_END_PROGRAM: emit_inst(selector, S_ENDPGM, 0, 0)->flags |= MIR_FROM_ASM; break;
+    case IR_RAISE_STACK: select_raise_stack(selector, inst); break;
     case IR_TRAP: select_trap(selector); break;
     case IR_DEBUGTRAP: emit_inst(selector, S_TRAP, 0, 0)->fields.immediate = DEBUG_TRAP_ID; break;
     default:
@@ -157,6 +159,7 @@ static MirOperand select_inst(Selector *selector, IrValue value) {
     case IR_RESULT: return selector->results[inst->aux];
     case IR_FRAME_BASE:
     case IR_STACK_TOP: return select_stack_address(selector, inst);
+    case IR_FRAME_END: return select_frame_end(selector);
     case IR_SYMBOL_ADDRESS:
     case IR_SYMBOL_SLOT: return select_symbol(selector, inst);
     case IR_SCRATCH_BASE: return select_scratch_base(selector, inst);
@@ -172,6 +175,10 @@ static MirOperand select_inst(Selector *selector, IrValue value) {
     case IR_UPDATE_DPP:
     case IR_MOV_DPP8: return select_dpp(selector, inst);
     case IR_BALLOT: return select_ballot(selector, inst->args[0]);
+    case IR_INVERSE_BALLOT:
+        return in_register(selector, from_value(inst->args[0]), BANK_SGPR, mask_size(selector));
+    case IR_BUFFER_TO_LDS:
+    case IR_GLOBAL_TO_LDS: select_load_to_lds(selector, inst); return (MirOperand){0};
     case IR_CALL: select_call(selector, inst); return (MirOperand){0};
     case IR_ASM: select_asm(selector, inst); return (MirOperand){0};
     default: break;
@@ -222,6 +229,7 @@ static MirFunction *start_function(const LegalFunction *function, Arena *arena) 
         (MirMode){plan->denormals_f32, plan->denormals_f16_f64, plan->ieee, plan->dx10_clamp};
     mir->resources.scratch_size = function->frame_size;
     mir->log = function->log;
+    mir->is_gfx = function->ir.convention == CONVENTION_GFX;
     mir->resources.lds_size = plan->lds_size;
     unsigned vgprs = target_vgprs_for_waves(target, plan->min_waves);
     if (plan->max_vgprs)

@@ -121,7 +121,8 @@ void order_after(Selector *selector, const IrInst *access, bool returns);
 void select_fence(Selector *selector, const IrInst *fence);
 
 // A load that is not IR_LOAD's, from LDS or from global memory as its format says.
-MirInst *emit_special_load(Selector *selector, IsaOpcode opcode, IrValue base, int64_t offset);
+MirInst *emit_special_load(Selector *selector, IsaOpcode opcode, bool returns, IrValue base,
+                           int64_t offset);
 
 // lds_pairs.c: returns whether it has dealt with a load or a store, and set a load's operand. It
 // may set a later value's too.
@@ -129,12 +130,14 @@ bool select_with_partner(Selector *selector, IrValue value);
 
 // buffers.c
 MirOperand select_buffer_access(Selector *selector, IrValue value);
+void select_load_to_lds(Selector *selector, const IrInst *load);
 
 // images.c
 MirOperand select_image_access(Selector *selector, const IrInst *access);
 
 // machine_ops.c
 MirOperand select_machine_op(Selector *selector, const IrInst *inst);
+void set_m0(Selector *selector, IrValue value);
 // Refuses an intrinsic whose constants make no instruction of this processor.
 void require_encodable(const Selector *selector, const IrInst *call, const MirInst *inst);
 
@@ -160,6 +163,8 @@ MirOperand select_launch_field(Selector *selector, const IrInst *inst);
 // abi.c
 void select_entry(Selector *selector);
 void select_call(Selector *selector, const IrInst *inst);
+MirOperand select_frame_end(Selector *selector);
+void select_raise_stack(Selector *selector, const IrInst *inst);
 void select_asm(Selector *selector, const IrInst *inst);
 void select_return(Selector *selector, const IrInst *inst);
 
