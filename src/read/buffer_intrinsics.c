@@ -100,7 +100,7 @@ static IrValue read_lds_target(Emitter *emitter, const IntrinsicCall *call,
         EMIT_FAIL(emitter, "a load to LDS moves 1, 2, 4, 12 or 16 bytes");
     access->lds_bytes = bytes & 31;
     access->cache = constant_at(emitter, call, call->count - 1) & 0x7f;
-    return emit_binary(emitter, IR_PTRADD, call->arguments[1], call->arguments[call->count - 2]);
+    return emit_on_two(emitter, IR_PTRADD, call->arguments[1], call->arguments[call->count - 2]);
 }
 
 IrValue emit_global_load_to_lds(Emitter *emitter, const IntrinsicCall *call) {
@@ -109,7 +109,7 @@ IrValue emit_global_load_to_lds(Emitter *emitter, const IntrinsicCall *call) {
     IrValue operands[2] = {call->arguments[0], read_lds_target(emitter, call, &load.buffer)};
     IrType index =
         ir_index_type(ir_type(emitter->function, emit_type_of(emitter, *operands))->space);
-    operands[0] = emit_binary(emitter, IR_PTRADD, operands[0],
+    operands[0] = emit_on_two(emitter, IR_PTRADD, operands[0],
                               emit_resize(emitter, call->arguments[3], index, IR_SEXT));
     return emit_with(emitter, IR_GLOBAL_TO_LDS, 0, load.aux, IR_VOID, operands, 2);
 }
@@ -124,7 +124,7 @@ static IrValue emit_buffer_load_to_lds(Emitter *emitter, const IntrinsicCall *ca
     const IrValue *offsets = call->arguments + 3 + access.has_index;
     IrValue operands[BUFFER_DATA + 1] = {call->arguments[0]};
     operands[BUFFER_INDEX] = access.has_index ? call->arguments[3] : emit_const(emitter, IR_I32, 0);
-    operands[BUFFER_OFFSET] = emit_binary(emitter, IR_ADD, offsets[0], offsets[2]);
+    operands[BUFFER_OFFSET] = emit_on_two(emitter, IR_ADD, offsets[0], offsets[2]);
     operands[BUFFER_SCALAR_OFFSET] = offsets[1];
     operands[BUFFER_DATA] = read_lds_target(emitter, call, &access);
     return emit_with(emitter, IR_BUFFER_TO_LDS, 0, (IrInst){.buffer = access}.aux, IR_VOID,

@@ -62,8 +62,8 @@ IrValue emit_alloca(Emitter *emitter, IrType type, IrValue count, unsigned align
 // emit_operations.c
 unsigned allowed_flags(IrOp op);
 IrValue emit_cast(Emitter *emitter, IrOp op, unsigned flags, IrType type, IrValue operand);
-IrValue emit_binary(Emitter *emitter, IrOp op, IrValue a, IrValue b); // of the type of `a`
-IrValue emit_comparison(Emitter *emitter, IrOp op, unsigned predicate, IrValue a, IrValue b);
+IrValue emit_on_two(Emitter *emitter, IrOp op, IrValue a, IrValue b); // of the type of `a`
+IrValue emit_compare(Emitter *emitter, IrOp op, unsigned predicate, IrValue a, IrValue b);
 IrValue emit_choice(Emitter *emitter, IrValue condition, IrValue if_true, IrValue if_false);
 // A select, an extractelement, an insertelement or a shufflevector.
 IrValue emit_lane_operation(Emitter *emitter, IrOp op, unsigned flags, const IrValue *operands);

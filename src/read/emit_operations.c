@@ -29,11 +29,11 @@ IrValue emit_cast(Emitter *emitter, IrOp op, unsigned flags, IrType type, IrValu
     return emit_with(emitter, op, flags, 0, type, &operand, 1);
 }
 
-IrValue emit_binary(Emitter *emitter, IrOp op, IrValue a, IrValue b) {
+IrValue emit_on_two(Emitter *emitter, IrOp op, IrValue a, IrValue b) {
     return emit(emitter, op, emit_type_of(emitter, a), (IrValue[]){a, b}, 2);
 }
 
-IrValue emit_comparison(Emitter *emitter, IrOp op, unsigned predicate, IrValue a, IrValue b) {
+IrValue emit_compare(Emitter *emitter, IrOp op, unsigned predicate, IrValue a, IrValue b) {
     IrType type = emit_type_like(emitter, emit_type_of(emitter, a), IR_I1);
     return emit_with(emitter, op, 0, predicate, type, (IrValue[]){a, b}, 2);
 }

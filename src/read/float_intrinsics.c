@@ -38,18 +38,18 @@ IrValue emit_sincos(Emitter *emitter, const IntrinsicCall *call) {
 
 IrValue emit_modf(Emitter *emitter, const IntrinsicCall *call) {
     IrValue x = float_argument(emitter, call), whole = emit_unary(emitter, IR_FTRUNC, 0, x);
-    IrValue is_whole = emit_comparison(emitter, IR_FCMP, CMP_EQ, x, whole); // as infinity is
+    IrValue is_whole = emit_compare(emitter, IR_FCMP, CMP_EQ, x, whole); // as infinity is
     IrValue zero = emit_zero(emitter, emit_type_of(emitter, x));
-    IrValue rest = emit_choice(emitter, is_whole, zero, emit_binary(emitter, IR_FSUB, x, whole));
-    return emit_both(emitter, call, emit_binary(emitter, IR_COPYSIGN, rest, x), whole);
+    IrValue rest = emit_choice(emitter, is_whole, zero, emit_on_two(emitter, IR_FSUB, x, whole));
+    return emit_both(emitter, call, emit_on_two(emitter, IR_COPYSIGN, rest, x), whole);
 }
 
 IrValue emit_clamped_rsq(Emitter *emitter, const IntrinsicCall *call) {
     require_signature(emitter, call, call->type == IR_F32 || call->type == IR_F64);
     uint64_t largest = call->type == IR_F32 ? 0x7f7fffff : UINT64_C(0x7fefffffffffffff);
     IrValue root = emit(emitter, IR_RSQ, call->type, call->arguments, call->count);
-    root = emit_binary(emitter, IR_MINNUM, root, emit_const(emitter, call->type, largest));
-    return emit_binary(emitter, IR_MAXNUM, root,
+    root = emit_on_two(emitter, IR_MINNUM, root, emit_const(emitter, call->type, largest));
+    return emit_on_two(emitter, IR_MAXNUM, root,
                        emit_const(emitter, call->type, largest | legal_sign_bits(call->type)));
 }
 
@@ -76,13 +76,13 @@ IrValue emit_directed_fptrunc(Emitter *emitter, const IntrinsicCall *call) {
     IrValue bits = emit(emitter, IR_BITCAST, words, &near, 1);
     IrValue step = emit_splat(emitter, words, emit_const(emitter, word, UINT64_MAX));
     if (!inwards) {
-        IrValue grows = emit_comparison(emitter, IR_ICMP, up ? CMP_SGE : CMP_SLT, bits,
-                                        emit_zero(emitter, words));
+        IrValue grows =
+            emit_compare(emitter, IR_ICMP, up ? CMP_SGE : CMP_SLT, bits, emit_zero(emitter, words));
         step = emit_choice(emitter, grows, emit_splat(emitter, words, emit_const(emitter, word, 1)),
                            step);
     }
-    IrValue is_wrong = emit_comparison(emitter, IR_FCMP, up ? CMP_LT : CMP_GT, back, x);
-    bits = emit_choice(emitter, is_wrong, emit_binary(emitter, IR_ADD, bits, step), bits);
+    IrValue is_wrong = emit_compare(emitter, IR_FCMP, up ? CMP_LT : CMP_GT, back, x);
+    bits = emit_choice(emitter, is_wrong, emit_on_two(emitter, IR_ADD, bits, step), bits);
     return emit(emitter, IR_BITCAST, call->type, &bits, 1);
 }
 

@@ -323,15 +323,15 @@ static IrValue emit_fixed_product(Emitter *emitter, const IntrinsicCall *call, I
     IrType wide =
         emit_type_like(emitter, call->type, ir_integer_type(emit_types(emitter), 2 * info.bits));
     IrValue a = emit(emitter, extension, wide, call->arguments, 1);
-    a = emit_binary(emitter, IR_MUL, a, emit(emitter, extension, wide, call->arguments + 1, 1));
-    a = emit_binary(emitter, is_signed ? IR_ASHR : IR_LSHR, a,
+    a = emit_on_two(emitter, IR_MUL, a, emit(emitter, extension, wide, call->arguments + 1, 1));
+    a = emit_on_two(emitter, is_signed ? IR_ASHR : IR_LSHR, a,
                     emit_integers(emitter, wide, scale, 0));
     uint64_t most = low_mask(info.bits - is_signed);
     if (clamps)
-        a = emit_binary(emitter, is_signed ? IR_SMIN : IR_UMIN, a,
+        a = emit_on_two(emitter, is_signed ? IR_SMIN : IR_UMIN, a,
                         emit_integers(emitter, wide, most, 0));
     if (clamps && is_signed)
-        a = emit_binary(emitter, IR_SMAX, a, emit_integers(emitter, wide, ~most, UINT64_MAX));
+        a = emit_on_two(emitter, IR_SMAX, a, emit_integers(emitter, wide, ~most, UINT64_MAX));
     return emit(emitter, IR_TRUNC, call->type, &a, 1);
 }
 
@@ -348,7 +348,7 @@ static IrValue emit_lane_comparison(Emitter *emitter, const IntrinsicCall *call,
     if (op == IR_ICMP)
         predicate = integer_predicates[predicate - FIRST_INTEGER_PREDICATE];
     IrValue holds =
-        emit_comparison(emitter, op, (unsigned)predicate, call->arguments[0], call->arguments[1]);
+        emit_compare(emitter, op, (unsigned)predicate, call->arguments[0], call->arguments[1]);
     return emit(emitter, IR_BALLOT, call->type, &holds, 1);
 }
 

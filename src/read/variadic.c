@@ -32,7 +32,7 @@ IrValue emit_variadic_arguments(Emitter *emitter, const IrValue *values, const I
     for (uint32_t i = 0, offset = 0; i < count; i++) {
         uint64_t bytes = slot_size(emitter, &params[i]);
         IrValue operands[] = {
-            emit_binary(emitter, IR_PTRADD, area, emit_const(emitter, IR_I32, offset)), values[i],
+            emit_on_two(emitter, IR_PTRADD, area, emit_const(emitter, IR_I32, offset)), values[i],
             emit_const(emitter, IR_I32, bytes)};
         if (params[i].flags & (PARAM_BYVAL | PARAM_BYREF))
             emit_access(emitter, IR_MEMCPY, (IrAccess){0}, IR_VOID, operands, 3);

@@ -128,8 +128,8 @@ static bool fill_other_half(Selector *selector, IrValue value) {
     const IrInst *load = inst_of(selector, value);
     MirOperand low =
         in_register(selector, from_value(inst_of(selector, pack)->args[1]), BANK_VGPR, 1);
-    MirInst *inst =
-        emit_special_load(selector, DS_READ_U16_D16_HI, load->args[0], offset_of(selector, load));
+    MirInst *inst = emit_special_load(selector, DS_READ_U16_D16_HI, true, load->args[0],
+                                      offset_of(selector, load));
     mir_srcs(inst)[isa_tied_source(DS_READ_U16_D16_HI)] = low;
     selector->operands[pack] = mir_defs(inst)[0] = mir_new_register(selector->mir, BANK_VGPR, 1);
     return true;

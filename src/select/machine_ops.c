@@ -249,11 +249,16 @@ static MirInst *emit_write_lane(Selector *selector, const Call *call) {
 static MirInst *emit_vector_alu(Selector *selector, const Call *call) {
     const IsaInfo *info = &isa_table[call->opcode];
     Source sources[ISA_MAX_SRCS] = {0};
-    for (unsigned i = 0; i < isa_source_count(call->opcode); i++)
-        sources[i] = vector_alu_source(selector, call, i);
+    unsigned last = isa_source_count(call->opcode) - 1;
+    for (unsigned i = 0; i <= last; i++)
+        sources[i] = i == last && call->has_constant_source ? from_bits(0)
+                                                            : vector_alu_source(selector, call, i);
     unsigned size = isa_type_dwords(selector->target, info->defs[0]);
     MirInst *inst = emit_alu_to(selector, mir_new_register(selector->mir, BANK_VGPR, size),
                                 call->opcode, call->fields.clamp ? CLAMP : 0, sources);
+    if (call->has_constant_source) // it has a field of its own, so it is no literal
+        mir_srcs(inst)[last] =
+            mir_const((uint32_t)ir_const_bits(inst_of(selector, call->sources[last])));
     if (info->traits & TRAIT_SWAPS)
         mir_defs(inst)[1] = mir_new_register(selector->mir, BANK_VGPR, 1);
     if (size > 1) // some of these write a dword before they have read all
