@@ -12,7 +12,7 @@ from typing import Any
 from gfxc import _library
 from gfxc._library import Error, api, c_string, text
 
-SEVERITY_ERROR, SEVERITY_LOG = 0, 1
+SEVERITY_ERROR, SEVERITY_LOG, SEVERITY_WARNING = 0, 1, 2
 LIMITS = ("vgprs", "sgprs", "lds", "workgroup", "attribute")  # GfxcLimit's bits
 
 
@@ -122,7 +122,7 @@ def _compile(options: int, name: str, source: bytes, log: Callable[[str], object
 
     def handle(_context: int, pointer: Any) -> None:
         found = pointer.contents
-        if found.severity == SEVERITY_LOG:
+        if found.severity in (SEVERITY_LOG, SEVERITY_WARNING):
             logged.append(text(found.rendered))
         elif found.severity == SEVERITY_ERROR:
             strings = text(found.rendered), text(found.message), text(found.file)

@@ -139,10 +139,34 @@ static void emit_functions(Job *job) {
     describe_resources(plan, emitted->resources, &emitted->object);
 }
 
+// ld.lld -shared leaves these to the loader. With libraries the program is meant to be whole.
+static void admit_undefined_symbols(Job *job) {
+    enum { LONGEST_NAME = 200 };
+    ObjectModule *object = &job->emitted.object;
+    if (object->format != OBJECT_LINKED || object->allow_undefined || job->options->no_undefined ||
+        job->options->libraries.count)
+        return;
+    FOR_EACH (const ObjectSymbol, user, object->symbols) {
+        FOR_EACH (const ObjectRelocation, relocation, user->relocations) {
+            const ObjectSymbol *symbol = &object->symbols.items[relocation->symbol];
+            if (symbol->kind != OBJECT_UNDEFINED || symbol->binding != BINDING_GLOBAL ||
+                symbol->visibility != OBJECT_DEFAULT)
+                continue;
+            Buffer text = {.arena = object->arena};
+            buffer_format(&text, "'%.*s' is not defined, so the loader will have to supply it",
+                          (int)MIN(symbol->name.length, LONGEST_NAME), symbol->name.data);
+            send_warning(job->options, &job->sources, symbol->location, text.items);
+            object->allow_undefined = true;
+            return;
+        }
+    }
+}
+
 // The result takes over the functions' arena, whose pages have been touched already.
 static void make_result(Job *job) {
     Arena *arena = &job->function_arena;
     Buffer output = {.arena = arena};
+    admit_undefined_symbols(job);
     object_write(&job->emitted.object, &output);
     buffer_char(&output, '\0');
     GfxcResult *result = NEW(arena, GfxcResult);

@@ -71,13 +71,14 @@ static void name_place(char *place, size_t size, const Source *source, Location 
         (void)snprintf(place, size, "at byte %u: ", location - 1);
 }
 
-void send_error(const GfxcOptions *options, const Sources *sources, const Diag *diag) {
+static void send_located(const GfxcOptions *options, const Sources *sources, GfxcSeverity severity,
+                         Location location, const char *text) {
     if (!options->handler)
         return;
-    Location location = diag->location;
     const Source *source = source_at(sources, &location);
     const char *file = source->name;
-    char message[LONGEST_SYMBOL + sizeof "in '@': " + sizeof diag->message] = "", position[32] = "";
+    char message[LONGEST_SYMBOL + sizeof "in '@': " + sizeof(Diag){0}.message] = "",
+                                                      position[32] = "";
     Excerpt excerpt = {0};
     if (location != NO_LOCATION && is_bitcode(source->bytes)) {
         name_place(message, sizeof message, source, location);
@@ -85,16 +86,25 @@ void send_error(const GfxcOptions *options, const Sources *sources, const Diag *
         locate(&excerpt, source->bytes, MIN(location - 1, source->bytes.length));
         (void)snprintf(position, sizeof position, ":%u:%u", excerpt.line, excerpt.column);
     }
-    append(message + strlen(message), diag->message);
+    append(message + strlen(message), text);
     for (size_t i = 0; message[i]; i++)
         message[i] = printable(message[i]);
-    char rendered[LONGEST_FILE_NAME + sizeof position + sizeof ": error: \n" + sizeof message +
+    char rendered[LONGEST_FILE_NAME + sizeof position + sizeof ": warning: \n" + sizeof message +
                   sizeof excerpt.text];
-    (void)snprintf(rendered, sizeof rendered, "%.*s%s: error: %s\n%s", LONGEST_FILE_NAME, file,
-                   position, message, excerpt.text);
-    GfxcDiagnostic diagnostic = {GFXC_SEVERITY_ERROR, file,    excerpt.line,
-                                 excerpt.column,      message, rendered};
+    (void)snprintf(rendered, sizeof rendered, "%.*s%s: %s: %s\n%s", LONGEST_FILE_NAME, file,
+                   position, severity == GFXC_SEVERITY_ERROR ? "error" : "warning", message,
+                   excerpt.text);
+    GfxcDiagnostic diagnostic = {severity, file, excerpt.line, excerpt.column, message, rendered};
     options->handler(options->handler_context, &diagnostic);
+}
+
+void send_error(const GfxcOptions *options, const Sources *sources, const Diag *diag) {
+    send_located(options, sources, GFXC_SEVERITY_ERROR, diag->location, diag->message);
+}
+
+void send_warning(const GfxcOptions *options, const Sources *sources, Location location,
+                  const char *text) {
+    send_located(options, sources, GFXC_SEVERITY_WARNING, location, text);
 }
 
 void send_log(const GfxcOptions *options, const char *file, Buffer *log) {

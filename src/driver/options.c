@@ -173,6 +173,7 @@ static const Option known_options[] = {
     {"relocation-model", set_choice, true, "static, pic, dynamic-no-pic"},
     {"amdhsa-code-object-version", set_version, true, "4, 5, 6"},
     {"allow-undefined", set_switch, false, NULL, FIELD(allow_undefined)},
+    {"no-undefined", set_switch, false, NULL, FIELD(no_undefined)},
     {"verify-machineinstrs", set_switch, false, NULL, FIELD(verify)},
     {"print-after-all", set_switch, false, NULL, FIELD(print_after_all)},
     {"time-passes", set_switch, false, NULL, FIELD(time_passes)},

@@ -49,9 +49,11 @@ define void @f(i32 %i) {
 }
 
 ;--- undefined.ll
-; RUN: %{refuse} undefined.ll 2>&1 | FileCheck undefined.ll
-; CHECK: undefined.ll:5:1: error: 'missing' is used by 'pointer', and is not defined
-; RUN: gfxc -mcpu=gfx942 -filetype=hsaco --allow-undefined undefined.ll
+; RUN: %{refuse} --no-undefined undefined.ll 2>&1 | FileCheck undefined.ll
+; CHECK: undefined.ll:7:1: error: 'missing' is used by 'pointer', and is not defined
+; RUN: gfxc -mcpu=gfx942 -filetype=hsaco --allow-undefined undefined.ll -o quiet 2>&1 | count 0
+; RUN: gfxc -mcpu=gfx942 -filetype=hsaco undefined.ll 2>&1 | grep "undefined.ll:7:1: warning: 'missing' is not"
+; RUN: cmp quiet undefined.hsaco
 ; RUN: llvm-readelf -r undefined.hsaco | grep 'R_AMDGPU_ABS64 .* missing'
 @missing = external addrspace(1) global i32
 @pointer = addrspace(1) global ptr addrspace(1) @missing
