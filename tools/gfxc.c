@@ -32,7 +32,7 @@ static const char help[] =
     "                             with no such attribute\n"
     "  -denormal-fp-math-f32=MODE the same for float alone\n"
     "  -amdhsa-code-object-version=N\n"
-    "                             5 or 6 (default), for a module whose flags name none\n"
+    "                             4, 5 or 6 (default), for a module that names none\n"
     "  --allow-undefined          leave undefined symbols to the loader, with no warning\n"
     "  --no-undefined             make an undefined symbol in a code object an error\n"
     "  --report                   print each function's rewrites and each kernel's resources\n"

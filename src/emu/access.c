@@ -1,5 +1,6 @@
 // Executes memory instructions: moves each lane's data, and its undefined bits.
 #include "emu/access.h"
+#include "emu/buffer_formats.h"
 #include "emu/places.h"
 #include "emu/races.h"
 #include "emu/undefined.h"
@@ -251,12 +252,42 @@ static void access_lane(Wave *wave, int lane, const Step *step) {
     }
 }
 
+// An element is in range whole, or not at all.
+static void convert_lane(Wave *wave, int lane, const Step *step) {
+    const Access *access = &step->access;
+    ElementFormat format = emu_buffer_format(wave, step);
+    unsigned size = (unsigned)format.channels * format.channel_size;
+    Place place = emu_buffer_place(wave, lane, step, size);
+    if (place.space != SPACE_GLOBAL)
+        emu_fault(wave, lane, "the emulator does not support formatted access to scratch");
+    Data data = {0};
+    unsigned used = access->has_halves ? 2 : 4;
+    if (access->kind == ACCESS_LOAD) {
+        uint8_t element[4 * ELEMENT_CHANNELS];
+        if (place.bytes == size && emu_load_global(wave, lane, place.address, element, size) < size)
+            memset(data.undefined, 0xff, sizeof data.undefined);
+        emu_unpack_element(format, access, place.bytes == size ? element : NULL, data.dwords);
+        used *= access->channels;
+        data.undefined[used / 4] |= UINT32_MAX << 8 * (used % 4);
+        put_result(wave, lane, step->inst[0].defs, 0, data.dwords, data.undefined,
+                   ELEMENT_CHANNELS);
+    } else if (place.bytes == size) {
+        const IsaOperand *operand = data_operand(step, false);
+        for (unsigned i = 0; i < operand->size; i++) {
+            data.dwords[i] = (uint32_t)operand_bits(wave, lane, operand, i, 1);
+            data.undefined[i] = (uint32_t)undefined_bits(wave, lane, operand, i, 1);
+        }
+        check_stored(wave, lane, operand, data.undefined, used * format.channels);
+        emu_pack_element(format, access, data.dwords, bytes_at(wave, lane, place));
+    }
+}
+
 static void access_for_lanes(Wave *wave, const Step *step) {
     if (wave_exec(wave))
         emu_require_defined(wave, step, step->unit == UNIT_LDS ? 1 << 1 | 1 << 2 : 1 << 1,
                             "its address");
     FOR_EACH_LANE (lane, wave_exec(wave))
-        access_lane(wave, (int)lane, step);
+        (step->access.channels ? convert_lane : access_lane)(wave, (int)lane, step);
 }
 
 static void access_for_wave(Wave *wave, const Step *step) {

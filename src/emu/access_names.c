@@ -33,6 +33,11 @@ static bool take_size(const char **name, Access *access) {
 }
 
 static bool classify_transfer(const char *name, Access *access) {
+    if (take(&name, "FORMAT_")) {
+        access->has_halves = take(&name, "D16_");
+        access->channels = (uint8_t)strlen(name);
+        return true;
+    }
     access->into_lds = take(&name, "LDS_");
     access->adds_lane = take(&name, "ADDTID_");
     if (!take_size(&name, access))
@@ -150,6 +155,7 @@ bool emu_classify_access(IsaOpcode opcode, Access *access) {
     if (take(&name, "DS_"))
         return classify_lds(opcode, name, access);
     take(&name, "S_");
+    name += isa_is_typed_buffer_access(opcode);
     if (!take(&name, "BUFFER_") && !take(&name, "GLOBAL_") && !take(&name, "SCRATCH_"))
         take(&name, "FLAT_");
     access->kind = take(&name, "LOAD_")     ? ACCESS_LOAD

@@ -103,14 +103,13 @@ static unsigned bytes_in_range(uint64_t offset, unsigned bytes, uint64_t size) {
     return room >= bytes ? bytes : (unsigned)room / 4 * 4;
 }
 
-static Place buffer_place(Wave *wave, int lane, const Step *step) {
+Place emu_buffer_place(Wave *wave, int lane, const Step *step, unsigned bytes) {
     const IsaInst *inst = step->inst;
     bool is_indexed = inst->fields.flags & FIELD_IDXEN;
     uint64_t index = is_indexed ? operand_bits(wave, lane, inst->srcs, 0, 1) : 0;
     uint32_t offset = (uint32_t)inst->fields.immediate;
     if (inst->fields.flags & FIELD_OFFEN)
         offset += (uint32_t)operand_bits(wave, lane, inst->srcs, is_indexed, 1);
-    unsigned bytes = step->access.bytes;
     if (emu_is_stack_buffer(wave, &inst->srcs[3]))
         return (Place){SPACE_SCRATCH, emu_stack_buffer_address(wave, lane, step, offset), bytes};
     Resource resource = read_resource(wave, &inst->srcs[3], is_indexed);
@@ -145,7 +144,7 @@ Place emu_place_of(Wave *wave, int lane, const Step *step, bool second) {
     uint64_t offset = (uint64_t)fields->immediate + (access->adds_lane ? 4u * (unsigned)lane : 0);
     switch (step_format(step)) {
     case FORMAT_SMEM: return scalar_place(wave, step);
-    case FORMAT_MUBUF: return buffer_place(wave, lane, step);
+    case FORMAT_MUBUF: return emu_buffer_place(wave, lane, step, access->bytes);
     case FORMAT_SCRATCH: return scratch_place(wave, lane, step);
     case FORMAT_FLAT:
         return flat_place(wave, lane, wide_address(wave, lane, step), fields->immediate,

@@ -28,5 +28,6 @@ static inline uint64_t operand_bits(Wave *wave, int lane, const IsaOperand *oper
 
 // `second` asks for the second address of an LDS pair.
 Place emu_place_of(Wave *wave, int lane, const Step *step, bool second);
+Place emu_buffer_place(Wave *wave, int lane, const Step *step, unsigned bytes);
 
 #endif

@@ -65,6 +65,8 @@ typedef struct Access {
     bool compares_first;  // the value to compare with comes before the new one
     bool adds_lane;       // each lane's address is 4 more than the last
     bool into_lds;        // a load that writes LDS and no register
+    uint8_t channels;     // that a formatted access converts
+    bool has_halves;      // and each is 16 bits in the registers
     uint8_t atomic;       // AtomicOperation
     uint16_t pair_stride; // what a unit of the offsets is, if there are two addresses
 } Access;

@@ -147,6 +147,12 @@ typedef struct IrBufferAccess {
     unsigned is_scalar : 1; // the memory is constant, so the scalar unit may load it
     unsigned is_volatile : 1;
     unsigned lds_bytes : 5; // what each lane of a load to LDS moves
+    // A formatted access converts one element, so it can be neither split, narrowed nor merged.
+    unsigned is_formatted : 1;
+    unsigned last_channel : 2;
+    unsigned has_halves : 1;
+    unsigned is_typed : 1; // it has a format of its own, and not the resource's
+    unsigned format : 7;
 } IrBufferAccess;
 
 typedef enum IrNamedRegister {

@@ -597,6 +597,8 @@ static bool offset_is_encodable(const Checker *checker, const MemoryLayout *layo
         return (uint32_t)fields.immediate < 256 && fields.control < 256;
     bool has_offset =
         isa_source_count(checker->inst->opcode) || (info->format == FORMAT_DS && info->defs[0]);
+    if (isa_is_typed_buffer_access(checker->inst->opcode))
+        fields.control >>= layout->format.width;
     if (fields.control || !has_offset)
         return !fields.control && !fields.immediate;
     bool is_signed = info->format == FORMAT_SCRATCH ||
@@ -644,7 +646,7 @@ static bool may_load_to_lds(const Checker *checker) {
     if (opcode == BUFFER_LOAD_DWORDX3 || opcode == BUFFER_LOAD_DWORDX4)
         return isa_available(checker->target, GLOBAL_LOAD_LDS_DWORDX4);
     return !(info->flags & (ISA_STORES | ISA_TIED)) && info->defs[0] == TYPE_I32 &&
-           info->format != FORMAT_FLAT && info->srcs[0];
+           info->format != FORMAT_FLAT && info->srcs[0] && !isa_converts_elements(opcode);
 }
 
 static const char *check_memory_fields(const Checker *checker) {
@@ -652,7 +654,7 @@ static const char *check_memory_fields(const Checker *checker) {
     const IsaInfo *info = checker->info;
     if (info->format == FORMAT_IMAGE)
         return isa_check_image(checker->target, inst);
-    const MemoryLayout *layout = isa_memory_layout(checker->target, memory_kind(info->format));
+    const MemoryLayout *layout = layout_of_row(checker->target, inst->opcode);
     if (!offset_is_encodable(checker, layout))
         return "the offset is out of range";
     if (info->format == FORMAT_SCRATCH && !layout->has_vaddr.width)

@@ -418,11 +418,13 @@ static void decode_memory(Decoder *decoder, IsaInst *inst, MemoryKind kind, uint
         {FORMAT_SMEM},
         {FORMAT_DS},
         {FORMAT_FLAT, FORMAT_SCRATCH, FORMAT_GLOBAL, FORMAT_PSEUDO},
+        {FORMAT_MUBUF},
         {FORMAT_MUBUF}};
     const MemoryLayout *layout = isa_memory_layout(decoder->target, kind);
     IsaFormat format = formats[kind][field_get(layout->segment, bits)];
-    unsigned row =
-        format == FORMAT_PSEUDO ? 0 : decoder->index->rows[format][field_get(layout->opcode, bits)];
+    unsigned number = field_get(layout->opcode, bits) | (kind == MEMORY_MTBUF ? CELL_TYPED : 0) |
+                      field_get(layout->opcode_high, bits) << layout->opcode.width;
+    unsigned row = format == FORMAT_PSEUDO ? 0 : decoder->index->rows[format][number];
     const IsaInfo *info = choose_row(decoder, inst, row, FORM_PLAIN);
     if (!info)
         return;
@@ -437,6 +439,9 @@ static void decode_memory(Decoder *decoder, IsaInst *inst, MemoryKind kind, uint
                                    field_get(layout->gds, bits) * FIELD_GDS |
                                    field_get(layout->lds, bits) * FIELD_LDS |
                                    field_get(layout->scaled, bits) * FIELD_SCALED);
+    decoder->failed |= layout != layout_of_row(decoder->target, inst->opcode);
+    if (isa_is_typed_buffer_access(inst->opcode))
+        inst->fields.control = field_get(layout->format, bits);
     if (kind == MEMORY_SMEM)
         decode_scalar_memory(decoder, inst, layout, bits);
     else
@@ -451,7 +456,7 @@ static void decode_memory(Decoder *decoder, IsaInst *inst, MemoryKind kind, uint
 static void decode_two_dwords(Decoder *decoder, IsaInst inst[2], uint64_t bits) {
     uint32_t prefix = bits & PREFIX_MASK;
     for (MemoryKind kind = 0; kind < MEMORY_KIND_COUNT; kind++) {
-        if (prefix == isa_memory_layout(decoder->target, kind)->prefix) {
+        if (prefix && prefix == isa_memory_layout(decoder->target, kind)->prefix) {
             decode_memory(decoder, inst, kind, bits);
             return;
         }

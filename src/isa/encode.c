@@ -233,7 +233,10 @@ static uint64_t addressing_mode(const Target *target, const MemoryLayout *layout
         return field_put(layout->has_offset, 1) |
                field_put(layout->has_soffset, !!inst->srcs[1].kind);
     case FORMAT_DS: return field_put(layout->offset, inst->fields.control << 8);
-    case FORMAT_MUBUF: codes[3] >>= 2; return field_put(layout->format, 1);
+    case FORMAT_MUBUF:
+        codes[3] >>= 2;
+        return field_put(layout->format,
+                         isa_is_typed_buffer_access(inst->opcode) ? inst->fields.control : 1);
     default:
         if (!inst->srcs[2].kind)
             codes[2] = has_null                ? isa_register_code(target, REG_NULL)
@@ -251,12 +254,12 @@ static uint64_t addressing_mode(const Target *target, const MemoryLayout *layout
 }
 
 static uint64_t encode_memory(Encoder *encoder, const IsaInst *inst, unsigned opcode) {
-    const MemoryLayout *layout =
-        isa_memory_layout(encoder->target, memory_kind(isa_table[inst->opcode].format));
+    const MemoryLayout *layout = layout_of_row(encoder->target, inst->opcode);
     unsigned codes[ISA_MAX_SRCS];
     for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
         codes[i] = source_code(encoder, inst, i);
     uint64_t bits = layout->prefix | field_put(layout->opcode, opcode) |
+                    field_put(layout->opcode_high, opcode >> layout->opcode.width) |
                     field_put(layout->dst, register_code(encoder, inst->defs[0])) |
                     field_put(layout->agpr, is_agpr(inst->defs[0]) || is_agpr(inst->srcs[1])) |
                     memory_flags(layout, inst) |

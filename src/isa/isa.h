@@ -200,6 +200,14 @@ static inline IsaType isa_mixed_half(IsaOpcode opcode) {
                : TYPE_F16;
 }
 
+static inline bool isa_is_typed_buffer_access(unsigned opcode) {
+    return opcode >= TBUFFER_LOAD_FORMAT_X && opcode <= TBUFFER_STORE_FORMAT_D16_XYZW;
+}
+
+static inline bool isa_converts_elements(unsigned opcode) {
+    return opcode >= BUFFER_LOAD_FORMAT_X && opcode <= TBUFFER_STORE_FORMAT_D16_XYZW;
+}
+
 static inline bool isa_type_is_16_bit(IsaType type) {
     return type >= TYPE_I16 && type <= TYPE_BF16;
 }
@@ -257,7 +265,8 @@ enum { FIELD_SCATTERED = 128 }; // an image's address, as image.h explains
 // Everything in an instruction but its opcode and operands. All zeros is the plain case.
 typedef struct IsaFields {
     int32_t immediate; // simm16, or a memory offset (offset0 of a DS pair)
-    uint32_t control;  // offset1 of a DS pair; the controls of DPP, SDWA or MFMA
+    uint32_t
+        control; // offset1 of a DS pair; a typed access's format; the controls of DPP, SDWA or MFMA
     uint8_t cache;
     uint8_t omod;
     bool clamp;

@@ -15,7 +15,10 @@
                      .agpr = {55, agprs}, .has_vaddr = {13, gfx942}, .lds = {13, !(gfx942)}}, \
     [MEMORY_MUBUF] = {0xe0000000, {18, 7}, {0, 12}, {40, 8}, {{32, 8}, {40, 8}, {56, 8}, {48, 5}}, \
                       .glc = {14, 1}, .slc = {17, 1}, .scc = {15, gfx942}, .offen = {12, 1}, \
-                      .idxen = {13, 1}, .lds = {16, 1}, .agpr = {55, agprs}}}
+                      .idxen = {13, 1}, .lds = {16, 1}, .agpr = {55, agprs}}, \
+    [MEMORY_MTBUF] = {0xe8000000, {15, 4}, {0, 12}, {40, 8}, {{32, 8}, {40, 8}, {56, 8}, {48, 5}}, \
+                      .glc = {14, 1}, .slc = {54, 1}, .scc = {53, gfx942}, .offen = {12, 1}, \
+                      .idxen = {13, 1}, .agpr = {55, agprs}, .format = {19, 7}}}
 
 static const MemoryLayout gfx9_layouts[][MEMORY_KIND_COUNT] = {
     [GEN_GFX9] = GFX9_LAYOUTS(0, 0), [GEN_GFX90A] = GFX9_LAYOUTS(1, 0),
@@ -31,7 +34,10 @@ static const MemoryLayout gfx10_layouts[MEMORY_KIND_COUNT] = {
                      .lds = {13, 1}},
     [MEMORY_MUBUF] = {0xe0000000, {18, 8}, {0, 12}, {40, 8}, {{32, 8}, {40, 8}, {56, 8}, {48, 5}},
                       .glc = {14, 1}, .slc = {54, 1}, .dlc = {15, 1}, .offen = {12, 1},
-                      .idxen = {13, 1}, .lds = {16, 1}}};
+                      .idxen = {13, 1}, .lds = {16, 1}},
+    [MEMORY_MTBUF] = {0xe8000000, {16, 3}, {0, 12}, {40, 8}, {{32, 8}, {40, 8}, {56, 8}, {48, 5}},
+                      .glc = {14, 1}, .slc = {54, 1}, .dlc = {15, 1}, .offen = {12, 1},
+                      .idxen = {13, 1}, .format = {19, 7}, .opcode_high = {53, 1}}};
 
 static const MemoryLayout gfx11_layouts[MEMORY_KIND_COUNT] = {
     [MEMORY_SMEM] = {0xf4000000, {18, 8}, {32, 21}, {6, 7}, {{0, 6}, {57, 7}},
@@ -43,7 +49,10 @@ static const MemoryLayout gfx11_layouts[MEMORY_KIND_COUNT] = {
                      .has_vaddr = {55, 1}},
     [MEMORY_MUBUF] = {0xe0000000, {18, 8}, {0, 12}, {40, 8}, {{32, 8}, {40, 8}, {56, 8}, {48, 5}},
                       .glc = {14, 1}, .slc = {12, 1}, .dlc = {13, 1}, .offen = {54, 1},
-                      .idxen = {55, 1}}};
+                      .idxen = {55, 1}},
+    [MEMORY_MTBUF] = {0xe8000000, {15, 4}, {0, 12}, {40, 8}, {{32, 8}, {40, 8}, {56, 8}, {48, 5}},
+                      .glc = {14, 1}, .slc = {12, 1}, .dlc = {13, 1}, .offen = {54, 1},
+                      .idxen = {55, 1}, .format = {19, 7}}};
 
 // The three bits of a temporal hint stand in for glc, slc and dlc.
 #define GFX12_CACHE .glc = {52, 1}, .slc = {53, 1}, .dlc = {54, 1}, .scope = {50, 2}

@@ -135,6 +135,7 @@ typedef enum MemoryKind {
     MEMORY_DS,
     MEMORY_FLAT,
     MEMORY_MUBUF,
+    MEMORY_MTBUF, // before gfx12
     MEMORY_KIND_COUNT
 } MemoryKind;
 
@@ -151,7 +152,8 @@ typedef struct MemoryLayout {
     Field has_vaddr;               // of a scratch instruction
     Field has_offset, has_soffset; // of a scalar one
     Field scope, non_volatile, scaled;
-    Field format;         // of a buffer's data, which is 1 where it is not used
+    Field format; // of a buffer's data, which is 1 where it is not used
+    Field opcode_high;
     bool has_third_dword; // which is where `offset` and srcs[0] are
 } MemoryLayout;
 
@@ -162,6 +164,12 @@ static inline MemoryKind memory_kind(IsaFormat format) {
            : format == FORMAT_DS    ? MEMORY_DS
            : format == FORMAT_MUBUF ? MEMORY_MUBUF
                                     : MEMORY_FLAT;
+}
+
+static inline const MemoryLayout *layout_of_row(const Target *target, IsaOpcode opcode) {
+    bool is_apart = isa_is_typed_buffer_access(opcode) && target->generation < GEN_GFX12;
+    return isa_memory_layout(target,
+                             is_apart ? MEMORY_MTBUF : memory_kind(isa_table[opcode].format));
 }
 
 #endif

@@ -227,6 +227,8 @@ static bool parse_memory_control(Scanner *scanner, const Target *target, IsaInst
         inst->fields.flags |= (uint8_t)flag->value;
     else if (string_is(name, is_pair ? "offset0" : "offset"))
         inst->fields.immediate = parse_offset(scanner, inst->opcode);
+    else if (isa_is_typed_buffer_access(inst->opcode) && string_is(name, "format"))
+        inst->fields.control = parse_value(scanner, 0, INT8_MAX);
     else if (is_pair && string_is(name, "offset1"))
         inst->fields.control = parse_value(scanner, 0, UINT8_MAX);
     else
@@ -240,7 +242,7 @@ static uint32_t default_control(const IsaInst *inst) {
     if (is_dpp16(inst->form))
         return DPP_PATTERN_MASK | 0xffu << DPP_BANK_MASK_SHIFT;
     if (inst->form != FORM_SDWA)
-        return 0;
+        return isa_is_typed_buffer_access(inst->opcode); // the first format
     uint32_t control =
         SDWA_DWORD << SDWA_SRC0_SHIFT | (info->srcs[1] ? SDWA_DWORD << SDWA_SRC1_SHIFT : 0);
     if (info->format == FORMAT_VOPC)

@@ -446,6 +446,8 @@ static void print_memory_controls(const Printer *printer) {
     const IsaInst *inst = printer->inst;
     Buffer *out = printer->out;
     bool is_pair = printer->info->traits & TRAIT_DS_PAIR;
+    if (isa_is_typed_buffer_access(inst->opcode))
+        print_number(out, " format:", inst->fields.control);
     print_flags(out, isa_field_flags, inst->fields.flags & (FIELD_IDXEN | FIELD_OFFEN));
     bool is_image = printer->info->format == FORMAT_IMAGE;
     if (is_image) {

@@ -8,6 +8,8 @@
 enum { CELL_NUMBER_MASK = 0x3ff, CELL_LONG = 1 << 10, CELL_SUBSET_SHIFT = 12 };
 // What a scaled matrix instruction's prefix adds to its number.
 enum { CELL_SCALED = 0x100, CELL_SCALED16 = 0x200 };
+// What the MTBUF encoding adds: numbers that no MUBUF instruction has.
+enum { CELL_TYPED = 0xf0 };
 
 extern const uint16_t isa_cells[GENERATION_COUNT][ISA_OPCODE_COUNT];
 

@@ -124,6 +124,17 @@ static Parts legalize_buffer_atomic(Legalizer *legalizer, const IrInst *inst, Bu
     return parts_of_one_value(legalizer, old, inst->type);
 }
 
+static Parts legalize_formatted(Legalizer *legalizer, const IrInst *inst, BufferPlace place) {
+    Builder *builder = &legalizer->builder;
+    if (inst->op != IR_BUFFER_STORE) {
+        IrType shape = ir_words_type(words_in(info_of(legalizer, inst->type)));
+        return parts_of_one_value(legalizer, build_piece(builder, place, 0, shape, 0), inst->type);
+    }
+    IrValue data = one_value_of(legalizer, ir_operands(legalizer->source, inst)[BUFFER_DATA]);
+    build_piece(builder, place, 0, ir_words_type(legal_words(built(builder, data))), data);
+    return (Parts){PARTS_NONE};
+}
+
 static Parts legalize_load_to_lds(Legalizer *legalizer, const IrInst *inst) {
     IrValue values[BUFFER_DATA + 1];
     const IrValue *operands = ir_operands(legalizer->source, inst);
@@ -144,6 +155,8 @@ Parts legalize_buffer(Legalizer *legalizer, const IrInst *inst) {
     BufferPlace place = place_of(legalizer, inst);
     if (inst->op == IR_BUFFER_ATOMIC || inst->op == IR_BUFFER_CMPSWAP)
         return legalize_buffer_atomic(legalizer, inst, place);
+    if (inst->buffer.is_formatted)
+        return legalize_formatted(legalizer, inst, place);
     if (inst->op != IR_BUFFER_STORE)
         return load_pieces(legalizer, place, inst->type);
     store_pieces(legalizer, place, ir_operands(legalizer->source, inst)[BUFFER_DATA]);

@@ -7,6 +7,7 @@
 
 enum { HWREG_MODE = 1, HWREG_CYCLES = 29, HWREG_CYCLES_HIGH = 30 };
 
+// The row is the first of those that have one name.
 static IrValue put_machine_op(IrCursor *at, IsaOpcode opcode, IrType type, IrValue a, IrValue b) {
     static const uint16_t opcodes[] = {
 #define MACHINE_OP(row, ...) row,
@@ -31,10 +32,8 @@ static IrValue put_get(IrCursor *at, unsigned hardware_register, unsigned bits) 
 }
 
 static IrValue put_cycles(IrCursor *at, const Target *target) {
-    if (isa_available(target, S_MEMTIME))
+    if (isa_available(target, S_MEMTIME) || isa_available(target, S_GET_SHADER_CYCLES_U64))
         return put_machine_op(at, S_MEMTIME, IR_I64, 0, 0);
-    if (isa_available(target, S_GET_SHADER_CYCLES_U64))
-        return put_machine_op(at, S_GET_SHADER_CYCLES_U64, IR_I64, 0, 0);
     if (target->generation < GEN_GFX12)
         return ir_put_resize(at, put_get(at, HWREG_CYCLES, 20), IR_I64);
     // If the low half wrapped round between the reads, that moment is the answer.

@@ -321,6 +321,8 @@ static void add_memory_items(MirItems *items, MirShape shape) {
     add_if(items, has_address, ITEM_IMMEDIATE);
     if (info->traits & TRAIT_DS_PAIR)
         add_control(items, 0, 8);
+    if (isa_is_typed_buffer_access(shape.opcode))
+        add_control(items, 0, 7);
     if (info->format == FORMAT_DS)
         add_if(items, !(info->traits & TRAIT_NO_GDS), ITEM_GDS);
     else

@@ -60,16 +60,18 @@ static IrOp take_operation(String *name, IrBufferAccess *access) {
         return IR_BUFFER_ORDERED_LOAD;
     if (take_word(name, "buffer.load.lds"))
         return IR_BUFFER_TO_LDS;
-    if (take_word(name, "buffer.load"))
-        return IR_BUFFER_LOAD;
-    if (take_word(name, "buffer.store"))
-        return IR_BUFFER_STORE;
-    return take(name, "buffer.atomic.") ? take_atomic(name, access) : IR_NOTHING;
+    access->is_typed = take(name, "t");
+    bool loads = take_word(name, "buffer.load");
+    if (loads || take_word(name, "buffer.store")) {
+        access->is_formatted = access->is_typed || take_word(name, "format");
+        return loads ? IR_BUFFER_LOAD : IR_BUFFER_STORE;
+    }
+    return !access->is_typed && take(name, "buffer.atomic.") ? take_atomic(name, access)
+                                                             : IR_NOTHING;
 }
 
 bool is_buffer_intrinsic(String name) {
-    return take_operation(&name, &(IrBufferAccess){0}) && !take_word(&name, "format") &&
-           !take_word(&name, "async");
+    return take_operation(&name, &(IrBufferAccess){0}) && !take_word(&name, "async");
 }
 
 static bool is_data(const Emitter *emitter, IrType type) {
@@ -131,16 +133,28 @@ static IrValue emit_buffer_load_to_lds(Emitter *emitter, const IntrinsicCall *ca
                      operands, COUNT_OF(operands));
 }
 
+static void read_format(const Emitter *emitter, const IntrinsicCall *call, IrType data,
+                        IrBufferAccess *access) {
+    const IrTypeInfo *info = ir_type(emitter->function, data);
+    uint64_t format = access->is_typed ? constant_at(emitter, call, call->count - 2) : 0;
+    require_signature(emitter, call,
+                      (info->bits == 16 || info->bits == 32) && info->count <= 4 && format <= 127);
+    access->last_channel = (info->count - 1) & 3;
+    access->has_halves = info->bits == 16;
+    access->format = format & 127;
+}
+
 IrValue emit_buffer_intrinsic(Emitter *emitter, const IntrinsicCall *call) {
     IrBufferAccess access = {0};
     IrOp op = take_operation(&(String){call->name.data, call->name.length}, &access);
     if (op == IR_BUFFER_TO_LDS)
         return emit_buffer_load_to_lds(emitter, call, access);
     uint32_t data = op == IR_BUFFER_CMPSWAP ? 2 : op == IR_BUFFER_STORE || op == IR_BUFFER_ATOMIC;
-    bool fits = call->count == data + (access.is_scalar ? 3 : 4U + access.has_index) &&
-                is_resource(emit_type_of(emitter, call->arguments[data])) &&
-                ir_inst(emitter->function, call->arguments[call->count - 1])->op == IR_CONST &&
-                (op == IR_BUFFER_STORE ? call->type == IR_VOID : is_data(emitter, call->type));
+    bool fits =
+        call->count == data + (access.is_scalar ? 3 : 4U + access.has_index + access.is_typed) &&
+        is_resource(emit_type_of(emitter, call->arguments[data])) &&
+        ir_inst(emitter->function, call->arguments[call->count - 1])->op == IR_CONST &&
+        (op == IR_BUFFER_STORE ? call->type == IR_VOID : is_data(emitter, call->type));
     for (uint32_t i = 0; fits && i < call->count; i++) {
         IrType type = emit_type_of(emitter, call->arguments[i]);
         fits = i >= data               ? i == data || type == IR_I32
@@ -154,9 +168,12 @@ IrValue emit_buffer_intrinsic(Emitter *emitter, const IntrinsicCall *call) {
     operands[BUFFER_RESOURCE] = *rest++;
     operands[BUFFER_INDEX] = access.has_index ? *rest++ : zero;
     operands[BUFFER_OFFSET] = *rest++;
-    operands[BUFFER_SCALAR_OFFSET] = access.is_scalar ? zero : *rest++;
+    operands[BUFFER_SCALAR_OFFSET] = access.is_scalar ? zero : *rest;
     memcpy(operands + BUFFER_DATA, call->arguments, data * sizeof(IrValue));
-    uint64_t policy = ir_const_bits(ir_inst(emitter->function, *rest));
+    if (access.is_formatted)
+        read_format(emitter, call, data ? emit_type_of(emitter, call->arguments[0]) : call->type,
+                    &access);
+    uint64_t policy = constant_at(emitter, call, call->count - 1);
     access.cache = policy & 0x7f;
     access.is_volatile = policy >> 31 & 1;
     if (op == IR_BUFFER_LOAD && access.is_volatile)

@@ -214,6 +214,10 @@ const char *intrinsic_name(unsigned index) {
                                         "amdgcn.struct.ptr.buffer.*",
                                         "amdgcn.struct.atomic.buffer.load",
                                         "amdgcn.struct.ptr.atomic.buffer.load",
+                                        "amdgcn.raw.tbuffer.*",
+                                        "amdgcn.raw.ptr.tbuffer.*",
+                                        "amdgcn.struct.tbuffer.*",
+                                        "amdgcn.struct.ptr.tbuffer.*",
                                         "amdgcn.s.buffer.load",
                                         "amdgcn.image.*"};
     if (index < COUNT_OF(families))

@@ -18,6 +18,13 @@ static IsaOpcode plain_opcode(const IrInst *access, bool from_high_half) {
     return (access->op == IR_BUFFER_STORE ? stores : loads)[bytes < 4 ? bytes - 1 : bytes / 4 + 1];
 }
 
+// The rows are in this order.
+static IsaOpcode formatted_opcode(const IrInst *access) {
+    IrBufferAccess buffer = access->buffer;
+    return (buffer.is_typed ? TBUFFER_LOAD_FORMAT_X : BUFFER_LOAD_FORMAT_X) +
+           8U * buffer.has_halves + 4U * (access->op == IR_BUFFER_STORE) + buffer.last_channel;
+}
+
 #define BOTH_WIDTHS(name) {BUFFER_ATOMIC_##name, BUFFER_ATOMIC_##name##_X2}
 
 // 0 where there is no such instruction.
@@ -186,12 +193,16 @@ MirOperand select_buffer_access(Selector *selector, IrValue value) {
     bool is_atomic = access->op == IR_BUFFER_ATOMIC || access->op == IR_BUFFER_CMPSWAP;
     IrValue data = access->count > LEGAL_BUFFER_DATA ? operands[LEGAL_BUFFER_DATA] : 0;
     IrValue whole = data && legal_bits(access->type) < 32 ? high_half_source(selector, data) : 0;
-    IsaOpcode opcode = is_atomic ? atomic_opcode(access) : plain_opcode(access, whole != 0);
+    IsaOpcode opcode = is_atomic                     ? atomic_opcode(access)
+                       : access->buffer.is_formatted ? formatted_opcode(access)
+                                                     : plain_opcode(access, whole != 0);
     if (!opcode || !isa_available(selector->target, opcode))
-        diag_fail(selector->scratch->diag, access->location,
-                  "this buffer atomic is not supported on %s", selector->target->processor->name);
+        diag_fail(selector->scratch->diag, access->location, "%s is not supported on %s",
+                  is_atomic ? "this buffer atomic" : "a formatted buffer access",
+                  selector->target->processor->name);
 
-    IsaFields fields = {.cache = cache_policy(selector, access, is_atomic)};
+    IsaFields fields = {.control = access->buffer.format,
+                        .cache = cache_policy(selector, access, is_atomic)};
     MirOperand sources[4] = {vector_address(selector, access, &fields)};
     if (data)
         sources[1] = in_register(selector, from_value(whole ? whole : data), BANK_VGPR,
