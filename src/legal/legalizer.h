@@ -176,14 +176,20 @@ Parts parts_of_one_value(Legalizer *legalizer, IrValue value, IrType type);
 // clobbers.c
 bool *find_unclobbered_loads(const IrFunction *kernel, const Flow *flow, Arena *arena);
 
+// inputs.c
+bool has_hardware_inputs(unsigned convention);
+// Whether any function can read it, with no help from its caller.
+bool is_everywhere(const Legalizer *legalizer, LegalInput input);
+IrValue hardware_input(Legalizer *legalizer, LegalInput input);
+IrValue return_address(Legalizer *legalizer, const IrInst *inst);
+void load_kernel_arguments(Legalizer *legalizer);
+
 // calls.c
 // In C's notation; 0 if the function has no such attribute.
 uint32_t number_attribute(const IrFunction *function, const char *key);
-IrValue return_address(Legalizer *legalizer, const IrInst *inst);
 void legalize_parameters(Legalizer *legalizer);
 void legalize_return(Legalizer *legalizer, const IrInst *inst);
 Parts legalize_call(Legalizer *legalizer, const IrInst *inst);
-IrValue hardware_input(Legalizer *legalizer, LegalInput input);
 typedef struct Signature {
     IndexVector arguments;
     VECTOR(LegalPlace) argument_places, result_places;

@@ -209,8 +209,8 @@ static bool has_call(const IrFunction *function) {
     return false;
 }
 
-// Returns whether the body can stand in a caller: it doesn't call itself, and its allocas can go
-// to the entry.
+// Returns whether the body can stand in a caller: it doesn't call itself or jump to another
+// function, and its allocas can go to the entry.
 static bool measure(const IrFunction *function, Callee *facts) {
     bool fits = true;
     facts->size = function->insts.count;
@@ -220,6 +220,7 @@ static bool measure(const IrFunction *function, Callee *facts) {
             facts->cost += MIN(estimated_cost(function, inst), UINT32_MAX - facts->cost);
             fits &= inst->op != IR_CALL ||
                     function_at(function, ir_operands(function, inst)[0]) != function;
+            fits &= inst->op != IR_CALL || !function->calls.items[inst->aux].must_tail;
             fits &= inst->op != IR_ALLOCA ||
                     (!block && ir_inst(function, inst->args[0])->op == IR_CONST);
         }

@@ -1,7 +1,6 @@
 #include "read/intrinsics.h"
 
 #include "base/bits.h"
-#include "ir/legal.h"
 
 typedef enum Treatment {
     AS_OPERATION, // the detail is the IrOp
@@ -240,8 +239,7 @@ static IrValue argument(const Emitter *emitter, const IntrinsicCall *call, uint3
     return call->arguments[index];
 }
 
-static uint64_t constant_argument(const Emitter *emitter, const IntrinsicCall *call,
-                                  uint32_t index) {
+uint64_t intrinsic_constant(const Emitter *emitter, const IntrinsicCall *call, uint32_t index) {
     const IrInst *inst = ir_inst(emitter->function, argument(emitter, call, index));
     if (inst->op != IR_CONST)
         EMIT_FAIL(emitter, "argument %u of %.*s must be a constant", index + 1,
@@ -252,8 +250,8 @@ static uint64_t constant_argument(const Emitter *emitter, const IntrinsicCall *c
 // Before LLVM 7 the alignment was the fourth of five arguments.
 static IrValue emit_memory_intrinsic(Emitter *emitter, const IntrinsicCall *call, IrOp op) {
     bool old = call->count == 5;
-    IrAccess access = {.is_volatile = constant_argument(emitter, call, old ? 4 : 3) != 0};
-    uint32_t alignment = old ? (uint32_t)constant_argument(emitter, call, 3)
+    IrAccess access = {.is_volatile = intrinsic_constant(emitter, call, old ? 4 : 3) != 0};
+    uint32_t alignment = old ? (uint32_t)intrinsic_constant(emitter, call, 3)
                          : op == IR_MEMSET
                              ? call->params[0].alignment
                              : MIN(call->params[0].alignment, call->params[1].alignment);
@@ -265,13 +263,13 @@ static IrValue emit_memory_intrinsic(Emitter *emitter, const IntrinsicCall *call
 static IrValue emit_old_atomic(Emitter *emitter, const IntrinsicCall *call, IrAtomicOp op) {
     static const uint8_t orderings[] = {ORDER_SEQ_CST, ORDER_SEQ_CST, ORDER_RELAXED, ORDER_SEQ_CST,
                                         ORDER_ACQUIRE, ORDER_RELEASE, ORDER_ACQ_REL};
-    uint64_t ordering = call->count > 2 ? constant_argument(emitter, call, 2) : 0;
+    uint64_t ordering = call->count > 2 ? intrinsic_constant(emitter, call, 2) : 0;
     IrAccess access = {.align_log2 = ir_type(emitter->function, call->type)->align_log2,
                        .ordering =
                            ordering < COUNT_OF(orderings) ? orderings[ordering] : ORDER_SEQ_CST,
                        .scope = SCOPE_AGENT,
                        .atomic_op = op,
-                       .is_volatile = call->count > 4 && constant_argument(emitter, call, 4),
+                       .is_volatile = call->count > 4 && intrinsic_constant(emitter, call, 4),
                        .no_fine_grained = true,
                        .ignore_denormals = op == ATOMIC_FADD && call->type == IR_F32,
                        .not_private = true};
@@ -305,64 +303,6 @@ static IrValue emit_unknown_answer(Emitter *emitter, const IntrinsicCall *call, 
 void require_signature(const Emitter *emitter, const IntrinsicCall *call, bool is_right) {
     if (!is_right)
         EMIT_FAIL(emitter, "%.*s has the wrong arguments or result", STRING_ARGS(call->name));
-}
-
-static IrValue emit_integers(Emitter *emitter, IrType type, uint64_t low, uint64_t high) {
-    IrType element = ir_type(emitter->function, type)->element;
-    return emit_splat(emitter, type, emit_integer(emitter, element, low, high));
-}
-
-static IrValue emit_fixed_product(Emitter *emitter, const IntrinsicCall *call, IrOp extension,
-                                  bool clamps) {
-    IrTypeInfo info = *ir_type(emitter->function, call->type);
-    uint64_t scale = constant_argument(emitter, call, 2);
-    require_signature(emitter, call,
-                      info.kind <= KIND_VECTOR && scale <= info.bits &&
-                          ir_type(emitter->function, info.element)->kind == KIND_INTEGER &&
-                          emit_type_of(emitter, call->arguments[0]) == call->type &&
-                          emit_type_of(emitter, call->arguments[1]) == call->type);
-    if (2 * info.bits > IR_MAX_INTEGER_BITS)
-        EMIT_FAIL(emitter, "%.*s is supported only up to 64 bits", STRING_ARGS(call->name));
-    bool is_signed = extension == IR_SEXT;
-    IrType wide =
-        emit_type_like(emitter, call->type, ir_integer_type(emit_types(emitter), 2 * info.bits));
-    IrValue a = emit(emitter, extension, wide, call->arguments, 1);
-    a = emit_on_two(emitter, IR_MUL, a, emit(emitter, extension, wide, call->arguments + 1, 1));
-    a = emit_on_two(emitter, is_signed ? IR_ASHR : IR_LSHR, a,
-                    emit_integers(emitter, wide, scale, 0));
-    uint64_t most = low_mask(info.bits - is_signed);
-    if (clamps)
-        a = emit_on_two(emitter, is_signed ? IR_SMIN : IR_UMIN, a,
-                        emit_integers(emitter, wide, most, 0));
-    if (clamps && is_signed)
-        a = emit_on_two(emitter, IR_SMAX, a, emit_integers(emitter, wide, ~most, UINT64_MAX));
-    return emit(emitter, IR_TRUNC, call->type, &a, 1);
-}
-
-// The predicate has LLVM's number. With one of the wrong kind the result is undefined.
-static IrValue emit_lane_comparison(Emitter *emitter, const IntrinsicCall *call, IrOp op) {
-    enum { FIRST_INTEGER_PREDICATE = 32, LAST_FLOAT_PREDICATE = 15 };
-    static const uint8_t integer_predicates[] = {CMP_EQ, CMP_NE,  CMP_GT,  CMP_GE,  CMP_LT,
-                                                 CMP_LE, CMP_SGT, CMP_SGE, CMP_SLT, CMP_SLE};
-    uint64_t predicate = constant_argument(emitter, call, 2);
-    require_signature(emitter, call, call->type == IR_I32 || call->type == IR_I64);
-    if (op == IR_ICMP ? predicate - FIRST_INTEGER_PREDICATE >= COUNT_OF(integer_predicates)
-                      : predicate > LAST_FLOAT_PREDICATE)
-        return emit_undef(emitter, call->type);
-    if (op == IR_ICMP)
-        predicate = integer_predicates[predicate - FIRST_INTEGER_PREDICATE];
-    IrValue holds =
-        emit_compare(emitter, op, (unsigned)predicate, call->arguments[0], call->arguments[1]);
-    return emit(emitter, IR_BALLOT, call->type, &holds, 1);
-}
-
-// The second argument only suggests a method.
-static IrValue emit_wave_reduction(Emitter *emitter, const IntrinsicCall *call, IrOp op) {
-    require_signature(emitter, call,
-                      call->count == 2 &&
-                          (op >= IR_FADD ? call->type == IR_F32 || call->type == IR_F64
-                                         : call->type == IR_I32 || call->type == IR_I64));
-    return emit_with(emitter, IR_WAVE_REDUCE, 0, op, call->type, call->arguments, 1);
 }
 
 IrNamedRegister register_named(String name) {
@@ -407,7 +347,7 @@ IrValue emit_intrinsic(Emitter *emitter, const IntrinsicCall *call) {
     case AS_LIST_START: return emit_list_start(emitter, call, spelling->detail);
     case AS_FALSE: return emit_unknown_answer(emitter, call, false);
     case AS_OBJECT_SIZE:
-        return emit_unknown_answer(emitter, call, !constant_argument(emitter, call, 1));
+        return emit_unknown_answer(emitter, call, !intrinsic_constant(emitter, call, 1));
     case AS_FIRST_ARGUMENT:
         require_result(emitter, call,
                        emit_type_of(emitter, argument(emitter, call, 0)) == call->type);

@@ -29,7 +29,14 @@ bool intrinsic_is_hint(Intrinsic intrinsic);
 // Returns 0 if there is no result.
 IrValue emit_intrinsic(Emitter *emitter, const IntrinsicCall *call);
 void require_signature(const Emitter *emitter, const IntrinsicCall *call, bool is_right);
+uint64_t intrinsic_constant(const Emitter *emitter, const IntrinsicCall *call, uint32_t index);
 IrNamedRegister register_named(String name);
+
+// composite_intrinsics.c
+IrValue emit_fixed_product(Emitter *emitter, const IntrinsicCall *call, IrOp extension,
+                           bool clamps);
+IrValue emit_lane_comparison(Emitter *emitter, const IntrinsicCall *call, IrOp op);
+IrValue emit_wave_reduction(Emitter *emitter, const IntrinsicCall *call, IrOp op);
 
 // float_intrinsics.c
 #define CONSTRAINED_PREFIX "llvm.experimental.constrained."

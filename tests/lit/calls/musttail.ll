@@ -4,6 +4,8 @@
 ; RUN:   gfxc -mcpu=$cpu -verify-machineinstrs -filetype=hsaco deep.ll -o code && \
 ; RUN:   gfxc-run --strict code --stack 128 --grid 2 --block 2 out:got:8 i32:1000 && \
 ; RUN:   od -An -td4 got | FileCheck %s || exit 1; done
+; RUN: sed 's/ noinline//' deep.ll | gfxc -mcpu=gfx1100 --optimize -filetype=hsaco -o code
+; RUN: gfxc-run code --stack 128 --grid 2 --block 2 out:got:8 i32:1000 && od -An -td4 got | FileCheck %s
 ; CHECK: 500500 500501
 
 ; RUN: not gfxc -mcpu=gfx942 parted.ll -o /dev/null 2>&1 | FileCheck %s --check-prefix=PARTED
