@@ -441,6 +441,8 @@ static void bus_add_sources(Bus *bus, const Target *target, const IsaInst *inst)
     const IsaInfo *info = &isa_table[inst->opcode];
     for (unsigned i = 0; i < ISA_MAX_SRCS; i++) {
         IsaOperand source = inst->srcs[i];
+        if (source.kind == ISA_NONE || is_vgpr(source))
+            continue;
         bool is_free = source.reg == REG_NULL ||
                        (inst->opcode == V_WRITELANE_B32 && i == 1 && source.reg == REG_M0);
         if (is_scalar_register(source) && !is_free)
@@ -471,7 +473,9 @@ unsigned isa_constant_bus_limit(const Target *target, IsaOpcode opcode) {
 }
 
 static const char *check_bus(const Checker *checker, unsigned inst_count) {
-    Bus bus = {0};
+    Bus bus;
+    bus.count = 0;
+    bus.has_literal = bus.has_two_literals = false;
     for (unsigned i = 0; i < inst_count; i++)
         bus_add_sources(&bus, checker->target, checker->inst + i);
     if (bus.has_two_literals)
@@ -715,16 +719,38 @@ static const char *check_fields(const Checker *checker) {
                        : NULL;
 }
 
+// Whether any VGPR will do for each of its 32-bit operands.
+static bool is_ordinary_arithmetic(const IsaInst *inst) {
+    const IsaInfo *info = &isa_table[inst->opcode];
+    return info->format >= FORMAT_VOP1 && info->format <= FORMAT_VOP3 &&
+           !(info->flags & (ISA_TIED | ISA_CROSS_LANE)) &&
+           (!(info->flags & ISA_SCALAR_RESULT) || info->format == FORMAT_VOPC) &&
+           !(info->traits & (TRAIT_K_SRC0 | TRAIT_K_SRC1 | TRAIT_K_SRC2 | TRAIT_SCALAR_SRC0 |
+                             TRAIT_SCALAR_SRC1 | TRAIT_IMMEDIATE_SRC)) &&
+           inst->opcode != V_ACCVGPR_MOV_B32;
+}
+
+// Most operands are these, and every instruction that is compiled comes this way.
+static bool is_plainly_right(IsaOperand operand, IsaType type, bool is_ordinary) {
+    if (operand.modifiers || !type)
+        return !operand.modifiers && operand.kind == ISA_NONE;
+    return is_ordinary && (type == TYPE_I32 || type == TYPE_F32) && operand.kind == ISA_REGISTER &&
+           operand.size == 1 && operand.reg - (unsigned)REG_VGPR0 < 256;
+}
+
 static const char *check_alone(const Target *target, const IsaInst *inst) {
     if (inst->opcode >= ISA_OPCODE_COUNT || !isa_available(target, inst->opcode))
         return "this processor has no such instruction";
     if (!isa_has_form(target, inst->opcode, inst->form))
         return "the instruction has no such form on this processor";
     Checker checker = {target, inst, &isa_table[inst->opcode]};
+    bool is_ordinary = is_ordinary_arithmetic(inst);
     for (unsigned i = 0; i < ISA_MAX_DEFS; i++)
-        TRY(check_def(&checker, i));
+        if (!is_plainly_right(inst->defs[i], checker.info->defs[i], is_ordinary))
+            TRY(check_def(&checker, i));
     for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
-        TRY(check_source(&checker, i));
+        if (!is_plainly_right(inst->srcs[i], checker.info->srcs[i], is_ordinary))
+            TRY(check_source(&checker, i));
     return check_fields(&checker);
 }
 
