@@ -1,5 +1,6 @@
 // The gfxc command: files and exit statuses around the public API.
 #include "gfxc/gfxc.h"
+#include "gfxc/explain.h"
 #include "gfxc/files.h"
 #include "gfxc/report.h"
 
@@ -37,6 +38,8 @@ static const char help[] =
     "  --no-undefined             make an undefined symbol in a code object an error\n"
     "  --report                   print each function's rewrites and each kernel's resources\n"
     "  --report=json              print the resources as JSON, on standard output if it is free\n"
+    "  --explain=FILE.html        write a page that links source lines, IR and assembly, and\n"
+    "                             plots register pressure\n"
     "  -report-rules              print the rewrites alone\n"
     "  -verify-machineinstrs      verify after every pass, and check the register allocation\n"
     "  -print-after-all           print the code after every pass on standard error\n"
@@ -64,7 +67,7 @@ typedef struct Library {
 
 typedef struct Command {
     GfxcOptions *options;
-    const char *input, *output;
+    const char *input, *output, *page;
     const char *filetype;
     enum { REPORT_NONE, REPORT_TEXT, REPORT_JSON } report;
     Library *libraries; // with room for every word
@@ -129,6 +132,11 @@ static int parse_word(Command *command, size_t count, const char *const *words, 
         if (!value)
             return refuse("-link needs a value", "");
         command->libraries[command->library_count++].path = value;
+    } else if (takes_file(flag, "explain", count, words, used, &value)) {
+        if (!value || !*value || strcmp(value, "-") == 0)
+            return refuse("-explain needs the name of a file", "");
+        command->page = value;
+        gfxc_options_set(command->options, "listing", NULL);
     } else if (strcmp(flag, "report") == 0) {
         command->report = REPORT_TEXT;
         gfxc_options_set(command->options, "report-rules", NULL);
@@ -212,6 +220,8 @@ static int compile(const Command *command) {
     GfxcResult *result;
     int status = (int)gfxc_compile(command->options, name, input, size, &result);
     free(input);
+    if (status == GFXC_OK && command->page && !write_explanation(command->page, name, result))
+        status = fail_on_file("write", command->page);
     if (status == GFXC_OK)
         status = write_output(command, result);
     if (status == GFXC_OK && command->report)

@@ -156,6 +156,27 @@ typedef struct GfxcKernel {
 // In the module's order, from index 0. Null past the last.
 GFXC_API const GfxcKernel *gfxc_result_kernel(const GfxcResult *result, size_t index);
 
+// Listings, which the option "listing" asks for. The command makes --explain's page of them.
+
+// An instruction, which is indented, or a label.
+typedef struct GfxcRow {
+    const char *text;
+    uint32_t origin;              // in one listing, links IR to the code made of it; or 0
+    uint32_t file, line;          // from !dbg; zeros if it has no line
+    uint32_t sgprs, vgprs, agprs; // live before a machine instruction
+} GfxcRow;
+
+typedef struct GfxcListing {
+    const char *name;              // of a kernel or another function
+    uint32_t ir_count, code_count; // of its rows, of which the IR's come first
+} GfxcListing;
+
+// In the module's order, from index 0. Null past the last. All last as long as the result.
+GFXC_API const GfxcListing *gfxc_result_listing(const GfxcResult *result, size_t index);
+GFXC_API const GfxcRow *gfxc_listing_row(const GfxcListing *listing, size_t index);
+// The path of a row's file, or null if there is no such file.
+GFXC_API const char *gfxc_result_source_file(const GfxcResult *result, uint32_t file);
+
 #ifdef __cplusplus
 }
 #endif

@@ -13,6 +13,8 @@ struct GfxcResult {
     Arena arena; // which holds this structure too
     String output;
     VECTOR(GfxcKernel) kernels;
+    VECTOR(Listing) listings;
+    VECTOR(const char *) source_files;
 };
 
 typedef struct Job {
@@ -132,6 +134,9 @@ static void emit_functions(Job *job) {
     uint32_t count = plan->module->symbols.count;
     emitted->resources = NEW_ARRAY(&job->module_arena, MirResources, count);
     emitted->mixes = NEW_UNSET(&job->module_arena, InstructionMix, count);
+    emitted->sources = &job->sources;
+    if (job->options->listing)
+        emitted->listings = NEW_ARRAY(&job->module_arena, Listing, count);
     if (job->options->threads > 1 && plan->order.count > 1)
         emit_on_threads(&job->compilation, job->input.name, emitted, &job->crew);
     else
@@ -162,6 +167,16 @@ static void admit_undefined_symbols(Job *job) {
     }
 }
 
+static void keep_listings(const Job *job, Arena *arena, GfxcResult *result) {
+    const IrModule *module = job->compilation.module;
+    for (uint32_t i = 0; i < module->symbols.count; i++)
+        if (job->emitted.listings[i].rows.count)
+            PUSH(arena, result->listings,
+                 copy_listing(arena, &job->emitted.listings[i], module->symbols.items[i].name));
+    FOR_EACH (const SourceFile, file, module->lines.files)
+        PUSH(arena, result->source_files, source_path(arena, *file));
+}
+
 // The result takes over the functions' arena, whose pages have been touched already.
 static void make_result(Job *job) {
     Arena *arena = &job->function_arena;
@@ -175,6 +190,8 @@ static void make_result(Job *job) {
     for (uint32_t i = 0; i < job->compilation.module->symbols.count; i++)
         if (symbols[i].kernel)
             PUSH(arena, result->kernels, report_kernel(arena, &symbols[i], &job->emitted.mixes[i]));
+    if (job->emitted.listings)
+        keep_listings(job, arena, result);
     after_pass(&job->compilation, "write");
     job->result = result;
 }
@@ -223,6 +240,9 @@ static void run(Job *job, size_t size) {
     if (job->options->reads_mir && !job->options->passes.length)
         diag_fail(&job->diag, NO_LOCATION, "MIR is read only with -run-pass");
     if (job->options->passes.length || job->options->stop_after) {
+        if (job->options->listing)
+            diag_fail(&job->diag, NO_LOCATION,
+                      "only final code can be explained, and not that of -run-pass or -stop-after");
         run_some_passes(job);
         return;
     }
@@ -294,4 +314,12 @@ const void *gfxc_result_output(const GfxcResult *result, size_t *size) {
 
 const GfxcKernel *gfxc_result_kernel(const GfxcResult *result, size_t index) {
     return index < result->kernels.count ? &result->kernels.items[index] : NULL;
+}
+
+const GfxcListing *gfxc_result_listing(const GfxcResult *result, size_t index) {
+    return index < result->listings.count ? &result->listings.items[index].head : NULL;
+}
+
+const char *gfxc_result_source_file(const GfxcResult *result, uint32_t file) {
+    return file && file <= result->source_files.count ? result->source_files.items[file - 1] : NULL;
 }

@@ -17,6 +17,13 @@ MirFunction *compile_symbol(Compilation *compilation, uint32_t index, Arena *fun
 
 void emit_function(Compilation *compilation, uint32_t index, Arena *function_arena,
                    Emitted *emitted) {
+    Listing *listing = emitted->listings ? &emitted->listings[index] : NULL;
+    if (listing) {
+        IrFunction *function = compilation->module->symbols.items[index].function;
+        function->arena = function_arena;
+        list_ir(listing, compilation->arena, emitted->sources, function);
+        after_pass(compilation, "list");
+    }
     MirFunction *code = compile_symbol(compilation, index, function_arena);
     emitted->resources[index] = code->resources;
     object_add_function(&emitted->object, index, code);
@@ -28,6 +35,10 @@ void emit_function(Compilation *compilation, uint32_t index, Arena *function_are
         kernel->preload_dwords = code->preload_dwords;
         emitted->mixes[index] = count_instructions(code);
     }
-    arena_reset(function_arena);
     after_pass(compilation, "encode");
+    if (listing) {
+        list_code(listing, compilation->arena, &emitted->object, index, code);
+        after_pass(compilation, "list");
+    }
+    arena_reset(function_arena);
 }

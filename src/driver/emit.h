@@ -2,6 +2,7 @@
 #ifndef GFXC_DRIVER_EMIT_H
 #define GFXC_DRIVER_EMIT_H
 
+#include "driver/listing.h"
 #include "driver/options.h"
 #include "driver/report.h"
 
@@ -10,6 +11,8 @@ typedef struct Emitted {
     ObjectModule object;
     MirResources *resources; // its own, until describe_resources adds its callees'
     InstructionMix *mixes;   // of kernels
+    Listing *listings;       // or null
+    const Sources *sources;
 } Emitted;
 
 // compile_function, with the rules that fired written to the log.

@@ -178,6 +178,7 @@ static const Option known_options[] = {
     {"print-after-all", set_switch, false, NULL, FIELD(print_after_all)},
     {"time-passes", set_switch, false, NULL, FIELD(time_passes)},
     {"report-rules", set_switch, false, NULL, FIELD(report_rules)},
+    {"listing", set_switch, false, NULL, FIELD(listing)},
     {"run-pass", add_passes, true},
     {"stop-after", set_last_pass, true},
     {"optimize", set_switch, false, NULL, FIELD(optimize)},

@@ -449,6 +449,7 @@ const String *ir_attribute(IrAttributes attributes, const char *key);
 void ir_verify(const IrFunction *function, Arena *scratch);
 // For messages: the text lives in the arena.
 const char *ir_type_name(Arena *arena, const IrTypes *types, IrType type);
+void ir_print_inst(Buffer *out, const IrFunction *function, IrValue value); // as a line
 void ir_print_function(Buffer *out, const IrFunction *function);
 
 #endif

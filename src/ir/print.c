@@ -152,7 +152,7 @@ static void print_aux(Buffer *out, const IrFunction *function, const IrInst *ins
     }
 }
 
-static void print_inst(Buffer *out, const IrFunction *function, IrValue value) {
+void ir_print_inst(Buffer *out, const IrFunction *function, IrValue value) {
     const IrInst *inst = ir_inst(function, value);
     buffer_text(out, "  ");
     if (inst->type != IR_VOID)
@@ -193,7 +193,7 @@ void ir_print_function(Buffer *out, const IrFunction *function) {
     for (IrBlockId block = 0; block < function->blocks.count; block++) {
         buffer_format(out, "b%u:\n", block);
         IR_FOR_EACH_INST (value, function, block)
-            print_inst(out, function, value);
+            ir_print_inst(out, function, value);
     }
     buffer_text(out, function->blocks.count ? "}\n" : "");
 }

@@ -119,7 +119,7 @@ static bool encode(const ObjectModule *module, const MirFunction *function, Enco
     return true;
 }
 
-static void print_label(Buffer *out, uint32_t symbol, uint32_t block) {
+void object_print_label(Buffer *out, uint32_t symbol, uint32_t block) {
     buffer_text(out, ".LBB");
     buffer_decimal(out, symbol);
     buffer_char(out, '_');
@@ -136,30 +136,38 @@ static void print_line(Buffer *out, SourceLine line) {
     buffer_char(out, '\n');
 }
 
+bool object_print_inst(Buffer *out, Buffer *operand, const ObjectModule *module, uint32_t symbol,
+                       const MirFunction *function, const MirBlock *block, uint32_t index) {
+    const MirInst *inst = block->insts.items[index];
+    IsaInst pair[2];
+    if (!physical_form(function, block, index, pair))
+        return false;
+    operand->count = 0;
+    const MirSymbolUse *use = symbol_use(function, inst);
+    if (use) {
+        object_print_name(operand, &module->symbols.items[use->symbol]);
+        buffer_text(operand, relocation_kinds[use->kind].suffix);
+        object_print_addend(operand, use->addend);
+    } else if (mir_is(inst, ISA_BRANCH)) {
+        object_print_label(operand, symbol, inst->fields.control);
+    }
+    isa_print(out, function->target, pair, buffer_contents(operand));
+    return true;
+}
+
 // `row` is the next of the code's lines.
 static void print_block(Buffer *out, const ObjectModule *module, uint32_t symbol,
                         const MirFunction *function, const MirBlock *block, const Encoding *code,
                         uint32_t *row) {
     Buffer operand = {.arena = function->arena};
     for (uint32_t i = 0; i < block->insts.count; i++) {
-        const MirInst *inst = block->insts.items[i];
-        IsaInst pair[2];
-        if (!physical_form(function, block, i, pair))
-            continue;
-        if (*row < code->lines.count && code->line_starts.items[*row] == inst)
+        if (*row < code->lines.count && code->line_starts.items[*row] == block->insts.items[i])
             print_line(out, code->lines.items[(*row)++].line);
-        operand.count = 0;
-        const MirSymbolUse *use = symbol_use(function, inst);
-        if (use) {
-            object_print_name(&operand, &module->symbols.items[use->symbol]);
-            buffer_text(&operand, relocation_kinds[use->kind].suffix);
-            object_print_addend(&operand, use->addend);
-        } else if (mir_is(inst, ISA_BRANCH)) {
-            print_label(&operand, symbol, inst->fields.control);
-        }
         buffer_char(out, '\t');
-        isa_print(out, function->target, pair, buffer_contents(&operand));
-        buffer_char(out, '\n');
+        if (object_print_inst(out, &operand, module, symbol, function, block, i))
+            buffer_char(out, '\n');
+        else
+            out->count--;
     }
 }
 
@@ -177,7 +185,7 @@ static String print(const ObjectModule *module, uint32_t symbol, const MirFuncti
         print_line(&out, (SourceLine){.file = 1});
     for (uint32_t i = 0, row = 0; i < function->blocks.count; i++) {
         if (is_target[i]) {
-            print_label(&out, symbol, i);
+            object_print_label(&out, symbol, i);
             buffer_text(&out, ":\n");
         } else {
             buffer_text(&out, "; %bb.");

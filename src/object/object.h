@@ -150,6 +150,11 @@ typedef struct ObjectModule {
 
 // Encodes final code as the body of a symbol. Nothing of the function is needed afterwards.
 void object_add_function(ObjectModule *module, uint32_t index, MirFunction *function);
+// An instruction of an encoded function, with no indent or newline; false if it has no code of its
+// own. `operand` is room to work in.
+bool object_print_inst(Buffer *out, Buffer *operand, const ObjectModule *module, uint32_t symbol,
+                       const MirFunction *function, const MirBlock *block, uint32_t index);
+void object_print_label(Buffer *out, uint32_t symbol, uint32_t block);
 // Appends the file to an empty buffer.
 void object_write(ObjectModule *module, Buffer *out);
 
