@@ -1,5 +1,6 @@
 // Puts the control-flow graph in the form and the order that flow.h describes.
 #include "ir/dominators.h"
+#include "ir/edit.h"
 #include "lower/flow.h"
 
 static void retarget(IrFunction *function, IrBlockId block, IrBlockId from, IrBlockId to) {
@@ -221,11 +222,21 @@ static void renumber_phi(const IrFunction *function, IrInst *phi, const uint32_t
     memmove(ir_phi_blocks(function, phi), blocks, kept * sizeof *blocks);
 }
 
+// Later passes search the array of instructions, and go by the blocks that those name.
+static void discard_block(IrFunction *function, IrBlockId block) {
+    for (IrValue value = ir_take_insts(function, block), next; value; value = next) {
+        next = ir_inst(function, value)->next;
+        ir_discard(function, value);
+    }
+}
+
 static void renumber(IrFunction *function, const uint32_t *number, uint32_t count) {
     IrBlock *blocks = NEW_UNSET(function->arena, IrBlock, count);
     for (IrBlockId old = 0; old < function->blocks.count; old++) {
-        if (number[old] == IR_NO_BLOCK)
+        if (number[old] == IR_NO_BLOCK) {
+            discard_block(function, old);
             continue;
+        }
         blocks[number[old]] = *ir_block(function, old);
         FOR_EACH (uint32_t, successor, blocks[number[old]].succs) {
             *successor = number[*successor];
