@@ -4,7 +4,7 @@ TARGETS ?= all
 LLVM_BIN ?= /usr/lib/llvm-22/bin
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test test-clients quick sanitize packages clean
+.PHONY: all bench demo test test-clients quick sanitize packages clean
 
 all:
 	cmake -S . -B build $(OPTIONS)
@@ -24,6 +24,11 @@ test: packages
 # Installs the Python package beside Triton and tinygrad, and runs their kernels. Needs micromamba.
 test-clients:
 	tests/clients/run
+
+# Compares with LLVM, into build/bench. `make bench BENCH='--every 20'` takes a sample. Needs micromamba.
+bench: all
+	tests/install-packages clang-22 lld-22 llvm-22 python3 time
+	LLVM_BIN=$(LLVM_BIN) /usr/bin/python3 bench/compare.py $(BENCH)
 
 # Without LTO and with the tests, for short edit cycles: `ctest --test-dir build-quick` runs them.
 quick sanitize:
