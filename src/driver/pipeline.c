@@ -18,9 +18,12 @@ static Flow find_loops(Compilation *compilation, IrFunction *function) {
     return lower_block_order(function, &compilation->legal);
 }
 
-static Flow after_loop_pass(Compilation *compilation, const char *pass, IrFunction *function) {
-    after_ir_pass(compilation, pass, function);
-    simplify_variables(function, &compilation->scratch);
+// An array's indices may have become constants.
+static Flow after_unrolling(Compilation *compilation, IrFunction *function) {
+    after_ir_pass(compilation, "unroll", function);
+    simplify(function, &compilation->scratch);
+    if (promote_allocas(function, 0, &compilation->scratch))
+        simplify_variables(function, &compilation->scratch);
     after_ir_pass(compilation, "simplify", function);
     return find_loops(compilation, function);
 }
@@ -34,14 +37,16 @@ static void optimize(Compilation *compilation, IrFunction *function) {
     lower_switches(function, scratch);
     lower_irreducible(function, scratch);
     Flow flow = find_loops(compilation, function);
-    if (rotate_loops(function, &flow, scratch))
-        flow = after_loop_pass(compilation, "rotate", function);
+    if (rotate_loops(function, &flow, scratch)) {
+        after_ir_pass(compilation, "rotate", function);
+        flow = find_loops(compilation, function);
+    }
     for (unsigned level = 0;
          level < MOST_LEVELS_UNROLLED && unroll_loops(function, &flow, UNROLL_WHOLE, scratch);
          level++)
-        flow = after_loop_pass(compilation, "unroll", function);
+        flow = after_unrolling(compilation, function);
     if (unroll_loops(function, &flow, UNROLL_ANY, scratch))
-        flow = after_loop_pass(compilation, "unroll", function);
+        flow = after_unrolling(compilation, function);
     split_addresses(function, &flow, find_ranges(function, &flow, plan, scratch), &plan->target,
                     scratch);
     after_ir_pass(compilation, "addresses", function);

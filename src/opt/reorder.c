@@ -239,15 +239,14 @@ static void place_abreast(Orderer *orderer, uint32_t first) {
             demand(orderer, old[at - 1], follow_users);
 }
 
-static int find_order(Orderer *orderer, IrBlockId block, bool is_abreast) {
+static int find_order(Orderer *orderer, IrBlockId block) {
     const IrFunction *function = orderer->function;
     orderer->placed.count = orderer->loads.count = orderer->followed = 0;
     link_users(orderer);
     uint32_t first = 0;
     while (ir_inst(function, orderer->old.items[first])->op == IR_PHI)
         place(orderer, orderer->old.items[first++]);
-    if (is_abreast)
-        place_abreast(orderer, first);
+    place_abreast(orderer, first);
     for (uint32_t i = first; i + 1 < orderer->old.count; i++) {
         IrValue value = orderer->old.items[i];
         const IrInst *inst = ir_inst(function, value);
@@ -286,6 +285,12 @@ static void load_early(Orderer *orderer, unsigned room) {
     }
 }
 
+// Such as a change of mode, of priority or of the active lanes, which arithmetic must not cross.
+static bool steers_the_wave(const IrInst *inst) {
+    return inst->op == IR_SCHED_BARRIER || inst->op == IR_ASM ||
+           (inst->op > IR_BEFORE_MACHINE_OPS && ir_op_has(inst->op, OP_WRITES));
+}
+
 void reorder_blocks(IrFunction *function, const Flow *flow, const ValueFacts *facts, unsigned vgprs,
                     Arena *scratch) {
     Orderer orderer = {function, scratch, NEW_ARRAY(scratch, Node, function->insts.count)};
@@ -295,16 +300,12 @@ void reorder_blocks(IrFunction *function, const Flow *flow, const ValueFacts *fa
         orderer.old.count = 0;
         IR_FOR_EACH_INST (value, function, block) {
             PUSH(scratch, orderer.old, value);
-            is_scheduled |= ir_inst(function, value)->op == IR_SCHED_BARRIER;
+            is_scheduled |= steers_the_wave(ir_inst(function, value));
         }
         int before = peak_of(&orderer, orderer.old, block);
         if (is_scheduled || before <= (int)vgprs + LEAST_ROOM)
             continue;
-        int after = find_order(&orderer, block, false);
-        if (after > (int)vgprs) {
-            int abreast = find_order(&orderer, block, true);
-            after = abreast < after ? abreast : find_order(&orderer, block, false);
-        }
+        int after = find_order(&orderer, block);
         if (after + LEAST_ROOM >= before)
             continue;
         load_early(&orderer, (unsigned)MAX((int)vgprs - after, LEAST_ROOM));

@@ -57,5 +57,6 @@ bool rotate_loops(IrFunction *function, const Flow *flow, Arena *scratch) {
     }
     cloner_finish(&cloner);
     simplify_control(function, scratch);
+    remove_dead_code(function, scratch);
     return true;
 }
