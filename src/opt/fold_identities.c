@@ -245,22 +245,33 @@ static IrValue find_member(Folder *folder, IrValue whole, uint64_t index, IrType
                : 0;
 }
 
-// x / c is x * (1 / c) if the reciprocal is exact, or if the flags allow it. An approximate
-// quotient needs no more than an approximate root to divide by.
+// An approximate quotient needs no more than an approximate root to divide by.
+static void relax_root(Folder *folder, IrInst *division) {
+    IrInst root = *folded(folder, division->args[1]);
+    if (!(division->flags & IR_AFN) || root.op != IR_SQRT || root.aux >= ONE_ULP)
+        return;
+    root.aux = ONE_ULP;
+    division->args[1] = fold_new_inst(folder, root);
+}
+
+// x / y is x * (1 / y) if the reciprocal is exact, or if the flags allow it. The reciprocal can
+// then be shared, and leave a loop.
 static void fold_float_division(Folder *folder, IrInst *inst) {
-    IrInst root = *folded(folder, inst->args[1]);
-    if ((inst->flags & IR_AFN) && root.op == IR_SQRT && root.aux < ONE_ULP) {
-        root.aux = ONE_ULP;
-        inst->args[1] = fold_new_inst(folder, root);
-    }
-    if (!is_const(folder, inst->args[1]) || (inst->type != IR_F32 && inst->type != IR_F64))
-        return;
+    relax_root(folder, inst);
     bool is_single = inst->type == IR_F32;
-    if (!(inst->flags & IR_ARCP) && bits_of(folder, inst->args[1]) & low_mask(is_single ? 23 : 52))
+    if (!is_single && inst->type != IR_F64)
         return;
-    IrValue one = fold_const(folder, inst->type, is_single ? 0x3f800000 : UINT64_C(0x3ff) << 52);
-    IrValue inverse =
-        fold_constants(folder, &(IrInst){IR_FDIV, 0, inst->type, {0}, 2, {one, inst->args[1]}});
+    IrInst reciprocal = *inst;
+    reciprocal.args[0] =
+        fold_const(folder, inst->type, is_single ? 0x3f800000 : UINT64_C(0x3ff) << 52);
+    IrValue inverse = 0;
+    if (is_const(folder, inst->args[1]) &&
+        ((inst->flags & IR_ARCP) ||
+         !(bits_of(folder, inst->args[1]) & low_mask(is_single ? 23 : 52))))
+        inverse = fold_constants(folder, &reciprocal);
+    else if (is_single && !(~inst->flags & (IR_AFN | IR_ARCP)) &&
+             inst->args[0] != reciprocal.args[0])
+        inverse = fold_new_inst(folder, reciprocal);
     if (!inverse)
         return;
     inst->op = IR_FMUL;

@@ -255,12 +255,13 @@ static ValueFacts of_floating(const Sweep *sweep, IrValue value) {
 
 ValueFacts *find_ranges(IrFunction *function, const Flow *flow, const FunctionPlan *plan,
                         Arena *scratch) {
-    Sweep sweep = {function, flow, plan, scratch};
-    RESERVE(scratch, sweep.facts, function->insts.count + function->insts.count / 16);
-    for (IrValue value = 0; value < function->insts.count; value++)
-        sweep.facts.items[sweep.facts.count++] = ir_inst(function, value)->block == IR_NO_BLOCK
-                                                     ? of_floating(&sweep, value)
-                                                     : (ValueFacts){anything};
+    uint32_t count = function->insts.count, room = count + count / 16;
+    Sweep sweep = {
+        function, flow, plan, scratch, {NEW_UNSET(scratch, ValueFacts, room), count, room}};
+    for (IrValue value = 0; value < count; value++)
+        sweep.facts.items[value] = ir_inst(function, value)->block == IR_NO_BLOCK
+                                       ? of_floating(&sweep, value)
+                                       : (ValueFacts){anything};
     for (IrBlockId block = 0; block < flow->count; block++) {
         sweep.trips =
             flow->blocks[block].loop_end ? find_trip_count(function, flow, block).count : 0;
