@@ -24,9 +24,9 @@ void emit_function(Compilation *compilation, uint32_t index, Arena *function_are
 typedef struct Crew Crew;
 
 // threads.c. Emits every function of the plan, sends their logs, and fails, just as emitting them
-// in turn would. The object's code lives in `*crew` until it is freed, also after a failure.
+// in turn would. The object's code lives in `*result` until it is freed, also after a failure.
 void emit_on_threads(Compilation *compilation, const char *input_name, Emitted *emitted,
-                     Crew **crew);
+                     Crew **result);
 void crew_free(Crew *crew); // takes null too
 
 #endif

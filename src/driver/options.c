@@ -35,7 +35,8 @@ Triple parse_triple(Diag *diag, Location location, String text) {
     }
     // Zig writes amdhsa5.0.0-unknown, and the runtime knows its code only without those.
     String *system = &triple.parts[2];
-    if (string_starts_with(*system, "amdhsa") && memchr(system->data, '.', system->length)) {
+    if (system->data && string_starts_with(*system, "amdhsa") &&
+        memchr(system->data, '.', system->length)) {
         system->length = sizeof "amdhsa" - 1;
         triple.parts[3].length *= !string_is(triple.parts[3], "unknown");
     }
