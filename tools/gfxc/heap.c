@@ -20,6 +20,7 @@ void use_huge_pages(void) {
     (void)mallopt(M_TRIM_THRESHOLD, 4 * ADVISED);
     char *end = sbrk(0);
     size_t gap = -(uintptr_t)end % HUGE_PAGE;
-    filler = malloc(mallinfo2().keepcost + gap - HEADERS);
+    size_t room = mallinfo2().keepcost + gap;
+    filler = malloc(room > HEADERS ? room - HEADERS : 1);
     (void)madvise(end + gap, ADVISED - gap, MADV_HUGEPAGE);
 }
