@@ -53,9 +53,12 @@ static void place_constant(Call *call, char place, uint32_t bits) {
     case 'c': call->fields.clamp = bits != 0; break;
     case 's': call->part = bits; break;
     case 'a':
-    case 'b': // an integer's sign is one bit, and a pair of floats has two
+    case 'b': // only a pair of 16-bit floats has two signs
         if (bits)
-            modifiers[place - 'a'] = MOD_NEG | (info->flags & ISA_HAS_CLAMP ? 0 : MOD_NEG_HI);
+            modifiers[place - 'a'] =
+                (info->flags & ISA_HAS_CLAMP) || call->opcode == V_WMMA_F32_16X16X4_F32
+                    ? MOD_NEG
+                    : MOD_NEG | MOD_NEG_HI;
         break;
     case 'x': modifiers[2] = two_bits_as(bits, MOD_NEG, MOD_NEG_HI); break;
     case 'H': modifiers[2] = bits ? MOD_HIGH : 0; break;

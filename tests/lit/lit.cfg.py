@@ -28,3 +28,5 @@ config.substitutions += [
     ("%python", shlex.quote(sys.executable)),
     ("%examples", shlex.quote(str(source.parent.parent / "examples"))),
 ]
+if "GFXC_SANITIZE:BOOL=ON" in (binaries / "CMakeCache.txt").read_text():
+    config.available_features.add("sanitizers")
