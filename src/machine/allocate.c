@@ -135,8 +135,10 @@ static bool uses_agprs(const Allocator *allocator) {
 static void allocate_agprs(Allocator *allocator, MirFrame *frame) {
     enum { AGPR_ALIGNMENT = 4 };
     MirFunction *function = allocator->function;
-    RegisterSet used = allocate_bank(allocator, BANK_AGPR, first_registers(MIR_MAX_REGISTERS),
-                                     &frame->vector_slots);
+    RegisterSet used =
+        allocate_bank(allocator, BANK_AGPR,
+                      first_registers(frame->sum_agprs ? frame->sum_agprs : MIR_MAX_REGISTERS),
+                      &frame->vector_slots);
     if (target_has(function->target, FEATURE_UNIFIED_AGPRS)) // gfx908's callers save their own
         note_saved(function, &frame->saved_vgprs, BANK_AGPR, &used);
     unsigned count = 0, file = function->limit[BANK_VGPR] + function->limit[BANK_AGPR];
@@ -152,13 +154,17 @@ MirFrame machine_allocate_registers(MirFunction *function, AllocationRecord **re
     tie_operands(function);
     Allocator allocator = {function, scratch, find_liveness(function, scratch)};
     unsigned limit = function->limit[BANK_VGPR];
-    if (function->units.count > limit && peak_pressure(&allocator, BANK_VGPR, limit) > limit) {
+    unsigned peak = function->units.count > limit ? peak_pressure(&allocator, BANK_VGPR, limit) : 0;
+    MirFrame frame = {0};
+    if (peak > limit) {
         merge_variables(function, &allocator.liveness, BANK_VGPR, scratch);
+        if (target_has(function->target, FEATURE_UNIFIED_AGPRS) && function->is_entry &&
+            !function->has_calls && !uses_agprs(&allocator))
+            frame.sum_agprs = move_sums_to_agprs(function, peak - limit + limit / 8);
         find_liveness_again(&allocator);
     }
     if (record)
         *record = machine_record_virtual_code(function);
-    MirFrame frame = {0};
     RegisterSet allowed = first_registers(function->limit[BANK_SGPR]);
     for (unsigned reg = REG_RETURN_ADDRESS; reg <= REG_FRAME_POINTER; reg++)
         if (!function->is_entry || function->has_calls || reg == REG_STACK_POINTER)
@@ -180,8 +186,9 @@ MirFrame machine_allocate_registers(MirFunction *function, AllocationRecord **re
     choose_lane_registers(function, &frame, lane_registers, &used);
     note_saved(function, &frame.saved_vgprs, BANK_VGPR, &used);
 
-    if (!has_agprs && !function->has_calls) {
-        while (frame.agpr_slots < MIN(frame.vector_slots, function->limit[BANK_AGPR]) &&
+    if ((!has_agprs || frame.sum_agprs) && !function->has_calls) {
+        unsigned spare = function->limit[BANK_AGPR] - frame.sum_agprs;
+        while (frame.agpr_slots < MIN(frame.vector_slots, spare) &&
                (function->is_entry || !mir_call_preserves(REG_AGPR0 + frame.agpr_slots)))
             frame.agpr_slots++;
     }

@@ -43,6 +43,8 @@ uint32_t *coalesce_registers(const MirFunction *function, Liveness *liveness, Mi
 void tie_operands(MirFunction *function);
 // Leaves `liveness` out of date.
 void merge_variables(MirFunction *function, Liveness *liveness, MirBank bank, Arena *scratch);
+// After that, moves about `wanted` dwords of matrices' sums to AGPRs, and returns how many.
+unsigned move_sums_to_agprs(MirFunction *function, unsigned wanted);
 
 // Gives each unit of the bank one of the `allowed` registers and rewrites the operands, or changes
 // nothing and returns false. `used` gets every register that the code then writes. It tries

@@ -80,7 +80,8 @@ void expand_transfer(Expander *expander, const MirInst *inst) {
     MirOperand data = inst->operands[0];
     for (unsigned done = 0, step = 1; done < data.size; done += step) {
         uint32_t slot = (uint32_t)inst->fields.immediate + done;
-        MirOperand word = mir_part(data, done, 1), agpr = mir_physical(REG_AGPR0 + slot, 1);
+        MirOperand word = mir_part(data, done, 1),
+                   agpr = mir_physical(REG_AGPR0 + expander->frame->sum_agprs + slot, 1);
         if (data.bank == BANK_SGPR) {
             move_lane(expander, is_store, word, slot);
         } else if (slot < expander->frame->agpr_slots) {

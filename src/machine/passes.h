@@ -13,6 +13,7 @@ void machine_schedule(MirFunction *function, Arena *scratch);
 typedef struct MirFrame {
     uint32_t scalar_slots, vector_slots; // dwords
     uint32_t agpr_slots;                 // the first of the vector slots are accumulation registers
+    uint32_t sum_agprs;                  // those below them, which hold matrices
     IndexVector lane_registers;          // whose lanes hold the scalar slots, then the saved SGPRs
     IndexVector saved_sgprs, saved_vgprs; // the caller's, which the function overwrites
 } MirFrame;

@@ -139,7 +139,9 @@ def run(*command, check=True, text=None):
 def shape(assembly, label):
     """The kernel's one instruction that is no move, without its registers."""
     body = assembly.split(f"\n{label}:")[1].split("s_endpgm")[0]
-    lines = re.findall(r"^\s+(v_(?:cvt|perm|prng|sat|\w*mac|\w*mma|pk|add_m|dot|\w*sad).*)", body, re.M)
+    lines = re.findall(
+        r"^\s+(v_(?:cvt|perm|prng|sat|\w*mac|\w*mma|pk|add_m|dot|\w*sad).*)", body, re.M
+    )
     return [re.sub(r"\b[vas](\d+(\.l)?|\[.*?\])|_e32|_e64|\s*;.*", "", line) for line in lines]
 
 
@@ -185,7 +187,9 @@ def main():
                 tries = 3 if any("immarg" in kind for kind in declaration[2]) else 1
                 labels = [f"k{len(kernels) + n}" for n in range(tries)]
                 texts = [kernel(label, declaration, letters) for label in labels]
-                probe = run("gfxc", f"-mcpu={cpu}", "-", "-o", "-", check=False, text="".join(texts))
+                probe = run(
+                    "gfxc", f"-mcpu={cpu}", "-", "-o", "-", check=False, text="".join(texts)
+                )
                 assert probe.returncode in (0, 1) and "internal" not in probe.stderr, probe.stderr
                 if probe.returncode == 0:
                     kernels |= {k: (name, text) for k, text in zip(labels, texts, strict=True)}
