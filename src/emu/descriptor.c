@@ -16,7 +16,6 @@ enum {
     PRELOAD_HEADER_SIZE = 256, // code for firmware that cannot preload, which other firmware skips
     MAX_USER_SGPRS = 16,
     PROPERTY_WAVE32 = 1 << 10,
-    PROPERTY_FLAT_SCRATCH = 1 << 5,
     PROPERTY_DYNAMIC_STACK = 1 << 11
 };
 
@@ -29,9 +28,8 @@ static unsigned field(uint32_t word, unsigned first, unsigned width) {
 }
 
 // flat_scratch, xnack_mask and vcc end a gfx9 wave's allocation, from the first that it has.
-static unsigned reserved_sgprs(const Target *target, const DescriptorBytes *bytes) {
-    if (target_has(target, FEATURE_ARCHITECTED_SCRATCH) ||
-        bytes->properties & PROPERTY_FLAT_SCRATCH)
+static unsigned reserved_sgprs(const Target *target, bool has_flat_scratch) {
+    if (target_has(target, FEATURE_ARCHITECTED_SCRATCH) || has_flat_scratch)
         return 6;
     return target_has(target, FEATURE_XNACK) ? 4 : 0;
 }
@@ -51,10 +49,12 @@ static void read_register_counts(Machine *machine, const DescriptorBytes *bytes)
     setup->vgprs = (uint16_t)vgprs;
     setup->agprs =
         (uint16_t)(!unified && target_has(target, FEATURE_AGPRS) ? total : total - vgprs);
-    setup->sgprs = target->processor->sgprs;
-    if (target->generation < GEN_GFX10)
-        setup->sgprs = MIN(setup->sgprs, (field(bytes->resources1, 6, 4) + 1) * 8 -
-                                             reserved_sgprs(target, bytes));
+    setup->sgprs = setup->sgprs_below_flat_scratch = target->processor->sgprs;
+    if (target->generation >= GEN_GFX10)
+        return;
+    unsigned sgprs = (field(bytes->resources1, 6, 4) + 1) * 8;
+    setup->sgprs_below_flat_scratch = MIN(setup->sgprs, sgprs - reserved_sgprs(target, true));
+    setup->sgprs = MIN(setup->sgprs, sgprs - reserved_sgprs(target, false));
 }
 
 static void read_inputs(Machine *machine, const DescriptorBytes *bytes) {

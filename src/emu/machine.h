@@ -25,7 +25,8 @@ typedef struct KernelSetup {
     uint32_t lds_size, scratch_size, kernarg_size;
     uint32_t entry; // in the image
     uint32_t mode;
-    uint16_t sgprs, vgprs, agprs; // that instructions may name
+    uint16_t sgprs, vgprs, agprs;      // that instructions may name
+    uint16_t sgprs_below_flat_scratch; // and once one has named flat_scratch
     uint16_t preload_offset, preload_count;
     uint8_t user_inputs; // a bit for each optional user SGPR input, in their order
     uint8_t user_sgprs;

@@ -24,7 +24,7 @@ static Unit unit_of(IsaOpcode opcode) {
 }
 
 static void check_register(Wave *wave, const IsaOperand *operand) {
-    const KernelSetup *setup = &wave->machine->setup;
+    KernelSetup *setup = &wave->machine->setup;
     unsigned first = operand->reg, alignment = 1, base = 0, limit = setup->sgprs;
     if (first >= REG_VGPR0) {
         base = first >= REG_AGPR0 ? REG_AGPR0 : REG_VGPR0;
@@ -37,6 +37,8 @@ static void check_register(Wave *wave, const IsaOperand *operand) {
         if (first < REG_READ_ONLY && first != REG_NULL && operand->size > 1 &&
             (first % 2 || first + operand->size > REG_XNACK_MASK + 2))
             emu_fault(wave, NO_LANE, "an operand is no tuple of registers");
+        if ((first & ~1u) == REG_FLAT_SCRATCH)
+            setup->sgprs = setup->sgprs_below_flat_scratch;
         return;
     }
     const char *letter = base == REG_AGPR0 ? "a" : base == REG_VGPR0 ? "v" : "s";

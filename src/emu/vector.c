@@ -80,15 +80,15 @@ static const uint32_t *broadcast(const Lanes *lanes, uint32_t *restrict to, uint
     return to;
 }
 
-static void apply_dpp(Lanes *lanes) {
+static void apply_dpp(Lanes *lanes, unsigned index) {
     int8_t sources[MAX_LANES];
     lanes->active &= emu_dpp_sources(lanes->wave, lanes->inst, sources);
-    for (unsigned dword = 0; dword < MIN(lanes->inst->srcs[0].size, 2); dword++) {
-        const uint32_t *from = wave_row(lanes->wave, &lanes->inst->srcs[0], dword);
-        uint32_t *to = lanes->staging[0][dword];
+    for (unsigned dword = 0; dword < MIN(lanes->inst->srcs[index].size, 2); dword++) {
+        const uint32_t *from = wave_row(lanes->wave, &lanes->inst->srcs[index], dword);
+        uint32_t *to = lanes->staging[index][dword];
         FOR_ALL_LANES (i, lanes)
             to[i] = sources[i] == NO_LANE ? 0 : from[sources[i]];
-        *(dword ? lanes->high : lanes->low) = to;
+        (dword ? lanes->high : lanes->low)[index] = to;
     }
 }
 
@@ -97,8 +97,9 @@ static void fetch_dwords(Lanes *lanes, unsigned index) {
     if (operand_is_vector(operand)) {
         lanes->low[index] = wave_row(lanes->wave, operand, 0);
         lanes->high[index] = lanes->low[index] + (operand->size > 1 ? MAX_LANES : 0);
-        if (index == 0 && lanes->inst->form >= FORM_DPP16 && lanes->inst->form <= FORM_E64_DPP8)
-            apply_dpp(lanes);
+        if (lanes->inst->form >= FORM_DPP16 && lanes->inst->form <= FORM_E64_DPP8 &&
+            index == isa_dpp_source(&lanes->wave->machine->target, lanes->inst->opcode))
+            apply_dpp(lanes, index);
         return;
     }
     uint64_t value = emu_read_scalar(lanes->wave, operand);

@@ -348,6 +348,8 @@ bool isa_fits_literal(const Target *target, IsaType type, uint64_t bits);
 // The row that gives the same result with srcs[0] and srcs[1] exchanged (itself, sub and subrev,
 // lt and gt), or ISA_OPCODE_COUNT.
 IsaOpcode isa_commuted(const Target *target, IsaOpcode opcode);
+// The source that DPP takes from another lane: srcs[0], but for some reversed integer operations.
+unsigned isa_dpp_source(const Target *target, IsaOpcode opcode);
 // The distinct scalar registers and literals that a vector instruction may read.
 unsigned isa_constant_bus_limit(const Target *target, IsaOpcode opcode);
 // Whether a SOPK's or SOPP's simm16 is sign-extended. The decoder extends it so.

@@ -260,6 +260,23 @@ static const uint16_t mirrors[ISA_OPCODE_COUNT] = {
 };
 // clang-format on
 
+// The manuals don't say so: see docs/hazards.md.
+unsigned isa_dpp_source(const Target *target, IsaOpcode opcode) {
+    switch (opcode) {
+    case V_SUBREV_U16:
+    case V_SUBREV_U32:
+    case V_SUBREV_CO_U32:
+    case V_SUBBREV_U32: return 1;
+    case V_LSHLREV_B16:
+    case V_LSHRREV_B16:
+    case V_ASHRREV_I16:
+    case V_LSHLREV_B32:
+    case V_LSHRREV_B32:
+    case V_ASHRREV_I32: return target->generation < GEN_GFX11;
+    default: return 0;
+    }
+}
+
 IsaOpcode isa_commuted(const Target *target, IsaOpcode opcode) {
     if (isa_table[opcode].flags & ISA_COMMUTATIVE)
         return opcode;

@@ -111,7 +111,13 @@ static Parts legalize_buffer_atomic(Legalizer *legalizer, const IrInst *inst, Bu
     Builder *builder = &legalizer->builder;
     const IrValue *data = ir_operands(legalizer->source, inst) + BUFFER_DATA;
     uint64_t size = ir_store_size(info_of(legalizer, inst->type));
-    if (size != 4 && size != 8)
+    unsigned op = inst->op == IR_BUFFER_CMPSWAP ? ATOMIC_XCHG : inst->buffer.atomic_op;
+    bool is_float = inst->type == IR_F32 || inst->type == IR_F64 ||
+                    (op == ATOMIC_FADD && (inst->type == IR_V2F16 || inst->type == IR_V2BF16));
+    bool fits = op == ATOMIC_FADD || op == ATOMIC_FMIN || op == ATOMIC_FMAX
+                    ? is_float
+                    : op == ATOMIC_XCHG || inst->type == IR_I32 || inst->type == IR_I64;
+    if (!fits || (size != 4 && size != 8))
         refuse(legalizer, "a buffer atomic", inst->type);
     unsigned count = (unsigned)size / 4, total = count * (inst->count - BUFFER_DATA);
     IrValue words[4];

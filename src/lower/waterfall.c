@@ -42,6 +42,10 @@ static IrValue and_equal(IrCursor *at, IrValue so_far, IrValue a, IrValue b) {
 static IrValue put_loop(IrCursor *at, IrInst inst, const void *context) {
     (void)context;
     IrFunction *function = at->function;
+    if (inst.op == IR_CALL && function->calls.items[inst.aux].must_tail)
+        diag_fail(
+            function->arena->diag, inst.location,
+            "a musttail call through a pointer that may differ between lanes is not supported");
     IrBlockId header = ir_create_block(function), body = ir_create_block(function),
               latch = ir_create_block(function), after = ir_create_block(function);
     unsigned divergent = divergent_scalar_operands(function, &inst);

@@ -163,7 +163,8 @@ static MirInst *read_other_lane(Folder *folder, MirInst *inst, unsigned index) {
     const IsaInfo *info = &isa_table[inst->opcode];
     bool writes_all = (move->fields.control & every_lane) == every_lane;
     IsaOpcode opcode = index ? isa_commuted(folder->function->target, inst->opcode) : inst->opcode;
-    if (opcode == ISA_OPCODE_COUNT || (info->srcs[0] != TYPE_I32 && info->srcs[0] != TYPE_F32) ||
+    if (opcode == ISA_OPCODE_COUNT || isa_dpp_source(folder->function->target, opcode) ||
+        (info->srcs[0] != TYPE_I32 && info->srcs[0] != TYPE_F32) ||
         (info->defs[0] != TYPE_I32 && info->defs[0] != TYPE_F32) ||
         (!writes_all && (move->src_count < 2 || identity_of(opcode) == UINT64_MAX ||
                          constant_in(folder, mir_srcs(move)[1]) != identity_of(opcode))))

@@ -69,7 +69,7 @@ static bool is_needed(Contents *contents, const MirInst *inst) {
 // Whether one instruction can do both.
 static bool are_neighbours(const MirInst *a, const MirInst *b) {
     MirOperand to = mir_defs(a)[0], from = mir_srcs(a)[0];
-    if (b->opcode != MIR_COPY || mir_defs(b)[0].size != 1 ||
+    if (b->opcode != MIR_COPY || mir_defs(b)[0].size != 1 || mir_srcs(b)[0].modifiers ||
         (to.value ^ mir_defs(b)[0].value) != 1 || mir_srcs(b)[0].kind != from.kind)
         return false;
     if (from.kind == MIR_CONST)

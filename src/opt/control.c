@@ -37,7 +37,7 @@ static void count_entries(Graph *graph, Arena *scratch) {
                 graph->entries[block]++;
             }
         }
-        IR_FOR_EACH_PHI(value, function, block) {
+        IR_FOR_EACH_PHI (value, function, block) {
             IrInst *phi = ir_inst(function, value);
             for (uint32_t k = phi->count; k-- > 0;)
                 if (leads_to[ir_phi_blocks(function, phi)[k]] != block)
@@ -91,7 +91,7 @@ static bool can_select(const Graph *graph, IrBlockId join, const IrBlockId from[
     if (graph->entries[join] > WIDEST_JOIN)
         return false;
     uint64_t words = 0;
-    IR_FOR_EACH_PHI(value, function, join) {
+    IR_FOR_EACH_PHI (value, function, join) {
         const IrInst *phi = ir_inst(function, value);
         const IrValue *operands = ir_operands(function, phi);
         if (operands[incoming_index(graph, phi, from[0])] !=
@@ -114,7 +114,7 @@ static IrValue reopen(const Graph *graph, IrBlockId block) {
 static void select_incoming(Graph *graph, IrCursor *at, IrValue condition, IrBlockId join,
                             const IrBlockId from[2]) {
     IrFunction *function = graph->function;
-    IR_FOR_EACH_PHI(value, function, join) {
+    IR_FOR_EACH_PHI (value, function, join) {
         uint32_t kept = incoming_index(graph, ir_inst(function, value), from[0]);
         uint32_t dropped = incoming_index(graph, ir_inst(function, value), from[1]);
         const IrValue *operands = ir_operands(function, ir_inst(function, value));

@@ -226,6 +226,8 @@ MirOperand select_buffer_access(Selector *selector, IrValue value) {
     if (returns)
         mir_defs(inst)[0] = mir_new_register(selector->mir, BANK_VGPR,
                                              data ? sources[1].size : legal_words(access));
+    if (is_atomic)
+        require_encodable(selector, access, inst);
     if (is_volatile)
         order_after(selector, &global, returns);
     return returns ? mir_part(mir_defs(inst)[0], 0, legal_words(access)) : (MirOperand){0};

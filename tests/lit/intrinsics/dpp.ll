@@ -8,6 +8,31 @@
 ; CHECK: v_add_f32_dpp {{.*}} row_shr:1
 ; RUN: %{same} ballot.ll "gfx942 gfx1100" %{launch}
 
+; llc 22 folds these wrongly, so the answer is that of code with no folds.
+; RUN: gfxc -O0 -mcpu=gfx942 -filetype=hsaco reversed.ll -o plain && gfxc-run plain %{launch}
+; RUN: mv got expected
+; RUN: gfxc -mcpu=gfx942 -filetype=hsaco reversed.ll -o gfx942 && gfxc-run gfx942 %{launch}
+; RUN: cmp got expected
+; RUN: gfxc -mcpu=gfx1100 -filetype=hsaco reversed.ll -o gfx1100 && gfxc-run gfx1100 %{launch}
+; RUN: cmp got expected
+; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx942 -filetype=obj reversed.ll -o llc.o
+; RUN: ld.lld -shared llc.o -o llc && gfxc-run llc %{launch} && not cmp got expected
+
+;--- reversed.ll
+define amdgpu_kernel void @test(ptr addrspace(1) %in, ptr addrspace(1) %out) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %p = getelementptr i32, ptr addrspace(1) %in, i32 %id
+  %x = load i32, ptr addrspace(1) %p
+  %m0 = call i32 @llvm.amdgcn.update.dpp.i32(i32 0, i32 %x, i32 177, i32 15, i32 15, i1 true)
+  %difference = sub i32 %id, %m0
+  %count = and i32 %id, 7
+  %m1 = call i32 @llvm.amdgcn.update.dpp.i32(i32 0, i32 %count, i32 177, i32 15, i32 15, i1 true)
+  %shifted = shl i32 %difference, %m1
+  %q = getelementptr i32, ptr addrspace(1) %out, i32 %id
+  store i32 %shifted, ptr addrspace(1) %q
+  ret void
+}
+
 ;--- moves.ll
 define amdgpu_kernel void @test(ptr addrspace(1) %in, ptr addrspace(1) %out) {
 entry:
@@ -23,7 +48,7 @@ entry:
   %m2 = call i32 @llvm.amdgcn.update.dpp.i32(i32 7, i32 %x, i32 177, i32 5, i32 9, i1 true)
   %r2 = xor i32 %m2, %id
   %m3 = call i32 @llvm.amdgcn.update.dpp.i32(i32 0, i32 %x, i32 260, i32 15, i32 15, i1 true)
-  %r3 = sub i32 %id, %m3
+  %r3 = sub i32 %m3, %id
   %r4 = call i64 @llvm.amdgcn.update.dpp.i64(i64 3, i64 %wide, i32 321, i32 15, i32 7, i1 false)
   %m5 = call i32 @llvm.amdgcn.update.dpp.i32(i32 0, i32 %x, i32 177, i32 15, i32 15, i1 true)
   %row = getelementptr [16 x i32], ptr addrspace(1) %out, i32 %id

@@ -1,0 +1,108 @@
+"""Modules that are large in one way each. A shape takes a size and gives the lines of its IR."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+Lines = Iterator[str]
+
+
+def kernel(body: Iterable[str]) -> Lines:
+    yield "define amdgpu_kernel void @k(ptr addrspace(1) %p, ptr addrspace(1) %q, i32 %n) {"
+    yield "entry:"
+    yield "%v0 = call i32 @llvm.amdgcn.workitem.id.x()"
+    yield "%mine = getelementptr i32, ptr addrspace(1) %p, i32 %v0"
+    yield from body
+    yield "ret void }"
+
+
+def one_block(size: int) -> Lines:
+    for i in range(size):
+        operation = ("add", "xor", "mul", "sub")[i % 4]
+        yield f"%v{i + 1} = {operation} i32 %v{i}, %v{max(i - 3, 0)}"
+    yield f"store i32 %v{size}, ptr addrspace(1) %mine"
+
+
+def aliasing_accesses(size: int) -> Lines:
+    for i in range(size // 2):
+        yield f"%a{i} = getelementptr i32, ptr addrspace(1) %mine, i32 {i * 7 % 1000}"
+        yield f"%x{i} = load i32, ptr addrspace(1) %a{i}"
+        yield f"%b{i} = getelementptr i32, ptr addrspace(1) %q, i32 %x{i}"
+        yield f"store i32 %v0, ptr addrspace(1) %b{i}"
+
+
+def divergent_branches(size: int) -> Lines:
+    yield "br label %b0"
+    yield "b0:"
+    for i in range(size):
+        yield f"%c{i} = icmp ult i32 %v{i}, {i + 5}"
+        yield f"br i1 %c{i}, label %t{i}, label %b{i + 1}"
+        yield f"t{i}:"
+        yield f"%x{i} = load volatile i32, ptr addrspace(1) %mine"
+        yield f"br label %b{i + 1}"
+        yield f"b{i + 1}:"
+        yield f"%v{i + 1} = phi i32 [%v{i}, %b{i}], [%x{i}, %t{i}]"
+    yield f"store i32 %v{size}, ptr addrspace(1) %mine"
+
+
+def live_values(size: int) -> Lines:
+    for i in range(size):
+        yield f"%x{i} = load volatile i32, ptr addrspace(1) %mine"
+    for i in range(size):
+        yield f"store volatile i32 %x{i}, ptr addrspace(1) %mine"
+
+
+def loop_nest(size: int) -> Lines:
+    yield "br label %h0"
+    for i in range(size):
+        yield f"h{i}:"
+        yield f"%i{i} = phi i32 [0, {f'%h{i - 1}' if i else '%entry'}], [%j{i}, %l{i}]"
+        yield f"br label %{f'h{i + 1}' if i + 1 < size else f'l{i}'}"
+    for i in reversed(range(size)):
+        yield f"l{i}:"
+        yield f"store volatile i32 %i{i}, ptr addrspace(1) %mine"
+        yield f"%j{i} = add i32 %i{i}, 1"
+        yield f"%c{i} = icmp ult i32 %j{i}, %n"
+        yield f"br i1 %c{i}, label %h{i}, label %{f'l{i - 1}' if i else 'done'}"
+    yield "done:"
+
+
+def switch(size: int) -> Lines:
+    yield "switch i32 %v0, label %done ["
+    yield from (f"i32 {3 * i}, label %c{i}" for i in range(size))
+    yield "]"
+    for i in range(size):
+        yield f"c{i}:"
+        yield f"store volatile i32 {i}, ptr addrspace(1) %mine"
+        yield "br label %done"
+    yield "done:"
+
+
+def many_functions(size: int) -> Lines:
+    for i in range(size):
+        yield f"define hidden i32 @f{i}(i32 %x) noinline {{ %y = mul i32 %x, {i} ret i32 %y }}"
+    calls = (f"%v{i + 1} = call i32 @f{i}(i32 %v{i})" for i in range(size))
+    yield from kernel([*calls, f"store i32 %v{size}, ptr addrspace(1) %mine"])
+
+
+def constant_table(size: int) -> Lines:
+    words = ", ".join(f"i32 {i * 2654435761 % 2**31}" for i in range(size))
+    yield f"@table = internal addrspace(4) constant [{size} x i32] [{words}]"
+    yield from kernel(
+        [
+            "%at = getelementptr i32, ptr addrspace(4) @table, i32 %v0",
+            "%x = load i32, ptr addrspace(4) %at",
+            "store i32 %x, ptr addrspace(1) %mine",
+        ]
+    )
+
+
+# Each with the larger of its two sizes.
+SHAPES: dict[str, tuple[Callable[[int], Lines], int]] = {
+    "one block": (lambda size: kernel(one_block(size)), 200_000),
+    "accesses that may alias": (lambda size: kernel(aliasing_accesses(size)), 100_000),
+    "divergent branches": (lambda size: kernel(divergent_branches(size)), 100_000),
+    "live values": (lambda size: kernel(live_values(size)), 10_000),
+    "loop nest": (lambda size: kernel(loop_nest(size)), 1_000),
+    "switch": (lambda size: kernel(switch(size)), 20_000),
+    "functions": (many_functions, 20_000),
+    "constant table": (constant_table, 2_000_000),
+}
