@@ -6,20 +6,28 @@
 // Callers need some that last for their scalar spills, and a stripe of these is preserved.
 enum { ALWAYS_SAVED = 16 };
 
-// An alias is another way in, and a function that jumps to another hands on its duty to save.
-static bool has_other_ways_in(const ModulePlan *plan) {
+static bool names_a_vgpr(String constraints) {
+    for (uint32_t i = 0; i + 2 < constraints.length; i++)
+        if (!memcmp(constraints.data + i, "{v", 2) && constraints.data[i + 2] != 'c') // not vcc
+            return true;
+    return false;
+}
+
+// An alias is another way in, a function that jumps to another hands on its duty to save, and
+// assembly that names a register may count on the convention to keep it.
+static bool needs_convention(const ModulePlan *plan) {
     FOR_EACH (const IrSymbol, symbol, plan->module->symbols)
         if (symbol->kind == SYMBOL_ALIAS)
             return true;
     FOR_EACH (const uint32_t, index, plan->order)
         FOR_EACH (const IrCall, call, plan->symbols[*index].function->function->calls)
-            if (call->must_tail)
+            if (call->must_tail || names_a_vgpr(call->constraints))
                 return true;
     return false;
 }
 
 void plan_private_calls(Compilation *compilation) {
-    if (compilation->optimization_level > 0 && !has_other_ways_in(compilation->plan))
+    if (compilation->optimization_level > 0 && !needs_convention(compilation->plan))
         compilation->clobbers =
             NEW_ARRAY(compilation->arena, MirClobbers, compilation->module->symbols.count);
 }

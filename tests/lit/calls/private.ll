@@ -1,36 +1,30 @@
 ; A function that only this module's direct calls reach saves no vector registers: its callers
-; keep their values out of those that it uses. One that an alias exposes follows the convention.
+; keep their values out of those that it uses.
 ; RUN: rm -rf %t && mkdir %t && cd %t
-; RUN: sh %S/../intrinsics/Inputs/same-as-llc.sh %s "gfx900 gfx942 gfx1100" --grid 64 --block 64 out:got:256
-; RUN: gfxc -mcpu=gfx1100 %s -o - | FileCheck %s
-; CHECK-LABEL: {{^}}hidden:
-; CHECK-NOT: scratch_store
-; CHECK: s_setpc_b64
-; RUN: sed 's/^;door/@door/' %s | gfxc -mcpu=gfx1100 -o - | FileCheck %s --check-prefix=ALIAS
-; ALIAS-LABEL: {{^}}exposed:
-; ALIAS: scratch_store_b32 {{.*}}v40
+; RUN: sh %S/../intrinsics/Inputs/same-as-llc.sh %s "gfx900 gfx942 gfx1100" --grid 64 --block 64 out:got:16384
+; RUN: gfxc -mcpu=gfx1100 %s -o - | FileCheck %s --implicit-check-not=scratch_store
+; CHECK: {{^}}wide:
 
-;door = alias i32 (i32), ptr @exposed
+; With an alias, or with assembly that names a vector register, the convention holds.
+; RUN: sed 's/^;door/@door/' %s | gfxc -mcpu=gfx1100 -o - | FileCheck %s --check-prefix=SAVED
+; RUN: sed 's/^;named//' %s | gfxc -mcpu=gfx1100 -o - | FileCheck %s --check-prefix=SAVED
+; SAVED: {{^}}wide:
+; SAVED: scratch_store_b{{.*}}v{{\[?}}40
 
-define internal i32 @hidden(i32 %x) noinline {
-  call void asm sideeffect "v_mov_b32 v40, 1", "~{v40}"()
-  %y = mul i32 %x, 3
-  ret i32 %y
+;door = alias void (ptr addrspace(1)), ptr @wide
+
+define internal void @wide(ptr addrspace(1) %row) noinline {
+  %old = load volatile <64 x i32>, ptr addrspace(1) %row
+  %new = add <64 x i32> %old, splat (i32 3)
+  store volatile <64 x i32> %new, ptr addrspace(1) %row
+  ret void
 }
 
-define internal i32 @exposed(i32 %x) noinline {
-  call void asm sideeffect "v_mov_b32 v40, 2", "~{v40}"()
-  %y = mul i32 %x, 5
-  ret i32 %y
-}
-
-define amdgpu_kernel void @test(ptr addrspace(1) %out) {
+define amdgpu_kernel void @test(ptr addrspace(1) %out) "amdgpu-flat-work-group-size"="64,64" {
   %id = call i32 @llvm.amdgcn.workitem.id.x()
-  %kept = call i32 asm "v_mov_b32 $0, $1", "={v40},v"(i32 %id)
-  %a = call i32 @hidden(i32 %id)
-  %b = call i32 @exposed(i32 %a)
-  %sum = add i32 %b, %kept
-  %slot = getelementptr i32, ptr addrspace(1) %out, i32 %id
-  store i32 %sum, ptr addrspace(1) %slot
+  %row = getelementptr <64 x i32>, ptr addrspace(1) %out, i32 %id
+;named call void asm sideeffect "v_mov_b32 v40, 1", "~{v40}"()
+  call void @wide(ptr addrspace(1) %row)
+  store i32 %id, ptr addrspace(1) %row
   ret void
 }
