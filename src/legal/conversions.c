@@ -148,6 +148,21 @@ static IrValue unsigned_to_float(Builder *builder, IrType type, Scalar value, un
     return build2(builder, IR_LDEXP, type, leading, exponent);
 }
 
+// The same in two's complement: the shift leaves one copy of the sign.
+static IrValue signed_pair_to_f32(Builder *builder, IrValue pair) {
+    IrValue low = build_low(builder, pair), high = build_high(builder, pair);
+    IrValue differs =
+        build_with(builder, IR_ASHR, IR_I32, build2(builder, IR_XOR, IR_I32, low, high), 31);
+    IrValue signs = build1(builder, IR_FFBH_I32, IR_I32, high); // -1 if all its bits are
+    IrValue count = build2(builder, IR_UMIN, IR_I32, build_with(builder, IR_SUB, IR_I32, signs, 1),
+                           build_with(builder, IR_ADD, IR_I32, differs, 32));
+    IrValue shifted = build2(builder, IR_SHL, IR_I64, pair, count);
+    IrValue lost = build_with(builder, IR_UMIN, IR_I32, build_low(builder, shifted), 1);
+    IrValue top = build2(builder, IR_OR, IR_I32, build_high(builder, shifted), lost);
+    return build2(builder, IR_LDEXP, IR_F32, build1(builder, IR_F32_FROM_I32, IR_F32, top),
+                  build2(builder, IR_SUB, IR_I32, build_word(builder, 32), count));
+}
+
 static IrValue int_to_float(Builder *builder, const Lane *lane, bool is_signed) {
     IrType type = lane->type == IR_F64 ? IR_F64 : IR_F32;
     unsigned container = container_of(lane->operand_bits);
@@ -167,6 +182,8 @@ static IrValue int_to_float(Builder *builder, const Lane *lane, bool is_signed) 
         return pair_to_f64(builder, value.low, is_signed);
     if (!is_signed)
         return unsigned_to_float(builder, type, value, container, for_bf16);
+    if (container == 64 && !for_bf16)
+        return signed_pair_to_f32(builder, value.low);
     Scalar sign = int_shift_by(builder, IR_ASHR, container, value, container - 1);
     IrValue size = unsigned_to_float(builder, type, int_apply_sign(builder, container, value, sign),
                                      container, for_bf16);

@@ -106,7 +106,10 @@ static IrValue divide_significands(Builder *builder, IrValue a, IrValue b, bool 
 static IrValue divide_roughly(Builder *builder, IrType type, IrValue a, IrValue b,
                               bool is_reciprocal) {
     if (type != IR_F64) {
-        IrValue inverse = build1(builder, IR_RCP, type, b);
+        IrInst divisor = *built(builder, b);
+        IrValue inverse = divisor.op == IR_HW_SQRT && divisor.type == type
+                              ? build1(builder, IR_RSQ, type, divisor.args[0])
+                              : build1(builder, IR_RCP, type, b);
         return is_reciprocal ? inverse : multiply(builder, type, a, inverse);
     }
     builder->flags = 0;

@@ -216,17 +216,25 @@ static void join_narrow_terms(Folder *folder, Sum *sum, unsigned pointer_rank) {
     sort_terms(sum->terms, sum->count);
 }
 
+// Returns the pointer that the sum is added to.
+static IrValue collect_address(Sum *sum, IrValue pointer) {
+    const IrFunction *function = sum->function;
+    IrType index = ir_index_type(ir_type(function, ir_type_of(function, pointer))->space);
+    sum->width = ir_type(function, index)->bits;
+    sum->count = sum->splits = 0;
+    sum->constant = 0;
+    for (unsigned step = 0;
+         step < MOST_POINTER_STEPS && ir_inst(function, pointer)->op == IR_PTRADD; step++) {
+        collect(sum, (Term){ir_inst(function, pointer)->args[1], WRAPS, 1});
+        pointer = ir_inst(function, pointer)->args[0];
+    }
+    return pointer;
+}
+
 static IrValue put_address(Folder *folder, Sum *sum, IrValue pointer) {
     IrType type = ir_type_of(folder->function, pointer);
     IrType index = ir_index_type(ir_type(folder->function, type)->space);
-    sum->width = ir_type(folder->function, index)->bits;
-    sum->count = sum->splits = 0;
-    sum->constant = 0;
-    for (unsigned step = 0; step < MOST_POINTER_STEPS && folded(folder, pointer)->op == IR_PTRADD;
-         step++) {
-        collect(sum, (Term){folded(folder, pointer)->args[1], WRAPS, 1});
-        pointer = folded(folder, pointer)->args[0];
-    }
+    pointer = collect_address(sum, pointer);
     unsigned pointer_rank = rank_of(sum, pointer);
     sort_terms(sum->terms, sum->count);
     join_narrow_terms(folder, sum, pointer_rank);
@@ -254,7 +262,7 @@ static bool has_address(const IrFunction *function, const IrInst *inst) {
 void split_addresses(IrFunction *function, const Flow *flow, const ValueFacts *facts,
                      const Target *target, Arena *scratch) {
     IrValue *addresses = NEW_ARRAY(scratch, IrValue, function->insts.count);
-    uint32_t count = 0;
+    uint32_t count = 0, first_count = function->insts.count;
     for (IrBlockId block = 0; block < flow->count; block++) {
         IR_FOR_EACH_INST (value, function, block) {
             if (has_address(function, ir_inst(function, value))) {
@@ -265,6 +273,13 @@ void split_addresses(IrFunction *function, const Flow *flow, const ValueFacts *f
     }
     Folder folder = folder_start(function, 2 * count, scratch);
     Sum sum = {function, facts, .free_wide_terms = !isa_available(target, V_LSHL_ADD_U64)};
+    // Where a constant lies inside a sum, its neighbour with no constant must be split alike.
+    for (IrValue value = 0; value < first_count && !sum.free_wide_terms; value++) {
+        if (addresses[value]) {
+            collect_address(&sum, value);
+            sum.free_wide_terms = sum.width == 64 && sum.constant && sum.count > 1;
+        }
+    }
     for (folder.block = 0; folder.block < flow->count; folder.block++) {
         sum.depth = flow->blocks[folder.block].loop_depth;
         for (IrValue value = ir_take_insts(function, folder.block), next; value; value = next) {

@@ -115,14 +115,33 @@ static IrValue fold_compare(Folder *folder, const IrInst *inst) {
     return choose(folder, left.args[0], if_true, compare(folder, inst->aux, outcomes[1], b));
 }
 
+// Whether a choice between the floats that `test` compares gives a constant number beside a NaN,
+// as minimumnum and maximumnum do.
+static bool prefers_number(const Folder *folder, const IrInst *choice, const IrInst *test) {
+    IrValue otherwise = choice->args[test->aux & CMP_UNORDERED ? 1 : 2];
+    if ((choice->type != IR_F32 && choice->type != IR_F16) || !is_const(folder, otherwise))
+        return false;
+    bool is_single = choice->type == IR_F32;
+    uint64_t size = bits_of(folder, otherwise) & low_mask(is_single ? 31 : 15);
+    return size <= (is_single ? 0x7f800000 : 0x7c00) &&
+           (size || ((choice->flags | test->flags) & IR_NSZ));
+}
+
 static IrValue select_extreme(Folder *folder, const IrInst *inst) {
     IrInst test = *folded(folder, inst->args[0]);
     bool is_straight = test.args[0] == inst->args[1] && test.args[1] == inst->args[2];
-    if (test.op != IR_ICMP || !(test.aux & CMP_LT) == !(test.aux & CMP_GT) ||
-        ir_type(folder->function, info_of(folder, inst->args[1])->element)->kind != KIND_INTEGER ||
+    if ((test.op != IR_ICMP && test.op != IR_FCMP) ||
+        !(test.aux & CMP_LT) == !(test.aux & CMP_GT) ||
         (!is_straight && (test.args[0] != inst->args[2] || test.args[1] != inst->args[1])))
         return 0;
     bool is_least = is_straight == !!(test.aux & CMP_LT);
+    if (test.op == IR_FCMP)
+        return prefers_number(folder, inst, &test)
+                   ? fold_new(folder, is_least ? IR_MINIMUMNUM : IR_MAXIMUMNUM, inst->type,
+                              test.args[0], test.args[1])
+                   : 0;
+    if (ir_type(folder->function, info_of(folder, inst->args[1])->element)->kind != KIND_INTEGER)
+        return 0;
     IrOp op = test.aux & CMP_SIGNED ? (is_least ? IR_SMIN : IR_SMAX) : is_least ? IR_UMIN : IR_UMAX;
     return fold_new(folder, op, inst->type, test.args[0], test.args[1]);
 }

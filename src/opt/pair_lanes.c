@@ -1,12 +1,14 @@
 // Does two scalar operations as one packed one, where their results become neighbouring lanes of a
-// vector. From those lanes it follows the operands upwards, for as long as the two sides are alike
-// and have no other user, and keeps the tree if it saves more than its operands cost to pack.
+// vector or neighbours in memory. From there it follows the operands upwards, for as long as the
+// two sides are alike and have no other user, and keeps the tree if it saves more than its operands
+// cost to pack.
 #include "base/bits.h"
+#include "ir/alias.h"
 #include "ir/edit.h"
 #include "isa/isa.h"
 #include "opt/passes.h"
 
-enum { LARGEST_TREE = 256 };
+enum { LARGEST_TREE = 256, STORES_COMPARED = 8 };
 
 typedef struct Pair {
     IrValue low, high;
@@ -65,11 +67,24 @@ static bool are_alike(const Pairer *pairer, IrValue a, IrValue b) {
     return a != b && low->op == high->op && low->block == high->block;
 }
 
+// Whether two accesses are the low and the high half of what the legaliser will make one.
+static bool are_adjacent(const Pairer *pairer, const IrInst *low, const IrInst *high) {
+    if (!ir_is_plain_access(low) || !ir_is_plain_access(high))
+        return false;
+    IrPlace first = ir_place_of(pairer->function, low),
+            second = ir_place_of(pairer->function, high);
+    return first.base == second.base && first.size == second.size &&
+           first.offset % (2 * (uint64_t)first.size) == 0 &&
+           second.offset == first.offset + first.size;
+}
+
 // Whether a packed instruction can read the two where they are.
 static bool are_together(const Pairer *pairer, IrValue a, IrValue b) {
     const IrInst *low = inst_of(pairer, a), *high = inst_of(pairer, b);
     if (a == b || (low->op == IR_CONST && high->op == IR_CONST))
         return true;
+    if (low->op == IR_LOAD && are_alike(pairer, a, b))
+        return are_adjacent(pairer, low, high);
     if (low->op != IR_EXTRACT_ELEMENT || high->op != IR_EXTRACT_ELEMENT ||
         low->args[0] != high->args[0])
         return false;
@@ -155,11 +170,35 @@ static bool grow_tree(Pairer *pairer, Pair seed) {
     return gain > 0;
 }
 
+static bool can_be_packed(const Pairer *pairer, IrType lane) {
+    return lane == IR_F16 || lane == IR_I16 || (lane == IR_F32 && pairer->has_float_pairs);
+}
+
+// Only within a run of stores, so that both values are made before either is stored.
+static void note_store_seeds(Pairer *pairer, IrBlockId block) {
+    IR_FOR_EACH_INST (value, pairer->function, block) {
+        const IrInst *store = inst_of(pairer, value), *other = store;
+        if (store->op != IR_STORE || !can_be_packed(pairer, inst_of(pairer, store->args[1])->type))
+            continue;
+        for (unsigned i = 0; i < STORES_COMPARED; i++) {
+            other = inst_of(pairer, other->next);
+            if (other->op != IR_STORE && other->op != IR_PTRADD)
+                break;
+            if (other->op != IR_STORE ||
+                inst_of(pairer, other->args[1])->type != inst_of(pairer, store->args[1])->type)
+                continue;
+            if (are_adjacent(pairer, store, other))
+                PUSH(pairer->scratch, pairer->seeds, (Pair){store->args[1], other->args[1], block});
+            else if (are_adjacent(pairer, other, store))
+                PUSH(pairer->scratch, pairer->seeds, (Pair){other->args[1], store->args[1], block});
+        }
+    }
+}
+
 static void note_seed(Pairer *pairer, const IrInst *second) {
     const IrInst *first = inst_of(pairer, second->args[0]);
-    IrType lane = inst_of(pairer, second->args[1])->type;
     if (first->op != IR_INSERT_ELEMENT || first->block != second->block ||
-        (lane != IR_F16 && lane != IR_I16 && (lane != IR_F32 || !pairer->has_float_pairs)))
+        !can_be_packed(pairer, inst_of(pairer, second->args[1])->type))
         return;
     const IrInst *low = inst_of(pairer, first->args[2]), *high = inst_of(pairer, second->args[2]);
     if (low->op == IR_CONST && high->op == IR_CONST && low->args[0] % 2 == 0 &&
@@ -235,6 +274,8 @@ void pair_lanes(IrFunction *function, const Target *target, const ValueFacts *fa
     FOR_EACH (const IrInst, inst, function->insts)
         if (inst->op == IR_INSERT_ELEMENT)
             note_seed(&pairer, inst);
+    for (IrBlockId block = 0; block < function->blocks.count; block++)
+        note_store_seeds(&pairer, block);
     if (!pairer.seeds.count)
         return;
     pairer.lanes = NEW_ARRAY(scratch, Lane, function->insts.count);
