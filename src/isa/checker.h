@@ -1,0 +1,23 @@
+// What the two halves of isa_check share: check.c sees to operands, check_fields.c to the rest.
+#ifndef GFXC_ISA_CHECKER_H
+#define GFXC_ISA_CHECKER_H
+
+#include "isa/isa.h"
+
+typedef struct Checker {
+    const Target *target;
+    const IsaInst *inst;
+    const IsaInfo *info;
+} Checker;
+
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        const char *problem = call;                                                                \
+        if (problem)                                                                               \
+            return problem;                                                                        \
+    } while (0)
+
+// Returns what is wrong, or null.
+const char *isa_check_fields(const Checker *checker);
+
+#endif
