@@ -81,6 +81,9 @@ static bool matches_letter(Check *check, char letter, IrType type) {
     case 'd': return type == IR_I64;
     case 'f': return type == IR_F32;
     case 'p': return info_of(check, type)->kind == KIND_POINTER;
+    case 'q':
+        return info_of(check, type)->kind == KIND_POINTER &&
+               ir_store_size(info_of(check, type)) == 8;
     case 'v': return type == IR_VOID;
     default: return false;
     }

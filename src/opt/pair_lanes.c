@@ -73,7 +73,7 @@ static bool are_adjacent(const Pairer *pairer, const IrInst *low, const IrInst *
         return false;
     IrPlace first = ir_place_of(pairer->function, low),
             second = ir_place_of(pairer->function, high);
-    return first.base == second.base && first.size == second.size &&
+    return first.base && first.size && first.base == second.base && first.size == second.size &&
            first.offset % (2 * (uint64_t)first.size) == 0 &&
            second.offset == first.offset + first.size;
 }

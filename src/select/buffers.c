@@ -226,7 +226,7 @@ MirOperand select_buffer_access(Selector *selector, IrValue value) {
     if (returns)
         mir_defs(inst)[0] = mir_new_register(selector->mir, BANK_VGPR,
                                              data ? sources[1].size : legal_words(access));
-    if (is_atomic)
+    if (is_atomic || fields.cache)
         require_encodable(selector, access, inst);
     if (is_volatile)
         order_after(selector, &global, returns);
