@@ -67,18 +67,21 @@ static IrValue combine_list(Combiner *combiner, const IrInst *inst) {
     return build_list(builder, inst->op, inst->type, aux, values, inst->count);
 }
 
-static IrValue combine_grouped_load(Combiner *combiner, const IrInst *load, AccessGroup *group) {
+static IrValue combine_grouped_load(Combiner *combiner, IrValue value, AccessGroup *group) {
     Builder *builder = &combiner->builder;
+    const IrInst *load = legal_inst(combiner->old, value);
     if (!group->words)
         group->words =
             build_load_bytes(builder, (Address){made(combiner, load->args[0]), group->offset},
                              group->size, group->access);
     int64_t start = access_offset(combiner->old, load) - group->offset;
     unsigned size = legal_bits(load->type) / 8;
-    if (size < 4)
-        return build_with(builder, IR_AND, IR_I32,
-                          build_byte_field(builder, group->words, (unsigned)start, size),
-                          low_mask(8 * size));
+    if (size < 4) {
+        IrValue field = build_byte_field(builder, group->words, (unsigned)start, size);
+        return combiner->demanded[value] >> 8 * size
+                   ? build_with(builder, IR_AND, IR_I32, field, low_mask(8 * size))
+                   : field;
+    }
     IrValue words[IR_MAX_WORDS];
     for (unsigned i = 0; i < size / 4; i++, start += 4)
         words[i] = start >= 0 && start + 4 <= group->size
@@ -242,7 +245,7 @@ static IrValue combine_inst(Combiner *combiner, IrValue value) {
     const IrInst *inst = legal_inst(combiner->old, value);
     AccessGroup *group = combiner->groups[value];
     if (group && inst->op == IR_LOAD)
-        return combine_grouped_load(combiner, inst, group);
+        return combine_grouped_load(combiner, value, group);
     if (group) {
         combine_grouped_store(combiner, inst, group);
         return 0;

@@ -39,7 +39,8 @@ IrValue float_convert(Builder *builder, IrValue x, IrType from, IrType to) {
         x = to == IR_F32 ? build1(builder, IR_F32_FROM_F64, IR_F32, x)
                          : round_to_odd_f32(builder, x);
     switch (to) {
-    case IR_F16: return build1(builder, IR_F16_FROM_F32, IR_F16, x);
+    case IR_F16:
+        return build1(builder, IR_F16_FROM_F32, IR_F16, float_without_denormals(builder, x));
     case IR_BF16: return round_to_bf16(builder, x);
     case IR_F64: return build1(builder, IR_F64_FROM_F32, IR_F64, x);
     default: return x;

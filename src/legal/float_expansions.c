@@ -194,6 +194,25 @@ static IrValue exp2_f32(Builder *builder, IrValue x) {
     return scale_if(builder, is_tiny, IR_F32, power, -64);
 }
 
+// The folder gives the same value for the same steps, so building them again tells their origin.
+IrValue float_without_denormals(Builder *builder, IrValue value) {
+    const IrInst *scaled = built(builder, value);
+    if (scaled->op != IR_LDEXP || scaled->type != IR_F32)
+        return value;
+    const IrInst *power = built(builder, scaled->args[0]);
+    if (power->op != IR_HW_EXP2 || built(builder, power->args[0])->op != IR_FADD)
+        return value;
+    IrInst lifted = *built(builder, power->args[0]);
+    uint16_t flags = builder->flags;
+    builder->flags = 0;
+    for (unsigned i = 0; i < 2; i++)
+        if (built(builder, lifted.args[!i])->op == IR_SELECT &&
+            exp2_f32(builder, lifted.args[i]) == value)
+            value = build1(builder, IR_HW_EXP2, IR_F32, lifted.args[i]);
+    builder->flags = flags;
+    return value;
+}
+
 // x times a constant to twice the precision: the rounded product, and in `tail` the rest.
 static IrValue long_product(Builder *builder, IrValue x, double constant, IrValue *tail) {
     float head = (float)constant;

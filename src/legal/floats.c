@@ -28,19 +28,32 @@ IrValue float_round(Builder *builder, IrType type, IrValue x) {
     return build2(builder, IR_FADD, type, whole, float_copy_sign(builder, type, step, x));
 }
 
+static uint64_t quiet_nan(IrType type) {
+    return type == IR_F16 ? 0x7e00 : type == IR_F32 ? 0x7fc00000 : UINT64_C(0x7ff8) << 48;
+}
+
+// Arithmetic gives no signalling NaN.
+static IrValue quieted(Builder *builder, IrType type, IrValue x) {
+    const IrInst *inst = built(builder, x);
+    bool is_quiet =
+        inst->type == type && (inst->op == IR_FADD || inst->op == IR_FSUB || inst->op == IR_FMUL ||
+                               inst->op == IR_FMA || inst->op == IR_F16_FROM_F32);
+    uint64_t infinity = quiet_nan(type) & (quiet_nan(type) - 1);
+    if (inst->op == IR_CONST)
+        is_quiet = (ir_const_bits(inst) & (legal_sign_bits(type) - 1)) <= infinity;
+    return is_quiet ? x : build1(builder, IR_CANONICALIZE, type, x);
+}
+
 static IrValue extreme(Builder *builder, IrOp op, IrType type, IrValue a, IrValue b) {
     IrOp plain = op == IR_MINIMUM || op == IR_MINIMUMNUM ? IR_MINNUM : IR_MAXNUM;
     if (builder->flags & IR_NNAN)
         return build2(builder, plain, type, a, b);
     if (op == IR_MINIMUMNUM || op == IR_MAXIMUMNUM) { // a signalling NaN would win
-        a = build1(builder, IR_CANONICALIZE, type, a);
-        return build2(builder, plain, type, a, build1(builder, IR_CANONICALIZE, type, b));
+        a = quieted(builder, type, a);
+        return build2(builder, plain, type, a, quieted(builder, type, b));
     }
-    uint64_t quiet_nan = type == IR_F16   ? 0x7e00
-                         : type == IR_F32 ? 0x7fc00000
-                                          : UINT64_C(0x7ff8) << 48;
     IrValue number = build2(builder, plain, type, a, b),
-            nan = build_const(builder, type, quiet_nan);
+            nan = build_const(builder, type, quiet_nan(type));
     return build_select(builder, build_compare(builder, CMP_UNORDERED, type, a, b), nan, number);
 }
 
@@ -109,6 +122,12 @@ static IrValue by_way_of_f32(Builder *builder, const Lane *lane, IrType type, Ir
     return float_convert(builder, result, IR_F32, type);
 }
 
+// Whether it is a constant so large that adding an f32 denormal leaves it as it is.
+static bool absorbs_denormals(const Builder *builder, IrValue x) {
+    return is_const(builder, x) &&
+           (const_of(builder, x) & INT32_MAX) >= legal_real_bits(IR_F32, 0x1p-100);
+}
+
 // Those whose result is a float of the operands' type. 0 if it is not one of them.
 static IrValue float_result(Legalizer *legalizer, Lane *lane, IrType type) {
     Builder *builder = &legalizer->builder;
@@ -117,6 +136,11 @@ static IrValue float_result(Legalizer *legalizer, Lane *lane, IrType type) {
     switch (inst->op) {
     case IR_FADD:
     case IR_FSUB:
+        if (type == IR_F32 && absorbs_denormals(builder, a))
+            b = float_without_denormals(builder, b);
+        if (type == IR_F32 && absorbs_denormals(builder, b))
+            a = float_without_denormals(builder, a);
+        return build2(builder, inst->op, type, a, b);
     case IR_FMUL:
     case IR_FMA:
     case IR_FNEG:

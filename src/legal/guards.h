@@ -3,6 +3,7 @@
 #ifndef GFXC_LEGAL_GUARDS_H
 #define GFXC_LEGAL_GUARDS_H
 
+#include "isa/isa.h"
 #include "legal/builder.h"
 
 #define RULE_INST(value) legal_inst(RULE_FUNCTION, value)
@@ -32,6 +33,7 @@
 #define IS_CONST(value) (RULE_INST(value)->op == IR_CONST)
 #define IS_OP(value, name) (RULE_INST(value)->op == (name))
 #define NEGATES_FREELY(value) legal_negates_freely(RULE_INST(value), root->type)
+#define RULE_AVAILABLE(opcode) isa_available(RULE_FUNCTION->target, opcode)
 #define HAS(feature) target_has(RULE_FUNCTION->target, feature)
 
 #endif

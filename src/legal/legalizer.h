@@ -141,6 +141,8 @@ Scalar int_divide(Builder *builder, IrOp op, unsigned container, Scalar a, Scala
 IrValue float_divide(Builder *builder, IrType type, IrValue a, IrValue b, unsigned half_ulps);
 IrValue float_sqrt(Builder *builder, IrType type, IrValue x, unsigned half_ulps);
 IrValue float_transcendental(Builder *builder, IrOp op, IrValue x);
+// For a user that can't tell an f32 denormal from zero: a cheaper value, or the same.
+IrValue float_without_denormals(Builder *builder, IrValue value);
 IrValue float_reciprocal_f64(Builder *builder, IrValue x);
 
 // floats.c

@@ -8,7 +8,7 @@ enum { MAX_WAITING_PRODUCTS = 128 };
 typedef enum State { UNMET, DEFERRED, WAITING_PRODUCT, PLACED } State;
 
 typedef struct UnitState {
-    uint32_t block;   // that the rest is about, plus one
+    uint32_t attempt; // that the rest is about
     uint32_t def;     // its instruction, plus one, until that is placed
     uint32_t unread;  // reads that are not yet placed
     uint32_t readers; // their instructions, all xored, so that the last is known
@@ -27,13 +27,14 @@ typedef struct Deferrer {
     MirInst **insts;
     uint8_t *states, *mobilities;
     uint32_t *stretches; // of each instruction: how many that order all come before it
-    uint32_t stretch;
+    uint32_t stretch, attempt;
     IndexVector deferred, scc_writers, loads[MEMORY_RESOURCES], hopeful;
     IndexVector products; // matrix instructions, which are placed together
     VECTOR(Visit) path;
     MirInst **placed;
     uint32_t placed_count;
     int32_t live[2], *pressure[2];
+    bool met_many_loads, uses_up_loads;
 } Deferrer;
 
 static bool is_variable(const Deferrer *deferrer, uint32_t unit) {
@@ -42,9 +43,9 @@ static bool is_variable(const Deferrer *deferrer, uint32_t unit) {
 
 static UnitState *meet_unit(const Deferrer *deferrer, uint32_t unit, uint32_t block) {
     UnitState *state = &deferrer->units[unit];
-    if (state->block != block + 1) {
+    if (state->attempt != deferrer->attempt) {
         Range range = deferrer->liveness->ranges[unit];
-        *state = (UnitState){.block = block + 1,
+        *state = (UnitState){.attempt = deferrer->attempt,
                              .is_live_out =
                                  deferrer->liveness->is_global[unit] &&
                                  LAST(range).end >= deferrer->liveness->block_start[block + 1]};
@@ -198,6 +199,21 @@ static void flush(Deferrer *deferrer, IndexVector *list) {
     list->count = 0;
 }
 
+// A store brings in every load that waits. It may be leaner to finish the work that reads them
+// first.
+static void use_up_loads(Deferrer *deferrer, const IndexVector *loads) {
+    enum { MANY_LOADS = 8 };
+    if (loads->count < MANY_LOADS)
+        return;
+    deferrer->met_many_loads = true;
+    while (deferrer->uses_up_loads && deferrer->deferred.count &&
+           LAST(deferrer->deferred) >= loads->items[0]) {
+        uint32_t at = deferrer->deferred.items[--deferrer->deferred.count];
+        if (deferrer->states[at] != PLACED)
+            place_with_sources(deferrer, at);
+    }
+}
+
 static bool reads_waiting_product(const Deferrer *deferrer, const MirInst *inst) {
     for (uint32_t i = 0; i < inst->src_count; i++) {
         MirOperand source = mir_srcs(inst)[i];
@@ -267,6 +283,8 @@ static void meet(Deferrer *deferrer, uint32_t at) {
         flush(deferrer, &deferrer->scc_writers);
     if (mobility == ORDERS_ALL)
         flush(deferrer, &deferrer->deferred);
+    if (mir_is(inst, ISA_STORES) && memory && deferrer->loads[trailing_zeros(memory)].count)
+        use_up_loads(deferrer, &deferrer->loads[trailing_zeros(memory)]);
     for (; memory && (mobility == ORDERS_MEMORY || mir_is(inst, ISA_STORES)); memory &= memory - 1)
         flush(deferrer, &deferrer->loads[trailing_zeros(memory)]);
     place_with_sources(deferrer, at);
@@ -291,6 +309,27 @@ static int32_t excess(const int32_t *scalar, const int32_t *vector, uint32_t cou
            VECTOR_WEIGHT * MAX(highest(vector, count) - goals[1], 0);
 }
 
+// Keeps the new order if it is leaner.
+static void try_order(Deferrer *deferrer, uint32_t block, Pressure pressure,
+                      const int32_t goals[2]) {
+    MirInstVector insts = deferrer->function->blocks.items[block].insts;
+    int32_t *scalar = pressure.scalar + deferrer->liveness->block_start[block] + 1,
+            *vector = pressure.vector + deferrer->liveness->block_start[block] + 1;
+    int32_t before = excess(scalar, vector, insts.count, goals);
+    if (!before)
+        return;
+    deferrer->insts = insts.items;
+    deferrer->live[0] = scalar[-1];
+    deferrer->live[1] = vector[-1];
+    deferrer->attempt++;
+    order_block(deferrer, block, insts.count);
+    if (excess(deferrer->pressure[0], deferrer->pressure[1], insts.count, goals) >= before)
+        return;
+    memcpy(insts.items, deferrer->placed, insts.count * sizeof(MirInst *));
+    memcpy(scalar, deferrer->pressure[0], insts.count * sizeof *scalar);
+    memcpy(vector, deferrer->pressure[1], insts.count * sizeof *vector);
+}
+
 void defer_to_uses(MirFunction *function, const Liveness *liveness, Pressure pressure,
                    int32_t scalar_goal, int32_t vector_goal, Arena *scratch) {
     const int32_t goals[2] = {scalar_goal, vector_goal};
@@ -308,20 +347,10 @@ void defer_to_uses(MirFunction *function, const Liveness *liveness, Pressure pre
         .placed = NEW_UNSET(scratch, MirInst *, longest),
         .pressure = {NEW_UNSET(scratch, int32_t, longest), NEW_UNSET(scratch, int32_t, longest)}};
     for (uint32_t block = 0; block < function->blocks.count; block++) {
-        MirInstVector insts = function->blocks.items[block].insts;
-        int32_t *scalar = pressure.scalar + liveness->block_start[block] + 1,
-                *vector = pressure.vector + liveness->block_start[block] + 1;
-        int32_t before = excess(scalar, vector, insts.count, goals);
-        if (!before)
-            continue;
-        deferrer.insts = insts.items;
-        deferrer.live[0] = scalar[-1];
-        deferrer.live[1] = vector[-1];
-        order_block(&deferrer, block, insts.count);
-        if (excess(deferrer.pressure[0], deferrer.pressure[1], insts.count, goals) >= before)
-            continue;
-        memcpy(insts.items, deferrer.placed, insts.count * sizeof(MirInst *));
-        memcpy(scalar, deferrer.pressure[0], insts.count * sizeof *scalar);
-        memcpy(vector, deferrer.pressure[1], insts.count * sizeof *vector);
+        deferrer.met_many_loads = deferrer.uses_up_loads = false;
+        try_order(&deferrer, block, pressure, goals);
+        deferrer.uses_up_loads = true;
+        if (deferrer.met_many_loads)
+            try_order(&deferrer, block, pressure, goals);
     }
 }

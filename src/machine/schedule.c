@@ -99,7 +99,11 @@ static Slots resource_dependencies(Scheduler *scheduler, const MirInst *inst, Sl
     return dependencies;
 }
 
-static void admit(Scheduler *scheduler, MirInst *inst, unsigned index) {
+static uint32_t awaited_sources(const Scheduler *scheduler, const MirInst *inst) {
+    return inst->src_count - mir_fills_half_in_turn(scheduler->function, inst);
+}
+
+static void admit(Scheduler *scheduler, MirInst *inst, unsigned index, uint32_t position) {
     Slots self = (Slots)1 << index;
     Slot *slot = &scheduler->slots[index];
     *slot = (Slot){inst, resource_dependencies(scheduler, inst, self)};
@@ -109,7 +113,8 @@ static void admit(Scheduler *scheduler, MirInst *inst, unsigned index) {
              source.kind == MIR_VIRTUAL && unit < source.value + source.size; unit++) {
             if (scheduler->unit_slot[unit])
                 slot->waits_for |= (Slots)1 << (scheduler->unit_slot[unit] - 1);
-            slot->ready_time = MAX(slot->ready_time, scheduler->unit_ready[unit]);
+            if (i < awaited_sources(scheduler, inst))
+                slot->ready_time = MAX(slot->ready_time, scheduler->unit_ready[unit]);
         }
     }
     for (unsigned i = 0; i < inst->def_count; i++) {
@@ -118,6 +123,9 @@ static void admit(Scheduler *scheduler, MirInst *inst, unsigned index) {
             scheduler->unit_slot[def.value + unit] = (uint8_t)(index + 1);
         slot->registers[def.bank != BANK_SGPR] += def.size;
     }
+    const int32_t *pressure = scheduler->pressure[BANK_VGPR] + position;
+    if (mir_is_valu(inst) && slot->waits_for && pressure[0] <= pressure[-1])
+        slot->registers[BANK_VGPR] = 0; // it takes the place of a source that went ahead too
     slot->ancestors = slot->waits_for;
     for (Slots rest = slot->waits_for; rest; rest &= rest - 1) {
         Slot *earlier = &scheduler->slots[trailing_zeros(rest)];
@@ -131,8 +139,8 @@ static void admit(Scheduler *scheduler, MirInst *inst, unsigned index) {
 }
 
 // Otherwise it only has to come after the load.
-static bool reads_result(const MirInst *user, const MirInst *load) {
-    for (uint32_t i = 0; i < user->src_count && load->def_count; i++)
+static bool reads_result(const Scheduler *scheduler, const MirInst *user, const MirInst *load) {
+    for (uint32_t i = 0; i < awaited_sources(scheduler, user) && load->def_count; i++)
         if (mir_overlap(mir_srcs(user)[i], mir_defs(load)[0]))
             return true;
     return false;
@@ -163,7 +171,7 @@ static void issue(Scheduler *scheduler, unsigned index) {
     }
     for (Slots rest = slot->users; rest; rest &= rest - 1) {
         Slot *user = &scheduler->slots[trailing_zeros(rest)];
-        if (!mir_is(inst, ISA_LOADS) || reads_result(user->inst, inst))
+        if (!mir_is(inst, ISA_LOADS) || reads_result(scheduler, user->inst, inst))
             user->ready_time = MAX(user->ready_time, arrival);
         user->waits_for &= others;
         scheduler->ready |= user->waits_for ? 0 : rest & -rest;
@@ -194,7 +202,7 @@ static void schedule_region(Scheduler *scheduler, MirInst **insts, uint32_t coun
     int32_t spare[2] = {0};
     for (uint32_t issued = 0; issued < count; issued++) {
         for (; admitted < count && admitted < oldest + WINDOW; admitted++)
-            admit(scheduler, insts[admitted], admitted % WINDOW);
+            admit(scheduler, insts[admitted], admitted % WINDOW, position + admitted);
         if (oldest >= next_survey) {
             next_survey = oldest + WINDOW / 2;
             for (unsigned bank = 0; bank < 2; bank++)

@@ -282,8 +282,10 @@ static void need_registers(const Waits *waits, Wait *wait, const MirInst *inst, 
         def_count = src_count = 1;
     else if (counter == COUNTER_VM && mir_is_vmem(inst) && mir_format(inst) != FORMAT_FLAT &&
              is_ordered(waits, counter) && !waits->is_split && !isa_uses_sampler(inst->opcode) &&
-             !(waits->events[COUNTER_VM] & EVENT_SAMPLE))
+             !(waits->events[COUNTER_VM] & EVENT_SAMPLE)) {
         def_count = 0; // it will write after the earlier load has
+        src_count -= mir_fills_half_in_turn(waits->function, inst);
+    }
     need_operands(waits, wait, counter, mir_defs(inst), def_count);
     need_operands(waits, wait, counter, mir_srcs(inst), src_count);
     if (mir_is(inst, ISA_READS_VCC)) {

@@ -43,7 +43,6 @@ static bool fit_on_bus(const Selector *selector, IrValue a, IrValue b, IrValue c
 #define RULE_FUNCTION (context->function)
 #define RULE_VALUE(value) from_value(value)
 #define RULE_CONST(type, bits) from_bits(bits)
-#define RULE_AVAILABLE(opcode) isa_available(context->target, opcode)
 #define RULE_BUILD(op, type, aux, count, ...) arrange(context, op, aux, (Source[2]){__VA_ARGS__})
 #define RULE_MACHINE(opcode, type, options, count, ...)                                            \
     from_operand(emit_alu(context, opcode, options, (Source[]){__VA_ARGS__}))

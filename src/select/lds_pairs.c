@@ -1,44 +1,26 @@
-// One LDS instruction can do two accesses at different offsets from one address, and two loads of
-// 16 bits can fill one register.
+// One LDS instruction can do two accesses at different offsets from one address.
 #include "select/selector.h"
 
 enum { REACH = 24, MAX_PAIR_OFFSET = 255, WIDE_STRIDE = 64 };
-
-// What a load's result goes into.
-static const IrValue joined_to_tuple = UINT32_MAX;
 
 static bool is_plain_lds(const IrInst *inst, unsigned op) {
     return inst->op == op && inst->access.space == SPACE_LDS && !inst->access.is_volatile &&
            !inst->access.ordering;
 }
 
-static bool is_lone_half(const Selector *selector, IrValue value, IrBlockId block) {
-    const IrInst *load = inst_of(selector, value);
-    return is_plain_lds(load, IR_LOAD) && load->type == IR_I16 && load->block == block &&
-           selector->function->uses[value] == 1;
-}
-
-// Of each load: joined_to_tuple, the permute that packs it with another half, or 0.
-static const IrValue *destinations(Selector *selector) {
+static const bool *joined_to_tuples(Selector *selector) {
     const IrFunction *ir = &selector->function->ir;
-    if (selector->destinations)
-        return selector->destinations;
-    IrValue *found = selector->destinations =
-        NEW_ARRAY(selector->scratch, IrValue, ir->insts.count);
+    if (selector->is_in_tuple)
+        return selector->is_in_tuple;
+    bool *found = selector->is_in_tuple = NEW_ARRAY(selector->scratch, bool, ir->insts.count);
     for (IrValue value = 1; value < ir->insts.count; value++) {
         const IrInst *inst = ir_inst(ir, value);
-        if (!selector->function->uses[value])
+        if (inst->op != IR_TUPLE || !selector->function->uses[value])
             continue;
-        for (uint32_t i = 0; inst->op == IR_TUPLE && i < inst->count; i++) {
+        for (uint32_t i = 0; i < inst->count; i++) {
             IrValue word = ir_operands(ir, inst)[i];
-            found[ir_inst(ir, word)->op == IR_PART ? ir_inst(ir, word)->args[0] : word] =
-                joined_to_tuple;
+            found[ir_inst(ir, word)->op == IR_PART ? ir_inst(ir, word)->args[0] : word] = true;
         }
-        if (inst->op == IR_PERM && ir_inst(ir, inst->args[2])->op == IR_CONST &&
-            ir_inst(ir, inst->args[2])->args[0] == PERM_LOW_HALVES &&
-            is_lone_half(selector, inst->args[0], inst->block) &&
-            is_lone_half(selector, inst->args[1], inst->block))
-            found[MAX(inst->args[0], inst->args[1])] = value;
     }
     return found;
 }
@@ -91,7 +73,7 @@ static bool pair_loads(Selector *selector, IrValue value) {
         if (!pair_stride(selector, load, other) || !selector->function->uses[later] ||
             selector->operands[later].kind)
             continue;
-        if (destinations(selector)[value] || destinations(selector)[later])
+        if (joined_to_tuples(selector)[value] || joined_to_tuples(selector)[later])
             return false;
         unsigned words = legal_words(load);
         MirInst *inst = emit_pair(selector, load, other);
@@ -119,28 +101,10 @@ static bool pair_stores(Selector *selector, IrValue value) {
     return selector->held_store;
 }
 
-// With ECC a 16-bit load may clear the other half of its register.
-static bool fill_other_half(Selector *selector, IrValue value) {
-    IrValue pack =
-        target_has(selector->target, FEATURE_SRAMECC) ? 0 : destinations(selector)[value];
-    if (!pack || pack == joined_to_tuple || inst_of(selector, pack)->args[0] != value)
-        return false;
-    const IrInst *load = inst_of(selector, value);
-    MirOperand low =
-        in_register(selector, from_value(inst_of(selector, pack)->args[1]), BANK_VGPR, 1);
-    MirInst *inst = emit_special_load(selector, DS_READ_U16_D16_HI, true, load->args[0],
-                                      offset_of(selector, load));
-    mir_srcs(inst)[isa_tied_source(DS_READ_U16_D16_HI)] = low;
-    selector->operands[pack] = mir_defs(inst)[0] = mir_new_register(selector->mir, BANK_VGPR, 1);
-    return true;
-}
-
 bool select_with_partner(Selector *selector, IrValue value) {
     const IrInst *access = inst_of(selector, value);
     if (!is_plain_lds(access, access->op))
         return false;
-    if (access->op == IR_LOAD && access->type == IR_I16)
-        return fill_other_half(selector, value);
     if (bytes_of(access) != 4 && bytes_of(access) != 8)
         return false;
     return access->op == IR_LOAD ? pair_loads(selector, value) : pair_stores(selector, value);

@@ -303,6 +303,15 @@ static MirOperand select_atomic(Selector *selector, IrValue value, Segment segme
     return emit_access(selector, atomic, opcode, segment, data, returns);
 }
 
+static MirOperand fill_high_half(Selector *selector, const IrInst *load, IrValue below,
+                                 Segment segment) {
+    IsaOpcode opcode = segment == SEGMENT_LDS ? DS_READ_U16_D16_HI : GLOBAL_LOAD_SHORT_D16_HI;
+    MirOperand low = in_register(selector, from_value(below), BANK_VGPR, 1);
+    MirOperand both = emit_access(selector, load, opcode, segment, (MirOperand){0}, true);
+    mir_srcs(LAST(selector->insts))[isa_tied_source(opcode)] = low;
+    return both;
+}
+
 MirOperand select_access(Selector *selector, IrValue value) {
     const IrInst *access = inst_of(selector, value);
     Segment segment = segment_of(access->access.space);
@@ -314,6 +323,9 @@ MirOperand select_access(Selector *selector, IrValue value) {
         return select_scalar_load(selector, access);
     if (segment == SEGMENT_LDS && select_with_partner(selector, value))
         return selector->operands[value];
+    IrValue below = half_below(selector, value);
+    if (below)
+        return fill_high_half(selector, access, below, segment);
     unsigned bytes = legal_bits(access->type) / 8;
     MirOperand data = {0};
     IrValue whole =

@@ -181,6 +181,10 @@ static MirOperand select_inst(Selector *selector, IrValue value) {
     case IR_GLOBAL_TO_LDS: select_load_to_lds(selector, inst); return (MirOperand){0};
     case IR_CALL: select_call(selector, inst); return (MirOperand){0};
     case IR_ASM: select_asm(selector, inst); return (MirOperand){0};
+    case IR_PERM:
+        if (half_below(selector, inst->args[0]))
+            return selector->operands[inst->args[0]];
+        break;
     default: break;
     }
     if (inst->op > IR_BEFORE_MACHINE_OPS)

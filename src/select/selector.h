@@ -28,6 +28,7 @@ typedef struct Remembered {
 enum { REMEMBERED_COUNT = 128 };
 
 typedef struct Control Control;
+typedef struct Half Half;
 
 typedef struct Selector {
     const LegalFunction *function;
@@ -46,7 +47,8 @@ typedef struct Selector {
     MirOperand inputs[LEGAL_INPUT_COUNT];
     MirOperand second_result; // of the last vector instruction
     MirOperand *results;      // of the last call or inline assembly
-    IrValue *destinations;    // lds_pairs.c's
+    bool *is_in_tuple;        // of each value, once lds_pairs.c needs it
+    Half *halves;             // likewise for halves.c
     IrValue held_store;       // which goes out with the next one
     Remembered remembered[REMEMBERED_COUNT];
 } Selector;
@@ -127,6 +129,10 @@ MirInst *emit_special_load(Selector *selector, IsaOpcode opcode, bool returns, I
 // lds_pairs.c: returns whether it has dealt with a load or a store, and set a load's operand. It
 // may set a later value's too.
 bool select_with_partner(Selector *selector, IrValue value);
+
+// halves.c: the earlier load whose register this one is to complete, or 0. The permutes that read
+// the two then have this one's operand.
+IrValue half_below(Selector *selector, IrValue value);
 
 // buffers.c
 MirOperand select_buffer_access(Selector *selector, IrValue value);
