@@ -37,7 +37,7 @@ quick sanitize:
 	cmake --build build-$@ -j $(JOBS) --target $(TARGETS)
 
 packages:
-	tests/install-packages clang-22 cmake gcc libc6-dev libclang-rt-22-dev libcmocka-dev lld-22 \
+	tests/install-packages clang-22 clang-tools-22 cmake gcc libc6-dev libclang-rt-22-dev libcmocka-dev lld-22 \
 	    llvm-22 llvm-22-runtime llvm-22-tools pkg-config python3 python3-numpy python3-z3
 
 clean:

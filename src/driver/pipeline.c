@@ -137,12 +137,12 @@ static void allocate(Compilation *compilation, MirFunction *code) {
                                                 &compilation->scratch);
     if (record)
         machine_check_allocation(code, record);
-    machine_count_registers(code); // with inputs and clobbers, which no instruction may name
+    machine_count_registers(code, true); // inputs and clobbers, which no instruction may name
     machine_expand_asm(code);
     if (compilation->optimization_level > 0)
         machine_tidy_moves(code, &compilation->scratch);
     machine_expand_pseudos(code, &frame);
-    machine_count_registers(code);
+    machine_count_registers(code, false);
 }
 
 const MachinePassInfo machine_passes[PASS_COUNT] = {

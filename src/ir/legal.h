@@ -97,6 +97,11 @@ static inline unsigned legal_bits(IrType type) {
 
 // How an instruction's result is held: i1, i32, i64 or a longer tuple; or void.
 static inline IrType legal_shape(const IrInst *inst) {
+    static const uint8_t shapes[IR_FIRST_POINTER] = {
+        [IR_I1] = IR_I1,      [IR_I8] = IR_I32,         [IR_I16] = IR_I32,   [IR_I32] = IR_I32,
+        [IR_I64] = IR_I64,    [IR_I128] = IR_V2I32 + 2, [IR_F16] = IR_I32,   [IR_BF16] = IR_I32,
+        [IR_F32] = IR_I32,    [IR_F64] = IR_I64,        [IR_V2I16] = IR_I32, [IR_V2F16] = IR_I32,
+        [IR_V2BF16] = IR_I32, [IR_V2F32] = IR_I64};
     switch (inst->op) {
     case IR_CMP:
     case IR_CLASS: return IR_I1;
@@ -104,7 +109,9 @@ static inline IrType legal_shape(const IrInst *inst) {
     case IR_STORE:
     case IR_BUFFER_STORE: return IR_VOID;
     default:
-        return inst->type <= IR_I1 ? inst->type : ir_words_type((legal_bits(inst->type) + 31) / 32);
+        return inst->type < IR_FIRST_POINTER ? shapes[inst->type]
+               : inst->type == IR_V2I32      ? IR_I64
+                                             : inst->type;
     }
 }
 

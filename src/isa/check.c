@@ -460,7 +460,18 @@ unsigned isa_constant_bus_limit(const Target *target, IsaOpcode opcode) {
     return shifts_64 ? 1 : target->processor->constant_bus_limit;
 }
 
+// At most, for one instruction.
+static unsigned bus_reads(const IsaInst *inst) {
+    uint32_t flags = isa_table[inst->opcode].flags;
+    unsigned count = (flags & (ISA_READS_VCC | ISA_READS_M0)) != 0;
+    for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
+        count += (inst->srcs[i].kind != ISA_NONE) & !is_vgpr(inst->srcs[i]);
+    return count;
+}
+
 static const char *check_bus(const Checker *checker, unsigned inst_count) {
+    if (bus_reads(checker->inst) + (inst_count > 1 ? bus_reads(checker->inst + 1) : 0) <= 1)
+        return NULL;
     Bus bus;
     bus.count = 0;
     bus.has_literal = bus.has_two_literals = false;
@@ -474,54 +485,49 @@ static const char *check_bus(const Checker *checker, unsigned inst_count) {
     return NULL;
 }
 
-// Whether any VGPR will do for each of its 32-bit operands.
-static bool is_ordinary_arithmetic(const IsaInst *inst) {
-    const IsaInfo *info = &isa_table[inst->opcode];
-    return info->format >= FORMAT_VOP1 && info->format <= FORMAT_VOP3 &&
-           !(info->flags & (ISA_TIED | ISA_CROSS_LANE)) &&
-           (!(info->flags & ISA_SCALAR_RESULT) || info->format == FORMAT_VOPC) &&
-           !(info->traits & (TRAIT_K_SRC0 | TRAIT_K_SRC1 | TRAIT_K_SRC2 | TRAIT_SCALAR_SRC0 |
-                             TRAIT_SCALAR_SRC1 | TRAIT_IMMEDIATE_SRC)) &&
-           inst->opcode != V_ACCVGPR_MOV_B32;
-}
-
-// Most operands are these, and every instruction that is compiled comes this way.
-static bool is_plainly_right(IsaOperand operand, IsaType type, bool is_ordinary) {
-    if (operand.modifiers || !type)
-        return !operand.modifiers && operand.kind == ISA_NONE;
-    return is_ordinary && (type == TYPE_I32 || type == TYPE_F32) && operand.kind == ISA_REGISTER &&
-           operand.size == 1 && operand.reg - (unsigned)REG_VGPR0 < 256;
-}
-
-static const char *check_alone(const Target *target, const IsaInst *inst) {
-    if (inst->opcode >= ISA_OPCODE_COUNT || !isa_available(target, inst->opcode))
+static const char *check_operands(const Checker *checker) {
+    const IsaInst *inst = checker->inst;
+    if (!isa_available(checker->target, inst->opcode))
         return "this processor has no such instruction";
-    if (!isa_has_form(target, inst->opcode, inst->form))
+    if (!isa_has_form(checker->target, inst->opcode, inst->form))
         return "the instruction has no such form on this processor";
-    Checker checker = {target, inst, &isa_table[inst->opcode]};
-    bool is_ordinary = is_ordinary_arithmetic(inst);
     for (unsigned i = 0; i < ISA_MAX_DEFS; i++)
-        if (!is_plainly_right(inst->defs[i], checker.info->defs[i], is_ordinary))
-            TRY(check_def(&checker, i));
+        if (checker->info->defs[i] || inst->defs[i].kind || inst->defs[i].modifiers)
+            TRY(check_def(checker, i));
     for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
-        if (!is_plainly_right(inst->srcs[i], checker.info->srcs[i], is_ordinary))
-            TRY(check_source(&checker, i));
+        if (checker->info->srcs[i] || inst->srcs[i].kind || inst->srcs[i].modifiers)
+            TRY(check_source(checker, i));
+    return NULL;
+}
+
+static const char *check_alone(const Target *target, const IsaInst *inst, IsaShapes *accepted) {
+    if (inst->opcode >= ISA_OPCODE_COUNT)
+        return "this processor has no such instruction";
+    Checker checker = {target, inst, &isa_table[inst->opcode]};
+    uint64_t shape = accepted ? isa_shape(&checker) : 0;
+    uint64_t *place = shape ? &accepted->hashes[(shape >> 40) % COUNT_OF(accepted->hashes)] : NULL;
+    if (!place || *place != shape)
+        TRY(check_operands(&checker));
+    if (place)
+        *place = shape;
     return isa_check_fields(&checker);
 }
 
-static const char *check_pair(const Target *target, const IsaInst *x, const IsaInst *y) {
+static IsaOperand source_of_half(const IsaInst *half, unsigned index) {
+    return is_implied_source(half->opcode, index) ? half->defs[0] : half->srcs[index];
+}
+
+static const char *check_pair(const Target *target, const IsaInst *x, const IsaInst *y,
+                              IsaShapes *accepted) {
     if (y->form != FORM_DUAL_Y)
         return "the first half of a VOPD pair has no second";
-    TRY(check_alone(target, y));
+    TRY(check_alone(target, y, accepted));
     if (x->defs[0].reg % 2 == y->defs[0].reg % 2)
         return "one result of a VOPD pair must be even, and the other odd";
     if (target->generation >= GEN_GFX12 && x->opcode == V_MOV_B32 && y->opcode == V_MOV_B32)
         return NULL; // the second move reads through another port
-    IsaInst filled[2] = {*x, *y};
-    isa_fill_implied_sources(&filled[0]);
-    isa_fill_implied_sources(&filled[1]);
     for (unsigned i = 0; i < 3; i++) {
-        IsaOperand a = filled[0].srcs[i], b = filled[1].srcs[i];
+        IsaOperand a = source_of_half(x, i), b = source_of_half(y, i);
         if (target->generation == GEN_GFX1250 && a.reg == b.reg)
             continue;
         if (is_vgpr(a) && is_vgpr(b) && (a.reg ^ b.reg) % (i == 2 ? 2 : 4) == 0)
@@ -540,7 +546,7 @@ static const char *check_long_pair(const Target *target, const IsaInst pair[2]) 
             return "the instruction has no such form on this processor";
         alone.form = isa_table[alone.opcode].format == FORMAT_VOP3 ? FORM_PLAIN : FORM_E64;
         alone.fields.flags = 0;
-        TRY(check_alone(target, &alone));
+        TRY(check_alone(target, &alone, NULL));
         bus_add_sources(&bus, target, &alone);
     }
     if (bus.has_literal)
@@ -553,12 +559,16 @@ static const char *check_long_pair(const Target *target, const IsaInst pair[2]) 
                : NULL;
 }
 
-const char *isa_check(const Target *target, const IsaInst *inst) {
+const char *isa_check_among(const Target *target, const IsaInst *inst, IsaShapes *accepted) {
     if (is_long_pair(inst))
         return check_long_pair(target, inst);
-    TRY(check_alone(target, inst));
+    TRY(check_alone(target, inst, accepted));
     if (inst->form == FORM_DUAL_X)
-        TRY(check_pair(target, inst, inst + 1));
+        TRY(check_pair(target, inst, inst + 1, accepted));
     Checker checker = {target, inst, &isa_table[inst->opcode]};
     return check_bus(&checker, inst->form == FORM_DUAL_X ? 2 : 1);
+}
+
+const char *isa_check(const Target *target, const IsaInst *inst) {
+    return isa_check_among(target, inst, NULL);
 }

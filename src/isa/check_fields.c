@@ -221,6 +221,10 @@ static const char *check_memory_fields(const Checker *checker) {
 const char *isa_check_fields(const Checker *checker) {
     IsaFields fields = checker->inst->fields;
     IsaFormat format = checker->info->format;
+    if (format >= FORMAT_VOP1 && format <= FORMAT_VOP3 &&
+        !memcmp(&fields, &(IsaFields){0}, sizeof fields) &&
+        (checker->inst->form <= FORM_E64 || is_dual(checker->inst->form)))
+        return NULL;
     bool is_vector = is_valu_row(checker->info), is_memory = !is_vector && format > FORMAT_SOPP;
     bool has_simm16 = (format == FORMAT_SOPK || format == FORMAT_SOPP) &&
                       !(checker->info->traits & TRAIT_NO_IMMEDIATE);

@@ -19,5 +19,7 @@ typedef struct Checker {
 
 // Returns what is wrong, or null.
 const char *isa_check_fields(const Checker *checker);
+// A hash of all that the checks of its operands depend on, or 0.
+uint64_t isa_shape(const Checker *checker);
 
 #endif

@@ -24,6 +24,9 @@ unsigned isa_image_traits(IsaOpcode opcode) {
                                        {"L", IMAGE_HAS_LEVEL},     {"MIP", IMAGE_HAS_LEVEL},
                                        {"CL", IMAGE_HAS_CLAMP},    {"LZ", IMAGE_LEVEL_ZERO},
                                        {"GATHER4", IMAGE_GATHERS}, {""}};
+    if (opcode == IMAGE_LOAD || opcode == IMAGE_STORE ||
+        opcode == IMAGE_SAMPLE_LZ) // the usual ones
+        return opcode == IMAGE_SAMPLE_LZ ? IMAGE_LEVEL_ZERO : 0;
     unsigned traits = 0;
     for (const char *next = isa_name(opcode) + strlen("IMAGE"); *next;) {
         String word = {next + 1, (uint32_t)strcspn(next + 1, "_")};

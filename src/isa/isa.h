@@ -175,7 +175,9 @@ typedef struct IsaInfo {
     uint32_t traits; // IsaTrait
 } IsaInfo;
 
-extern const IsaInfo isa_table[ISA_OPCODE_COUNT];
+// Rows of FORMAT_PSEUDO follow, so that machine IR can look up its own opcodes too.
+enum { ISA_PSEUDO_ROWS = 16 };
+extern const IsaInfo isa_table[ISA_OPCODE_COUNT + ISA_PSEUDO_ROWS];
 
 // The places that its sources span, empty ones included.
 static inline unsigned isa_source_count(IsaOpcode opcode) {
@@ -362,6 +364,11 @@ bool isa_offset_fits(const Target *target, IsaFormat format, int64_t offset);
 // Null if it can be encoded, or else what is wrong: operand kinds and sizes, tuple alignment, the
 // constant bus, literals, modifiers, offsets, VOPD's banks.
 const char *isa_check(const Target *target, const IsaInst *inst);
+// The same, and faster for a run of instructions on one target. `accepted` starts as all zeros.
+typedef struct IsaShapes {
+    uint64_t hashes[512];
+} IsaShapes;
+const char *isa_check_among(const Target *target, const IsaInst *inst, IsaShapes *accepted);
 // Needs an instruction that isa_check accepts. Returns the number of dwords; a literal is the last.
 unsigned isa_encode(const Target *target, const IsaInst *inst, uint32_t words[ISA_MAX_WORDS]);
 

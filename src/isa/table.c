@@ -47,12 +47,14 @@ enum {
 
 #define BRACED(...) {__VA_ARGS__}
 
-const IsaInfo isa_table[ISA_OPCODE_COUNT] = {
+#define FOUR_TIMES(...) __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__
+
+const IsaInfo isa_table[] = {
 #define ISA_INST(name, format, defs, srcs, opcodes, flags, traits, spellings)                      \
     {flags, FORMAT_##format, BRACED defs, BRACED srcs, traits},
 #include "isa/instructions.def"
 #undef ISA_INST
-};
+    FOUR_TIMES(FOUR_TIMES({.format = FORMAT_PSEUDO}))};
 
 // By generation first, so that compiling for one processor reads one page.
 #define UNPACKED(...) __VA_ARGS__
@@ -131,30 +133,30 @@ bool isa_available(const Target *target, IsaOpcode opcode) {
 }
 
 unsigned isa_dual_number(IsaOpcode opcode) {
-    switch (opcode) {
-    case V_FMAC_F32: return 0;
-    case V_FMAAK_F32: return 1;
-    case V_FMAMK_F32: return 2;
-    case V_MUL_F32: return 3;
-    case V_ADD_F32: return 4;
-    case V_SUB_F32: return 5;
-    case V_SUBREV_F32: return 6;
-    case V_MUL_LEGACY_F32: return 7;
-    case V_MOV_B32: return 8;
-    case V_CNDMASK_B32: return 9;
-    case V_MAX_F32: return 10;
-    case V_MIN_F32: return 11;
-    case V_DOT2C_F32_F16: return 12;
-    case V_ADD_U32: return 16;
-    case V_LSHLREV_B32: return 17;
-    case V_AND_B32: return 18;
-    case V_SUB_U32: return FIRST_GFX1250_DUAL;
-    case V_LSHRREV_B32: return 21;
-    case V_ASHRREV_I32: return 22;
-    case V_MAX_I32: return 23;
-    case V_MIN_I32: return 24;
-    default: return DUAL_COUNT;
-    }
+#define DUAL(number) (DUAL_COUNT - (number))
+    static const uint8_t from_end[ISA_OPCODE_COUNT] = {[V_FMAC_F32] = DUAL(0),
+                                                       [V_FMAAK_F32] = DUAL(1),
+                                                       [V_FMAMK_F32] = DUAL(2),
+                                                       [V_MUL_F32] = DUAL(3),
+                                                       [V_ADD_F32] = DUAL(4),
+                                                       [V_SUB_F32] = DUAL(5),
+                                                       [V_SUBREV_F32] = DUAL(6),
+                                                       [V_MUL_LEGACY_F32] = DUAL(7),
+                                                       [V_MOV_B32] = DUAL(8),
+                                                       [V_CNDMASK_B32] = DUAL(9),
+                                                       [V_MAX_F32] = DUAL(10),
+                                                       [V_MIN_F32] = DUAL(11),
+                                                       [V_DOT2C_F32_F16] = DUAL(12),
+                                                       [V_ADD_U32] = DUAL(16),
+                                                       [V_LSHLREV_B32] = DUAL(17),
+                                                       [V_AND_B32] = DUAL(18),
+                                                       [V_SUB_U32] = DUAL(FIRST_GFX1250_DUAL),
+                                                       [V_LSHRREV_B32] = DUAL(21),
+                                                       [V_ASHRREV_I32] = DUAL(22),
+                                                       [V_MAX_I32] = DUAL(23),
+                                                       [V_MIN_I32] = DUAL(24)};
+#undef DUAL
+    return DUAL_COUNT - from_end[opcode];
 }
 
 unsigned isa_long_pair_number(IsaOpcode opcode) {
@@ -182,33 +184,46 @@ static bool has_dpp(const Target *target, const IsaInfo *info) {
            (info->format != FORMAT_VOPC || target->generation >= GEN_GFX11);
 }
 
-bool isa_has_form(const Target *target, IsaOpcode opcode, IsaForm form) {
-    if (!isa_available(target, opcode))
-        return false;
+static bool is_short_row(const IsaInfo *info) {
+    return info->format >= FORMAT_VOP1 && info->format <= FORMAT_VOPC;
+}
+
+static bool has_vop3(const Target *target, const IsaInfo *info) {
+    return !(info->traits &
+             (TRAIT_NO_E64 | (target->generation >= GEN_GFX10 ? TRAIT_NO_E64_SINCE_GFX10 : 0)));
+}
+
+static bool has_dual_form(const Target *target, IsaOpcode opcode, IsaForm form) {
+    unsigned number = isa_dual_number(opcode);
+    return number < (form == FORM_DUAL_X ? DUAL_X_COUNT : DUAL_COUNT) &&
+           (target->generation == GEN_GFX1250 ? opcode != V_AND_B32
+                                              : number < FIRST_GFX1250_DUAL) &&
+           target_has(target, FEATURE_VOPD) && target->wave_size == 32;
+}
+
+static bool has_extended_form(const Target *target, IsaOpcode opcode, IsaForm form) {
     const IsaInfo *info = &isa_table[opcode];
-    bool is_long = isa_cell(target, opcode) & CELL_LONG;
-    bool short_row = info->format >= FORMAT_VOP1 && info->format <= FORMAT_VOPC;
-    uint32_t no_e64 =
-        TRAIT_NO_E64 | (target->generation >= GEN_GFX10 ? TRAIT_NO_E64_SINCE_GFX10 : 0);
-    bool has_e32 = short_row && !is_long, has_vop3 = !(info->traits & no_e64);
+    bool has_e32 = is_short_row(info) && !(isa_cell(target, opcode) & CELL_LONG);
     switch (form) {
-    case FORM_PLAIN: return !is_long;
-    case FORM_E64: return short_row && has_vop3;
     case FORM_SDWA:
         return has_e32 && (info->traits & TRAIT_SDWA) && target_has(target, FEATURE_SDWA);
     case FORM_DPP16: return has_e32 && has_dpp(target, info);
     case FORM_DPP8: return has_e32 && has_dpp(target, info) && target->generation >= GEN_GFX10;
     case FORM_E64_DPP16:
-    case FORM_E64_DPP8: return has_vop3 && has_dpp(target, info) && target->generation >= GEN_GFX11;
-    case FORM_DUAL_X:
-    case FORM_DUAL_Y:
-        if (target->generation == GEN_GFX1250 ? opcode == V_AND_B32
-                                              : isa_dual_number(opcode) >= FIRST_GFX1250_DUAL)
-            return false;
-        return target_has(target, FEATURE_VOPD) && target->wave_size == 32 &&
-               isa_dual_number(opcode) < (form == FORM_DUAL_X ? DUAL_X_COUNT : DUAL_COUNT);
+    case FORM_E64_DPP8:
+        return has_vop3(target, info) && has_dpp(target, info) && target->generation >= GEN_GFX11;
+    default: return false;
     }
-    return false;
+}
+
+// Small enough to inline, after which little is left of it for a constant form.
+bool isa_has_form(const Target *target, IsaOpcode opcode, IsaForm form) {
+    const IsaInfo *info = &isa_table[opcode];
+    return isa_available(target, opcode) &&
+           (form == FORM_PLAIN ? !(isa_cell(target, opcode) & CELL_LONG)
+            : form == FORM_E64 ? is_short_row(info) && has_vop3(target, info)
+            : form == FORM_DUAL_X || form == FORM_DUAL_Y ? has_dual_form(target, opcode, form)
+                                                         : has_extended_form(target, opcode, form));
 }
 
 unsigned isa_type_dwords(const Target *target, IsaType type) {

@@ -134,10 +134,25 @@ static Lane first_lane(const Legalizer *legalizer, const IrInst *inst, IrType re
     return (Lane){inst, info->element, operand_info->element, info->bits, operand_info->bits};
 }
 
+static Parts legalize_scalar(Legalizer *legalizer, const IrInst *inst, const IrValue *args) {
+    Lane lane = first_lane(legalizer, inst, inst->type, type_of(legalizer, args[0]));
+    for (uint32_t i = 0; i < inst->count; i++) {
+        const Parts *known = &legalizer->parts[args[i]];
+        lane.operands[i] =
+            known->form == PARTS_SCALAR && source_inst(legalizer, args[i])->op != IR_KEEP
+                ? known->scalar
+                : element_at(legalizer, parts_of(legalizer, args[i]), type_of(legalizer, args[i]),
+                             0);
+    }
+    return scalar_parts(legalize_lane(legalizer, &lane));
+}
+
 Parts legalize_lanewise(Legalizer *legalizer, const IrInst *inst) {
     if (inst->count == 0 || inst->count > MAX_LANE_OPERANDS)
         refuse(legalizer, ir_op_spelling(inst->op), inst->type);
     const IrValue *args = ir_operands(legalizer->source, inst);
+    if (info_of(legalizer, inst->type)->kind < KIND_VECTOR)
+        return legalize_scalar(legalizer, inst, args);
     Parts operands[MAX_LANE_OPERANDS] = {0};
     for (uint32_t i = 0; i < inst->count; i++)
         operands[i] = parts_of(legalizer, args[i]);

@@ -23,7 +23,10 @@ static void find_liveness_again(Allocator *allocator) {
     allocator->liveness = find_liveness(allocator->function, allocator->scratch);
 }
 
+// 0 if it is known to be of no concern.
 static unsigned peak_pressure(const Allocator *allocator, MirBank bank, unsigned limit) {
+    if (allocator->function->is_lean)
+        return 0;
     return (unsigned)highest(find_pressure(allocator->function, &allocator->liveness, bank, limit,
                                            NULL, allocator->scratch),
                              allocator->liveness.position_count);
@@ -48,7 +51,7 @@ static void spill(Allocator *allocator, SpillGoal goal, uint32_t *slots) {
 static unsigned register_goal(const MirFunction *function, MirBank bank, unsigned peak) {
     if (bank != BANK_VGPR || function->has_calls)
         return MIR_MAX_REGISTERS;
-    unsigned waves = target_waves_with_vgprs(function->target, peak);
+    unsigned waves = target_waves_with_vgprs(function->target, MAX(peak, 1));
     return MAX(target_vgprs_for_waves(function->target, waves), function->vgpr_target);
 }
 
@@ -75,6 +78,7 @@ static RegisterSet allocate_bank(Allocator *allocator, MirBank bank, RegisterSet
             diag_fail(function->arena->diag, function->location,
                       "'%.*s' needs more than the %u %s registers that it may use",
                       STRING_ARGS(function->name), count, names[bank]);
+        function->is_lean = false;
         find_liveness_again(allocator);
     }
 }

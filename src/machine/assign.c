@@ -13,6 +13,16 @@ typedef struct Occupancy {
     unsigned levels;
 } Occupancy;
 
+// The brief ranges, which are assigned as they start, and so are kept out of the tree.
+typedef struct Sweep {
+    uint32_t position;
+    RegisterSet active;
+    uint32_t free_from[MIR_MAX_REGISTERS];
+    uint16_t
+        next_ending[MIR_MAX_REGISTERS]; // lists of the registers that are freed at one position
+    uint16_t *first_ending;             // of each position; both have numbers plus one
+} Sweep;
+
 typedef struct Assigner {
     const MirFunction *function;
     const Liveness *liveness;
@@ -29,8 +39,9 @@ static void include(RegisterSet *set, const RegisterSet *more) {
         set->words[i] |= more->words[i];
 }
 
+// By 1 to 63.
 static RegisterSet shifted_down(RegisterSet set, unsigned distance) {
-    for (unsigned i = 0; distance && i < SET_WORDS; i++)
+    for (unsigned i = 0; i < SET_WORDS; i++)
         set.words[i] = set.words[i] >> distance |
                        (i + 1 < SET_WORDS ? set.words[i + 1] : UINT64_MAX) << (64 - distance);
     return set;
@@ -51,42 +62,65 @@ static void clear_occupancy(Occupancy *occupancy, uint32_t positions, Arena *are
     }
 }
 
-// Takes from [*low, *high) the next node that isn't under a wholly covered one of the next level.
-static bool next_edge_node(uint32_t *low, uint32_t *high, bool is_top, uint32_t *node) {
-    if (*low < *high && (is_top || *low % FAN_OUT))
-        *node = (*low)++;
-    else if (*low < *high && *high % FAN_OUT)
-        *node = --*high;
-    else
-        return false;
-    return true;
+// Short ranges gain nothing from the upper levels, so once only those are left, the tree is cut.
+static void flatten(Occupancy *occupancy, uint32_t positions) {
+    for (; occupancy->levels > 2; occupancy->levels--) {
+        unsigned level = occupancy->levels - 2;
+        for (uint32_t node = 0; node <= (positions - 1) >> FAN_OUT_LOG * level; node++) {
+            const RegisterSet *above = &occupancy->throughout[level + 1][node / FAN_OUT];
+            include(&occupancy->throughout[level][node], above);
+            include(&occupancy->somewhere[level][node], above);
+        }
+    }
+}
+
+// The nodes from `low` to `high` that lie under wholly covered nodes of the next level.
+typedef struct Middle {
+    uint32_t low, high;
+} Middle;
+
+static Middle middle_of(uint32_t low, uint32_t high, bool is_top) {
+    Middle middle = {(low + FAN_OUT - 1) / FAN_OUT * FAN_OUT, high / FAN_OUT * FAN_OUT};
+    return is_top || middle.low >= middle.high ? (Middle){high, high} : middle;
 }
 
 static void add_taken(const Occupancy *occupancy, Segment segment, RegisterSet *taken) {
     RegisterSet found = *taken;
-    uint32_t first = segment.start, last = segment.end - 1, low = segment.start, high = segment.end,
-             node = 0;
-    for (unsigned level = 0; level < occupancy->levels; level++) {
-        include(&found, &occupancy->throughout[level][first]);
-        include(&found, &occupancy->throughout[level][last]);
-        while (next_edge_node(&low, &high, level + 1 == occupancy->levels, &node))
-            include(&found, &occupancy->somewhere[level][node]);
-        first /= FAN_OUT, last /= FAN_OUT, low /= FAN_OUT, high /= FAN_OUT;
+    for (unsigned level = 1; level < occupancy->levels; level++) {
+        include(&found, &occupancy->throughout[level][segment.start >> FAN_OUT_LOG * level]);
+        include(&found, &occupancy->throughout[level][(segment.end - 1) >> FAN_OUT_LOG * level]);
+    }
+    for (uint32_t level = 0, low = segment.start, high = segment.end; low < high; level++) {
+        Middle middle = middle_of(low, high, level + 1 == occupancy->levels);
+        for (; low < middle.low; low++)
+            include(&found, &occupancy->somewhere[level][low]);
+        for (low = middle.high; low < high; low++)
+            include(&found, &occupancy->somewhere[level][low]);
+        low = middle.low / FAN_OUT, high = middle.high / FAN_OUT;
     }
     *taken = found;
 }
 
-static void take(Occupancy *occupancy, Segment segment, unsigned number) {
-    uint32_t first = segment.start, last = segment.end - 1, low = segment.start, high = segment.end,
-             node = 0;
-    for (unsigned level = 0; level < occupancy->levels; level++) {
-        bitset_add(occupancy->somewhere[level][first].words, number);
-        bitset_add(occupancy->somewhere[level][last].words, number);
-        while (next_edge_node(&low, &high, level + 1 == occupancy->levels, &node)) {
-            bitset_add(occupancy->somewhere[level][node].words, number);
-            bitset_add(occupancy->throughout[level][node].words, number);
-        }
-        first /= FAN_OUT, last /= FAN_OUT, low /= FAN_OUT, high /= FAN_OUT;
+static void take_nodes(const Occupancy *occupancy, unsigned level, uint32_t low, uint32_t high,
+                       unsigned number) {
+    uint64_t bit = UINT64_C(1) << number % 64;
+    for (uint32_t node = low; node < high; node++)
+        occupancy->somewhere[level][node].words[number / 64] |= bit;
+    for (uint32_t node = low; level && node < high; node++)
+        occupancy->throughout[level][node].words[number / 64] |= bit;
+}
+
+static inline void take(Occupancy *occupancy, Segment segment, unsigned number) {
+    for (unsigned level = 1; level < occupancy->levels; level++) {
+        bitset_add(occupancy->somewhere[level][segment.start >> FAN_OUT_LOG * level].words, number);
+        bitset_add(occupancy->somewhere[level][(segment.end - 1) >> FAN_OUT_LOG * level].words,
+                   number);
+    }
+    for (uint32_t level = 0, low = segment.start, high = segment.end; low < high; level++) {
+        Middle middle = middle_of(low, high, level + 1 == occupancy->levels);
+        take_nodes(occupancy, level, low, middle.low, number);
+        take_nodes(occupancy, level, middle.high, high, number);
+        low = middle.low / FAN_OUT, high = middle.high / FAN_OUT;
     }
 }
 
@@ -120,16 +154,15 @@ static void add_hint(Assigner *assigner, MirOperand operand, MirOperand wanted) 
 
 // A copy that coalescing left may still vanish, and a multiply-add in place has a shorter form.
 static void find_hints(Assigner *assigner) {
-    FOR_EACH (MirBlock, block, assigner->function->blocks) {
-        FOR_EACH (MirInst *, item, block->insts) {
-            const MirInst *inst = *item;
-            if (inst->opcode == MIR_COPY) {
-                add_hint(assigner, mir_defs(inst)[0], mir_srcs(inst)[0]);
-                add_hint(assigner, mir_srcs(inst)[0], mir_defs(inst)[0]);
-            } else if (inst->opcode == V_FMA_F32 || inst->opcode == V_FMA_F16 ||
-                       inst->opcode == V_FMA_F64) {
-                add_hint(assigner, mir_defs(inst)[0], mir_srcs(inst)[2]);
-            }
+    FOR_EACH (const Link, link, assigner->liveness->links) {
+        const MirInst *inst = link->inst;
+        if (mir_defs(inst)[0].bank != assigner->bank)
+            continue;
+        if (inst->opcode == MIR_COPY) {
+            add_hint(assigner, mir_defs(inst)[0], mir_srcs(inst)[0]);
+            add_hint(assigner, mir_srcs(inst)[0], mir_defs(inst)[0]);
+        } else if (is_multiply_add(inst)) {
+            add_hint(assigner, mir_defs(inst)[0], mir_srcs(inst)[2]);
         }
     }
 }
@@ -144,20 +177,19 @@ static unsigned hinted_number(const Assigner *assigner, uint32_t tuple) {
     return number - hint.modifiers;
 }
 
-static unsigned lowest_start(RegisterSet blocked, RegisterSet within, unsigned size,
+static unsigned lowest_start(const RegisterSet *blocked, const RegisterSet *within, unsigned size,
                              unsigned alignment) {
     uint64_t aligned = alignment == 4   ? UINT64_C(0x1111111111111111)
                        : alignment == 2 ? UINT64_C(0x5555555555555555)
                                         : UINT64_MAX;
-    for (unsigned word = 0; word < SET_WORDS; word++)
-        within.words[word] = ~within.words[word];
-    for (unsigned i = 0; i < size; i++) {
-        RegisterSet outside = shifted_down(within, i);
-        include(&blocked, &outside);
+    for (unsigned word = 0; word < SET_WORDS; word++) {
+        uint64_t starts = ~blocked->words[word] & within->words[word] & aligned;
+        for (unsigned i = 1; starts && i < size; i++)
+            starts &= within->words[word] >> i |
+                      (word + 1 < SET_WORDS ? within->words[word + 1] << (64 - i) : 0);
+        if (starts)
+            return 64 * word + trailing_zeros(starts);
     }
-    for (unsigned word = 0; word < SET_WORDS; word++)
-        if (~blocked.words[word] & aligned)
-            return 64 * word + trailing_zeros(~blocked.words[word] & aligned);
     return NO_REGISTER;
 }
 
@@ -172,19 +204,20 @@ static bool can_start_at(const Assigner *assigner, const RegisterSet *blocked, u
     return true;
 }
 
-static unsigned choose_number(const Assigner *assigner, uint32_t tuple, RegisterSet blocked) {
+static unsigned choose_number(const Assigner *assigner, uint32_t tuple,
+                              const RegisterSet *blocked) {
     MirUnit unit = assigner->function->units.items[tuple];
     // Only vcc lets a compare, a carry or a choice take the short form.
     if ((unit.flags & UNIT_LANE_MASK) && !assigner->liveness->is_global[tuple] &&
-        !bitset_has(blocked.words, REG_VCC))
+        !bitset_has(blocked->words, REG_VCC))
         return REG_VCC;
     unsigned number = hinted_number(assigner, tuple),
              alignment = mir_alignment(assigner->function->target, assigner->bank, unit.size);
-    if (can_start_at(assigner, &blocked, number, unit.size))
+    if (can_start_at(assigner, blocked, number, unit.size))
         return number;
-    number = lowest_start(blocked, assigner->cheap, unit.size, alignment);
+    number = lowest_start(blocked, &assigner->cheap, unit.size, alignment);
     return number != NO_REGISTER ? number
-                                 : lowest_start(blocked, assigner->allowed, unit.size, alignment);
+                                 : lowest_start(blocked, &assigner->allowed, unit.size, alignment);
 }
 
 static bool assign_tuple(Assigner *assigner, uint32_t tuple) {
@@ -195,10 +228,11 @@ static bool assign_tuple(Assigner *assigner, uint32_t tuple) {
         FOR_EACH (Segment, segment, assigner->liveness->ranges[tuple + i]) {
             add_taken(&assigner->occupancy, *segment, &taken);
         }
-        taken = shifted_down(taken, i);
+        if (i)
+            taken = shifted_down(taken, i);
         include(&blocked, &taken);
     }
-    unsigned number = choose_number(assigner, tuple, blocked);
+    unsigned number = choose_number(assigner, tuple, &blocked);
     for (unsigned i = 0; number != NO_REGISTER && i < size; i++) {
         assigner->numbers[tuple + i] = (uint16_t)(number + i);
         FOR_EACH (Segment, segment, assigner->liveness->ranges[tuple + i]) {
@@ -206,6 +240,54 @@ static bool assign_tuple(Assigner *assigner, uint32_t tuple) {
         }
     }
     return number != NO_REGISTER;
+}
+
+enum { LASTING = 256 };
+
+// What covers all its dwords, if they have one short segment each. Otherwise it is empty.
+static Segment brief_span(const Assigner *assigner, uint32_t tuple) {
+    Segment span = {UINT32_MAX, 0};
+    for (unsigned i = 0; i < assigner->function->units.items[tuple].size; i++) {
+        Range range = assigner->liveness->ranges[tuple + i];
+        if (range.count > 1)
+            return (Segment){0};
+        if (range.count)
+            span = (Segment){MIN(span.start, range.items->start), MAX(span.end, range.items->end)};
+    }
+    return span.end - span.start > LASTING ? (Segment){0} : span;
+}
+
+static void sweep_to(Sweep *sweep, uint32_t position) {
+    for (; sweep->position <= position; sweep->position++)
+        for (unsigned at = sweep->first_ending[sweep->position]; at;
+             at = sweep->next_ending[at - 1])
+            bitset_remove(sweep->active.words, at - 1);
+}
+
+static bool assign_brief(Assigner *assigner, Sweep *sweep, uint32_t tuple) {
+    unsigned size = assigner->function->units.items[tuple].size;
+    Segment segment = brief_span(assigner, tuple);
+    sweep_to(sweep, segment.start);
+    RegisterSet blocked = sweep->active;
+    // An early clobber may start just before the last range did, and end before the sweep.
+    for (unsigned i = 0; segment.start + 1 < sweep->position && i < MIR_MAX_REGISTERS; i++)
+        if (sweep->free_from[i] > segment.start)
+            bitset_add(blocked.words, i);
+    segment.end = MAX(segment.end, sweep->position);
+    add_taken(&assigner->occupancy, segment, &blocked);
+    if (size > 1) {
+        RegisterSet next = shifted_down(blocked, 1);
+        include(&blocked, &next);
+    }
+    unsigned first = choose_number(assigner, tuple, &blocked);
+    for (unsigned number = first; first != NO_REGISTER && number < first + size; number++) {
+        assigner->numbers[tuple + number - first] = (uint16_t)number;
+        bitset_add(sweep->active.words, number);
+        sweep->free_from[number] = segment.end;
+        sweep->next_ending[number] = sweep->first_ending[segment.end];
+        sweep->first_ending[segment.end] = (uint16_t)(number + 1);
+    }
+    return first != NO_REGISTER;
 }
 
 // No one order packs every function tightly.
@@ -217,7 +299,7 @@ typedef enum Order {
     ORDER_COUNT
 } Order;
 
-enum { RANK_COUNT = 64, LASTING = 256 };
+enum { RANK_COUNT = 64 };
 
 static uint32_t area_of(const Assigner *assigner, uint32_t tuple) {
     uint32_t area = 0;
@@ -234,8 +316,9 @@ static unsigned rank_of(const Assigner *assigner, uint32_t tuple, Order order) {
         return RANK_COUNT - 1;
     unsigned width = unit.flags & UNIT_LANE_MASK ? 0 : bit_length(unit.size - 1U);
     Range range = assigner->liveness->ranges[tuple];
-    bool lasts =
-        range.count > 1 || (range.count && range.items->end - range.items->start > LASTING);
+    bool lasts = !width ? !brief_span(assigner, tuple).end
+                        : range.count > 1 ||
+                              (range.count && range.items->end - range.items->start > LASTING);
     switch (order) {
     case LASTING_FIRST: return width + (lasts ? 8 : 0);
     case LARGEST_AREA_FIRST: return bit_length(area_of(assigner, tuple));
@@ -271,8 +354,14 @@ static unsigned assign_all(Assigner *assigner, IndexVector tuples, Order order, 
     for (uint32_t i = 0; i < tuples.count; i++)
         sorted[starts[places[i]]++] = tuples.items[i];
     unsigned end = 0;
+    uint32_t positions = assigner->liveness->position_count;
+    uint32_t first_brief = order == LASTING_FIRST ? starts[RANK_COUNT - 2] : tuples.count;
+    Sweep sweep = {.first_ending = NEW_ARRAY(scratch, uint16_t, positions + 1)};
     for (uint32_t i = 0; i < tuples.count; i++) {
-        if (!assign_tuple(assigner, sorted[i]))
+        if (i == first_brief)
+            flatten(&assigner->occupancy, positions);
+        if (!(i < first_brief ? assign_tuple(assigner, sorted[i])
+                              : assign_brief(assigner, &sweep, sorted[i])))
             return NO_REGISTER;
         end = MAX(end, (unsigned)assigner->numbers[sorted[i]] +
                            assigner->function->units.items[sorted[i]].size);
@@ -299,13 +388,15 @@ static bool try_orders(Assigner *assigner, RegisterSet clobbered, unsigned goal,
 }
 
 static void rewrite_operands(const Assigner *assigner) {
+    const uint32_t *leaders = assigner->leaders;
+    const uint16_t *numbers = assigner->numbers;
+    unsigned bank = assigner->bank, base = bank_base(assigner->bank);
     FOR_EACH (MirBlock, block, assigner->function->blocks) {
         FOR_EACH (MirInst *, item, block->insts) {
             MirOperand *operand = (*item)->operands, *end = mir_srcs(*item) + (*item)->src_count;
             for (; operand != end; operand++) {
-                if (operand->kind == MIR_VIRTUAL && operand->bank == assigner->bank) {
-                    operand->value = bank_base(assigner->bank) +
-                                     assigner->numbers[assigner->leaders[operand->value]];
+                if (operand->bank == bank && operand->kind == MIR_VIRTUAL) {
+                    operand->value = base + numbers[leaders[operand->value]];
                     operand->kind = MIR_PHYSICAL;
                 }
             }

@@ -84,19 +84,15 @@ static void try_to_join(Coalescer *coalescer, uint32_t a, uint32_t b) {
 }
 
 // These come first, so nothing is in their way.
-static void join_tied_operands(Coalescer *coalescer, MirBank bank) {
-    FOR_EACH (MirBlock, block, coalescer->function->blocks) {
-        FOR_EACH (MirInst *, item, block->insts) {
-            for (unsigned i = 0; i < (*item)->def_count; i++) {
-                MirOperand def = mir_defs(*item)[i];
-                const MirOperand *tied = def.bank == bank ? mir_tied_source(*item, i) : NULL;
-                if (!tied || def.kind != MIR_VIRTUAL)
-                    continue;
-                try_to_join(coalescer, def.value, tied->value);
-                DIAG_CHECK(coalescer->arena->diag, leader_of(coalescer->leaders, def.value) ==
-                                                       leader_of(coalescer->leaders, tied->value));
-            }
-        }
+static void join_tied_operands(Coalescer *coalescer, const MirInst *inst, MirBank bank) {
+    for (unsigned i = 0; i < inst->def_count; i++) {
+        MirOperand def = mir_defs(inst)[i];
+        const MirOperand *tied = def.bank == bank ? mir_tied_source(inst, i) : NULL;
+        if (!tied || def.kind != MIR_VIRTUAL)
+            continue;
+        try_to_join(coalescer, def.value, tied->value);
+        DIAG_CHECK(coalescer->arena->diag, leader_of(coalescer->leaders, def.value) ==
+                                               leader_of(coalescer->leaders, tied->value));
     }
 }
 
@@ -106,17 +102,19 @@ uint32_t *coalesce_registers(const MirFunction *function, Liveness *liveness, Mi
                            NEW_UNSET(scratch, uint32_t, function->units.count), scratch};
     for (uint32_t unit = 0; unit < function->units.count; unit++)
         coalescer.leaders[unit] = unit;
-    join_tied_operands(&coalescer, bank);
-    for (unsigned depth = joins ? LOOP_DEPTHS + 1 : 0; depth-- > 0;) {
-        FOR_EACH (MirBlock, block, function->blocks) {
-            if (MIN(block->loop_depth, LOOP_DEPTHS) != depth)
-                continue;
-            FOR_EACH (MirInst *, item, block->insts) {
-                const MirOperand *sides = (*item)->operands;
-                if ((*item)->opcode == MIR_COPY && sides[0].kind == MIR_VIRTUAL &&
-                    sides[1].kind == MIR_VIRTUAL && sides[0].bank == bank && sides[1].bank == bank)
-                    try_to_join(&coalescer, sides[0].value, sides[1].value);
-            }
+    unsigned deepest = 0;
+    FOR_EACH (const Link, link, liveness->links) {
+        deepest = MAX(deepest, MIN(link->loop_depth, LOOP_DEPTHS));
+        if (link->inst->opcode != MIR_COPY)
+            join_tied_operands(&coalescer, link->inst, bank);
+    }
+    for (unsigned depth = joins ? deepest + 1 : 0; depth-- > 0;) {
+        FOR_EACH (const Link, link, liveness->links) {
+            const MirOperand *sides = link->inst->operands;
+            if (MIN(link->loop_depth, LOOP_DEPTHS) == depth && link->inst->opcode == MIR_COPY &&
+                sides[0].kind == MIR_VIRTUAL && sides[1].kind == MIR_VIRTUAL &&
+                sides[0].bank == bank && sides[1].bank == bank)
+                try_to_join(&coalescer, sides[0].value, sides[1].value);
         }
     }
     for (uint32_t unit = 0; unit < function->units.count; unit++)

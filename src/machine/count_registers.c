@@ -2,25 +2,30 @@
 #include "base/bits.h"
 #include "machine/passes.h"
 
-static void count_register(MirResources *resources, MirOperand operand) {
-    uint32_t end = operand.value + operand.size;
-    if (operand.kind != MIR_PHYSICAL)
-        return;
-    if (operand.bank == BANK_VGPR)
-        resources->vgprs = MAX(resources->vgprs, end - REG_VGPR0);
-    else if (operand.bank == BANK_AGPR)
-        resources->agprs = MAX(resources->agprs, end - REG_AGPR0);
-    else if (end <= REG_VCC)
-        resources->sgprs = MAX(resources->sgprs, end);
-    else
-        resources->uses_vcc |= operand.value < REG_TTMP0;
-}
-
-void machine_count_registers(MirFunction *function) {
+void machine_count_registers(MirFunction *function, bool of_pseudos) {
+    MirResources *resources = &function->resources;
+    uint32_t ends[BANK_COUNT] = {REG_SGPR0 + resources->sgprs, REG_VGPR0 + resources->vgprs,
+                                 REG_AGPR0 + resources->agprs};
+    bool uses_vcc = resources->uses_vcc;
     FOR_EACH (MirBlock, block, function->blocks) {
         FOR_EACH (MirInst *, item, block->insts) {
-            for (uint32_t i = 0; i < (*item)->def_count + (*item)->src_count; i++)
-                count_register(&function->resources, (*item)->operands[i]);
+            if (of_pseudos && !mir_is_pseudo(*item))
+                continue;
+            const MirOperand *operand = (*item)->operands,
+                             *last = mir_srcs(*item) + (*item)->src_count;
+            for (; operand != last; operand++) {
+                uint32_t end = operand->value + operand->size;
+                if (end <= ends[operand->bank] || operand->kind != MIR_PHYSICAL)
+                    continue;
+                if (operand->bank != BANK_SGPR || end <= REG_VCC)
+                    ends[operand->bank] = end;
+                else
+                    uses_vcc |= operand->value < REG_TTMP0;
+            }
         }
     }
+    resources->sgprs = ends[BANK_SGPR] - REG_SGPR0;
+    resources->vgprs = ends[BANK_VGPR] - REG_VGPR0;
+    resources->agprs = ends[BANK_AGPR] - REG_AGPR0;
+    resources->uses_vcc = uses_vcc;
 }

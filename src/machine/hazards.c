@@ -39,6 +39,8 @@ static bool queue_predecessors(History *history, uint32_t search, const MirBlock
         return false;
     *budget -= block->wave_preds.count;
     FOR_EACH (const uint32_t, pred, block->wave_preds) {
+        if (history->leaves_nothing && history->leaves_nothing[*pred])
+            continue;
         HistoryVisit *visit = &history->visits[*pred];
         if (visit->search != search)
             *visit = (HistoryVisit){search, 0};

@@ -27,7 +27,8 @@ struct History {
     Recent unknown;
 
     VECTOR(Recent) recent;
-    uint16_t causes; // of them all
+    uint16_t causes;      // of them all
+    bool *leaves_nothing; // of each block that has been passed, or null
     struct HistoryVisit *visits;
     IndexVector pending;
 };
@@ -51,15 +52,20 @@ typedef void Fix(History *history, const MirBlock *block, uint32_t index, Insert
 static inline void fix_everywhere(History *history, Fix *fix) {
     MirFunction *function = history->function;
     Insertions insertions = {0};
+    history->leaves_nothing = NEW_ARRAY(function->arena, bool, function->blocks.count);
     for (uint32_t b = 0; b < function->blocks.count; b++) {
         MirBlock *block = &function->blocks.items[b];
+        bool branches_with_causes = false;
         history_start_block(history, b);
         for (uint32_t i = 0; i < block->insts.count; i++) {
-            if (history->causes)
+            if (history->causes) {
+                branches_with_causes |= mir_is(block->insts.items[i], ISA_BRANCH);
                 fix(history, block, i, &insertions);
+            }
             history_add(history, block->insts.items[i],
                         history->effect_of(history, block->insts.items[i]));
         }
+        history->leaves_nothing[b] = !history->causes && !branches_with_causes;
         apply_insertions(function, block, &insertions);
     }
 }

@@ -32,7 +32,7 @@ static uint32_t content_between_blocks(const Builder *builder, uint32_t unit) {
     return is_variable(builder, unit) ? unit : builder->contents[unit];
 }
 
-static void add_piece(Builder *builder, uint32_t unit, Segment segment) {
+static inline void add_piece(Builder *builder, uint32_t unit, Segment segment) {
     uint32_t index = builder->pieces.count, last = builder->last_piece[unit];
     PUSH(builder->arena, builder->pieces, (Piece){segment, builder->block});
     builder->last_piece[unit] = index;
@@ -62,28 +62,31 @@ static void read_fixed(Builder *builder, MirOperand operand, uint32_t position) 
     }
 }
 
-static void read_operand(Builder *builder, MirOperand operand, uint32_t position) {
-    if (operand.kind == MIR_PHYSICAL)
-        read_fixed(builder, operand, position);
-    for (uint32_t unit = operand.value;
-         operand.kind == MIR_VIRTUAL && unit < operand.value + operand.size; unit++) {
+static void read_live_in(Builder *builder, uint32_t unit, uint32_t position) {
+    builder->liveness->is_global[unit] = true;
+    uint32_t content = content_between_blocks(builder, unit);
+    add_piece(builder, unit,
+              (Segment){builder->liveness->block_start[builder->block], position, content});
+    LAST(builder->pieces).is_live_in = true;
+}
+
+static inline void read_operand(Builder *builder, const MirOperand *operand, uint32_t position) {
+    if (operand->kind != MIR_VIRTUAL) {
+        if (operand->kind == MIR_PHYSICAL)
+            read_fixed(builder, *operand, position);
+        return;
+    }
+    for (uint32_t unit = operand->value, end = unit + operand->size; unit < end; unit++) {
         Piece *piece = &builder->pieces.items[builder->last_piece[unit]];
-        if (piece->block == builder->block) {
+        if (piece->block == builder->block)
             piece->segment.end = MAX(piece->segment.end, position);
-            continue;
-        }
-        builder->liveness->is_global[unit] = true;
-        uint32_t content = content_between_blocks(builder, unit);
-        add_piece(builder, unit,
-                  (Segment){builder->liveness->block_start[builder->block], position, content});
-        LAST(builder->pieces).is_live_in = true;
+        else
+            read_live_in(builder, unit, position);
     }
 }
 
-static void write_operand(Builder *builder, const MirInst *inst, MirOperand operand,
-                          uint32_t position) {
-    Segment segment = {position - ((inst->flags & MIR_EARLY_CLOBBER) != 0), position + 1};
-    for (unsigned i = 0; operand.kind == MIR_PHYSICAL && i < operand.size; i++) {
+static void write_fixed(Builder *builder, MirOperand operand, Segment segment) {
+    for (unsigned i = 0; i < operand.size; i++) {
         segment.content = fixed_number(operand, i);
         if (segment.content == MIR_MAX_REGISTERS)
             continue;
@@ -91,34 +94,53 @@ static void write_operand(Builder *builder, const MirInst *inst, MirOperand oper
         builder->last_fixed[operand.bank][segment.content] =
             builder->liveness->fixed[operand.bank].count;
     }
-    MirOperand source = inst->opcode == MIR_COPY ? mir_srcs(inst)[0] : (MirOperand){0};
-    bool is_same = source.kind == MIR_VIRTUAL && source.bank == operand.bank &&
-                   !is_variable(builder, source.value);
-    for (unsigned i = 0; operand.kind == MIR_VIRTUAL && i < operand.size; i++) {
-        uint32_t unit = operand.value + i;
+}
+
+static void write_operand(Builder *builder, const MirInst *inst, const MirOperand *operand,
+                          uint32_t position) {
+    Segment segment = {position - ((inst->flags & MIR_EARLY_CLOBBER) != 0), position + 1};
+    if (operand->kind != MIR_VIRTUAL) {
+        if (operand->kind == MIR_PHYSICAL)
+            write_fixed(builder, *operand, segment);
+        return;
+    }
+    const MirOperand *source = mir_srcs(inst);
+    bool is_same = inst->opcode == MIR_COPY && source->kind == MIR_VIRTUAL &&
+                   source->bank == operand->bank && !is_variable(builder, source->value);
+    for (uint32_t i = 0, unit = operand->value, size = operand->size; i < size; i++, unit++) {
         segment.content = builder->contents[unit] =
-            is_same ? builder->contents[source.value + i] : unit;
+            is_same ? builder->contents[source->value + i] : unit;
         add_piece(builder, unit, segment);
     }
 }
 
+static void scan_rarities(Builder *builder, const MirInst *inst, uint32_t position) {
+    // A matrix instruction goes on reading its factors while it writes.
+    for (uint32_t i = 0; mir_is(inst, ISA_MATRIX) && i < inst->src_count; i++)
+        if (&mir_srcs(inst)[i] != mir_tied_source(inst, 0))
+            read_operand(builder, &mir_srcs(inst)[i], position + 1);
+    if (mir_is(inst, ISA_READS_VCC))
+        read_fixed(builder, mir_physical(REG_VCC, mir_mask_size(builder->function)), position);
+    if (inst->opcode == MIR_CALL)
+        PUSH(builder->arena, builder->liveness->calls, position);
+}
+
 static void scan_block(Builder *builder) {
+    const MirBlock *block = &builder->function->blocks.items[builder->block];
     uint32_t position = builder->liveness->block_start[builder->block];
-    FOR_EACH (MirInst *, item, builder->function->blocks.items[builder->block].insts) {
+    FOR_EACH (MirInst *, item, block->insts) {
         const MirInst *inst = *item;
+        const MirOperand *sources = mir_srcs(inst), *end = sources + inst->src_count;
         position++;
-        // A matrix instruction goes on reading its factors while it writes.
-        const MirOperand *accumulator = mir_is(inst, ISA_MATRIX) ? mir_tied_source(inst, 0) : NULL;
-        for (uint32_t i = 0; i < inst->src_count; i++)
-            read_operand(builder, mir_srcs(inst)[i],
-                         position +
-                             (mir_is(inst, ISA_MATRIX) && &mir_srcs(inst)[i] != accumulator));
-        if (mir_is(inst, ISA_READS_VCC))
-            read_fixed(builder, mir_physical(REG_VCC, mir_mask_size(builder->function)), position);
-        for (unsigned i = 0; i < inst->def_count; i++)
-            write_operand(builder, inst, mir_defs(inst)[i], position);
-        if (inst->opcode == MIR_CALL)
-            PUSH(builder->arena, builder->liveness->calls, position);
+        for (const MirOperand *source = sources; source != end; source++)
+            read_operand(builder, source, position);
+        if (mir_is(inst, ISA_MATRIX | ISA_READS_VCC) || inst->opcode == MIR_CALL)
+            scan_rarities(builder, inst, position);
+        for (const MirOperand *def = inst->operands; def != sources; def++)
+            write_operand(builder, inst, def, position);
+        if (inst->opcode == MIR_COPY ? mir_is_register(*sources)
+                                     : is_multiply_add(inst) || mir_tied_source(inst, 0))
+            PUSH(builder->arena, builder->liveness->links, (Link){inst, block->loop_depth});
     }
 }
 
@@ -268,17 +290,23 @@ static void join_pieces(const Builder *builder) {
     finish_batch(builder, &batches[1], &spread);
 }
 
-Liveness find_liveness(const MirFunction *function, Arena *arena) {
-    uint32_t units = function->units.count, blocks = function->blocks.count;
-    Liveness liveness = {.block_start = NEW_UNSET(arena, uint32_t, blocks + 1),
-                         .ranges = NEW_ARRAY(arena, Range, units),
-                         .is_global = NEW_ARRAY(arena, bool, units),
-                         .order = {NEW_UNSET(arena, uint32_t, units), 0, units}};
+Liveness find_positions(const MirFunction *function, Arena *arena) {
+    uint32_t blocks = function->blocks.count;
+    Liveness liveness = {.block_start = NEW_UNSET(arena, uint32_t, blocks + 1)};
     for (uint32_t block = 0; block < blocks; block++) {
         liveness.block_start[block] = liveness.position_count;
         liveness.position_count += function->blocks.items[block].insts.count + 1;
     }
     liveness.block_start[blocks] = liveness.position_count;
+    return liveness;
+}
+
+Liveness find_liveness(const MirFunction *function, Arena *arena) {
+    uint32_t units = function->units.count, blocks = function->blocks.count;
+    Liveness liveness = find_positions(function, arena);
+    liveness.ranges = NEW_ARRAY(arena, Range, units);
+    liveness.is_global = NEW_ARRAY(arena, bool, units);
+    liveness.order = (IndexVector){NEW_UNSET(arena, uint32_t, units), 0, units};
     Builder builder = {function,
                        arena,
                        &liveness,

@@ -30,6 +30,12 @@ static inline uint32_t first_reaching(Range range, uint32_t low, uint32_t positi
 // A physical register that the code names. `content` is its number within its bank.
 typedef VECTOR(Segment) FixedSegments;
 
+// An instruction whose result had best, or has to, share registers with a source.
+typedef struct Link {
+    const MirInst *inst;
+    uint32_t loop_depth;
+} Link;
+
 typedef struct Liveness {
     uint32_t *block_start; // of each block, and then the number of positions
     uint32_t position_count;
@@ -38,14 +44,22 @@ typedef struct Liveness {
     IndexVector order; // the units that have ranges, as they are first met
     FixedSegments fixed[BANK_COUNT];
     IndexVector calls; // their positions
+    VECTOR(Link) links;
 } Liveness;
 
+// With nothing but the positions.
+Liveness find_positions(const MirFunction *function, Arena *arena);
 Liveness find_liveness(const MirFunction *function, Arena *arena);
 
 // The registers that are taken at each position: fixed ones, those that a call takes of the first
 // `limit`, and the units that `counted` selects, or with null all of them.
 int32_t *find_pressure(const MirFunction *function, const Liveness *liveness, MirBank bank,
                        unsigned limit, const bool *counted, Arena *arena);
+
+// It has a shorter form if it works in place.
+static inline bool is_multiply_add(const MirInst *inst) {
+    return inst->opcode == V_FMA_F32 || inst->opcode == V_FMA_F16 || inst->opcode == V_FMA_F64;
+}
 
 static inline unsigned bank_base(MirBank bank) {
     return bank == BANK_SGPR ? REG_SGPR0 : bank == BANK_VGPR ? REG_VGPR0 : REG_AGPR0;

@@ -42,6 +42,9 @@ static inline int32_t highest(const int32_t *pressure, uint32_t count) {
     return most;
 }
 
+// estimate.c
+Pressure estimate_pressure(const MirFunction *function, const uint32_t *block_start,
+                           Arena *scratch);
 // sink.c. Returns whether anything moved.
 bool sink_to_later_blocks(MirFunction *function, Arena *scratch);
 // defer.c: reorders the blocks that need more registers than these, and brings `pressure` up to

@@ -107,8 +107,6 @@ static bool commute(const Target *target, MirInst *inst) {
 
 // Commutes one of them if that is what it takes. `later` doesn't read what `first` writes.
 static bool make_compatible(const Target *target, MirInst *first, MirInst *later) {
-    if (mir_defs(first)[0].value % 2 == mir_defs(later)[0].value % 2)
-        return false;
     // Later passes read a pair as two instructions in a row, so either order must mean the same.
     if (!isa_has_form(target, first->opcode, FORM_DUAL_X)) {
         if (!isa_has_form(target, later->opcode, FORM_DUAL_X))
@@ -123,24 +121,40 @@ static bool make_compatible(const Target *target, MirInst *first, MirInst *later
            (banks_fit(first, later, true) && (commute(target, later) || commute(target, first)));
 }
 
-// Returns the index of a partner for the instruction at `index`, or 0.
+static bool names(const MirOperand *operands, uint32_t count, MirOperand operand) {
+    for (uint32_t i = 0; i < count; i++)
+        if (mir_overlap(operands[i], operand))
+            return true;
+    return false;
+}
+
+static bool can_move_up(MirInst *const *insts, uint32_t first, uint32_t at) {
+    const MirInst *later = insts[at];
+    for (uint32_t i = at; i-- > first;) {
+        const MirInst *passed = insts[i];
+        for (unsigned def = 0; def < passed->def_count; def++)
+            if (names(later->operands, later->def_count + later->src_count, mir_defs(passed)[def]))
+                return false;
+        if (i > first &&
+            (is_fence(passed) || names(mir_srcs(passed), passed->src_count, mir_defs(later)[0])))
+            return false;
+    }
+    return true;
+}
+
+// Returns the index of a partner for the instruction at `index`, or 0. Bit i of `candidates` is for
+// the instruction i places after it.
 static uint32_t find_partner(const Target *target, const MirBlock *block, uint32_t index,
-                             const Registers *loading) {
+                             unsigned candidates, const Registers *loading) {
     MirInst *first = block->insts.items[index];
-    Registers written = {0}, read = {0};
-    add_operands(&written, mir_defs(first), first->def_count);
-    for (uint32_t at = index + 1; at < MIN(block->insts.count, index + 1 + WINDOW); at++) {
+    for (candidates &= ~1U; candidates; candidates &= candidates - 1) {
+        uint32_t at = index + trailing_zeros(candidates);
         MirInst *later = block->insts.items[at];
-        if (can_pair(target, block, at) && !reads_any(later, &written) &&
-            !bitset_has(written.words, mir_defs(later)[0].value) &&
-            !bitset_has(read.words, mir_defs(later)[0].value) &&
+        if (mir_defs(first)[0].value % 2 != mir_defs(later)[0].value % 2 &&
+            can_move_up(block->insts.items, index, at) &&
             (at == index + 1 || !reads_any(later, loading)) &&
             make_compatible(target, first, later))
             return at;
-        if (is_fence(later))
-            break;
-        add_operands(&written, mir_defs(later), later->def_count);
-        add_operands(&read, mir_srcs(later), later->src_count);
     }
     return 0;
 }
@@ -159,7 +173,10 @@ static void join(const Target *target, MirBlock *block, uint32_t index, uint32_t
 // Keeps the registers that a load writes and nothing has read since. To move their first reader up
 // would move its wait up too.
 static void note_loads(Registers *loading, const MirInst *inst) {
-    for (uint32_t i = 0; i < inst->src_count; i++) {
+    uint64_t any = 0;
+    for (unsigned i = 0; i < REGISTER_WORDS; i++)
+        any |= loading->words[i];
+    for (uint32_t i = 0; any && i < inst->src_count; i++) {
         MirOperand source = mir_srcs(inst)[i];
         for (unsigned part = 0; source.kind == MIR_PHYSICAL && part < source.size; part++)
             bitset_remove(loading->words, source.value + part);
@@ -168,18 +185,25 @@ static void note_loads(Registers *loading, const MirInst *inst) {
         add_operands(loading, mir_defs(inst), inst->def_count);
 }
 
-void machine_pair(MirFunction *function) {
-    const Target *target = function->target;
-    if (!isa_has_form(target, V_MOV_B32, FORM_DUAL_X))
-        return;
-    FOR_EACH (MirBlock, block, function->blocks) {
-        Registers loading = {0};
-        for (uint32_t i = 0; i < block->insts.count; i++) {
-            note_loads(&loading, block->insts.items[i]);
-            uint32_t partner =
-                can_pair(target, block, i) ? find_partner(target, block, i, &loading) : 0;
-            if (partner)
-                join(target, block, i, partner);
-        }
+static void pair_in_block(const Target *target, MirBlock *block) {
+    Registers loading = {0};
+    unsigned candidates = 0;
+    for (uint32_t i = 0, seen = 0; i < block->insts.count; i++, candidates >>= 1) {
+        for (; seen < MIN(block->insts.count, i + 1 + WINDOW); seen++)
+            candidates |= (unsigned)can_pair(target, block, seen) << (seen - i);
+        note_loads(&loading, block->insts.items[i]);
+        uint32_t partner =
+            candidates & 1 ? find_partner(target, block, i, candidates, &loading) : 0;
+        if (!partner)
+            continue;
+        join(target, block, i, partner);
+        unsigned passed = (1U << (partner - i)) - 2;
+        candidates = (candidates & passed) << 1 | (candidates & ~1U << (partner - i));
     }
+}
+
+void machine_pair(MirFunction *function) {
+    if (isa_has_form(function->target, V_MOV_B32, FORM_DUAL_X))
+        FOR_EACH (MirBlock, block, function->blocks)
+            pair_in_block(function->target, block);
 }

@@ -26,8 +26,9 @@ MirFrame machine_allocate_registers(MirFunction *function, AllocationRecord **re
                                     Arena *scratch);
 void machine_tidy_moves(MirFunction *function, Arena *scratch);
 void machine_expand_pseudos(MirFunction *function, const MirFrame *frame);
-// Raises the function's resources to the registers that its code names.
-void machine_count_registers(MirFunction *function);
+// Raises the function's resources to the registers that its code names, or only its pseudo
+// instructions.
+void machine_count_registers(MirFunction *function, bool of_pseudos);
 void machine_simplify_branches(MirFunction *function, Arena *scratch);
 
 // The checker of register allocation. Record after phis have become copies and before spilling;

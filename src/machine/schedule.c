@@ -75,6 +75,11 @@ static bool stays_in_place(const MirFunction *function, const MirInst *inst) {
                                     : function->units.items[to.value].flags & UNIT_VARIABLE);
 }
 
+static bool uses_resources(const MirInst *inst) {
+    return mir_is(inst, ISA_READS_SCC | ISA_WRITES_SCC | ISA_READS_VCC | ISA_LOADS | ISA_STORES) ||
+           inst->opcode == MIR_SYMBOL_ADDRESS || writes_vcc(inst);
+}
+
 static Slots resource_dependencies(Scheduler *scheduler, const MirInst *inst, Slots self) {
     unsigned reads = (unsigned)mir_is(inst, ISA_READS_SCC) << USES_SCC |
                      (unsigned)mir_is(inst, ISA_READS_VCC) << USES_VCC;
@@ -106,17 +111,20 @@ static uint32_t awaited_sources(const Scheduler *scheduler, const MirInst *inst)
 static void admit(Scheduler *scheduler, MirInst *inst, unsigned index, uint32_t position) {
     Slots self = (Slots)1 << index;
     Slot *slot = &scheduler->slots[index];
-    *slot = (Slot){inst, resource_dependencies(scheduler, inst, self)};
+    *slot = (Slot){inst, uses_resources(inst) ? resource_dependencies(scheduler, inst, self) : 0};
+    Slots waits_for = 0;
+    uint32_t ready_time = 0, awaited = awaited_sources(scheduler, inst);
     for (uint32_t i = 0; i < inst->src_count; i++) {
-        MirOperand source = mir_srcs(inst)[i];
-        for (uint32_t unit = source.value;
-             source.kind == MIR_VIRTUAL && unit < source.value + source.size; unit++) {
-            if (scheduler->unit_slot[unit])
-                slot->waits_for |= (Slots)1 << (scheduler->unit_slot[unit] - 1);
-            if (i < awaited_sources(scheduler, inst))
-                slot->ready_time = MAX(slot->ready_time, scheduler->unit_ready[unit]);
+        const MirOperand *source = &mir_srcs(inst)[i];
+        uint32_t end = source->value + (source->kind == MIR_VIRTUAL ? source->size : 0);
+        for (uint32_t unit = source->value; unit < end; unit++) {
+            unsigned place = scheduler->unit_slot[unit];
+            waits_for |= (Slots)(place != 0) << (place - 1) % WINDOW;
+            ready_time = MAX(ready_time, i < awaited ? scheduler->unit_ready[unit] : 0);
         }
     }
+    slot->waits_for |= waits_for;
+    slot->ready_time = ready_time;
     for (unsigned i = 0; i < inst->def_count; i++) {
         MirOperand def = mir_defs(inst)[i];
         for (unsigned unit = 0; def.kind == MIR_VIRTUAL && unit < def.size; unit++)
@@ -165,7 +173,7 @@ static void issue(Scheduler *scheduler, unsigned index) {
     scheduler->pending &= others;
     scheduler->ready &= others;
     scheduler->urgent &= others;
-    for (unsigned resource = 0; resource < RESOURCE_COUNT; resource++) {
+    for (unsigned resource = 0; uses_resources(inst) && resource < RESOURCE_COUNT; resource++) {
         scheduler->writer[resource] &= others;
         scheduler->readers[resource] &= others;
     }
@@ -212,8 +220,8 @@ static void schedule_region(Scheduler *scheduler, MirInst **insts, uint32_t coun
         }
         int32_t room[2] = {MAX(spare[0] - scheduler->ahead[0], 0),
                            MAX(spare[1] - scheduler->ahead[1], 0)};
-        unsigned index =
-            choose(scheduler, scheduler->ready & scheduler->urgent, oldest % WINDOW, room);
+        Slots urgent = scheduler->ready & scheduler->urgent;
+        unsigned index = urgent ? choose(scheduler, urgent, oldest % WINDOW, room) : WINDOW;
         if (index == WINDOW ||
             scheduler->slots[index].ready_time > scheduler->time + scheduler->alu_latency)
             index = choose(scheduler, scheduler->ready, oldest % WINDOW, room);
@@ -245,13 +253,20 @@ static Pressure measure(const MirFunction *function, Liveness *liveness, Arena *
 
 // Occupancy comes first, so code that needs too many registers is first put in its leanest order.
 static Pressure relieve_pressure(MirFunction *function, Liveness *liveness, Arena *scratch) {
-    Pressure pressure = measure(function, liveness, scratch);
+    *liveness = find_positions(function, scratch);
+    // The estimate leaves out physical registers, of which a kernel that makes no call names few.
+    Pressure pressure = function->is_entry && !function->has_calls
+                            ? estimate_pressure(function, liveness->block_start, scratch)
+                            : measure(function, liveness, scratch);
     int32_t scalar_goal = (int32_t)function->limit[BANK_SGPR] - SGPR_MARGIN / 2,
             vector_goal = (int32_t)function->vgpr_target - VGPR_MARGIN / 2;
     if (highest(pressure.scalar, liveness->position_count) <= scalar_goal &&
-        highest(pressure.vector, liveness->position_count) <= vector_goal)
+        highest(pressure.vector, liveness->position_count) <= vector_goal) {
+        function->is_lean = !function->has_calls;
         return pressure;
-    if (function->blocks.count > 1 && sink_to_later_blocks(function, scratch)) {
+    }
+    if ((function->blocks.count > 1 && sink_to_later_blocks(function, scratch)) ||
+        !liveness->ranges) {
         arena_reset(scratch);
         pressure = measure(function, liveness, scratch);
     }

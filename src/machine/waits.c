@@ -91,6 +91,13 @@ static bool has_events(const Waits *waits) {
            waits->events[COUNTER_SAMPLE] | waits->events[COUNTER_STORE];
 }
 
+static bool has_pending_writes(const Waits *waits) {
+    unsigned pending = 0;
+    for (Counter counter = 0; counter < LOAD_COUNTERS; counter++)
+        pending |= waits->last_write[counter] > waits->complete[counter];
+    return pending;
+}
+
 // SLOT_COUNT for what no load writes.
 static unsigned slot_of(MirOperand operand) {
     if (operand.kind != MIR_PHYSICAL)
@@ -466,6 +473,11 @@ static void scan_block(Waits *waits, uint32_t index) {
     Wait wait = no_wait; // a MIR_WAIT_FOR's is held, to be joined with the next instruction's
     for (uint32_t i = 0, end; i < block->insts.count; i = end) {
         MirInst *const *insts = block->insts.items;
+        end = i + 1;
+        if (mir_is_valu(insts[i]) && !mir_is(insts[i], ISA_READS_M0) &&
+            !has_pending_writes(waits) && is_no_wait(wait) &&
+            (end == block->insts.count || !is_attached(insts[end])))
+            continue;
         end = group_end(block, i);
         if (has_events(waits)) {
             for (uint32_t member = i; member < end; member++)

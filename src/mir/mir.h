@@ -33,6 +33,8 @@ typedef enum MirPseudo {
     MIR_OPCODE_END
 } MirPseudo;
 
+_Static_assert(MIR_OPCODE_END - MIR_COPY < ISA_PSEUDO_ROWS, "isa_table needs more pseudo rows");
+
 enum { SCHED_ALU_MAY_PASS = 1 };
 // A MIR_CALL's `flags`: the frame is given up first, and the callee returns to the caller's caller.
 enum { CALL_NEVER_RETURNS = 1 };
@@ -197,7 +199,8 @@ typedef struct MirFunction {
     Location location;
     bool is_entry; // a kernel or a shader: nothing calls it
     bool has_calls;
-    bool is_gfx; // its convention is amdgpu_gfx
+    bool is_lean; // the scheduler has found its registers to be well within their limits
+    bool is_gfx;  // its convention is amdgpu_gfx
     MirMode mode;
     uint32_t inputs;            // a kernel's enabled MirInputs, a bit each
     uint32_t user_sgprs;        // with any padding and preloaded arguments
@@ -234,12 +237,12 @@ static inline bool mir_falls_into_epilogue(const MirInst *inst) {
 }
 
 static inline IsaFormat mir_format(const MirInst *inst) {
-    return mir_is_pseudo(inst) ? FORMAT_PSEUDO : (IsaFormat)isa_table[inst->opcode].format;
+    return (IsaFormat)isa_table[inst->opcode].format;
 }
 
 // Whether its row has any of these IsaFlags.
 static inline bool mir_is(const MirInst *inst, uint32_t isa_flags) {
-    return !mir_is_pseudo(inst) && (isa_table[inst->opcode].flags & isa_flags);
+    return isa_table[inst->opcode].flags & isa_flags;
 }
 
 static inline bool mir_is_salu(const MirInst *inst) {
@@ -261,8 +264,6 @@ static inline bool mir_is_register(MirOperand operand) {
 // The source that must be in the same registers as a def, or null. A vector instruction that leaves
 // some lanes or bits as they were has its old value after the sources of its row.
 static inline MirOperand *mir_tied_source(const MirInst *inst, unsigned def) {
-    if (mir_is_pseudo(inst))
-        return NULL;
     const IsaInfo *info = &isa_table[inst->opcode];
     uint32_t index = inst->src_count;
     if (info->traits & TRAIT_SWAPS)

@@ -7,6 +7,7 @@ typedef struct Branch {
 } Branch;
 
 typedef struct Encoding {
+    IsaShapes *accepted;
     IndexVector words;
     uint32_t *block_starts; // in words
     VECTOR(Branch) branches;
@@ -75,7 +76,7 @@ static void encode_block(const MirFunction *function, const MirBlock *block, Enc
         IsaInst pair[2];
         if (!physical_form(function, block, i, pair))
             continue;
-        const char *problem = isa_check(function->target, pair);
+        const char *problem = isa_check_among(function->target, pair, code->accepted);
         if (problem)
             diag_fail(arena->diag, inst->location, "internal error: %s can't be encoded: %s",
                       isa_name(inst->opcode), problem);
@@ -96,9 +97,10 @@ static void encode_block(const MirFunction *function, const MirBlock *block, Enc
 }
 
 // Returns false if a branch is too far from its target.
-static bool encode(const ObjectModule *module, const MirFunction *function, Encoding *code) {
+static bool encode(ObjectModule *module, const MirFunction *function, Encoding *code) {
     *code =
-        (Encoding){.block_starts = NEW_UNSET(function->arena, uint32_t, function->blocks.count)};
+        (Encoding){&module->accepted[function->target->wave_size == 64],
+                   .block_starts = NEW_UNSET(function->arena, uint32_t, function->blocks.count)};
     code->source = module->lines && module->lines->marks.count ? module->lines : NULL;
     size_t inst_count = 0;
     FOR_EACH (const MirBlock, block, function->blocks)

@@ -146,6 +146,7 @@ typedef struct ObjectModule {
     const String *printf_formats;
     uint32_t printf_count;
     unsigned opencl_version[2]; // zeros if it is not OpenCL
+    IsaShapes accepted[2];      // in waves of 32 and of 64
 } ObjectModule;
 
 // Encodes final code as the body of a symbol. Nothing of the function is needed afterwards.

@@ -18,9 +18,8 @@ static const Keyword keywords[] = {
 
 enum { EXACT_KEY_LENGTH = 9, LONGEST_EXACT_INTEGER = 18, LONGEST_QUOTATION = 40 };
 
-// A row for every 32 characters. 'w' starts a word, and 'n' may only continue one or a name. '('
-// and
-// ')' are brackets, ',' is other punctuation, and '!' starts a string or a comment.
+// A row for every 32 characters. 'w' starts a word, and 'n' may only continue one or a name.
+// '(' and ')' are brackets, ',' is other punctuation, and '!' starts a string or a comment.
 static const char character_classes[256] = "................................"
                                            "..!.n...(),.,nn.nnnnnnnnnn.!,,,."
                                            ".wwwwwwwwwwwwwwwwwwwwwwwwww(.).w"
@@ -91,7 +90,13 @@ NOINLINE static void look_up_word(Lexer *lexer, uint64_t key, uint32_t index) {
     token->payload = found.payload;
 }
 
-NOINLINE static void read_word(Lexer *lexer, const char *start) {
+static RecentWord *recent_word(Lexer *lexer, const char *start) {
+    uint32_t bytes;
+    memcpy(&bytes, start, sizeof bytes);
+    return &lexer->recent[bytes * 0x9e3779b1 >> (32 - KNOWN_WORD_BITS)];
+}
+
+NOINLINE static void spell_word(Lexer *lexer, const char *start) {
     Token *token = &lexer->token;
     const char *at = start;
     uint64_t key = 0;
@@ -115,6 +120,35 @@ NOINLINE static void read_word(Lexer *lexer, const char *start) {
     } else {
         look_up_word(lexer, key, index);
     }
+    if (lexer->last - start >= RECENT_WORD_SIZE && length < RECENT_WORD_SIZE) {
+        RecentWord *recent = recent_word(lexer, start);
+        *recent = (RecentWord){.length = (uint8_t)length, token->kind, token->payload};
+        memcpy(recent->spelling, start, sizeof recent->spelling);
+    }
+}
+
+// A word is mostly the one that last began with the same four bytes, which takes no loop to see.
+NOINLINE static void read_word(Lexer *lexer, const char *start) {
+    static const unsigned char ones[2 * RECENT_WORD_SIZE] =
+        "\377\377\377\377\377\377\377\377\377\377\377\377\377\377\377\377";
+    if (lexer->last - start < RECENT_WORD_SIZE) {
+        spell_word(lexer, start);
+        return;
+    }
+    const RecentWord *recent = recent_word(lexer, start);
+    uint64_t text[2], mask[2];
+    memcpy(text, start, sizeof text);
+    memcpy(mask, ones + RECENT_WORD_SIZE - recent->length, sizeof mask);
+    const char *end = start + recent->length;
+    if (((text[0] ^ recent->spelling[0]) & mask[0]) | ((text[1] ^ recent->spelling[1]) & mask[1]) ||
+        is_name_character(*end) || *end == ':') {
+        spell_word(lexer, start);
+        return;
+    }
+    lexer->token.kind = recent->kind;
+    lexer->token.payload = recent->payload;
+    lexer->token.text = (String){start, recent->length};
+    lexer->at = end;
 }
 
 // Also makes a line break inside a string the same however the file was saved.
@@ -306,6 +340,26 @@ const char *lexer_skip_brackets(Lexer *lexer) {
     lexer->at = at;
     lexer_next(lexer);
     return at - 1;
+}
+
+void lexer_note_phrase(const Lexer *lexer, Phrase *phrase, Location start, uint32_t meaning) {
+    enum { LONGEST_PHRASE = 64 };
+    uint32_t length = lexer->token.location - start;
+    const char *text = lexer->source + start - 1;
+    length -= length > 1 && text[length - 1] == ' ' && class_of(text[length - 2]) < 'n';
+    if (length <= LONGEST_PHRASE && strcspn(text, ";/\r\n") >= length &&
+        !is_name_character(text[length - 1]))
+        *phrase = (Phrase){start - 1, length, meaning};
+}
+
+bool lexer_accept_phrase(Lexer *lexer, const Phrase *phrase) {
+    const char *start = lexer->source + lexer->token.location - 1;
+    if (!phrase->length || lexer->last - start < phrase->length ||
+        memcmp(start, lexer->source + phrase->offset, phrase->length) != 0)
+        return false;
+    lexer->at = start + phrase->length;
+    lexer_next(lexer);
+    return true;
 }
 
 bool lexer_starts_line(const Lexer *lexer) {

@@ -87,7 +87,19 @@ typedef struct KnownWord {
     uint16_t payload;
 } KnownWord;
 
-enum { KNOWN_WORD_BITS = 8 };
+enum { KNOWN_WORD_BITS = 8, RECENT_WORD_SIZE = 16 };
+
+typedef struct RecentWord {
+    uint64_t spelling[RECENT_WORD_SIZE / 8]; // and what followed it
+    uint8_t length, kind;
+    uint16_t payload;
+} RecentWord;
+
+// A run of tokens that was read once, and what its reader made of it.
+typedef struct Phrase {
+    uint32_t offset, length;
+    uint32_t meaning;
+} Phrase;
 
 typedef struct Lexer {
     Token token;
@@ -97,6 +109,7 @@ typedef struct Lexer {
     Arena *arena;
     uint32_t known_count;
     KnownWord known[1 << KNOWN_WORD_BITS];
+    RecentWord recent[1 << KNOWN_WORD_BITS]; // by their first bytes
 } Lexer;
 
 // The lexer must be zeroed. Reads the first token.
@@ -106,6 +119,10 @@ void lexer_next(Lexer *lexer);
 void lexer_seek(Lexer *lexer, Location location);
 // Passes over the opening bracket at hand and all up to its partner, whose place it returns.
 const char *lexer_skip_brackets(Lexer *lexer);
+// Notes the text from `start` up to the token at hand, if it is short and on one line.
+void lexer_note_phrase(const Lexer *lexer, Phrase *phrase, Location start, uint32_t meaning);
+// Passes over the same text, if it starts at the token at hand.
+bool lexer_accept_phrase(Lexer *lexer, const Phrase *phrase);
 bool lexer_starts_line(const Lexer *lexer);
 // "expected WHAT, but found ..."
 _Noreturn void lexer_fail_expected(const Lexer *lexer, const char *what);

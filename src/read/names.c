@@ -9,10 +9,16 @@ static HashedName key_for(const Token *name) {
     if (name->numbered)
         return (HashedName){.length = (uint32_t)(name->number >> 32),
                             .hash = (uint32_t)name->number};
-    uint32_t hash = 0;
-    for (uint32_t i = 0; i < name->text.length; i++)
-        hash = hash * 131 + (unsigned char)name->text.data[i];
-    return (HashedName){.data = name->text.data, .length = name->text.length, .hash = hash};
+    String text = name->text;
+    uint64_t hash = 0, word;
+    for (uint32_t i = 0; text.length >= sizeof word && i < text.length; i += sizeof word) {
+        memcpy(&word, text.data + MIN(i, text.length - sizeof word), sizeof word);
+        hash = (hash ^ hash >> 29 ^ word) * 0x9e3779b97f4a7c15;
+    }
+    for (uint32_t i = 0; text.length < sizeof word && i < text.length; i++)
+        hash = hash * 131 + (unsigned char)text.data[i];
+    return (HashedName){
+        .data = text.data, .length = text.length, .hash = (uint32_t)(hash ^ hash >> 32)};
 }
 
 static bool same_name(const HashedName *a, const HashedName *b) {

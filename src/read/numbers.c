@@ -2,6 +2,7 @@
 
 #include "base/bits.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -53,6 +54,21 @@ static double round_to_16_bits(double value, IrType type) {
     return fabs(nearest - scaled) == 0.5 ? value : ldexp(nearest, -scale);
 }
 
+// Where the digits and the power of ten are both exact doubles, one operation rounds correctly.
+static bool is_short_decimal(const char *digits, const char *end, long exponent, double *value) {
+    static const double powers[] = {1,   1e1, 1e2, 1e3,  1e4,  1e5, 1e6,
+                                    1e7, 1e8, 1e9, 1e10, 1e11, 1e12};
+    if (end - digits > DBL_DIG || labs(exponent) >= (long)COUNT_OF(powers))
+        return false;
+    int64_t whole = 0;
+    for (const char *at = digits + (*digits == '-' || *digits == '+'); at < end; at++)
+        whole = 10 * whole + (*at - '0');
+    double size =
+        exponent < 0 ? (double)whole / powers[-exponent] : (double)whole * powers[exponent];
+    *value = *digits == '-' ? -size : size;
+    return true;
+}
+
 // strtod gets the digits without their point, whose spelling depends on the locale.
 // The result is a double's bits, but a float is rounded straight from the digits.
 static uint64_t read_decimal(const Lexer *lexer, IrType type) {
@@ -78,8 +94,12 @@ static uint64_t read_decimal(const Lexer *lexer, IrType type) {
     } else if (at != end) {
         lexer_fail_expected(lexer, "a floating-point number");
     }
-    (void)snprintf(out, 16, "e%ld", exponent);
-    double value = type == IR_F32 ? strtof(digits, NULL) : strtod(digits, NULL);
+    double value = 0;
+    if (!is_short_decimal(digits, out, exponent, &value) ||
+        (type == IR_F32 && value != (float)value)) {
+        (void)snprintf(out, 16, "e%ld", exponent);
+        value = type == IR_F32 ? strtof(digits, NULL) : strtod(digits, NULL);
+    }
     if (isinf(value))
         LEXER_FAIL(lexer, lexer->token.location, "the number is too large for its type");
     if (type == IR_F16 || type == IR_BF16)

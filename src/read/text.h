@@ -67,6 +67,7 @@ typedef struct Body {
 
 typedef struct Reader {
     Lexer lexer;
+    Phrase flags, spelt_types[16]; // the last of each that took several tokens
     Emitter emitter;
     Body body;
     IrModule *module;

@@ -3,13 +3,21 @@
 #include "read/text.h"
 
 unsigned read_flags(Reader *reader, unsigned allowed) {
-    unsigned flags = 0;
-    for (const Token *token = token_of(reader); token->kind == TOKEN_FLAG; next(reader)) {
+    const Token *token = token_of(reader);
+    if (token->kind != TOKEN_FLAG)
+        return 0;
+    Location start = token->location;
+    unsigned flags = 0, count = 0;
+    if (!(reader->flags.meaning & ~allowed) && lexer_accept_phrase(&reader->lexer, &reader->flags))
+        flags = reader->flags.meaning;
+    for (; token->kind == TOKEN_FLAG; next(reader), count++) {
         if (token->payload & ~allowed)
             FAIL(reader, token->location, "'%.*s' does not apply to this instruction",
                  STRING_ARGS(token->text));
         flags |= token->payload;
     }
+    if (count > 3)
+        lexer_note_phrase(&reader->lexer, &reader->flags, start, flags);
     return flags;
 }
 

@@ -226,15 +226,38 @@ static IrType read_type_suffixes(Reader *reader, IrType type) {
     return type;
 }
 
-IrType read_type(Reader *reader) {
-    IrType type = token_of(reader)->payload;
+// The same few vectors and pointers are spelt again and again. Their lengths and spaces tell them
+// apart.
+static IrType read_compound_type(Reader *reader) {
+    enum { SPACE_COLUMN = sizeof "ptr addrspace(" - 1 };
+    Lexer *lexer = &reader->lexer;
+    Location start = here(reader);
+    const char *text = lexer->source + start - 1;
+    bool is_pointer = looking_at(reader, TOKEN_PTR);
+    unsigned key = lexer->last - text <= SPACE_COLUMN ? 0
+                   : is_pointer                       ? (unsigned)text[SPACE_COLUMN] + 8
+                                                      : (unsigned)(text[1] + text[5] + text[6]);
+    Phrase *phrase = &reader->spelt_types[key % COUNT_OF(reader->spelt_types)];
+    if (lexer_accept_phrase(lexer, phrase))
+        return phrase->meaning;
+    IrType type;
     if (accept_token(reader, TOKEN_PTR)) {
+        is_pointer = looking_at(reader, TOKEN_ADDRSPACE);
         type = ir_pointer_type(read_address_space(reader));
-    } else if (!accept_token(reader, TOKEN_TYPE)) {
+    } else {
         enter_nesting(reader);
         type = read_base_type(reader);
         reader->nesting--;
     }
+    if (is_pointer || (*text == '<' && type_info(reader, type)->kind == KIND_VECTOR))
+        lexer_note_phrase(lexer, phrase, start, type);
+    return type;
+}
+
+IrType read_type(Reader *reader) {
+    IrType type = token_of(reader)->payload;
+    if (!accept_token(reader, TOKEN_TYPE))
+        type = read_compound_type(reader);
     return at_type_suffix(reader) ? read_type_suffixes(reader, type) : type;
 }
 

@@ -274,13 +274,26 @@ static Source mix_source(Selector *selector, Source *original) {
     return *original;
 }
 
+// The usual source, into which nothing folds.
+static bool is_plain_dword(const Selector *selector, Source source, IsaType type) {
+    IrOp op = inst_of(selector, source.value)->op;
+    return (type == TYPE_I32 || type == TYPE_F32) && op != IR_FNEG && op != IR_FABS &&
+           selector->operands[source.value].kind == MIR_VIRTUAL;
+}
+
 static MirInst *emit_vector(Selector *selector, MirOperand result, IsaOpcode opcode,
                             unsigned options, const Source *given) {
     const IsaInfo *info = &isa_table[opcode];
     unsigned count = isa_source_count(opcode);
-    Source originals[ISA_MAX_SRCS] = {0}, sources[ISA_MAX_SRCS] = {0};
+    Source originals[ISA_MAX_SRCS], sources[ISA_MAX_SRCS];
+    sources[0] = sources[1] = (Source){0};
     for (unsigned i = 0; i < count; i++) {
         IsaType type = info->srcs[i];
+        if (is_plain_dword(selector, given[i], type)) {
+            originals[i] = given[i];
+            sources[i] = resolved(selector, given[i]);
+            continue;
+        }
         originals[i] =
             type == TYPE_V2F32 && info->format == FORMAT_VOP3P
                 ? float_pair(selector, given[i])
@@ -301,7 +314,10 @@ static MirInst *emit_vector(Selector *selector, MirOperand result, IsaOpcode opc
     for (unsigned i = count; i-- > 0;) { // a mask is last, and must have its place on the bus
         bus.takes_literal |= is_short && i == 0;
         bus.limit = is_short ? i == 0 : bus.limit;
-        if (is_short && i)
+        if (!sources[i].is_constant && sources[i].operand.bank == BANK_VGPR &&
+            sources[i].operand.size == 1)
+            operands[i] = sources[i].operand;
+        else if (is_short && i)
             operands[i] = in_register(selector, originals[i], BANK_VGPR,
                                       isa_type_dwords(selector->target, info->srcs[i]));
         else

@@ -196,6 +196,8 @@ class Trial:
         wanted = self.folder / "wanted.bin"
         with open(self.folder / "in.bin") as source, open(wanted, "w") as sink:
             flags = ["-O0", "-mcpu=generic", "-fast-isel=0"]
+            # These flush denormal bfloats, and LLVM gets ldexp of halves wrong with AVX-512.
+            flags.append("-mattr=-avx512f,-avxneconvert")
             flags.append(f"--extra-archive={self.options.builtins}")
             self.run("lli", *flags, "host.ll", stdin=source, stdout=sink)
         return wanted.read_bytes()

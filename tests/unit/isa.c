@@ -10,10 +10,11 @@ typedef struct Fixture {
     Arena arena;
     Target target;
     IsaIndex *index;
+    IsaShapes accepted;
 } Fixture;
 
 static void open_fixture(Fixture *fixture, const char *cpu, const char *features) {
-    fixture->arena = (Arena){.diag = &fixture->diag};
+    *fixture = (Fixture){.arena = {.diag = &fixture->diag}};
     fixture->target = target_default(processor_named(string_from(cpu)));
     assert_null(target_apply_features(&fixture->target, string_from(features)));
     fixture->index = isa_index(&fixture->arena, &fixture->target);
@@ -48,6 +49,25 @@ static void check_sample(Fixture *fixture, const IsaInst *inst, Buffer *text) {
                              : !isa_check(&fixture->target, parsed.inst));
 }
 
+// Each register and constant in turn takes values that the checks tell apart.
+static void check_remembered(Fixture *fixture, const IsaInst sample[2]) {
+    static const uint16_t numbers[] = {0,   1,   2,   4,   101, 104, 106, 124,  125, 126,
+                                       253, 256, 257, 383, 384, 510, 511, 1280, 1281};
+    for (unsigned place = 0; place < ISA_MAX_DEFS + ISA_MAX_SRCS; place++) {
+        IsaInst inst[2] = {sample[0], sample[1]};
+        IsaOperand *operand =
+            place < ISA_MAX_DEFS ? &inst->defs[place] : &inst->srcs[place - ISA_MAX_DEFS];
+        for (unsigned i = 0; operand->kind && i < COUNT_OF(numbers); i++) {
+            operand->reg = operand->kind == ISA_REGISTER ? numbers[i] : 0;
+            operand->constant = operand->kind == ISA_REGISTER ? 0 : (uint64_t)numbers[i] * 8 - 16;
+            if (isa_check(&fixture->target, inst) !=
+                isa_check_among(&fixture->target, inst, &fixture->accepted))
+                fail_msg("%s passes as a known shape, with %u in place %u", isa_name(inst->opcode),
+                         numbers[i], place);
+        }
+    }
+}
+
 static void check_rows(const char *cpu, const char *features) {
     Fixture fixture;
     open_fixture(&fixture, cpu, features);
@@ -61,6 +81,7 @@ static void check_rows(const char *cpu, const char *features) {
                 fail_msg("isa_check accepts no %s in form %d", isa_name(opcode), form);
             for (unsigned i = 0; i < 6; i++, next_sample(&sampler))
                 check_sample(&fixture, sampler.inst, &text);
+            check_remembered(&fixture, sampler.inst);
         }
     }
     arena_free(&fixture.arena);

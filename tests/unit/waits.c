@@ -42,7 +42,10 @@ static void a_load_overwrites_only_its_own_kind_unwaited(void **state) {
     on_gfx1100("global_load_b32 v1, v0, s[0:1]; global_load_b32 v1, v0, s[2:3];"
                "+s_waitcnt vmcnt(0); ds_load_b32 v1, v0;"
                "+s_waitcnt lgkmcnt(0); global_load_b32 v1, v0, s[2:3];"
-               "+s_waitcnt vmcnt(0); global_load_d16_hi_b16 v1, v0, s[2:3]");
+               "global_load_d16_hi_b16 v1, v0, s[2:3];"
+               "+s_waitcnt vmcnt(0); global_load_d16_hi_b16 v1, v1, s[2:3];"
+               "+s_waitcnt vmcnt(0); ds_load_b32 v1, v0;"
+               "+s_waitcnt lgkmcnt(0); global_load_d16_hi_b16 v1, v0, s[2:3]");
 }
 
 static void a_store_waits_for_a_scalar_load_of_the_old_value(void **state) {
