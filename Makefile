@@ -4,7 +4,7 @@ TARGETS ?= all
 LLVM_BIN ?= /usr/lib/llvm-22/bin
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all bench demo test test-clients quick sanitize packages clean
+.PHONY: all bench demo fuzz test test-clients quick sanitize packages clean
 
 all:
 	cmake -S . -B build $(OPTIONS)
@@ -24,6 +24,13 @@ test: packages
 # Installs the Python package beside Triton and tinygrad, and runs their kernels. Needs micromamba.
 test-clients:
 	tests/clients/run
+
+# Twenty minutes on each parser. `make fuzz FUZZ='mir --seconds 60'` runs less.
+fuzz: packages
+	cmake -S . -B build-fuzz -DCMAKE_C_COMPILER=$(LLVM_BIN)/clang -DCMAKE_C_FLAGS=-fsanitize=fuzzer-no-link \
+	    -DGFXC_LTO=OFF -DBUILD_TESTING=ON -DGFXC_SANITIZE=ON $(OPTIONS)
+	cmake --build build-fuzz -j $(JOBS) --target gfxc fuzz-targets
+	tests/fuzz/run.py --llvm $(LLVM_BIN) $(FUZZ)
 
 # Compares with LLVM, into build/bench. `make bench BENCH='--every 20'` takes a sample. Needs micromamba.
 bench: all

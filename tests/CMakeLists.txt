@@ -16,6 +16,13 @@ add_executable(damage-input tools/damage-input.c)
 target_link_libraries(damage-input PRIVATE gfxc_compiler)
 set_target_properties(damage-input PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+# Only `make fuzz` links it, with clang.
+add_library(fuzz-entry OBJECT fuzz/targets.c)
+add_executable(fuzz-targets EXCLUDE_FROM_ALL)
+target_link_libraries(fuzz-targets PRIVATE fuzz-entry gfxc_compiler gfxc_emu)
+target_link_options(fuzz-targets PRIVATE -fsanitize=fuzzer)
+set_target_properties(fuzz-targets PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
 set(GFXC_LLVM_BIN /usr/lib/llvm-22/bin CACHE PATH "The folder of lit, FileCheck and LLVM 22's tools")
 add_test(NAME lit
          COMMAND ${GFXC_LLVM_BIN}/lit -sv --param bin=${PROJECT_BINARY_DIR}

@@ -7,6 +7,8 @@
 #include "opt/passes.h"
 #include "read/intrinsics.h"
 
+#include <fenv.h>
+
 enum { LARGEST_INPUT = INT32_MAX };
 
 struct GfxcResult {
@@ -281,7 +283,11 @@ GfxcStatus gfxc_compile(const GfxcOptions *options, const char *name, const void
                         .log = &job.log,
                         .scratch.diag = &job.diag,
                         .legal.diag = &job.diag}};
+    fenv_t callers; // constants are read and folded with the host's arithmetic
+    fegetenv(&callers);
+    fesetenv(FE_DFL_ENV);
     bool succeeded = try_to_run(&job, size);
+    fesetenv(&callers);
     send_log(options, job.input.name, &job.log);
     *result = succeeded ? job.result : NULL;
     if (succeeded) {

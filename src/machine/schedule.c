@@ -286,8 +286,8 @@ void machine_schedule(MirFunction *function, Arena *scratch) {
     hoist_loads(function, &liveness, pressure, scheduler.target[BANK_VGPR], scratch);
     scheduler.unit_slot = NEW_ARRAY(scratch, uint8_t, function->units.count);
     scheduler.unit_ready = NEW_ARRAY(scratch, uint32_t, function->units.count);
-    // A wave of a processor with s_delay_alu issues each cycle, and waits five for a result.
-    scheduler.alu_latency = isa_available(function->target, S_DELAY_ALU) ? 5 : 1;
+    // From gfx10 on a wave issues each cycle, and waits five for a result.
+    scheduler.alu_latency = function->target->generation >= GEN_GFX10 ? 5 : 1;
     for (uint32_t block = 0; block < function->blocks.count; block++) {
         MirInstVector insts = function->blocks.items[block].insts;
         for (uint32_t first = 0, end = 0; first < insts.count; first = end + 1) {
