@@ -61,9 +61,9 @@ endforeach()
 add_custom_target(gfxc_matchers DEPENDS ${matchers})
 add_dependencies(gfxc_compiler gfxc_matchers)
 
-# A command is tools/NAME.c, with any C files in tools/NAME/.
+# A command is tools/NAME.c, with any C files in tools/NAME/, and those in tools/files/.
 function(add_command name library)
-  file(GLOB sources CONFIGURE_DEPENDS tools/${name}.c tools/${name}/*.c)
+  file(GLOB sources CONFIGURE_DEPENDS tools/${name}.c tools/${name}/*.c tools/files/*.c)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE ${library})
 endfunction()

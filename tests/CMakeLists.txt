@@ -7,6 +7,7 @@ foreach(source IN LISTS unit_tests)
   target_link_libraries(unit-${name} PRIVATE gfxc_compiler gfxc_emu ${CMOCKA_LIBRARIES})
   add_test(NAME unit-${name} COMMAND unit-${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
+target_link_options(unit-out_of_memory PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=free)
 
 add_executable(isa-samples tools/isa-samples.c)
 target_link_libraries(isa-samples PRIVATE gfxc_isa)

@@ -1,4 +1,5 @@
 // gfxc-run: runs a kernel of a code object in the emulator, with its buffers in files.
+#include "files/files.h"
 #include "gfxc-run/run.h"
 
 #include <errno.h>
@@ -126,7 +127,7 @@ static void write_stats(const char *path, const GfxcRunStats *stats) {
     snprintf(json, sizeof json,
              "{\"instructions\": %" PRIu64 ", \"cycles\": %" PRIu64 ", \"waves\": %" PRIu64 "}\n",
              stats->instructions, stats->cycles, stats->waves);
-    write_file(path, json, strlen(json));
+    must_write(path, json, strlen(json));
 }
 
 // Exits unless the run went well.
@@ -146,9 +147,10 @@ static void report_run(const GfxcEmulator *emulator, GfxcRunStatus status) {
 
 int main(int argc, char **argv) {
     Command command = {.launch = {.struct_size = sizeof command.launch, .dimensions = 1}};
+    let_writes_fail();
     parse_command(&command, argc, argv);
     size_t size;
-    void *code = read_file(command.code_path, &size);
+    void *code = must_read(command.code_path, &size);
     GfxcEmulator *emulator = need(gfxc_emulator_create());
     if (gfxc_emulator_load(emulator, code, size) != GFXC_RUN_OK)
         fail(STATUS_ERROR, "%s: %s", command.code_path, gfxc_emulator_message(emulator));
@@ -158,7 +160,7 @@ int main(int argc, char **argv) {
     report_run(emulator, status);
     for (size_t i = 0; i < command.launch.argument_count; i++) {
         if (command.output_paths[i])
-            write_file(command.output_paths[i], command.contents[i].data, command.contents[i].size);
+            must_write(command.output_paths[i], command.contents[i].data, command.contents[i].size);
         if (command.arguments[i].kind == GFXC_ARGUMENT_IMAGE)
             free(command.contents[i].data);
         free(command.arguments[i].data);

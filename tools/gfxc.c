@@ -1,7 +1,7 @@
 // The gfxc command: files and exit statuses around the public API.
 #include "gfxc/gfxc.h"
+#include "files/files.h"
 #include "gfxc/explain.h"
-#include "gfxc/files.h"
 #include "gfxc/report.h"
 
 #include <errno.h>
@@ -43,6 +43,7 @@ static const char help[] =
     "  -report-rules              print the rewrites alone\n"
     "  -verify-machineinstrs      verify after every pass, and check the register allocation\n"
     "  -print-after-all           print the code after every pass on standard error\n"
+    "  -stress=SEED               for tests: few registers, and heuristics that go by chance\n"
     "  -time-passes               print each pass's time on standard error\n"
     "  -stop-after=PASS           write the MIR that this machine pass leaves\n"
     "  -run-pass=PASS,...         read MIR, run these machine passes or none, and write MIR\n"
@@ -122,7 +123,7 @@ static int parse_word(Command *command, size_t count, const char *const *words, 
     }
     const char *flag = words[0] + 1 + (words[0][1] == '-');
     if (print_information(flag))
-        return EXIT_SUCCESS;
+        return fflush(stdout) == 0 && !ferror(stdout) ? EXIT_SUCCESS : fail_on_file("write", "-");
     const char *value;
     if (takes_file(flag, "o", count, words, used, &value)) {
         if (!value)
@@ -231,6 +232,7 @@ static int compile(const Command *command) {
 }
 
 int main(int argc, char **argv) {
+    let_writes_fail();
     Command command = {.options = gfxc_options_create(),
                        .filetype = "asm",
                        .libraries = calloc((size_t)argc + 1, sizeof(Library))};

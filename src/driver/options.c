@@ -141,13 +141,22 @@ static void ignore(GfxcOptions *options, const Option *option, const char *value
     (void)options, (void)option, (void)value;
 }
 
+static uint32_t number_up_to(GfxcOptions *options, const Option *option, const char *value,
+                             uint32_t most) {
+    unsigned long number = strtoul(value, NULL, 10);
+    if (value[strspn(value, "0123456789")] || number < 1 || number > most)
+        diag_fail(&options->diag, NO_LOCATION, "-%s takes a number from 1 to %u, and not '%s'",
+                  option->name, most, value);
+    return (uint32_t)number;
+}
+
 static void set_threads(GfxcOptions *options, const Option *option, const char *value) {
     enum { MOST_THREADS = 1024 };
-    unsigned long count = strtoul(value, NULL, 10);
-    if (value[strspn(value, "0123456789")] || count < 1 || count > MOST_THREADS)
-        diag_fail(&options->diag, NO_LOCATION, "-%s takes a number from 1 to %d, and not '%s'",
-                  option->name, MOST_THREADS, value);
-    options->threads = (uint32_t)count;
+    options->threads = number_up_to(options, option, value, MOST_THREADS);
+}
+
+static void set_stress(GfxcOptions *options, const Option *option, const char *value) {
+    options->stress = number_up_to(options, option, value, INT32_MAX);
 }
 
 static void refuse_file(GfxcOptions *options, const Option *option, const char *value) {
@@ -184,6 +193,7 @@ static const Option known_options[] = {
     {"stop-after", set_last_pass, true},
     {"optimize", set_switch, false, NULL, FIELD(optimize)},
     {"link", refuse_file},
+    {"stress", set_stress, true},
 #define IGNORED_SWITCH(name) {name, set_switch, false},
 #define IGNORED_VALUE(name) {name, ignore, true},
 #include "driver/ignored_options.def"

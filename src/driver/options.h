@@ -15,6 +15,7 @@ struct GfxcOptions {
     VECTOR(Source) libraries;
     PlanOptions plan;
     uint32_t threads;    // of -j; 0 if it is not given
+    uint32_t stress;     // its seed, or 0
     uint8_t format;      // ObjectFormat
     uint8_t fp_contract; // FpContract
     uint8_t reads_mir;

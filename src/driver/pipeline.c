@@ -181,10 +181,12 @@ void run_machine_pass(Compilation *compilation, MachinePass pass, MirFunction *c
 MirFunction *compile_function(Compilation *compilation, IrFunction *function,
                               Arena *function_arena) {
     MirFunction *code = select_code(compilation, function, function_arena);
+    apply_stress(compilation, code);
     choose_clobbers(compilation, function, code);
     for (MachinePass pass = PASS_SELECT + 1; pass < PASS_COUNT && pass <= compilation->stop_after;
          pass++)
-        if (compilation->optimization_level > 0 || !machine_passes[pass].is_optional)
+        if (!machine_passes[pass].is_optional ||
+            (compilation->optimization_level > 0 && mir_chance(code, 8) != 1))
             run_machine_pass(compilation, pass, code);
     note_clobbers(compilation, function, code);
     return code;

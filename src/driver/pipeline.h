@@ -72,6 +72,9 @@ void choose_clobbers(const Compilation *compilation, const IrFunction *function,
 void note_clobbers(const Compilation *compilation, const IrFunction *function,
                    const MirFunction *code);
 
+// stress.c: once instructions are selected.
+void apply_stress(const Compilation *compilation, MirFunction *code);
+
 // Returns final code: allocated, with waits and no-ops, and with no pseudo instruction that emits
 // anything. It lives in `function_arena`, which the caller resets before the next function. The
 // function's `arena` is already `function_arena`, and its IR is not read again afterwards.

@@ -68,16 +68,18 @@ static RegisterSet allocate_bank(Allocator *allocator, MirBank bank, RegisterSet
         unsigned limit = count - MIN(count, margin + 2);
         unsigned peak = peak_pressure(allocator, bank, count - MIN(count, margin));
         if (bank != BANK_AGPR && peak + margin > count)
-            spill(allocator, (SpillGoal){bank, limit, margin > count / 16}, slots);
-        const uint32_t *leaders = coalesce_registers(function, &allocator->liveness, bank,
-                                                     margin < count / 4, allocator->scratch);
+            spill(allocator,
+                  (SpillGoal){bank, limit, margin > count / 16 || mir_chance(function, 2)}, slots);
+        const uint32_t *leaders = coalesce_registers(
+            function, &allocator->liveness, bank,
+            margin < count / 4 && mir_chance(function, 4) != 1, allocator->scratch);
         if (assign_registers(function, &allocator->liveness, bank, leaders, allowed,
                              register_goal(function, bank, peak), &used, allocator->scratch))
             return used;
         if (margin >= count)
             diag_fail(function->arena->diag, function->location,
-                      "'%.*s' needs more than the %u %s registers that it may use",
-                      STRING_ARGS(function->name), count, names[bank]);
+                      "'%.*s' needs more than the %u %s registers that it may use: at least %u",
+                      STRING_ARGS(function->name), count, names[bank], MAX(peak, count + 1));
         function->is_lean = false;
         find_liveness_again(allocator);
     }

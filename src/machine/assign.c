@@ -370,16 +370,17 @@ static unsigned assign_all(Assigner *assigner, IndexVector tuples, Order order, 
 }
 
 // Leaves the best numbers that it found. Returns whether there are any.
-static bool try_orders(Assigner *assigner, RegisterSet clobbered, unsigned goal, Arena *scratch) {
+static bool try_orders(Assigner *assigner, RegisterSet clobbered, Order first, unsigned goal,
+                       Arena *scratch) {
     size_t size = assigner->function->units.count * sizeof *assigner->numbers;
     IndexVector tuples = list_tuples(assigner, scratch);
     uint16_t *best = NULL;
     unsigned lowest = NO_REGISTER;
-    for (Order order = 0; order < ORDER_COUNT && lowest > goal; order++) {
+    for (unsigned tried = 0; tried < ORDER_COUNT && lowest > goal; tried++) {
         assigner->numbers = memset(arena_allocate(scratch, size), 0xff, size);
         clear_occupancy(&assigner->occupancy, assigner->liveness->position_count, scratch);
         take_fixed(assigner, clobbered);
-        unsigned end = assign_all(assigner, tuples, order, scratch);
+        unsigned end = assign_all(assigner, tuples, (first + tried) % ORDER_COUNT, scratch);
         if (end < lowest)
             lowest = end, best = assigner->numbers;
     }
@@ -428,7 +429,7 @@ bool assign_registers(MirFunction *function, const Liveness *liveness, MirBank b
         bitset_add(used->words, segment->content);
     }
     find_hints(&assigner);
-    if (!try_orders(&assigner, clobbered, goal, scratch))
+    if (!try_orders(&assigner, clobbered, mir_chance(function, ORDER_COUNT), goal, scratch))
         return false;
     for (uint32_t unit = 0; unit < units; unit++)
         if (assigner.numbers[unit] != NO_REGISTER)

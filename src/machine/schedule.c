@@ -204,6 +204,10 @@ static unsigned choose(const Scheduler *scheduler, Slots choices, unsigned oldes
     return best;
 }
 
+static unsigned any_of(Slots choices, unsigned from) {
+    return choices >> from ? from + trailing_zeros(choices >> from) : trailing_zeros(choices);
+}
+
 static void schedule_region(Scheduler *scheduler, MirInst **insts, uint32_t count,
                             uint32_t position) {
     uint32_t oldest = 0, admitted = 0, next_survey = 0;
@@ -225,6 +229,8 @@ static void schedule_region(Scheduler *scheduler, MirInst **insts, uint32_t coun
         if (index == WINDOW ||
             scheduler->slots[index].ready_time > scheduler->time + scheduler->alu_latency)
             index = choose(scheduler, scheduler->ready, oldest % WINDOW, room);
+        if (mir_chance(scheduler->function, 2))
+            index = any_of(scheduler->ready, mir_chance(scheduler->function, WINDOW));
         issue(scheduler, index);
         insts[issued] = scheduler->slots[index].inst;
         for (unsigned bank = 0; bank < 2; bank++)

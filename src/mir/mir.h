@@ -216,8 +216,17 @@ typedef struct MirFunction {
     VECTOR(MirSymbolUse) symbol_uses;
     VECTOR(MirStackObject) stack_objects;
     VECTOR(MirAsm) asms;
-    RuleLog *log; // or null
+    RuleLog *log;    // or null
+    uint64_t chance; // the state of -stress's random numbers; 0 without it
 } MirFunction;
+
+// A random number below `count` under -stress, and otherwise 0.
+static inline unsigned mir_chance(MirFunction *function, unsigned count) {
+    if (!function->chance)
+        return 0;
+    function->chance = function->chance * UINT64_C(6364136223846793005) + 1442695040888963407;
+    return (unsigned)(function->chance >> 33) % count;
+}
 
 static inline MirOperand *mir_defs(const MirInst *inst) {
     return (MirOperand *)inst->operands;

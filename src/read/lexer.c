@@ -5,7 +5,7 @@
 #define NOINLINE __attribute__((noinline))
 
 typedef struct Keyword {
-    char spelling[20];
+    char spelling[24];
     uint8_t length, kind;
     uint16_t payload;
 } Keyword;

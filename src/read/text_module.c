@@ -6,10 +6,14 @@ enum { MAX_SOURCE_SIZE_LOG2 = 30 };
 
 static void refuse_binary_formats(const Arena *arena, String source) {
     static const struct {
-        char magic[8], message[64];
+        char magic[20], message[64];
     } formats[] = {
         {"\177ELF", "an ELF file, not LLVM IR"},
         {"\x03\x02\x23\x07", "SPIR-V, not LLVM IR"},
+        {"!<arch>", "an archive, not LLVM IR"},
+        {"__CLANG_OFFLOAD", "an offload bundle, not LLVM IR"},
+        {"\x1f\x8b", "compressed with gzip"},
+        {"\x28\xb5\x2f\xfd", "compressed with zstd"},
         {"\xff\xfe", "UTF-16; save it as UTF-8"},
         {"\xfe\xff", "UTF-16; save it as UTF-8"},
     };
@@ -28,6 +32,12 @@ static _Noreturn void fail_at_top_level(const Reader *reader) {
         if ((token->kind >= TOKEN_WORD || token->kind == TOKEN_HASH) &&
             string_is(token->text, c_words[i]))
             FAIL(reader, token->location, C_SOURCE_MESSAGE);
+    if (token->kind == TOKEN_WORD &&
+        (token->text.data[0] == '.' || string_starts_with(token->text, "s_") ||
+         string_starts_with(token->text, "v_")))
+        FAIL(reader, token->location, "this looks like assembly, not LLVM IR");
+    if (token->kind == TOKEN_NUMBER && string_is(token->text, "---"))
+        FAIL(reader, token->location, "this looks like MIR, which is read only with -run-pass");
     lexer_fail_expected(&reader->lexer, "a definition or a declaration of LLVM IR");
 }
 

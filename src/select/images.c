@@ -2,7 +2,12 @@
 #include "isa/image.h"
 #include "select/selector.h"
 
-#include <strings.h>
+// Not strcasecmp, which follows the locale of the program that embeds the library.
+static bool is_in_capitals(const char *capitals, const char *name) {
+    for (; *name && *capitals == (*name >= 'a' ? *name - 'a' + 'A' : *name); name++)
+        capitals++;
+    return !*name && !*capitals;
+}
 
 // The row's name is the intrinsic's, in capitals.
 static IsaOpcode choose_row(const Selector *selector, const IrInst *access) {
@@ -16,7 +21,7 @@ static IsaOpcode choose_row(const Selector *selector, const IrInst *access) {
     buffer_char(&name, '\0');
     for (IsaOpcode row = IMAGE_LOAD;
          row < ISA_OPCODE_COUNT && isa_table[row].format == FORMAT_IMAGE; row++)
-        if (strcasecmp(isa_name(row), name.items) == 0 && isa_available(selector->target, row))
+        if (is_in_capitals(isa_name(row), name.items) && isa_available(selector->target, row))
             return row;
     diag_fail(selector->scratch->diag, access->location, "%s is not supported on %s", name.items,
               selector->target->processor->name);

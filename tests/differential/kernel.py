@@ -46,7 +46,16 @@ class Case:
         self.passes = None  # what opt makes of it first
         self.links_with_llc = False
         self.is_raw = False  # every run is with --optimize
+        self.is_small = False  # it runs once, on any target
+        self.needs_wave = False  # its lanes work together, so llc's code stands in for the host
         self.host_rounds = 1  # with two, a work-item sees what later ones of its group store
+
+    @property
+    def buffer_size(self):
+        return self.output_size + 64
+
+    def text(self, functions):
+        return "\n".join(sorted(self.declarations) + functions) + "\n"
 
     def add_input(self, data):
         self.input += bytes(-len(self.input) % 64)

@@ -411,29 +411,34 @@ def pressure(random, seed):
     return f.case
 
 
+def exchange(program, index):
+    f, random = program.f, program.random
+    kind = random_type(random, 0, is_plain=True)
+    if random.random() < 0.6:
+        name = f"@shared{index}"
+        array = f"addrspace(3) global [{f.case.block * 8} x i8] poison, align 8"
+        f.case.declarations.add(f"{name} = internal {array}")
+        base = Value("ptr addrspace(3)", name)
+    else:
+        kind = I32  # whose bytes are all defined, since they are compared too
+        slot = f.case.add_slot(kind, 8, "exchanged")
+        base = f.element(f.output, f.group, 8 * f.case.block, slot.offset)
+    f.put(f"store {f.source(kind, 'd')}, {f.element(base, f.lane, 8, 0)}")
+    program.compute()
+    f.put('fence syncscope("workgroup") release')
+    f.call("void", "llvm.amdgcn.s.barrier")
+    f.put('fence syncscope("workgroup") acquire')
+    for _ in range(2):
+        other = f.binary("urem", f.source(I32, "duc"), f.case.block)
+        f.emit(f.make(kind, f"load {kind}, {f.element(base, other, 8, 0)}"))
+
+
 def exchanges(random, _):
     f = start(random, random.choice((96, 130, 200)))
     f.case.host_rounds = 2
     program = Program(f, some_types(random), "ddu")
     for index in range(8):
-        kind = random_type(random, 0, is_plain=True)
-        if random.random() < 0.6:
-            name = f"@shared{index}"
-            array = f"addrspace(3) global [{f.case.block * 8} x i8] poison, align 8"
-            f.case.declarations.add(f"{name} = internal {array}")
-            base = Value("ptr addrspace(3)", name)
-        else:
-            kind = I32  # whose bytes are all defined, since they are compared too
-            slot = f.case.add_slot(kind, 8, "exchanged")
-            base = f.element(f.output, f.group, 8 * f.case.block, slot.offset)
-        f.put(f"store {f.source(kind, 'd')}, {f.element(base, f.lane, 8, 0)}")
-        program.compute()
-        f.put('fence syncscope("workgroup") release')
-        f.call("void", "llvm.amdgcn.s.barrier")
-        f.put('fence syncscope("workgroup") acquire')
-        for _ in range(2):
-            other = f.binary("urem", f.source(I32, "duc"), f.case.block)
-            f.emit(f.make(kind, f"load {kind}, {f.element(base, other, 8, 0)}"))
+        exchange(program, index)
     f.finish_kernel()
     return f.case
 
@@ -467,7 +472,7 @@ def recurse(program, name, result, parameters):
     f.label(done)
 
 
-def write_callee(case, callees, result, parameters, depth):
+def write_callee(case, callees, result, parameters, depth, is_small):
     random, name = case.random, f"@function{len(case.functions)}"
     f = Function(case)
     program = Program(f, some_types(random), "dduu")
@@ -483,7 +488,7 @@ def write_callee(case, callees, result, parameters, depth):
         program.memory = Memory(f, [random.choice(PRIVATE_SPACES)])
     if parameters[:1] == [(I32, "")] and not callees:
         recurse(program, name, result, parameters)
-    write_body(program, random.choice((1, 4, 30)), 1, depth)
+    write_body(program, random.choice((1,) if is_small else (1, 4, 30)), 1, depth)
     f.put(f"ret {f.assemble(result, program.get)}")
     listed = [str(f.input), str(f.output)]
     listed += [spell_parameter(*each, f"%p{index}") for index, each in enumerate(parameters)]
@@ -491,14 +496,15 @@ def write_callee(case, callees, result, parameters, depth):
     return name
 
 
-def add_callee(case, callees, depth):
+def add_callee(case, callees, depth, is_small=False):
     """Two functions of one type are called through a pointer."""
     random = case.random
     parameters = [(I32, "")] * (random.random() < 0.3)
-    parameters += [random_parameter(case) for _ in range(random.choice((0, 2, 5, 12, 30)))]
+    counts = (1, 3) if is_small else (0, 2, 5, 12, 30)
+    parameters += [random_parameter(case) for _ in range(random.choice(counts))]
     result, _ = random_parameter(case)
     count = random.choice((1, 1, 2))
-    names = [write_callee(case, callees, result, parameters, depth) for _ in range(count)]
+    names = [write_callee(case, callees, result, parameters, depth, is_small) for _ in range(count)]
     callees.append((names, result, parameters))
 
 

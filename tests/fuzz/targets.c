@@ -13,26 +13,34 @@ typedef void FuzzTarget(const uint8_t *data, size_t size, unsigned choice);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void check_diagnostic(void *context, const GfxcDiagnostic *diagnostic) {
-    (void)context;
-    static const char blame[] = "internal error";
-    if (strncmp(diagnostic->message, blame, sizeof blame - 1) == 0) {
+    const char *message = diagnostic->message;
+    const bool *is_mir = context; // which may itself be bad machine code
+    if (strstr(message, "internal error") == message ||
+        (!*is_mir && strstr(message, "bad machine code") == message)) {
         (void)fputs(diagnostic->rendered, stderr);
         abort();
     }
 }
 
 // seeds.py has the processors in the same order.
-static void compile(const void *data, size_t size, unsigned choice, const char *extra) {
-    static const char *const cpus[] = {"gfx1100", "gfx942", "gfx900",  "gfx90a",
+static void compile(const void *data, size_t size, unsigned choice, const char *passes) {
+    static const char *const cpus[] = {"gfx1100", "gfx942",  "gfx900",  "gfx90a",
                                        "gfx950",  "gfx1030", "gfx1201", "gfx1250"};
     static const char *const levels[] = {"-O3", "-O0", "--optimize", "-listing"};
     static const char *const formats[] = {"hsaco", "asm"};
-    const char *flags[] = {"-mtriple=amdgcn-amd-amdhsa", "-mcpu", cpus[choice % 8], "-filetype",
-                           formats[choice / 32 % 2], levels[choice / 8 % 4], "-verify-machineinstrs", extra};
+    const char *flags[] = {"-mtriple=amdgcn-amd-amdhsa",
+                           "-mcpu",
+                           cpus[choice % 8],
+                           "-filetype",
+                           formats[choice / 32 % 2],
+                           levels[choice / 8 % 4],
+                           "-verify-machineinstrs",
+                           passes};
     GfxcOptions *options = gfxc_options_create();
-    if (gfxc_options_parse(options, extra ? 8 : 7, flags) != GFXC_OK)
+    if (gfxc_options_parse(options, passes ? 8 : 7, flags) != GFXC_OK)
         abort();
-    gfxc_options_set_handler(options, check_diagnostic, NULL);
+    bool is_mir = passes != NULL;
+    gfxc_options_set_handler(options, check_diagnostic, &is_mir);
     GfxcResult *result;
     gfxc_compile(options, "fuzz", data, size, &result);
     gfxc_result_destroy(result);
@@ -45,7 +53,8 @@ static void fuzz_ir(const uint8_t *data, size_t size, unsigned choice) {
 
 static void fuzz_mir(const uint8_t *data, size_t size, unsigned choice) {
     static const char *const passes[] = {
-        "-run-pass=none", "-run-pass=dead-code,si-fold-operands,schedule,allocate,branches,shrink,pair,waits,hazards,hints",
+        "-run-pass=none",
+        "-run-pass=dead-code,si-fold-operands,schedule,allocate,branches,shrink,pair,waits,hazards,hints",
         "-run-pass=shrink,pair,waits,hazards,hints", "-run-pass=instruction-select"};
     compile(data, size, choice % 8, passes[choice / 8 % 4]);
 }
@@ -55,11 +64,13 @@ static void fuzz_assembly(const uint8_t *data, size_t size, unsigned choice) {
     size_t length = 0;
     FILE *out = open_memstream(&text, &length);
     (void)fputs("define amdgpu_kernel void @test(ptr addrspace(1) %p, i32 %x) {\n"
-                "  %y = call i32 asm sideeffect \"", out);
+                "  %y = call i32 asm sideeffect \"",
+                out);
     for (size_t i = 0; i < size; i++)
         (void)fprintf(out, "\\%02X", data[i]);
     (void)fputs("\", \"=v,s,v,n\"(i32 %x, ptr addrspace(1) %p, i32 7)\n"
-                "  store i32 %y, ptr addrspace(1) %p\n  ret void\n}\n", out);
+                "  store i32 %y, ptr addrspace(1) %p\n  ret void\n}\n",
+                out);
     (void)fclose(out);
     compile(text, length, choice, NULL);
     free(text);
@@ -73,9 +84,14 @@ static void fuzz_loader(const uint8_t *data, size_t size, unsigned choice) {
         arguments[i] = (GfxcArgument){GFXC_ARGUMENT_BUFFER, calloc(1, BUFFER_SIZE), BUFFER_SIZE};
     GfxcEmulator *emulator = gfxc_emulator_create();
     if (gfxc_emulator_load(emulator, data, size) == GFXC_RUN_OK) {
-        GfxcLaunch launch = {.struct_size = sizeof launch, .kernel = gfxc_emulator_kernel_name(emulator, 0),
-                             .dimensions = 1, .grid = {choice & 8 ? 70 : 64}, .block = {64}, .arguments = arguments,
-                             .argument_count = choice % 8 % (MOST_BUFFERS + 1), .instruction_limit = 2000,
+        GfxcLaunch launch = {.struct_size = sizeof launch,
+                             .kernel = gfxc_emulator_kernel_name(emulator, 0),
+                             .dimensions = 1,
+                             .grid = {choice & 8 ? 70 : 64},
+                             .block = {64},
+                             .arguments = arguments,
+                             .argument_count = choice % 8 % (MOST_BUFFERS + 1),
+                             .instruction_limit = 2000,
                              .stack_size = 256};
         gfxc_emulator_run(emulator, &launch, NULL);
     }
@@ -88,8 +104,11 @@ static FuzzTarget *chosen_target(void) {
     static const struct {
         const char *name;
         FuzzTarget *run;
-    } targets[] = {{"text", fuzz_ir}, {"bitcode", fuzz_ir}, {"mir", fuzz_mir},
-                   {"assembly", fuzz_assembly}, {"loader", fuzz_loader}};
+    } targets[] = {{"text", fuzz_ir},
+                   {"bitcode", fuzz_ir},
+                   {"mir", fuzz_mir},
+                   {"assembly", fuzz_assembly},
+                   {"loader", fuzz_loader}};
     const char *name = getenv("GFXC_FUZZ");
     for (size_t i = 0; name && i < sizeof targets / sizeof *targets; i++)
         if (strcmp(name, targets[i].name) == 0)

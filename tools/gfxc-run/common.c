@@ -1,6 +1,8 @@
 // Failure, files and numbers.
 #include "run.h"
 
+#include "../files/files.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
@@ -25,23 +27,15 @@ void *need(void *memory) {
     return memory;
 }
 
-void *read_file(const char *path, size_t *size) {
-    FILE *file = fopen(path, "rb");
-    char *bytes = NULL;
-    *size = 0;
-    for (size_t capacity = 4096; file && !feof(file) && !ferror(file); capacity *= 2) {
-        bytes = need(realloc(bytes, capacity));
-        *size += fread(bytes + *size, 1, capacity - *size, file);
-    }
-    if (!file || ferror(file))
+void *must_read(const char *path, size_t *size) {
+    void *bytes = read_file(path, SIZE_MAX / 2, size);
+    if (!bytes)
         fail(STATUS_ERROR, "cannot read %s: %s", path, strerror(errno));
-    fclose(file);
     return bytes;
 }
 
-void write_file(const char *path, const void *bytes, size_t size) {
-    FILE *file = fopen(path, "wb");
-    if (!file || fwrite(bytes, 1, size, file) != size || fclose(file) != 0)
+void must_write(const char *path, const void *bytes, size_t size) {
+    if (!write_file(path, bytes, size))
         fail(STATUS_ERROR, "cannot write %s: %s", path, strerror(errno));
 }
 

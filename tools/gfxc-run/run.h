@@ -9,8 +9,8 @@ enum { STATUS_ERROR = 1, STATUS_USAGE = 2 };
 // common.c
 _Noreturn void fail(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void *need(void *memory);
-void *read_file(const char *path, size_t *size);
-void write_file(const char *path, const void *bytes, size_t size);
+void *must_read(const char *path, size_t *size);
+void must_write(const char *path, const void *bytes, size_t size);
 // Decimal, or hexadecimal after 0x. Returns where it ends, or null if it is none or too large.
 const char *scan_number(const char *text, uint64_t most, uint64_t *number);
 uint64_t parse_number(const char *what, const char *text, uint64_t least, uint64_t most);

@@ -70,9 +70,9 @@ static GfxcArgument parse_argument(char *word, char **output_path) {
     char *rest;
     if ((rest = after(word, "in:"))) {
         argument.kind = GFXC_ARGUMENT_CONST_BUFFER;
-        argument.data = read_file(rest, &argument.size);
+        argument.data = must_read(rest, &argument.size);
     } else if ((rest = after(word, "inout:"))) {
-        argument.data = read_file(*output_path = rest, &argument.size);
+        argument.data = must_read(*output_path = rest, &argument.size);
     } else if ((rest = after(word, "out:"))) {
         char *colon = strrchr(rest, ':');
         if (!colon)

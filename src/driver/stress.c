@@ -1,0 +1,39 @@
+// -stress=SEED, for tests: few registers, and passes and heuristics that go by chance. The code is
+// worse, but it must be right.
+#include "base/bits.h"
+#include "driver/options.h"
+
+// What single instructions and the calling convention may need.
+enum { FEWEST_VGPRS = 16, FEWEST_SGPRS = 24, FEWEST_WITH_CALLS = 48 };
+
+static void tighten(MirFunction *code, MirBank bank, unsigned fewest) {
+    if (!code->is_entry || code->has_calls)
+        fewest = MAX(fewest, FEWEST_WITH_CALLS);
+    code->limit[bank] = MIN(code->limit[bank], fewest + 4 * mir_chance(code, 4));
+}
+
+static unsigned widest_instruction(const MirFunction *code, MirBank bank) {
+    unsigned widest = 0;
+    FOR_EACH (const MirBlock, block, code->blocks) {
+        FOR_EACH (MirInst *, inst, block->insts) {
+            unsigned width = 0;
+            for (uint32_t i = 0; i < (*inst)->def_count + (*inst)->src_count; i++)
+                width += (*inst)->operands[i].bank == bank ? (*inst)->operands[i].size : 0;
+            widest = MAX(widest, width);
+        }
+    }
+    return widest;
+}
+
+void apply_stress(const Compilation *compilation, MirFunction *code) {
+    if (!compilation->options->stress)
+        return;
+    code->chance = compilation->options->stress;
+    for (uint32_t i = 0; i < code->name.length; i++)
+        code->chance = (code->chance * 31 + (unsigned char)code->name.data[i]) | UINT64_C(1) << 63;
+    tighten(code, BANK_VGPR, MAX(FEWEST_VGPRS, widest_instruction(code, BANK_VGPR) + 8));
+    tighten(code, BANK_SGPR, MAX(FEWEST_SGPRS, widest_instruction(code, BANK_SGPR) + 8));
+    if (mir_chance(code, 2))
+        code->limit[BANK_AGPR] = MIN(code->limit[BANK_AGPR], 8);
+    code->vgpr_target = MIN(code->vgpr_target, code->limit[BANK_VGPR] - 4 * mir_chance(code, 3));
+}

@@ -1,0 +1,91 @@
+"""The same kernels for lli: one program reads each one's input, runs it, and writes its output."""
+
+import re
+
+SHARED = """
+@lane = global i32 0
+@group = global i32 0
+declare i64 @read(i32, ptr, i64)
+declare i64 @write(i32, ptr, i64)
+define i32 @host.workitem.id.x() {
+  %id = load i32, ptr @lane
+  ret i32 %id
+}
+define i32 @host.workgroup.id.x() {
+  %id = load i32, ptr @group
+  ret i32 %id
+}
+define i64 @host.ballot.i64(i1 %vote) {
+  %all = sext i1 %vote to i64
+  ret i64 %all
+}
+define i32 @host.mbcnt.lo(i32, i32) {
+  ret i32 0
+}
+define i32 @host.mbcnt.hi(i32, i32) {
+  ret i32 0
+}
+define void @host.s.barrier() {
+  ret void
+}
+define i32 @host.xor(i32 %a, i32 %b) {
+  %xor = xor i32 %a, %b
+  ret i32 %xor
+}
+"""
+DRIVER = """
+@input = global [{input_size} x i8] zeroinitializer, align 64
+@output = global [{output_size} x i8] zeroinitializer, align 64
+define void @drive() {{
+entry:
+  call i64 @read(i32 0, ptr @input, i64 {input_size})
+  br label %loop
+loop:
+  %item = phi i32 [0, %entry], [%next, %loop]
+  %lane = urem i32 %item, {block}
+  %group = udiv i32 %item, {turns}
+  store i32 %lane, ptr @lane
+  store i32 %group, ptr @group
+  call void @test(ptr @input, ptr @output{arguments})
+  %next = add i32 %item, 1
+  %more = icmp ult i32 %next, {items}
+  br i1 %more, label %loop, label %done
+done:
+  call i64 @write(i32 1, ptr @output, i64 {output_size})
+  ret void
+}}
+"""
+# These flush denormal bfloats, and LLVM gets ldexp of halves wrong with AVX-512.
+FLAGS = ["-O0", "-mcpu=generic", "-fast-isel=0", "-mattr=-avx512f,-avxneconvert"]
+
+
+def without_gpu(text):
+    text = re.sub(r"^(declare .*@llvm\.(amdgcn|mem)|attributes|target|source_f).*", "", text, flags=re.M)
+    text = re.sub(r",? addrspace\(\d\)|amdgpu_kernel| #\d+| (fast|contract|nsz|nnan|ninf)\b", "", text)
+    text = re.sub(r'asm ".*"', "@host.xor", text)
+    text = text.replace("@llvm.amdgcn.", "@host.").replace("addrspacecast", "bitcast")
+    return re.sub(r"(@llvm\.mem\w+)(\.p\d)+", r"\1", text)
+
+
+def driver(case):
+    return DRIVER.format(
+        input_size=len(case.input),
+        output_size=case.buffer_size,
+        block=case.block,
+        turns=case.block * case.host_rounds,
+        items=case.items * case.host_rounds,
+        arguments="".join(f", {value}" for value, _ in case.arguments),
+    )
+
+
+def program(modules):
+    """Takes each case with its module's text."""
+    declarations, parts, calls = set(), [], ""
+    for index, (case, text) in enumerate(modules):
+        text = without_gpu(text) + driver(case)
+        text = re.sub(r"@(?!llvm\.|host\.|(?:read|write|lane|group)\b)\w+", rf"\g<0>.{index}", text)
+        declarations.update(re.findall(r"^declare .*\n", text, re.M))
+        parts.append(re.sub(r"^declare .*\n", "", text, flags=re.M))
+        calls += f"  call void @drive.{index}()\n"
+    main = f"define i32 @main() {{\n{calls}  ret i32 0\n}}\n"
+    return SHARED + "".join(sorted(declarations) + parts) + main

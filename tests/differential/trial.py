@@ -1,0 +1,149 @@
+"""One generated kernel on its way through the tools."""
+
+import re
+import subprocess
+
+import host
+
+TRIPLE = 'target triple = "amdgcn-amd-amdhsa"\n'
+# llc takes a function in another object to need no more registers than those in its own.
+ALL_REGISTERS = """
+define weak hidden void @use_registers() "amdgpu-agpr-alloc"="0" {
+  call void asm sideeffect "", "~{v191},~{s101}"()
+  ret void
+}
+"""
+
+
+class Failure(Exception):
+    def __init__(self, message, slot=None):
+        super().__init__(message)
+        self.slot = slot
+
+
+def is_close(slot, wanted, got):
+    def place(data):
+        bits, sign = int.from_bytes(data, "little"), 1 << slot.type.bits - 1
+        return sign - bits if bits & sign else bits
+
+    return slot.ulps and abs(place(wanted) - place(got)) <= slot.ulps
+
+
+def compare(case, wanted, got):
+    if wanted == got:
+        return
+    for slot in case.slots:
+        end = slot.offset + slot.stride * case.items
+        if wanted[slot.offset : end] == got[slot.offset : end]:
+            continue
+        for item, at in enumerate(range(slot.offset, end, slot.stride)):
+            a, b = wanted[at : at + slot.stride], got[at : at + slot.stride]
+            if a != b and not is_close(slot, a, b):
+                message = f"item {item} has {b[::-1].hex()}, not {a[::-1].hex()}"
+                raise Failure(f"{slot.label} (result {slot.offset}): {message}", slot)
+    if not any(slot.ulps for slot in case.slots):
+        raise Failure("a store went between the results")
+
+
+class Folder:
+    """Where commands run, and are written down."""
+
+    def __init__(self, options, path):
+        self.options, self.path = options, path
+
+    def run(self, tool, *arguments, **redirections):
+        """Returns what it wrote to standard error."""
+        home = self.options.build if tool.startswith("gfxc") else self.options.llvm
+        command = [str(home / tool), *arguments]
+        with open(self.path / "commands.txt", "a") as log:
+            print(*command, file=log)
+        redirections |= {"cwd": self.path, "stderr": subprocess.PIPE}
+        done = subprocess.run(["timeout", "120", *command], **redirections)
+        text = done.stderr.decode(errors="replace")
+        if done.returncode:
+            message = re.search(r".*error.*|$", text)[0] or text.strip().split("\n")[0]
+            raise Failure(f"{tool} gave status {done.returncode}: {message}")
+        return text
+
+    def run_on_host(self, modules):
+        """Returns each case's output."""
+        (self.path / "host.ll").write_text(host.program(modules))
+        (self.path / "host.bin").write_bytes(b"".join(case.input for case, _ in modules))
+        try:
+            self.interpret()
+        except Failure:  # LLVM's x86 back end crashes on some odd vectors
+            self.run("opt", "-S", "-passes=scalarizer", "host.ll", "-o", "host.ll")
+            self.interpret()
+        with open(self.path / "wanted.bin", "rb") as outputs:
+            return [outputs.read(case.buffer_size) for case, _ in modules]
+
+    def interpret(self):
+        with open(self.path / "host.bin") as source, open(self.path / "wanted.bin", "w") as sink:
+            builtins = f"--extra-archive={self.options.builtins}"
+            self.run("lli", *host.FLAGS, builtins, "host.ll", stdin=source, stdout=sink)
+
+
+class Trial(Folder):
+    def __init__(self, options, case, path):
+        super().__init__(options, path)
+        self.case = case
+        self.rules = set()  # that have fired
+        (path / "in.bin").write_bytes(case.input)
+
+    def write_module(self, name, functions, passes):
+        attributes = f"attributes #0 = {{ nounwind noinline convergent {self.case.attributes} }}\n"
+        text = TRIPLE + self.case.text(functions) + attributes
+        (self.path / name).write_text(text)
+        if passes:
+            self.run("opt", "-S", f"-passes={passes}", name, "-o", name)
+            widths = re.findall(r"\bi(\d{3,})\b", (self.path / name).read_text())
+            if any(int(width) > 128 for width in widths):  # past gfxc's stated limit
+                (self.path / name).write_text(text)
+
+    def write_modules(self):
+        functions = self.case.functions
+        if not self.case.links_with_llc:
+            self.write_module("test.ll", functions, self.case.passes)
+            return
+        declared = [text.split(" {\n")[0].replace("define", "declare", 1) for text in functions]
+        for side in range(2):
+            chosen = [(text, declared[i])[(i + side) % 2] for i, text in enumerate(functions)]
+            self.write_module(f"side{side}.ll", chosen, self.case.passes)
+
+    def compile_with_llc(self, flags, name="test.ll", others=()):
+        flags = [flag for flag in flags if not flag.startswith(("--optimize", "-stress"))]
+        level = [flag for flag in flags if flag.startswith("-O")][-1:]
+        flags = [flag for flag in flags if not flag.startswith("-O")] + level
+        self.run("llc", *flags, "-filetype=obj", name, "-o", "llc.o")
+        self.run("ld.lld", "-shared", *others, "llc.o", "-o", "test.hsaco")
+
+    def compile_with_gfxc(self, flags, *words):
+        log = self.run("gfxc", *flags, "-verify-machineinstrs", "-report-rules", *words)
+        self.rules.update(re.findall(r"^ +\d+  (.*)", log, re.M))
+
+    def compile(self, flags, side):
+        if self.case.links_with_llc:
+            self.compile_with_gfxc(flags, "-filetype=obj", f"side{side}.ll", "-o", "ours.o")
+            theirs = (self.path / f"side{1 - side}.ll").read_text() + ALL_REGISTERS
+            (self.path / "llc.ll").write_text(theirs)
+            self.compile_with_llc([*flags, "-O2"], "llc.ll", ["ours.o"])
+        elif self.options.llc:
+            self.compile_with_llc(flags)
+        else:
+            self.compile_with_gfxc(flags, "-filetype=hsaco", "test.ll", "-o", "test.hsaco")
+
+    def run_with_llc(self, flags):
+        self.compile_with_llc([*flags, "-O2"])
+        return self.emulate(0)
+
+    def emulate(self, perturbation):
+        case = self.case
+        launch = ["--kernel", "test", "--stack", "65536"]
+        launch += ["--grid", str(case.items), "--block", str(case.block)]
+        # Compilers take v_sqrt_f16 for exact, though it is documented to 0.51 ulp.
+        if perturbation and not re.search(r"sqrt\.(v\d+)?f16", "".join(case.declarations)):
+            launch += ["--perturb", str(perturbation)]
+        words = ["in:in.bin", f"out:got.bin:{case.buffer_size}"]
+        words += [f"hex:{data.hex()}" for _, data in case.arguments]
+        self.run("gfxc-run", "test.hsaco", "--strict", "--limit", "50000000", *launch, *words)
+        return (self.path / "got.bin").read_bytes()
