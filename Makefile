@@ -4,7 +4,7 @@ TARGETS ?= all
 LLVM_BIN ?= /usr/lib/llvm-22/bin
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all bench demo fuzz test test-clients quick sanitize packages clean
+.PHONY: all bench demo fuzz test test-builds test-clients quick sanitize packages clean
 
 all:
 	cmake -S . -B build $(OPTIONS)
@@ -25,6 +25,13 @@ test: packages
 test-clients:
 	tests/clients/run
 
+# A build by clang, under ThreadSanitizer, must make the same bytes as the usual one.
+test-builds: packages all
+	cmake -S . -B build-threads -DCMAKE_C_COMPILER=$(LLVM_BIN)/clang -DCMAKE_C_FLAGS=-fsanitize=thread \
+	    -DGFXC_LTO=OFF -DGFXC_STATIC=OFF $(OPTIONS)
+	cmake --build build-threads -j $(JOBS)
+	tests/builds/run.py $(LLVM_BIN)/clang
+
 # Twenty minutes on each parser. `make fuzz FUZZ='mir --seconds 60'` runs less.
 fuzz: packages
 	cmake -S . -B build-fuzz -DCMAKE_C_COMPILER=$(LLVM_BIN)/clang -DCMAKE_C_FLAGS=-fsanitize=fuzzer-no-link \
@@ -44,8 +51,9 @@ quick sanitize:
 	cmake --build build-$@ -j $(JOBS) --target $(TARGETS)
 
 packages:
-	tests/install-packages clang-22 clang-tools-22 cmake gcc libc6-dev libclang-rt-22-dev libcmocka-dev lld-22 \
-	    llvm-22 llvm-22-runtime llvm-22-tools pkg-config python3 python3-numpy python3-z3
+	tests/install-packages clang-22 clang-tools-22 cmake dpkg-dev file gcc libc6-dev libclang-rt-22-dev \
+	    libcmocka-dev lld-22 llvm-22 llvm-22-runtime llvm-22-tools locales pkg-config python3 \
+	    python3-numpy python3-z3
 
 clean:
 	rm -rf build build-*

@@ -30,6 +30,7 @@ set_target_properties(gfxc_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSIO
 
 install(TARGETS gfxc gfxc-run)
 install(FILES docs/gfxc.1 docs/gfxc-run.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES LICENSE TYPE DOC)
 install(TARGETS gfxc_shared gfxc_static EXPORT gfxc)
 install(DIRECTORY include/gfxc TYPE INCLUDE)
 
@@ -48,3 +49,12 @@ install(DIRECTORY python/gfxc DESTINATION . COMPONENT python EXCLUDE_FROM_ALL
         PATTERN __pycache__ EXCLUDE)
 install(FILES $<TARGET_FILE:gfxc_shared> RENAME libgfxc.so DESTINATION gfxc COMPONENT python
         EXCLUDE_FROM_ALL)
+
+# `cpack`, in the build's folder, makes a Debian package.
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The gfxc project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Compiles LLVM IR for AMD GPUs, and runs the code in an emulator")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+include(CPack)

@@ -155,12 +155,14 @@ static IrValue signed_pair_to_f32(Builder *builder, IrValue pair) {
     IrValue differs =
         build_with(builder, IR_ASHR, IR_I32, build2(builder, IR_XOR, IR_I32, low, high), 31);
     IrValue signs = build1(builder, IR_FFBH_I32, IR_I32, high); // -1 if all its bits are
-    IrValue count = build2(builder, IR_UMIN, IR_I32, build_with(builder, IR_SUB, IR_I32, signs, 1),
-                           build_with(builder, IR_ADD, IR_I32, differs, 32));
+    IrValue spare = build_with(builder, IR_SUB, IR_I32, signs, 1);
+    IrValue count =
+        build2(builder, IR_UMIN, IR_I32, spare, build_with(builder, IR_ADD, IR_I32, differs, 32));
     IrValue shifted = build2(builder, IR_SHL, IR_I64, pair, count);
     IrValue lost = build_with(builder, IR_UMIN, IR_I32, build_low(builder, shifted), 1);
     IrValue top = build2(builder, IR_OR, IR_I32, build_high(builder, shifted), lost);
-    return build2(builder, IR_LDEXP, IR_F32, build1(builder, IR_F32_FROM_I32, IR_F32, top),
+    IrValue rounded = build1(builder, IR_F32_FROM_I32, IR_F32, top);
+    return build2(builder, IR_LDEXP, IR_F32, rounded,
                   build2(builder, IR_SUB, IR_I32, build_word(builder, 32), count));
 }
 

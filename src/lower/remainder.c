@@ -71,8 +71,8 @@ static IrValue put_exact(IrCursor *at, const Format *format, IrValue x, IrValue 
     rest = ir_put_select(at, ir_put_compare(at, CMP_LT, a.size, b.size), a.significand, rest);
 
     uint64_t least = low_mask(exponent_bits - 1) - 1 + format->fraction_bits;
-    IrValue size = ir_put_binary(at, IR_LDEXP, ir_put_cast(at, IR_UITOFP, rest, format->type),
-                                 ir_put_with_const(at, IR_SUB, scale, least));
+    IrValue digits = ir_put_cast(at, IR_UITOFP, rest, format->type);
+    IrValue size = ir_put_binary(at, IR_LDEXP, digits, ir_put_with_const(at, IR_SUB, scale, least));
     uint64_t infinity = low_mask(exponent_bits) << format->fraction_bits;
     IrValue limit = ir_create_const(function, format->word_type, infinity);
     IrValue divides = ir_put_compare(at, CMP_LT, ir_put_with_const(at, IR_SUB, b.size, 1), limit);

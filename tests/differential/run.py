@@ -17,7 +17,7 @@ import programs
 import shrink
 import small
 import sweeps
-from trial import Failure, Folder, Trial, compare
+from trial import Failure, Folder, Trial
 
 # Each family, and how many of its seeds the quick slice takes.
 FAMILIES = {
@@ -102,7 +102,7 @@ def check(options, name, case, seed, wanted):
                 if case.needs_wave:
                     wanted = trial.run_with_llc(flags)
                 trial.compile(flags, (seed + runs) % 2)
-                compare(case, wanted, trial.emulate(seed + runs if (seed + runs) % 2 else 0))
+                trial.judge(flags, wanted, trial.emulate(seed + runs if (seed + runs) % 2 else 0))
         except Failure as failure:
             if options.keep:
                 kept = shutil.copytree(folder, options.keep / name, dirs_exist_ok=True)

@@ -65,10 +65,12 @@ class Folder:
             raise Failure(f"{tool} gave status {done.returncode}: {message}")
         return text
 
-    def run_on_host(self, modules):
+    def run_on_host(self, modules, passes=None):
         """Returns each case's output."""
         (self.path / "host.ll").write_text(host.program(modules))
         (self.path / "host.bin").write_bytes(b"".join(case.input for case, _ in modules))
+        if passes:
+            self.run("opt", "-S", f"-passes={passes}", "host.ll", "-o", "host.ll")
         try:
             self.interpret()
         except Failure:  # LLVM's x86 back end crashes on some odd vectors
@@ -135,6 +137,23 @@ class Trial(Folder):
     def run_with_llc(self, flags):
         self.compile_with_llc([*flags, "-O2"])
         return self.emulate(0)
+
+    def judge(self, flags, wanted, got):
+        """The host's back end has faults too. It is overruled only if llc's code and its own run of
+        the optimised program both say the same as gfxc's."""
+        case = self.case
+        try:
+            compare(case, wanted, got)
+        except Failure as failure:
+            if case.needs_wave or case.links_with_llc or self.options.llc:
+                raise
+            try:
+                [second] = self.run_on_host([(case, case.text(case.functions))], "default<O1>")
+                compare(case, second, got)
+                compare(case, self.run_with_llc(flags), got)
+            except Failure:
+                raise failure from None
+            print(f"the host is overruled on {failure.slot and failure.slot.label}", flush=True)
 
     def emulate(self, perturbation):
         case = self.case
