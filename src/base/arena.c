@@ -1,6 +1,7 @@
 #include "base/arena.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 struct ArenaChunk {
     ArenaChunk *older;
@@ -8,7 +9,7 @@ struct ArenaChunk {
     char data[];
 };
 
-enum { FIRST_CHUNK_SIZE = 64 << 10, LARGEST_CHUNK_SIZE = 4 << 20 };
+enum { FIRST_CHUNK_SIZE = 64 << 10, LARGEST_CHUNK_SIZE = 16 << 20 };
 
 static ArenaChunk *take_spare(Arena *arena, size_t size) {
     for (ArenaChunk **link = &arena->spare; *link; link = &(*link)->older) {
@@ -32,6 +33,13 @@ static size_t next_chunk_size(const Arena *arena, size_t size) {
 #endif
 }
 
+// Faults on small pages take a third of the time of a very large function.
+static void ask_for_huge_pages(void *memory, size_t size) {
+    enum { HUGE_PAGE = 2 << 20 };
+    size_t gap = -(uintptr_t)memory % HUGE_PAGE;
+    (void)madvise((char *)memory + gap, (size - gap) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+}
+
 void *arena_allocate_slowly(Arena *arena, size_t size) {
     ArenaChunk *chunk = take_spare(arena, size);
     if (!chunk) {
@@ -39,6 +47,8 @@ void *arena_allocate_slowly(Arena *arena, size_t size) {
         chunk = chunk_size < SIZE_MAX / 2 ? malloc(sizeof *chunk + chunk_size) : NULL;
         if (!chunk)
             diag_fail(arena->diag, NO_LOCATION, "out of memory");
+        if (chunk_size >= LARGEST_CHUNK_SIZE / 4)
+            ask_for_huge_pages(chunk, chunk_size);
         chunk->size = chunk_size;
     }
     chunk->older = arena->chunks;

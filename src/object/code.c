@@ -98,9 +98,9 @@ static void encode_block(const MirFunction *function, const MirBlock *block, Enc
 
 // Returns false if a branch is too far from its target.
 static bool encode(ObjectModule *module, const MirFunction *function, Encoding *code) {
-    *code =
-        (Encoding){&module->accepted[function->target->wave_size == 64],
-                   .block_starts = NEW_UNSET(function->arena, uint32_t, function->blocks.count)};
+    *code = (Encoding){&module->accepted[function->target->wave_size == 64],
+                       .block_starts =
+                           NEW_UNSET(function->arena, uint32_t, function->blocks.count + 1)};
     code->source = module->lines && module->lines->marks.count ? module->lines : NULL;
     size_t inst_count = 0;
     FOR_EACH (const MirBlock, block, function->blocks)
@@ -110,6 +110,7 @@ static bool encode(ObjectModule *module, const MirFunction *function, Encoding *
         code->block_starts[i] = code->words.count;
         encode_block(function, &function->blocks.items[i], code);
     }
+    code->block_starts[function->blocks.count] = code->words.count;
     FOR_EACH (const Branch, branch, code->branches) {
         DIAG_CHECK(function->arena->diag, branch->target < function->blocks.count);
         int64_t distance = (int64_t)code->block_starts[branch->target] - branch->word - 1;
@@ -204,7 +205,7 @@ void object_add_function(ObjectModule *module, uint32_t index, MirFunction *func
     Encoding code;
     object_pad_branches(function);
     if (!encode(module, function, &code)) {
-        object_relax_branches(function);
+        object_relax_branches(function, code.block_starts);
         object_pad_branches(function);
         bool in_reach = encode(module, function, &code);
         DIAG_CHECK(function->arena->diag, in_reach);

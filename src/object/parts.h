@@ -33,7 +33,8 @@ ObjectLayout object_lay_out(ObjectModule *module);
 void object_copy_section(const ObjectLayout *layout, uint32_t index, char *zeroed);
 
 // relax.c. Leaves no branch too far from its target.
-void object_relax_branches(MirFunction *function);
+// `block_starts` has where each block starts, and then the end, in dwords.
+void object_relax_branches(MirFunction *function, const uint32_t *block_starts);
 // Leaves none at the distance that FEATURE_BRANCH_DISTANCE_BUG gets wrong.
 void object_pad_branches(MirFunction *function);
 

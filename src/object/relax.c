@@ -52,14 +52,19 @@ static uint32_t size_in_words(const MirFunction *function, MirInst *const *inst)
     return isa_encode(function->target, pair, words);
 }
 
-static void cut_into_pieces(Relaxation *relaxation) {
+static void cut_into_pieces(Relaxation *relaxation, const uint32_t *block_starts) {
     MirFunction *function = relaxation->function;
     uint32_t size = 0, in_clause = 0;
     for (uint32_t b = 0; b < function->blocks.count; b++) {
         MirInstVector insts = function->blocks.items[b].insts;
         Piece piece = {{insts.items}, relaxation->island_count};
         relaxation->reaches[b] = (Reach){relaxation->pieces.count, piece.stretch, piece.stretch};
-        for (uint32_t i = 0; i < insts.count; i++) {
+        uint32_t block_size = block_starts[b + 1] - block_starts[b];
+        if (size + block_size < STRETCH_SIZE) {
+            piece.insts.count = insts.count;
+            size += block_size;
+        }
+        for (uint32_t i = piece.insts.count; i < insts.count; i++) {
             const MirInst *inst = insts.items[i];
             if (size >= STRETCH_SIZE && !in_clause && !(inst->flags & MIR_GLUED) &&
                 inst->form != FORM_DUAL_Y) {
@@ -173,10 +178,10 @@ static void build_island(const Relaxation *relaxation, uint32_t index) {
     }
 }
 
-void object_relax_branches(MirFunction *function) {
+void object_relax_branches(MirFunction *function, const uint32_t *block_starts) {
     Arena *arena = function->arena;
     Relaxation relaxation = {function, .reaches = NEW_UNSET(arena, Reach, function->blocks.count)};
-    cut_into_pieces(&relaxation);
+    cut_into_pieces(&relaxation, block_starts);
     relaxation.islands = NEW_ARRAY(arena, Island, relaxation.island_count);
     plan_hops(&relaxation);
 
