@@ -65,6 +65,7 @@ add_dependencies(gfxc_compiler gfxc_matchers)
 function(add_command name library)
   file(GLOB sources CONFIGURE_DEPENDS tools/${name}.c tools/${name}/*.c tools/files/*.c)
   add_executable(${name} ${sources})
+  target_include_directories(${name} PRIVATE tools)
   target_link_libraries(${name} PRIVATE ${library})
 endfunction()
 

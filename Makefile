@@ -14,7 +14,7 @@ demo: TARGETS = all matmul
 demo: all
 	build/matmul examples/matmul.ll gfx1100 gfx942
 
-# Everything runs under the sanitizers, and the lit tests again on the optimised commands.
+# CTest runs under the sanitizers. The lit tests run again on the optimised build, as do the library's.
 test: packages
 	$(MAKE) all sanitize
 	ctest --test-dir build-sanitize -j $(JOBS) --output-on-failure

@@ -354,6 +354,11 @@ IsaOpcode isa_commuted(const Target *target, IsaOpcode opcode);
 unsigned isa_dpp_source(const Target *target, IsaOpcode opcode);
 // The distinct scalar registers and literals that a vector instruction may read.
 unsigned isa_constant_bus_limit(const Target *target, IsaOpcode opcode);
+// A load whose last source is the half that it keeps, and which need not wait for an earlier load
+// of that half.
+static inline bool isa_fills_half_in_turn(const Target *target, unsigned opcode) {
+    return opcode == GLOBAL_LOAD_SHORT_D16_HI && target->generation == GEN_GFX11;
+}
 // Whether a SOPK's or SOPP's simm16 is sign-extended. The decoder extends it so.
 bool isa_immediate_is_signed(IsaOpcode opcode);
 // Whether a memory instruction can hold this offset in bytes, the processor's faults considered.

@@ -32,16 +32,11 @@ static uint64_t quiet_nan(IrType type) {
     return type == IR_F16 ? 0x7e00 : type == IR_F32 ? 0x7fc00000 : UINT64_C(0x7ff8) << 48;
 }
 
-// Arithmetic gives no signalling NaN.
 static IrValue quieted(Builder *builder, IrType type, IrValue x) {
-    const IrInst *inst = built(builder, x);
-    bool is_quiet =
-        inst->type == type && (inst->op == IR_FADD || inst->op == IR_FSUB || inst->op == IR_FMUL ||
-                               inst->op == IR_FMA || inst->op == IR_F16_FROM_F32);
     uint64_t infinity = quiet_nan(type) & (quiet_nan(type) - 1);
-    if (inst->op == IR_CONST)
-        is_quiet = (ir_const_bits(inst) & (legal_sign_bits(type) - 1)) <= infinity;
-    return is_quiet ? x : build1(builder, IR_CANONICALIZE, type, x);
+    bool is_number =
+        is_const(builder, x) && (const_of(builder, x) & (legal_sign_bits(type) - 1)) <= infinity;
+    return is_number ? x : build1(builder, IR_CANONICALIZE, type, x);
 }
 
 static IrValue extreme(Builder *builder, IrOp op, IrType type, IrValue a, IrValue b) {

@@ -219,7 +219,8 @@ static void run_lines(Preprocessor *preprocessor, Lines lines, unsigned depth) {
         String line = *lines.next++;
         charge(preprocessor, line);
         if (depth > DEEPEST_NESTING)
-            refuse_asm(preprocessor->assembler, line, "directives are nested too deeply");
+            refuse_asm(preprocessor->assembler, line,
+                       "directives are nested too deeply: the limit is 32");
         Scanner scanner = {line, .symbols = &preprocessor->assembler->symbols};
         String word = label_length(line) ? (String){0} : scanner_word(&scanner);
         if (is_repetition(word)) {

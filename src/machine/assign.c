@@ -1,17 +1,8 @@
 // Gives each coalesced tuple the lowest registers that are free throughout its ranges. The hardest
 // to place go first, and the rest in the order that they start, which wastes none.
-#include "machine/allocator.h"
+#include "machine/occupancy.h"
 
-enum { FAN_OUT_LOG = 3, FAN_OUT = 1 << FAN_OUT_LOG, MAX_LEVELS = 12, NO_REGISTER = UINT16_MAX };
-enum { SET_WORDS = MIR_MAX_REGISTERS / 64 };
-
-// The registers that are taken at each position, as a tree: a node stands for FAN_OUT of the level
-// below, so a range of any length touches few.
-typedef struct Occupancy {
-    RegisterSet *somewhere[MAX_LEVELS];  // taken at some position under the node
-    RegisterSet *throughout[MAX_LEVELS]; // taken by a range that covers the node
-    unsigned levels;
-} Occupancy;
+enum { NO_REGISTER = UINT16_MAX };
 
 // The brief ranges, which are assigned as they start, and so are kept out of the tree.
 typedef struct Sweep {
@@ -34,105 +25,12 @@ typedef struct Assigner {
     MirOperand *hints;          // of each leading tuple: where its first dword had best be
 } Assigner;
 
-static void include(RegisterSet *set, const RegisterSet *more) {
-    for (unsigned i = 0; i < SET_WORDS; i++)
-        set->words[i] |= more->words[i];
-}
-
-// By 1 to 63.
-static RegisterSet shifted_down(RegisterSet set, unsigned distance) {
-    for (unsigned i = 0; i < SET_WORDS; i++)
-        set.words[i] = set.words[i] >> distance |
-                       (i + 1 < SET_WORDS ? set.words[i + 1] : UINT64_MAX) << (64 - distance);
-    return set;
-}
-
-static void clear_occupancy(Occupancy *occupancy, uint32_t positions, Arena *arena) {
-    bool is_new = !occupancy->levels;
-    occupancy->levels = 0;
-    for (uint32_t nodes = positions;; nodes = (nodes + FAN_OUT - 1) / FAN_OUT) {
-        unsigned level = occupancy->levels++;
-        size_t count = (size_t)nodes * (level ? 2 : 1);
-        if (is_new)
-            occupancy->somewhere[level] = NEW_UNSET(arena, RegisterSet, count);
-        memset(occupancy->somewhere[level], 0, count * sizeof(RegisterSet));
-        occupancy->throughout[level] = occupancy->somewhere[level] + (count - nodes);
-        if (nodes <= FAN_OUT)
-            return;
-    }
-}
-
-// Short ranges gain nothing from the upper levels, so once only those are left, the tree is cut.
-static void flatten(Occupancy *occupancy, uint32_t positions) {
-    for (; occupancy->levels > 2; occupancy->levels--) {
-        unsigned level = occupancy->levels - 2;
-        for (uint32_t node = 0; node <= (positions - 1) >> FAN_OUT_LOG * level; node++) {
-            const RegisterSet *above = &occupancy->throughout[level + 1][node / FAN_OUT];
-            include(&occupancy->throughout[level][node], above);
-            include(&occupancy->somewhere[level][node], above);
-        }
-    }
-}
-
-// The nodes from `low` to `high` that lie under wholly covered nodes of the next level.
-typedef struct Middle {
-    uint32_t low, high;
-} Middle;
-
-static Middle middle_of(uint32_t low, uint32_t high, bool is_top) {
-    Middle middle = {(low + FAN_OUT - 1) / FAN_OUT * FAN_OUT, high / FAN_OUT * FAN_OUT};
-    return is_top || middle.low >= middle.high ? (Middle){high, high} : middle;
-}
-
-static void add_taken(const Occupancy *occupancy, Segment segment, RegisterSet *taken) {
-    RegisterSet found = *taken;
-    for (unsigned level = 1; level < occupancy->levels; level++) {
-        include(&found, &occupancy->throughout[level][segment.start >> FAN_OUT_LOG * level]);
-        include(&found, &occupancy->throughout[level][(segment.end - 1) >> FAN_OUT_LOG * level]);
-    }
-    for (uint32_t level = 0, low = segment.start, high = segment.end; low < high; level++) {
-        Middle middle = middle_of(low, high, level + 1 == occupancy->levels);
-        for (; low < middle.low; low++)
-            include(&found, &occupancy->somewhere[level][low]);
-        for (low = middle.high; low < high; low++)
-            include(&found, &occupancy->somewhere[level][low]);
-        low = middle.low / FAN_OUT, high = middle.high / FAN_OUT;
-    }
-    *taken = found;
-}
-
-static void take_nodes(const Occupancy *occupancy, unsigned level, uint32_t low, uint32_t high,
-                       unsigned number) {
-    uint64_t bit = UINT64_C(1) << number % 64;
-    for (uint32_t node = low; node < high; node++)
-        occupancy->somewhere[level][node].words[number / 64] |= bit;
-    for (uint32_t node = low; level && node < high; node++)
-        occupancy->throughout[level][node].words[number / 64] |= bit;
-}
-
-static inline void take(Occupancy *occupancy, Segment segment, unsigned number) {
-    for (unsigned level = 1; level < occupancy->levels; level++) {
-        bitset_add(occupancy->somewhere[level][segment.start >> FAN_OUT_LOG * level].words, number);
-        bitset_add(occupancy->somewhere[level][(segment.end - 1) >> FAN_OUT_LOG * level].words,
-                   number);
-    }
-    for (uint32_t level = 0, low = segment.start, high = segment.end; low < high; level++) {
-        Middle middle = middle_of(low, high, level + 1 == occupancy->levels);
-        take_nodes(occupancy, level, low, middle.low, number);
-        take_nodes(occupancy, level, middle.high, high, number);
-        low = middle.low / FAN_OUT, high = middle.high / FAN_OUT;
-    }
-}
-
 static void take_fixed(Assigner *assigner, RegisterSet clobbered) {
     FOR_EACH (Segment, segment, assigner->liveness->fixed[assigner->bank]) {
-        take(&assigner->occupancy, *segment, segment->content);
+        occupancy_take(&assigner->occupancy, *segment, segment->content);
     }
-    FOR_EACH (uint32_t, call, assigner->liveness->calls) {
-        for (unsigned level = 0; level < assigner->occupancy.levels; level++)
-            include(&assigner->occupancy.somewhere[level][*call >> FAN_OUT_LOG * level],
-                    &clobbered);
-    }
+    FOR_EACH (uint32_t, call, assigner->liveness->calls)
+        occupancy_take_at(&assigner->occupancy, *call, &clobbered);
 }
 
 static uint32_t tuple_of(const Assigner *assigner, uint32_t unit) {
@@ -226,7 +124,7 @@ static bool assign_tuple(Assigner *assigner, uint32_t tuple) {
     for (unsigned i = 0; i < size; i++) {
         RegisterSet taken = {0};
         FOR_EACH (Segment, segment, assigner->liveness->ranges[tuple + i]) {
-            add_taken(&assigner->occupancy, *segment, &taken);
+            occupancy_find(&assigner->occupancy, *segment, &taken);
         }
         if (i)
             taken = shifted_down(taken, i);
@@ -236,7 +134,7 @@ static bool assign_tuple(Assigner *assigner, uint32_t tuple) {
     for (unsigned i = 0; number != NO_REGISTER && i < size; i++) {
         assigner->numbers[tuple + i] = (uint16_t)(number + i);
         FOR_EACH (Segment, segment, assigner->liveness->ranges[tuple + i]) {
-            take(&assigner->occupancy, *segment, number + i);
+            occupancy_take(&assigner->occupancy, *segment, number + i);
         }
     }
     return number != NO_REGISTER;
@@ -264,6 +162,7 @@ static void sweep_to(Sweep *sweep, uint32_t position) {
             bitset_remove(sweep->active.words, at - 1);
 }
 
+// For one dword or a lane mask, which alone have rank 0.
 static bool assign_brief(Assigner *assigner, Sweep *sweep, uint32_t tuple) {
     unsigned size = assigner->function->units.items[tuple].size;
     Segment segment = brief_span(assigner, tuple);
@@ -274,7 +173,7 @@ static bool assign_brief(Assigner *assigner, Sweep *sweep, uint32_t tuple) {
         if (sweep->free_from[i] > segment.start)
             bitset_add(blocked.words, i);
     segment.end = MAX(segment.end, sweep->position);
-    add_taken(&assigner->occupancy, segment, &blocked);
+    occupancy_find(&assigner->occupancy, segment, &blocked);
     if (size > 1) {
         RegisterSet next = shifted_down(blocked, 1);
         include(&blocked, &next);
@@ -315,10 +214,7 @@ static unsigned rank_of(const Assigner *assigner, uint32_t tuple, Order order) {
     if (assigner->hints[tuple].kind == MIR_PHYSICAL)
         return RANK_COUNT - 1;
     unsigned width = unit.flags & UNIT_LANE_MASK ? 0 : bit_length(unit.size - 1U);
-    Range range = assigner->liveness->ranges[tuple];
-    bool lasts = !width ? !brief_span(assigner, tuple).end
-                        : range.count > 1 ||
-                              (range.count && range.items->end - range.items->start > LASTING);
+    bool lasts = !brief_span(assigner, tuple).end;
     switch (order) {
     case LASTING_FIRST: return width + (lasts ? 8 : 0);
     case LARGEST_AREA_FIRST: return bit_length(area_of(assigner, tuple));
@@ -359,7 +255,7 @@ static unsigned assign_all(Assigner *assigner, IndexVector tuples, Order order, 
     Sweep sweep = {.first_ending = NEW_ARRAY(scratch, uint16_t, positions + 1)};
     for (uint32_t i = 0; i < tuples.count; i++) {
         if (i == first_brief)
-            flatten(&assigner->occupancy, positions);
+            occupancy_flatten(&assigner->occupancy, positions);
         if (!(i < first_brief ? assign_tuple(assigner, sorted[i])
                               : assign_brief(assigner, &sweep, sorted[i])))
             return NO_REGISTER;
@@ -378,7 +274,7 @@ static bool try_orders(Assigner *assigner, RegisterSet clobbered, Order first, u
     unsigned lowest = NO_REGISTER;
     for (unsigned tried = 0; tried < ORDER_COUNT && lowest > goal; tried++) {
         assigner->numbers = memset(arena_allocate(scratch, size), 0xff, size);
-        clear_occupancy(&assigner->occupancy, assigner->liveness->position_count, scratch);
+        occupancy_clear(&assigner->occupancy, assigner->liveness->position_count, scratch);
         take_fixed(assigner, clobbered);
         unsigned end = assign_all(assigner, tuples, (first + tried) % ORDER_COUNT, scratch);
         if (end < lowest)

@@ -105,7 +105,7 @@ static Slots resource_dependencies(Scheduler *scheduler, const MirInst *inst, Sl
 }
 
 static uint32_t awaited_sources(const Scheduler *scheduler, const MirInst *inst) {
-    return inst->src_count - mir_fills_half_in_turn(scheduler->function, inst);
+    return inst->src_count - isa_fills_half_in_turn(scheduler->function->target, inst->opcode);
 }
 
 static void admit(Scheduler *scheduler, MirInst *inst, unsigned index, uint32_t position) {

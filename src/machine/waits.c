@@ -291,7 +291,7 @@ static void need_registers(const Waits *waits, Wait *wait, const MirInst *inst, 
              is_ordered(waits, counter) && !waits->is_split && !isa_uses_sampler(inst->opcode) &&
              !(waits->events[COUNTER_VM] & EVENT_SAMPLE)) {
         def_count = 0; // it will write after the earlier load has
-        src_count -= mir_fills_half_in_turn(waits->function, inst);
+        src_count -= isa_fills_half_in_turn(waits->function->target, inst->opcode);
     }
     need_operands(waits, wait, counter, mir_defs(inst), def_count);
     need_operands(waits, wait, counter, mir_srcs(inst), src_count);

@@ -289,12 +289,6 @@ static inline MirOperand *mir_tied_source(const MirInst *inst, unsigned def) {
     return index < inst->src_count && mir_srcs(inst)[index].kind ? &mir_srcs(inst)[index] : NULL;
 }
 
-// A load whose last source is the half that it keeps, and which need not wait for an earlier load
-// of that half.
-static inline bool mir_fills_half_in_turn(const MirFunction *function, const MirInst *inst) {
-    return inst->opcode == GLOBAL_LOAD_SHORT_D16_HI && function->target->generation == GEN_GFX11;
-}
-
 static inline bool mir_is_const(MirOperand operand) {
     return operand.kind == MIR_CONST || operand.kind == MIR_CONST_HIGH;
 }

@@ -3,7 +3,7 @@
 #include "base/bits.h"
 #include "opt/folder.h"
 
-enum { LONGEST_INSERT_CHAIN = 32, DEEPEST_SELECT = 4 };
+enum { LONGEST_INSERT_CHAIN = 32, DEEPEST_SELECT = 4, ONE_ULP = 2 };
 
 static bool is_const(const Folder *folder, IrValue value) {
     return folded(folder, value)->op == IR_CONST;
@@ -267,10 +267,9 @@ static IrValue find_member(Folder *folder, IrValue whole, uint64_t index, IrType
 // An approximate quotient needs no more than an approximate root to divide by.
 static void relax_root(Folder *folder, IrInst *division) {
     IrInst root = *folded(folder, division->args[1]);
-    if (!(division->flags & IR_AFN) || root.op != IR_SQRT || root.type == IR_F64 ||
-        (root.flags & IR_AFN))
+    if (!(division->flags & IR_AFN) || root.op != IR_SQRT || root.aux >= ONE_ULP)
         return;
-    root.flags |= IR_AFN;
+    root.aux = ONE_ULP;
     division->args[1] = fold_new_inst(folder, root);
 }
 

@@ -347,9 +347,12 @@ void lexer_note_phrase(const Lexer *lexer, Phrase *phrase, Location start, uint3
     uint32_t length = lexer->token.location - start;
     const char *text = lexer->source + start - 1;
     length -= length > 1 && text[length - 1] == ' ' && class_of(text[length - 2]) < 'n';
-    if (length <= LONGEST_PHRASE && strcspn(text, ";/\r\n") >= length &&
-        !is_name_character(text[length - 1]))
-        *phrase = (Phrase){start - 1, length, meaning};
+    if (length > LONGEST_PHRASE || is_name_character(text[length - 1]))
+        return;
+    for (uint32_t i = 0; i < length; i++)
+        if (text[i] < ' ' || text[i] == ';' || text[i] == '/')
+            return;
+    *phrase = (Phrase){start - 1, length, meaning};
 }
 
 bool lexer_accept_phrase(Lexer *lexer, const Phrase *phrase) {

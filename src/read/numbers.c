@@ -74,7 +74,8 @@ static bool is_short_decimal(const char *digits, const char *end, long exponent,
 static uint64_t read_decimal(const Lexer *lexer, IrType type) {
     const char *at = lexer->token.text.data, *end = at + lexer->token.text.length;
     if (end - at > LONGEST_DECIMAL)
-        LEXER_FAIL(lexer, lexer->token.location, "a number has at most %d digits", LONGEST_DECIMAL);
+        LEXER_FAIL(lexer, lexer->token.location, "a number has at most %d characters",
+                   LONGEST_DECIMAL);
     char digits[LONGEST_DECIMAL + 16], *out = digits;
     if (*at == '-' || *at == '+')
         *out++ = *at++;

@@ -236,7 +236,20 @@ static MirOperand select_refine_quotient(Selector *selector, const IrInst *inst)
     return result;
 }
 
+// Arithmetic gives no signalling NaN. Only here is it sure to stay arithmetic.
+static bool is_needless_canonicalize(const Selector *context, const IrInst *root) {
+    if (root->op != IR_CANONICALIZE)
+        return false;
+    const IrInst *x = inst_of(context, root->args[0]);
+    return KEEPS_DENORMALS && x->type == root->type &&
+           context->operands[root->args[0]].bank == BANK_VGPR &&
+           (x->op == IR_FADD || x->op == IR_FSUB || x->op == IR_FMUL || x->op == IR_FMA ||
+            x->op == IR_F16_FROM_F32);
+}
+
 MirOperand select_arithmetic(Selector *selector, IrValue value) {
+    if (is_needless_canonicalize(selector, inst_of(selector, value)))
+        return selector->operands[inst_of(selector, value)->args[0]];
     const IrInst *inst = inst_of(selector, value);
     bool is_vector = inst->flags & IR_VECTOR;
     switch (inst->op) {

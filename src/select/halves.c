@@ -37,13 +37,14 @@ static const Half *find_halves(Selector *selector) {
     return halves;
 }
 
-// With ECC a 16-bit load may clear the other half of its register. Only on gfx11 are two loads from
-// memory known to fill one with no wait between them.
+// With ECC a 16-bit load may clear the other half of its register. A wait between two loads from
+// memory would cost more than the permute.
 IrValue half_below(Selector *selector, IrValue value) {
     const IrInst *load = inst_of(selector, value);
     if (!is_plain_half(load) || target_has(selector->target, FEATURE_SRAMECC) ||
         (load->access.space != SPACE_LDS &&
-         (load->access.space != SPACE_GLOBAL || selector->target->generation != GEN_GFX11)))
+         (load->access.space != SPACE_GLOBAL ||
+          !isa_fills_half_in_turn(selector->target, GLOBAL_LOAD_SHORT_D16_HI))))
         return 0;
     Half half = find_halves(selector)[value];
     const uint32_t *uses = selector->function->uses;

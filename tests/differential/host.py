@@ -60,8 +60,12 @@ FLAGS = ["-O0", "-mcpu=generic", "-fast-isel=0", "-mattr=-avx512f,-avxneconvert"
 
 
 def without_gpu(text):
-    text = re.sub(r"^(declare .*@llvm\.(amdgcn|mem)|attributes|target|source_f).*", "", text, flags=re.M)
-    text = re.sub(r",? addrspace\(\d\)|amdgpu_kernel| #\d+| (fast|contract|nsz|nnan|ninf)\b", "", text)
+    text = re.sub(
+        r"^(declare .*@llvm\.(amdgcn|mem)|attributes|target|source_f).*", "", text, flags=re.M
+    )
+    text = re.sub(
+        r",? addrspace\(\d\)|amdgpu_kernel| #\d+| (fast|contract|nsz|nnan|ninf)\b", "", text
+    )
     text = re.sub(r'asm ".*"', "@host.xor", text)
     text = text.replace("@llvm.amdgcn.", "@host.").replace("addrspacecast", "bitcast")
     return re.sub(r"(@llvm\.mem\w+)(\.p\d)+", r"\1", text)

@@ -1,4 +1,4 @@
-"""Kernels whose lanes read each other's values. The host has no waves, so llc's code is the judge."""
+"""Kernels whose lanes read each other's values. The host has no waves, so llc is the judge."""
 
 from kernel import Case, Function
 from programs import Program
@@ -77,7 +77,9 @@ def lanes(random, _):
     f.case.needs_wave = True
     program = Program(f, [I32], "dddu")
     for _ in range(24):
-        step = random.choice((dpp, dpp, dpp, read_lane, first_lane, write_lane, permute, swizzle, ballot, reduce))
+        step = random.choice(
+            (dpp, dpp, dpp, read_lane, first_lane, write_lane, permute, swizzle, ballot, reduce)
+        )
         program.keep([step(program)], 0.7)
         program.pool.append(f.binary(random.choice(COMBINERS), program.get(I32), program.get(I32)))
         if random.random() < 0.2:

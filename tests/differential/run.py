@@ -64,7 +64,7 @@ SOURCES = pathlib.Path(__file__).resolve().parents[2] / "src"
 
 
 def configurations(options, case, seed):
-    """By default the first two targets, and one of the others in turn. A small case gets any one."""
+    """By default the first two targets, and one of the others in turn. A small case gets one."""
     if options.flags:
         return [options.flags.split()]
     # The emulator lacks instructions of gfx1250 that only llc uses, such as v_bitop3_b16.

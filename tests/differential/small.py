@@ -52,7 +52,9 @@ def memory(program):
 
 def pressure(program):
     """More values than -stress leaves registers for."""
-    held = [program.f.source(program.random.choice((I64, I32.with_lanes(4))), "du") for _ in range(9)]
+    held = [
+        program.f.source(program.random.choice((I64, I32.with_lanes(4))), "du") for _ in range(9)
+    ]
     program.pool += held
     write_body(program, 2, 1, 1)
     for value in held:
@@ -72,7 +74,16 @@ def barriers(program):
     exchange(program, 0)
 
 
-KINDS = [expressions, shapes] * 4 + [control, control, graph, memory, memory, pressure, calls, barriers]
+KINDS = [expressions, shapes] * 4 + [
+    control,
+    control,
+    graph,
+    memory,
+    memory,
+    pressure,
+    calls,
+    barriers,
+]
 
 
 def small(random, _):

@@ -1,7 +1,7 @@
 // Failure, files and numbers.
 #include "run.h"
 
-#include "../files/files.h"
+#include "files/files.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 // The page's data. Users' text reaches it only as JSON strings, which its script shows as text.
 #include "explain.h"
 
-#include "../files/files.h"
+#include "files/files.h"
 #include "json.h"
 #include "report.h"
 

@@ -1,4 +1,4 @@
-"""Prints the input that the argument names. Each is past a limit of docs/limits.md."""
+"""Prints the input that the argument names. Most are past a limit of docs/limits.md."""
 
 import sys
 
@@ -52,7 +52,14 @@ def registers():
     return kernel(call, attributes='"amdgpu-num-vgpr"="64"')
 
 
+def long_line():
+    pair = "{ <2 x i32>, <4 x i16> }"
+    member = f"{pair} {{ <2 x i32> splat (i32 1), <4 x i16> splat (i16 2) }}"
+    return variable(f"[40000 x {pair}]", f"[{', '.join([member] * 40000)}]")
+
+
 INPUTS = {
+    "line": long_line,
     "arrays": lambda: variable(nested("[1 x ", "i8", "]")),
     "structs": lambda: variable(nested("{", "i8", "}")),
     "names": named_chain,
