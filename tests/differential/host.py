@@ -59,7 +59,19 @@ done:
 FLAGS = ["-O0", "-mcpu=generic", "-fast-isel=0", "-mattr=-avx512f,-avxneconvert"]
 
 
+def widen_bits(match):
+    """The x86 back end unpacks the bits of an odd integer wrongly."""
+    name, value, width = match[1], match[3], int(match[2])
+    if width & width - 1 == 0:
+        return match[0]
+    lanes = ", ".join(f"i32 {lane}" for lane in range(width))
+    return f"""{name}.wide = zext i{width} {value} to i128
+  {name}.bits = bitcast i128 {name}.wide to <128 x i1>
+  {name} = shufflevector <128 x i1> {name}.bits, <128 x i1> poison, <{width} x i32> <{lanes}>"""
+
+
 def without_gpu(text):
+    text = re.sub(r"(%v\d+) = bitcast i(\d+) (\S+) to <\d+ x i1>", widen_bits, text)
     text = re.sub(
         r"^(declare .*@llvm\.(amdgcn|mem)|attributes|target|source_f).*", "", text, flags=re.M
     )

@@ -69,13 +69,16 @@ class Folder:
         """Returns each case's output."""
         (self.path / "host.ll").write_text(host.program(modules))
         (self.path / "host.bin").write_bytes(b"".join(case.input for case, _ in modules))
-        if passes:
-            self.run("opt", "-S", f"-passes={passes}", "host.ll", "-o", "host.ll")
-        try:
-            self.interpret()
-        except Failure:  # LLVM's x86 back end crashes on some odd vectors
-            self.run("opt", "-S", "-passes=scalarizer", "host.ll", "-o", "host.ll")
-            self.interpret()
+        # LLVM's x86 back end, or its code, crashes on some odd vectors.
+        for tried in (passes, "scalarizer", "default<O1>"):
+            if tried:
+                self.run("opt", "-S", f"-passes={tried}", "host.ll", "-o", "host.ll")
+            try:
+                self.interpret()
+                break
+            except Failure:
+                if tried == "default<O1>":
+                    raise
         with open(self.path / "wanted.bin", "rb") as outputs:
             return [outputs.read(case.buffer_size) for case, _ in modules]
 
