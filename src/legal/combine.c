@@ -272,7 +272,8 @@ static IrValue push_negation(Builder *builder, IrValue value, IrType type) {
 static IrValue improve(Combiner *combiner, IrValue old, IrValue result) {
     Builder *builder = &combiner->builder;
     const IrInst *inst = built(builder, result);
-    if (!(inst->flags & IR_VECTOR))
+    // Nothing may be built between a block's phis.
+    if (!(inst->flags & IR_VECTOR) || legal_inst(combiner->old, old)->op == IR_PHI)
         return result;
     if (combiner->negations && combiner->negations[old])
         return push_negation(builder, result, combiner->negations[old]);
