@@ -33,7 +33,9 @@ void apply_stress(const Compilation *compilation, MirFunction *code) {
         code->chance = (code->chance * 31 + (unsigned char)code->name.data[i]) | UINT64_C(1) << 63;
     tighten(code, BANK_VGPR, MAX(FEWEST_VGPRS, widest_instruction(code, BANK_VGPR) + 8));
     tighten(code, BANK_SGPR, MAX(FEWEST_SGPRS, widest_instruction(code, BANK_SGPR) + 8));
-    if (mir_chance(code, 2))
+    if (mir_chance(code, 2)) {
         code->limit[BANK_AGPR] = MIN(code->limit[BANK_AGPR], 8);
+        code->high_vgprs = MIN(code->high_vgprs, 8);
+    }
     code->vgpr_target = MIN(code->vgpr_target, code->limit[BANK_VGPR] - 4 * mir_chance(code, 3));
 }

@@ -110,15 +110,21 @@ static void check_scratch_base(Wave *wave, const Step *step) {
     }
 }
 
+enum {
+    NUMBER_MASK = 63,
+    MODE = 1,
+    STATUS = 2,
+    PRIVILEGED_STATE = 4,
+    EXCEPTIONS = 17,
+    USER_EXCEPTIONS = 18
+};
+
+static bool writes_mode(const Step *step) {
+    return (step_opcode(step) == S_SETREG_B32 || step_opcode(step) == S_SETREG_IMM32_B32) &&
+           (step->inst[0].fields.immediate & NUMBER_MASK) == MODE;
+}
+
 static void check_hardware_registers(Wave *wave, const Step *step) {
-    enum {
-        NUMBER_MASK = 63,
-        MODE = 1,
-        STATUS = 2,
-        PRIVILEGED_STATE = 4,
-        EXCEPTIONS = 17,
-        USER_EXCEPTIONS = 18
-    };
     HazardState *state = &wave->hazards;
     IsaOpcode opcode = step_opcode(step);
     unsigned number = step->inst[0].fields.immediate & NUMBER_MASK;
@@ -129,8 +135,9 @@ static void check_hardware_registers(Wave *wave, const Step *step) {
          state->previous->inst[0].fields.immediate))
         emu_fault(wave, NO_LANE,
                   "hazard: a read of the wave's status needs s_wait_alu 0 just before it");
-    if ((opcode == S_SETREG_B32 || opcode == S_SETREG_IMM32_B32) && number == MODE &&
-        state->vector_nops_due) {
+    if (opcode == S_SET_VGPR_MSB && state->previous && writes_mode(state->previous))
+        emu_fault(wave, NO_LANE, "hazard: it is dropped straight after a write of the mode");
+    if (writes_mode(step) && state->vector_nops_due) {
         // LLVM 22 cures only a write of the lowest bit alone, so another is no fault.
         if (step->inst[0].fields.immediate == MODE)
             emu_fault(wave, NO_LANE,

@@ -35,7 +35,7 @@ _Static_assert(FEATURE_COUNT <= 64, "the rows below fill one word");
     (GFX12 | HAS(CU_MODE) | HAS(XNACK) | HAS(SRAMECC) | HAS(ALIGNED_TUPLES) |                      \
      HAS(KERNARG_PRELOAD) | HAS(LOOSE_CACHE_ORDER) | HAS(REPLAY_COUNTER) | HAS(ENTRY_SEQUENCE) |   \
      HAS(COEXECUTION) | HAS(SIGNED_VECTOR_OFFSET) | HAS(GLOBAL_SCRATCH) | HAS(CLUSTERS) |          \
-     HAS(LITERAL64))
+     HAS(LITERAL64) | HAS(HIGH_VGPRS))
 
 // clang-format off
 static const Processor processors[] = {
@@ -215,7 +215,9 @@ unsigned target_vgprs_for_waves(const Target *target, unsigned waves) {
     const Processor *processor = target->processor;
     waves = MAX(MIN(waves, (unsigned)processor->max_waves), 1u);
     unsigned steps = processor->vgpr_file / processor->vgpr_step / waves;
-    unsigned addressable = target_has(target, FEATURE_UNIFIED_AGPRS) ? 512 : 256;
+    unsigned addressable = target_has(target, FEATURE_HIGH_VGPRS)      ? 1024
+                           : target_has(target, FEATURE_UNIFIED_AGPRS) ? 512
+                                                                       : 256;
     return MIN(steps * processor->vgpr_step / register_cost(target), addressable);
 }
 

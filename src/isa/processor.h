@@ -70,6 +70,7 @@ typedef enum Feature {
     FEATURE_GLOBAL_SCRATCH,         // a flat address of scratch holds its lane's number
     FEATURE_CLUSTERS,               // of workgroups, whose ids arrive in place of the workgroups'
     FEATURE_LITERAL64,
+    FEATURE_HIGH_VGPRS,            // 1024 in all, through s_set_vgpr_msb
     FEATURE_GENERIC,               // its code runs on a whole family, and needs code object v6
     FEATURE_TRANSCENDENTAL_HAZARD, // the VALU doesn't wait for a transcendental's result
     FEATURE_RDNA1_HAZARDS,         // between the units that read and write scalar registers

@@ -336,6 +336,8 @@ IrValue build_phi(Builder *builder, IrType shape, uint16_t flags, const IrValue 
     if (same == count && values[0] &&
         (home == IR_NO_BLOCK || flow_reaches(&builder->function->flow, home, builder->block)))
         return values[0];
+    IrValue last = ir_block(builder->ir, builder->block)->last;
+    DIAG_CHECK(builder->ir->arena->diag, !last || built(builder, last)->op == IR_PHI);
     IrInst phi = {.op = IR_PHI, .flags = flags, .type = shape, .count = count};
     phi.args[0] = add_to_pool(builder, values, count);
     add_to_pool(builder, blocks, count);

@@ -155,6 +155,17 @@ static void allocate_agprs(Allocator *allocator, MirFrame *frame) {
             MIN(function->limit[BANK_VGPR], (file - count) / AGPR_ALIGNMENT * AGPR_ALIGNMENT);
 }
 
+// Spilled values go to registers that no other code uses, while those last, and then to scratch.
+static void choose_register_slots(const MirFunction *function, MirFrame *frame) {
+    unsigned spare =
+        function->high_vgprs ? function->high_vgprs : function->limit[BANK_AGPR] - frame->sum_agprs;
+    frame->slot_register = function->high_vgprs ? REG_HIGH_VGPR0 : REG_AGPR0 + frame->sum_agprs;
+    while (
+        frame->register_slots < MIN(frame->vector_slots, spare) &&
+        (function->is_entry || !mir_call_preserves(frame->slot_register + frame->register_slots)))
+        frame->register_slots++;
+}
+
 MirFrame machine_allocate_registers(MirFunction *function, AllocationRecord **record,
                                     Arena *scratch) {
     tie_operands(function);
@@ -192,12 +203,8 @@ MirFrame machine_allocate_registers(MirFunction *function, AllocationRecord **re
     choose_lane_registers(function, &frame, lane_registers, &used);
     note_saved(function, &frame.saved_vgprs, BANK_VGPR, &used);
 
-    if ((!has_agprs || frame.sum_agprs) && !function->has_calls) {
-        unsigned spare = function->limit[BANK_AGPR] - frame.sum_agprs;
-        while (frame.agpr_slots < MIN(frame.vector_slots, spare) &&
-               (function->is_entry || !mir_call_preserves(REG_AGPR0 + frame.agpr_slots)))
-            frame.agpr_slots++;
-    }
+    if ((!has_agprs || frame.sum_agprs) && !function->has_calls)
+        choose_register_slots(function, &frame);
     function->resources.sgpr_spills = frame.scalar_slots;
     function->resources.vgpr_spills = frame.vector_slots;
     return frame;

@@ -8,7 +8,8 @@ void lay_out_frame(Expander *expander) {
     MirFunction *function = expander->function;
     const MirFrame *frame = expander->frame;
     expander->spill_start = (uint32_t)align_up(function->resources.scratch_size, 4);
-    expander->save_start = expander->spill_start + 4 * (frame->vector_slots - frame->agpr_slots);
+    expander->save_start =
+        expander->spill_start + 4 * (frame->vector_slots - frame->register_slots);
     uint32_t saved =
         function->is_entry ? 0 : frame->saved_vgprs.count + frame->lane_registers.count;
     expander->frame_size = (uint32_t)align_up(expander->save_start + 4 * saved,
@@ -80,12 +81,14 @@ void expand_transfer(Expander *expander, const MirInst *inst) {
     MirOperand data = inst->operands[0];
     for (unsigned done = 0, step = 1; done < data.size; done += step) {
         uint32_t slot = (uint32_t)inst->fields.immediate + done;
-        MirOperand word = mir_part(data, done, 1),
-                   agpr = mir_physical(REG_AGPR0 + expander->frame->sum_agprs + slot, 1);
+        MirOperand word = mir_part(data, done, 1);
         if (data.bank == BANK_SGPR) {
             move_lane(expander, is_store, word, slot);
-        } else if (slot < expander->frame->agpr_slots) {
-            expand_copy(expander, is_store ? agpr : word, is_store ? word : agpr);
+        } else if (slot < expander->frame->register_slots) {
+            step = MIN(data.size - done, expander->frame->register_slots - slot);
+            MirOperand value = mir_part(data, done, step),
+                       home = mir_physical(expander->frame->slot_register + slot, step);
+            expand_copy(expander, is_store ? home : value, is_store ? value : home);
         } else {
             step = mir_stack_is_buffer(function) ||
                            word.value % mir_alignment(function->target, BANK_VGPR, 2)
@@ -93,7 +96,7 @@ void expand_transfer(Expander *expander, const MirInst *inst) {
                        : MIN(data.size - done, 4);
             access_frame(expander, is_store, mir_part(data, done, step),
                          function->has_calls ? REG_FRAME_POINTER : REG_STACK_POINTER,
-                         expander->spill_start + 4 * (slot - expander->frame->agpr_slots));
+                         expander->spill_start + 4 * (slot - expander->frame->register_slots));
         }
     }
 }

@@ -1,4 +1,4 @@
-// The hazards of gfx12 and gfx1250, but for the two that have files of their own.
+// The hazards of gfx12 and gfx1250, but for those that have files of their own.
 #include "base/bits.h"
 #include "machine/hazards.h"
 
@@ -141,4 +141,6 @@ void fix_gfx12_hazards(MirFunction *function) {
         insert_replay_waits(function);
     if (function->is_entry && target_has(target, FEATURE_ENTRY_SEQUENCE))
         insert_entry_sequence(function);
+    if (target_has(target, FEATURE_HIGH_VGPRS))
+        reach_high_registers(function);
 }

@@ -5,14 +5,12 @@
 #include "base/bits.h"
 #include "machine/hazards.h"
 
-enum { TRACKED_REGISTERS = REG_VGPR0 + MIR_MAX_REGISTERS };
-
 // Scalar and vector accesses are never pending together: the hardware waits between the two kinds.
 typedef enum Pending { PENDING_NONE, PENDING_SCALAR, PENDING_LOADS, PENDING_STORES } Pending;
 
 typedef struct Replay {
     Pending pending;
-    uint64_t sources[TRACKED_REGISTERS / 64];
+    uint64_t sources[REG_COUNT / 64];
 } Replay;
 
 static void add_source(Replay *replay, MirOperand source) {

@@ -20,7 +20,7 @@ enum {
 // In cycles, from LLVM's scheduling model.
 enum { SALU_LATENCY = 2, VALU_LATENCY = 5, TRANSCENDENTAL_LATENCY = 10, DOUBLE_LATENCY = 38 };
 
-enum { LONGEST_CLAUSE = 32, MESSAGE_RELEASE_VGPRS = 3, TRACKED_REGISTERS = REG_VGPR0 + 256 };
+enum { LONGEST_CLAUSE = 32, MESSAGE_RELEASE_VGPRS = 3, TRACKED_REGISTERS = REG_HIGH_VGPR0 };
 
 typedef enum Pipeline {
     PIPELINE_SALU,
@@ -194,8 +194,9 @@ static void hint_block(Hints *hints, MirBlock *block, bool release_vgprs) {
         } else if (!mir_is_pseudo(inst) && end == i + 1) {
             end = pass_memory(hints, block, i);
         }
+        // Whether s_delay_alu's skip counts an s_set_vgpr_msb is not defined.
         if (inst->opcode == S_SWAPPC_B64 || inst->opcode == S_WAITCNT_DEPCTR ||
-            mir_is(inst, ISA_BRANCH))
+            inst->opcode == S_SET_VGPR_MSB || mir_is(inst, ISA_BRANCH))
             hints->open_delay = NULL;
         if (inst->opcode == S_SWAPPC_B64 || inst->opcode == S_WAITCNT_DEPCTR ||
             inst->opcode == S_BRANCH)

@@ -4,7 +4,7 @@
 
 #include "base/bits.h"
 
-enum { WINDOW = 8, REGISTER_WORDS = (REG_VGPR0 + 256) / 64 };
+enum { WINDOW = 8, REGISTER_WORDS = REG_HIGH_VGPR0 / 64 };
 
 typedef struct Registers {
     uint64_t words[REGISTER_WORDS];
@@ -36,7 +36,8 @@ static bool can_pair(const Target *target, const MirBlock *block, uint32_t index
         return false;
     return !(inst->flags & (MIR_GLUED | MIR_FROM_ASM | MIR_BLOCK_END | MIR_VOLATILE)) &&
            inst->src_count == isa_source_count(inst->opcode) &&
-           mir_srcs(inst)[0].kind != MIR_SYMBOL &&
+           mir_srcs(inst)[0].kind != MIR_SYMBOL && !mir_is_high_vgpr(mir_srcs(inst)[0]) &&
+           !mir_is_high_vgpr(mir_defs(inst)[0]) &&
            !(index + 1 < block->insts.count && (block->insts.items[index + 1]->flags & MIR_GLUED));
 }
 
@@ -178,7 +179,9 @@ static void note_loads(Registers *loading, const MirInst *inst) {
         any |= loading->words[i];
     for (uint32_t i = 0; any && i < inst->src_count; i++) {
         MirOperand source = mir_srcs(inst)[i];
-        for (unsigned part = 0; source.kind == MIR_PHYSICAL && part < source.size; part++)
+        for (unsigned part = 0;
+             source.kind == MIR_PHYSICAL && source.value < REG_HIGH_VGPR0 && part < source.size;
+             part++)
             bitset_remove(loading->words, source.value + part);
     }
     if (mir_is(inst, ISA_LOADS))

@@ -102,8 +102,9 @@ static bool has_pending_writes(const Waits *waits) {
 static unsigned slot_of(MirOperand operand) {
     if (operand.kind != MIR_PHYSICAL)
         return SLOT_COUNT;
-    if (operand.value >= REG_AGPR0)
-        return operand.value - REG_AGPR0 + SCALAR_SLOTS + VECTOR_SLOTS;
+    if (operand.value >= REG_HIGH_VGPR0)
+        return operand.value >= REG_AGPR0 ? operand.value - REG_AGPR0 + SCALAR_SLOTS + VECTOR_SLOTS
+                                          : SLOT_COUNT;
     if (operand.value >= REG_VGPR0)
         return operand.value - REG_VGPR0 + SCALAR_SLOTS;
     if (operand.value == REG_SCC)

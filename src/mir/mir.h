@@ -49,6 +49,8 @@ typedef enum MirWaitKind {
 
 typedef enum MirBank { BANK_SGPR, BANK_VGPR, BANK_AGPR, BANK_COUNT } MirBank;
 enum { MIR_MAX_REGISTERS = 256 }; // in one bank
+// The VGPRs past those, which hold only spilled values.
+enum { REG_HIGH_VGPR0 = REG_VGPR0 + MIR_MAX_REGISTERS };
 
 typedef enum MirOperandKind {
     MIR_NONE,
@@ -207,6 +209,7 @@ typedef struct MirFunction {
     uint32_t preload_dwords;    // of the kernel's arguments
     uint32_t limit[BANK_COUNT]; // the most registers that it may use
     uint32_t vgpr_target;       // and the most that cost no occupancy
+    uint32_t high_vgprs;        // those from REG_HIGH_VGPR0 on that it may use
     uint32_t unsaved_vgprs;     // the first so many, which its callers don't count on
     MirClobbers callees;        // all of them together
     MirResources resources;     // its own, without its callees'
@@ -333,6 +336,16 @@ static inline unsigned mir_alignment(const Target *target, MirBank bank, unsigne
     if (bank == BANK_SGPR)
         return size > 2 ? 4 : size;
     return size > 1 && target_has(target, FEATURE_ALIGNED_TUPLES) ? 2 : 1;
+}
+
+static inline bool mir_is_high_vgpr(MirOperand operand) {
+    return operand.kind == MIR_PHYSICAL && operand.bank == BANK_VGPR &&
+           operand.value >= REG_HIGH_VGPR0;
+}
+
+static inline bool mir_can_name_high_vgprs(const MirInst *inst) {
+    return (inst->opcode == V_MOV_B32 || inst->opcode == V_MOV_B64) && inst->form <= FORM_E64 &&
+           inst->def_count == 1 && inst->src_count == 1;
 }
 
 // The calling convention's registers. A function that makes no calls finds its frame at the stack

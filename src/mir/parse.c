@@ -129,6 +129,10 @@ static void read_function_remark(MirParser *parser) {
         for (unsigned bank = 0; bank < BANK_COUNT; bank++)
             function->limit[bank] = number(parser, 2 * MIR_MAX_REGISTERS);
         function->vgpr_target = number(parser, 2 * MIR_MAX_REGISTERS);
+    } else if (scanner_accept_word(&parser->line, "high_vgprs")) {
+        function->high_vgprs = number(parser, target_has(function->target, FEATURE_HIGH_VGPRS)
+                                                  ? REG_AGPR0 - REG_HIGH_VGPR0
+                                                  : 0);
     } else if (scanner_accept_word(&parser->line, "frame")) {
         function->resources.scratch_size = number(parser, MAX_FRAME_BYTES);
     } else if (scanner_accept_word(&parser->line, "inputs")) {

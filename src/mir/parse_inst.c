@@ -122,7 +122,7 @@ static unsigned parse_parts(String name, const char *prefix, unsigned *first) {
     do {
         if (!scanner_accept(&parts, prefix))
             return 0;
-        unsigned part = (unsigned)scanner_in_range(&parts, 0, UINT8_MAX);
+        unsigned part = (unsigned)scanner_in_range(&parts, 0, REG_COUNT);
         *first = count ? *first : part;
         if (part != *first + count++ || count > 32)
             return 0;
@@ -133,6 +133,8 @@ static unsigned parse_parts(String name, const char *prefix, unsigned *first) {
 static MirOperand parse_physical(MirParser *parser) {
     static const NamedValue banks[] = {
         {"sgpr", REG_SGPR0}, {"vgpr", REG_VGPR0}, {"agpr", REG_AGPR0}, {"ttmp", REG_TTMP0}};
+    const unsigned counts[] = {REG_VCC, MIR_MAX_REGISTERS + parser->function->high_vgprs,
+                               MIR_MAX_REGISTERS, 16};
     static const NamedValue singles[] = {{"sgpr_null", REG_NULL},
                                          {"src_shared_base_lo", REG_SHARED_BASE},
                                          {"src_shared_limit_lo", REG_SHARED_LIMIT},
@@ -156,10 +158,7 @@ static MirOperand parse_physical(MirParser *parser) {
             found->value,
             found->value >= REG_READ_ONLY && found->value <= REG_PRIVATE_LIMIT ? 2 : 1);
     for (size_t i = 0; i < COUNT_OF(banks); i++)
-        if ((size = parse_parts(name, banks[i].name, &first)) &&
-            first + size <= (banks[i].value >= REG_VGPR0 ? 256u
-                             : banks[i].value            ? 16u
-                                                         : REG_VCC))
+        if ((size = parse_parts(name, banks[i].name, &first)) && first + size <= counts[i])
             operand = mir_physical(banks[i].value + first, size);
     parser->line.at -= operand.kind ? 0 : word.length;
     mir_parser_check(parser, operand.kind ? NULL : "unknown register");

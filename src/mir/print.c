@@ -340,6 +340,8 @@ void mir_print(Buffer *out, const MirFunction *function) {
                   mode->ieee, mode->dx10_clamp);
     buffer_format(out, "# gfxc registers %u %u %u %u\n", function->limit[BANK_SGPR],
                   function->limit[BANK_VGPR], function->limit[BANK_AGPR], function->vgpr_target);
+    if (function->high_vgprs)
+        buffer_format(out, "# gfxc high_vgprs %u\n", function->high_vgprs);
     buffer_format(out, "# gfxc frame %u\n", function->resources.scratch_size);
     buffer_format(out, "# gfxc inputs %u %u\n", function->inputs, function->user_sgprs);
     FOR_EACH (const MirAsm, statement, function->asms) {

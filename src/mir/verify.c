@@ -71,6 +71,10 @@ static void verify_operand(const Verifier *verifier, MirOperand operand) {
     } else if (operand.kind == MIR_PHYSICAL) {
         require(verifier, operand.size && operand.value + operand.size <= REG_COUNT,
                 "no such physical register");
+        require(verifier,
+                operand.bank != BANK_VGPR || operand.value + operand.size <= REG_HIGH_VGPR0 ||
+                    mir_can_name_high_vgprs(verifier->inst),
+                "only a move may name a VGPR past the first 256");
         require(verifier, operand.bank == mir_physical(operand.value, 1).bank,
                 "an operand's bank is not its register's");
     } else if (operand.kind == MIR_SYMBOL) {
@@ -169,11 +173,19 @@ static void stand_in(StandIns *stand_ins, IsaOperand *out, MirOperand operand, b
     *out = (IsaOperand){ISA_REGISTER, operand.size, operand.modifiers, (uint16_t)reg};
 }
 
+static uint16_t encoded_register(MirOperand operand, uint16_t reg) {
+    return mir_is_high_vgpr(operand) ? REG_VGPR0 + reg % MIR_MAX_REGISTERS : reg;
+}
+
 static void to_physical(const MirFunction *function, const MirInst *inst, IsaInst *out) {
     const IsaInfo *info = &isa_table[inst->opcode];
     StandIns stand_ins = {function, .next = {REG_SGPR0, REG_VGPR0, REG_AGPR0}};
     bool is_short = info->format <= FORMAT_VOPC && inst->form != FORM_E64;
     mir_to_isa(inst, out);
+    if (mir_can_name_high_vgprs(inst)) {
+        out->defs[0].reg = encoded_register(mir_defs(inst)[0], out->defs[0].reg);
+        out->srcs[0].reg = encoded_register(mir_srcs(inst)[0], out->srcs[0].reg);
+    }
     for (unsigned i = 0; i < MIN(inst->def_count, ISA_MAX_DEFS); i++)
         if (info->defs[i])
             stand_in(&stand_ins, &out->defs[i], mir_defs(inst)[i],

@@ -245,6 +245,8 @@ static MirFunction *start_function(const LegalFunction *function, Arena *arena) 
         mir->limit[BANK_AGPR] = target_has(target, FEATURE_UNIFIED_AGPRS)
                                     ? vgprs - mir->limit[BANK_VGPR]
                                     : mir->limit[BANK_VGPR];
+    if (target_has(target, FEATURE_HIGH_VGPRS) && plan->is_entry && !function->has_calls)
+        mir->high_vgprs = vgprs - mir->limit[BANK_VGPR];
     mir->limit[BANK_SGPR] =
         plan->max_sgprs ? MIN(plan->max_sgprs, target->processor->sgprs) : target->processor->sgprs;
     mir->vgpr_target = MIN(target_vgprs_for_waves(target, plan->max_waves), mir->limit[BANK_VGPR]);
