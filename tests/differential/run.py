@@ -90,17 +90,18 @@ def generate(family, seed):
     return name, family(random.Random(name), seed)
 
 
-def check(options, name, case, seed, wanted):
+def check(options, name, case, seed, on_host):
     """Returns the number of runs, the rules that fired, and what went wrong."""
     with tempfile.TemporaryDirectory() as folder:
         trial, flags, runs = Trial(options, case, pathlib.Path(folder)), [], 0
         try:
             trial.write_modules()
-            if wanted is None and not case.needs_wave:
-                [wanted] = trial.run_on_host([(case, case.text(case.functions))])
+            if on_host is None:
+                on_host = trial.ask_host(case.text(case.functions))
+            if on_host is None and not case.needs_wave:
+                print(f"{name}: the host crashed, so llc's code is the judge", flush=True)
             for runs, flags in enumerate(configurations(options, case, seed), 1):
-                if case.needs_wave:
-                    wanted = trial.run_with_llc(flags)
+                wanted = trial.run_with_llc(flags) if on_host is None else on_host
                 trial.compile(flags, (seed + runs) % 2)
                 trial.judge(flags, wanted, trial.emulate(seed + runs if (seed + runs) % 2 else 0))
         except Failure as failure:

@@ -21,6 +21,10 @@ class Failure(Exception):
         self.slot = slot
 
 
+class Crash(Failure):
+    """A signal ended a tool."""
+
+
 def is_close(slot, wanted, got):
     def place(data):
         bits, sign = int.from_bytes(data, "little"), 1 << slot.type.bits - 1
@@ -62,7 +66,8 @@ class Folder:
         text = done.stderr.decode(errors="replace")
         if done.returncode:
             message = re.search(r".*error.*|$", text)[0] or text.strip().split("\n")[0]
-            raise Failure(f"{tool} gave status {done.returncode}: {message}")
+            kind = Crash if done.returncode < 0 else Failure
+            raise kind(f"{tool} gave status {done.returncode}: {message}")
         return text
 
     def run_on_host(self, modules, passes=None):
@@ -107,8 +112,8 @@ class Trial(Folder):
 
     def write_modules(self):
         functions = self.case.functions
+        self.write_module("test.ll", functions, self.case.passes)
         if not self.case.links_with_llc:
-            self.write_module("test.ll", functions, self.case.passes)
             return
         declared = [text.split(" {\n")[0].replace("define", "declare", 1) for text in functions]
         for side in range(2):
@@ -140,6 +145,17 @@ class Trial(Folder):
     def run_with_llc(self, flags):
         self.compile_with_llc([*flags, "-O2"])
         return self.emulate(0)
+
+    def ask_host(self, text):
+        """What the host makes of the module, or None if only llc's code can tell."""
+        if self.case.needs_wave:
+            return None
+        try:
+            return self.run_on_host([(self.case, text)])[0]
+        except Crash:
+            if self.options.llc:  # which can't be its own judge
+                raise
+            return None
 
     def judge(self, flags, wanted, got):
         """The host's back end has faults too. It is overruled only if llc's code and its own run of
