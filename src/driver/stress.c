@@ -25,13 +25,23 @@ static unsigned widest_instruction(const MirFunction *code, MirBank bank) {
     return widest;
 }
 
+// Those that spilled scalars take, if a quarter of them are live at once.
+static unsigned likely_lane_registers(const MirFunction *code) {
+    unsigned scalars = 0;
+    FOR_EACH (const MirUnit, unit, code->units)
+        scalars += unit->bank == BANK_SGPR;
+    return scalars / 4 / code->target->wave_size;
+}
+
 void apply_stress(const Compilation *compilation, MirFunction *code) {
     if (!compilation->options->stress)
         return;
     code->chance = compilation->options->stress;
     for (uint32_t i = 0; i < code->name.length; i++)
         code->chance = (code->chance * 31 + (unsigned char)code->name.data[i]) | UINT64_C(1) << 63;
-    tighten(code, BANK_VGPR, MAX(FEWEST_VGPRS, widest_instruction(code, BANK_VGPR) + 8));
+    tighten(code, BANK_VGPR,
+            MAX(FEWEST_VGPRS, widest_instruction(code, BANK_VGPR) + 8) +
+                likely_lane_registers(code));
     tighten(code, BANK_SGPR, MAX(FEWEST_SGPRS, widest_instruction(code, BANK_SGPR) + 8));
     if (mir_chance(code, 2)) {
         code->limit[BANK_AGPR] = MIN(code->limit[BANK_AGPR], 8);

@@ -219,6 +219,7 @@ bool legalize_conversion(Legalizer *legalizer, Lane *lane, Scalar *result) {
         return true;
     case IR_FPTRUNC:
     case IR_FPEXT:
+        builder->flags = lane->inst->flags & IR_NNAN;
         result->low = float_convert(builder, operand.low, lane->operand_type, lane->type);
         return true;
     case IR_FPTOUI:

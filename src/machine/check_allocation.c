@@ -276,14 +276,21 @@ static void check_operands(const Checker *checker, const MirInst *inst, const Mi
     }
 }
 
-static void check_constraints(const Checker *checker, const MirInst *inst) {
+// A user's lists of clobbers and outputs may name a register twice.
+static bool names_both(const MirInst *original, unsigned a, unsigned b) {
+    return original->opcode == MIR_INLINE_ASM && mir_defs(original)[a].kind == MIR_PHYSICAL &&
+           mir_defs(original)[b].kind == MIR_PHYSICAL;
+}
+
+static void check_constraints(const Checker *checker, const MirInst *inst,
+                              const MirInst *original) {
     for (unsigned d = 0; d < inst->def_count; d++) {
         MirOperand def = mir_defs(inst)[d];
         const MirOperand *tied = mir_tied_source(inst, d);
         if (tied && mir_is_register(*tied) && tied->value != def.value)
             fail(checker, inst, "has its tied operands in different registers");
         for (unsigned other = 0; other < d && unit_of(def, 0) != NOT_TRACKED; other++)
-            if (mir_overlap(def, mir_defs(inst)[other]))
+            if (mir_overlap(def, mir_defs(inst)[other]) && !names_both(original, d, other))
                 fail(checker, inst, "has two results in one register");
         // Inline assembly's tied operands are not in the table, so it keeps its own rules.
         if (!(inst->flags & MIR_EARLY_CLOBBER) || inst->opcode == MIR_INLINE_ASM)
@@ -297,7 +304,7 @@ static void check_constraints(const Checker *checker, const MirInst *inst) {
 
 static void undo_original(Checker *checker, const MirInst *inst, const MirInst *original) {
     check_operands(checker, inst, original);
-    check_constraints(checker, inst);
+    check_constraints(checker, inst, original);
     if (is_plain_move(original)) {
         undo_move(checker, mir_defs(inst)[0], mir_srcs(inst)[0]);
     } else if (inst->opcode != MIR_IMPLICIT_DEF) {

@@ -48,6 +48,7 @@ class Case:
         self.is_raw = False  # every run is with --optimize
         self.is_small = False  # it runs once, on any target
         self.needs_wave = False  # its lanes work together, so llc's code stands in for the host
+        self.is_exact = False  # approximate instructions must give the same bits in each run
         self.host_rounds = 1  # with two, a work-item sees what later ones of its group store
 
     @property

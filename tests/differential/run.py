@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 
+import idioms
 import lanes
 import loops
 import programs
@@ -39,6 +40,7 @@ FAMILIES = {
     programs.calls: 6,
     programs.linked: 4,
     lanes.lanes: 8,
+    idioms.intrinsics: 6,
     small.small: 160,
 }
 TARGETS = (

@@ -1,5 +1,6 @@
 """Short programs of every kind, which are quick enough to run by the hundred thousand."""
 
+from idioms import float_idioms, integer_idioms
 from kernel import Case, Function
 from memory import Array, Memory
 from operations import operations_on
@@ -83,6 +84,8 @@ KINDS = [expressions, shapes] * 4 + [
     pressure,
     calls,
     barriers,
+    integer_idioms,
+    float_idioms,
 ]
 
 

@@ -179,7 +179,8 @@ class Trial(Folder):
         launch = ["--kernel", "test", "--stack", "65536"]
         launch += ["--grid", str(case.items), "--block", str(case.block)]
         # Compilers take v_sqrt_f16 for exact, though it is documented to 0.51 ulp.
-        if perturbation and not re.search(r"sqrt\.(v\d+)?f16", "".join(case.declarations)):
+        has_half_root = re.search(r"sqrt\.(v\d+)?f16", "".join(case.declarations))
+        if perturbation and not case.is_exact and not has_half_root:
             launch += ["--perturb", str(perturbation)]
         words = ["in:in.bin", f"out:got.bin:{case.buffer_size}"]
         words += [f"hex:{data.hex()}" for _, data in case.arguments]

@@ -176,7 +176,11 @@ class Unit:
 
     def odd(self, name: str, a):
         value = self.rounded(name, ODD_FUNCTIONS[name], magnitude(self.read(a)))
-        return self.write((value if name == "sine" else magnitude(value)) ^ self.sign(a), a)
+        if name != "sine":
+            return self.write(magnitude(value) ^ self.sign(a), a)
+        # The manual gives +0 for the most negative number, which is a whole number of turns.
+        is_crossing = z3.And(magnitude(value) == 0, magnitude(self.read(a)) != 0)
+        return self.write(z3.If(is_crossing, magnitude(value), value ^ self.sign(a)), a)
 
     def cosine(self, a):
         size = magnitude(self.read(a))
