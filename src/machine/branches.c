@@ -91,14 +91,6 @@ static void simplify_end(MirFunction *function, uint32_t block, const uint32_t *
         insts->count--;
 }
 
-static void add_edge(MirFunction *function, uint32_t from, uint32_t to) {
-    IndexVector *succs = &function->blocks.items[from].wave_succs;
-    if (succs->count && LAST(*succs) == to)
-        return;
-    PUSH(function->arena, *succs, to);
-    PUSH(function->arena, function->blocks.items[to].wave_preds, from);
-}
-
 // A block that only jumped, and that nothing goes to now, is emptied.
 static void rebuild_edges(MirFunction *function, Arena *scratch) {
     FOR_EACH (MirBlock, block, function->blocks) {
@@ -112,15 +104,15 @@ static void rebuild_edges(MirFunction *function, Arena *scratch) {
             block + 1 < function->blocks.count)
             insts_of(function, block)->count = 0;
         for (uint32_t back = 0; back < 2 && branch_at(function, block, back); back++) {
-            add_edge(function, block, branch_at(function, block, back)->fields.control);
+            mir_add_wave_edge(function, block, branch_at(function, block, back)->fields.control);
             is_target[branch_at(function, block, back)->fields.control] = true;
         }
         const MirInst *last =
             insts_of(function, block)->count ? LAST(*insts_of(function, block)) : NULL;
         if (last && mir_is(last, ISA_BRANCH) && (last->flags & MIR_FROM_ASM))
-            add_edge(function, block, last->fields.control);
+            mir_add_wave_edge(function, block, last->fields.control);
         if (falls_through(function, block))
-            add_edge(function, block, block + 1);
+            mir_add_wave_edge(function, block, block + 1);
         else
             is_reached = false;
     }

@@ -65,26 +65,18 @@ static void expand(Expander *expander, const MirInst *statement) {
             (*inst)->fields.control = block_at[(*inst)->fields.control];
 }
 
-static void add_edge(MirFunction *function, uint32_t from, uint32_t to) {
-    IndexVector *succs = &function->blocks.items[from].wave_succs;
-    if (succs->count && LAST(*succs) == to)
-        return;
-    PUSH(function->arena, *succs, to);
-    PUSH(function->arena, function->blocks.items[to].wave_preds, from);
-}
-
 // `old` has become the blocks from `first[number]` up to `first[number + 1]`.
 static void connect(MirFunction *function, const MirBlock *old, uint32_t number,
                     const uint32_t *first) {
     MirBlock *blocks = function->blocks.items;
     uint32_t last = first[number + 1] - 1;
     for (uint32_t block = first[number]; block < last; block++) {
-        add_edge(function, block, block + 1);
+        mir_add_wave_edge(function, block, block + 1);
         if (blocks[block].insts.count && mir_is(LAST(blocks[block].insts), ISA_BRANCH))
-            add_edge(function, block, LAST(blocks[block].insts)->fields.control);
+            mir_add_wave_edge(function, block, LAST(blocks[block].insts)->fields.control);
     }
     FOR_EACH (const uint32_t, successor, old->wave_succs)
-        add_edge(function, last, first[*successor]);
+        mir_add_wave_edge(function, last, first[*successor]);
     FOR_EACH (const uint32_t, from, old->lane_preds)
         PUSH(function->arena, blocks[first[number]].lane_preds, first[*from + 1] - 1);
     blocks[first[number]].loop_end = old->loop_end ? first[old->loop_end] : 0;

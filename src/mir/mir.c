@@ -24,6 +24,14 @@ MirOperand mir_new_register(MirFunction *function, MirBank bank, unsigned size) 
     return (MirOperand){first, MIR_VIRTUAL, (uint8_t)size, 0, (uint8_t)bank};
 }
 
+void mir_add_wave_edge(MirFunction *function, uint32_t from, uint32_t to) {
+    IndexVector *succs = &function->blocks.items[from].wave_succs;
+    if (succs->count && LAST(*succs) == to)
+        return;
+    PUSH(function->arena, *succs, to);
+    PUSH(function->arena, function->blocks.items[to].wave_preds, from);
+}
+
 uint64_t mir_constant_bits(MirOperand constant, IsaType type) {
     if (constant.kind == MIR_CONST_HIGH)
         return (uint64_t)constant.value << 32;

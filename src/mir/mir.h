@@ -377,6 +377,8 @@ void mir_require_stack(const MirFunction *function, Location location);
 // All zeros but for the opcode and the counts.
 MirInst *mir_create(MirFunction *function, unsigned opcode, unsigned def_count, unsigned src_count);
 MirOperand mir_new_register(MirFunction *function, MirBank bank, unsigned size);
+// Does nothing if it is the last edge that `from` got.
+void mir_add_wave_edge(MirFunction *function, uint32_t from, uint32_t to);
 // The bits of a constant at the width that an instruction reads.
 uint64_t mir_constant_bits(MirOperand constant, IsaType type);
 // The physical form of an allocated instruction. Symbols become literals of 0, and a branch's

@@ -127,8 +127,8 @@ static void read_function_remark(MirParser *parser) {
         function->mode.dx10_clamp = number(parser, 1);
     } else if (scanner_accept_word(&parser->line, "registers")) {
         for (unsigned bank = 0; bank < BANK_COUNT; bank++)
-            function->limit[bank] = number(parser, 2 * MIR_MAX_REGISTERS);
-        function->vgpr_target = number(parser, 2 * MIR_MAX_REGISTERS);
+            function->limit[bank] = number(parser, bank == BANK_SGPR ? REG_VCC : MIR_MAX_REGISTERS);
+        function->vgpr_target = number(parser, MIR_MAX_REGISTERS);
     } else if (scanner_accept_word(&parser->line, "high_vgprs")) {
         function->high_vgprs = number(parser, target_has(function->target, FEATURE_HIGH_VGPRS)
                                                   ? REG_AGPR0 - REG_HIGH_VGPR0

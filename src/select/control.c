@@ -111,18 +111,10 @@ static uint32_t entrance(const Selector *selector, IrBlockId block) {
     return control_of(selector, block)->body - (control_of(selector, block)->gate != GATE_NONE);
 }
 
-static void add_edge(const Selector *selector, uint32_t from, uint32_t to) {
-    MirFunction *mir = selector->mir;
-    if (mir->blocks.items[from].wave_succs.count && LAST(mir->blocks.items[from].wave_succs) == to)
-        return;
-    PUSH(mir->arena, mir->blocks.items[from].wave_succs, to);
-    PUSH(mir->arena, mir->blocks.items[to].wave_preds, from);
-}
-
 static void branch(Selector *selector, uint32_t from, IsaOpcode opcode, uint32_t to) {
     if (opcode != S_BRANCH || to != from + 1)
         emit_inst(selector, opcode, 0, 0)->fields.control = to;
-    add_edge(selector, from, to);
+    mir_add_wave_edge(selector->mir, from, to);
 }
 
 static void close_machine_block(Selector *selector, uint32_t index) {
