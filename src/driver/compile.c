@@ -62,7 +62,7 @@ static IrModule *read_module(Job *job) {
     IrModule *module = link_sources(&job->module_arena, &job->sources);
     after_pass(&job->compilation, "read");
     FOR_EACH (const IrSymbol, symbol, module->symbols) {
-        if (symbol->kind != SYMBOL_FUNCTION || !symbol->function->blocks.count)
+        if (!ir_has_body(symbol))
             continue;
         job->place = symbol->location;
         ir_verify(symbol->function, &job->function_arena);

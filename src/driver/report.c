@@ -34,7 +34,7 @@ InstructionMix count_instructions(const MirFunction *code) {
     FOR_EACH (const MirBlock, block, code->blocks) {
         FOR_EACH (MirInst *const, item, block->insts) {
             const MirInst *inst = *item;
-            if (!mir_is_pseudo(inst) && inst->form != FORM_DUAL_Y && !mir_falls_into_epilogue(inst))
+            if (object_has_code(inst))
                 mix.counts[kind_of(inst)]++;
         }
     }

@@ -9,24 +9,20 @@ static void take_registers(MirResources *total, const MirResources *other) {
     total->uses_vcc |= other->uses_vcc;
 }
 
-static const FunctionPlan *function_at(const ModulePlan *plan, uint32_t position) {
-    return plan->symbols[plan->order.items[position]].function;
-}
-
 // A pointer or a declaration may lead to any callable function of the module.
 static MirResources any_callee(const ModulePlan *plan, const MirResources *resources) {
     MirResources most = {.uses_vcc = true, .dynamic_stack = true};
     for (uint32_t i = 0; i < plan->order.count; i++)
-        if (!function_at(plan, i)->is_entry)
+        if (!plan_in_order(plan, i)->is_entry)
             take_registers(&most, &resources[plan->order.items[i]]);
     return most;
 }
 
 // A function of another object may use all that one with no attributes is allowed.
 static MirResources foreign_callee(const Target *target, MirResources any) {
-    enum { LARGEST_WORKGROUP = 1024, ADDRESSABLE_VGPRS = 256 };
+    enum { ADDRESSABLE_VGPRS = 256 };
     uint32_t vgprs =
-        target_vgprs_for_waves(target, target_waves_for_workgroup(target, LARGEST_WORKGROUP));
+        target_vgprs_for_waves(target, target_waves_for_workgroup(target, PLAN_LARGEST_WORKGROUP));
     if (target_has(target, FEATURE_UNIFIED_AGPRS))
         vgprs -= MIN((uint32_t)align_up(any.agprs, 4), vgprs);
     take_registers(&any, &(MirResources){target->processor->sgprs, MIN(vgprs, ADDRESSABLE_VGPRS)});
@@ -39,7 +35,7 @@ static void total_cycle(const ModulePlan *plan, uint32_t start, uint32_t end,
     MirResources total = {0};
     uint64_t own_stack = 0, callee_stack = 0;
     for (uint32_t i = start; i < end; i++) {
-        const FunctionPlan *function = function_at(plan, i);
+        const FunctionPlan *function = plan_in_order(plan, i);
         const MirResources *own = &resources[plan->order.items[i]];
         take_registers(&total, own);
         own_stack += own->scratch_size;
@@ -100,7 +96,7 @@ void describe_resources(const ModulePlan *plan, MirResources *resources, ObjectM
         has_foreign |= symbol->kind == SYMBOL_FUNCTION && !symbol->is_defined;
     for (uint32_t start = 0, end = 0; start < plan->order.count; start = end) {
         while (end < plan->order.count &&
-               function_at(plan, end)->component == function_at(plan, start)->component)
+               plan_in_order(plan, end)->component == plan_in_order(plan, start)->component)
             end++;
         total_cycle(plan, start, end, &any, has_foreign, resources);
     }

@@ -7,8 +7,7 @@ enum { MAX_POINTER_STEPS = 12 };
 IrPlace ir_place_of(const IrFunction *function, const IrInst *inst) {
     if (!ir_is_plain_access(inst) || inst->access.space > SPACE_PRIVATE)
         return (IrPlace){0};
-    IrType type = inst->op == IR_LOAD ? inst->type : ir_inst(function, inst->args[1])->type;
-    uint64_t size = ir_store_size(ir_type(function, type));
+    uint64_t size = ir_store_size(ir_type(function, ir_accessed_type(function, inst)));
     if (size > UINT16_MAX)
         return (IrPlace){0};
     IrValue pointer = ir_resolve(function, inst->args[0]);

@@ -92,21 +92,17 @@ static void number_tree(IrDominators *result, uint32_t block_count, uint32_t *ne
     }
 }
 
-static uint32_t *new_block_table(Arena *arena, uint32_t count) {
-    return memset(NEW_UNSET(arena, uint32_t, count), 0xff, count * sizeof(uint32_t));
-}
-
 IrDominators ir_dominators(const IrFunction *function, Arena *arena) {
     uint32_t count = function->blocks.count;
     IrDominators result = {.order = NEW_UNSET(arena, IrBlockId, count),
-                           .position = new_block_table(arena, count),
-                           .parent = new_block_table(arena, count),
-                           .tree_index = new_block_table(arena, count),
+                           .position = ir_new_block_table(arena, count),
+                           .parent = ir_new_block_table(arena, count),
+                           .tree_index = ir_new_block_table(arena, count),
                            .tree_size = NEW_UNSET(arena, uint32_t, count)};
     if (!count)
         return result;
     Vertex *vertices = NEW_UNSET(arena, Vertex, count);
-    uint32_t *number = new_block_table(arena, count);
+    uint32_t *number = ir_new_block_table(arena, count);
     search(function, vertices, number, &result);
     for (uint32_t low = 0, high = result.count - 1; low < high; low++, high--) {
         IrBlockId block = result.order[low];
@@ -118,4 +114,11 @@ IrDominators ir_dominators(const IrFunction *function, Arena *arena) {
     find_parents(function, vertices, number, &result);
     number_tree(&result, count, number);
     return result;
+}
+
+IrBlockId *ir_dominator_preorder(const IrDominators *dominators, Arena *arena) {
+    IrBlockId *preorder = NEW_UNSET(arena, IrBlockId, dominators->count);
+    for (uint32_t i = 0; i < dominators->count; i++)
+        preorder[dominators->tree_index[dominators->order[i]]] = dominators->order[i];
+    return preorder;
 }

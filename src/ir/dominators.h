@@ -17,6 +17,13 @@ typedef struct IrDominators {
 // Needs predecessors.
 IrDominators ir_dominators(const IrFunction *function, Arena *arena);
 
+// The reachable blocks, by their tree indices.
+IrBlockId *ir_dominator_preorder(const IrDominators *dominators, Arena *arena);
+
+static inline bool ir_is_reachable(const IrDominators *dominators, IrBlockId block) {
+    return dominators->position[block] != IR_NO_BLOCK;
+}
+
 // A reachable block dominates itself. False if either block is unreachable.
 static inline bool ir_dominates(const IrDominators *dominators, IrBlockId a, IrBlockId b) {
     return dominators->tree_index[b] - dominators->tree_index[a] < dominators->tree_size[a];

@@ -115,6 +115,21 @@ void ir_discard(IrFunction *function, IrValue value) {
     *ir_inst(function, value) = (IrInst){.op = IR_NOTHING, .block = IR_NO_BLOCK};
 }
 
+void ir_retarget(IrFunction *function, IrBlockId block, IrBlockId from, IrBlockId to) {
+    FOR_EACH (IrBlockId, successor, ir_block(function, block)->succs)
+        if (*successor == from)
+            *successor = to;
+}
+
+IrValue ir_exit_to_jump(IrFunction *function, IrBlockId block, IrBlockId target) {
+    IrInst *last = ir_inst(function, ir_block(function, block)->last);
+    IrValue result = last->count ? last->args[0] : 0;
+    last->op = IR_JUMP;
+    last->count = 0;
+    PUSH(function->arena, ir_block(function, block)->succs, target);
+    return result;
+}
+
 void ir_keep_one_way(IrFunction *function, IrBlockId block, uint32_t way) {
     IrBlock *list = ir_block(function, block);
     IrInst *last = ir_inst(function, list->last);
@@ -156,7 +171,7 @@ void ir_drop_incoming(IrFunction *function, IrInst *phi) {
     phi->count = count;
 }
 
-static void rename_incoming(IrFunction *function, IrInst *phi, const IrBlockId *renamed) {
+void ir_rename_incoming(IrFunction *function, IrInst *phi, const IrBlockId *renamed) {
     IrBlockId *blocks = ir_phi_blocks(function, phi);
     for (uint32_t i = 0; i < phi->count; i++)
         blocks[i] = renamed[blocks[i]];
@@ -182,7 +197,7 @@ void ir_move_edges(IrFunction *function, IrEdgeMoves moves, Arena *scratch) {
         IR_FOR_EACH_INST (value, function, target) {
             if (ir_inst(function, value)->op != IR_PHI)
                 break;
-            rename_incoming(function, ir_inst(function, value), renamed);
+            ir_rename_incoming(function, ir_inst(function, value), renamed);
         }
         for (; start < end; start++)
             renamed[moves.items[start].from] = moves.items[start].from;

@@ -50,6 +50,12 @@ void ir_add_incoming(IrFunction *function, IrValue phi, IrValue value, IrBlockId
 // Drops the phi's operands whose block has been set to IR_NO_BLOCK.
 void ir_drop_incoming(IrFunction *function, IrInst *phi);
 
+// Gives each of the phi's blocks its new number, which is IR_NO_BLOCK for an edge that is gone.
+void ir_rename_incoming(IrFunction *function, IrInst *phi, const IrBlockId *renamed);
+// The block's edges to `from` lead to `to` instead. Phis stay as they are.
+void ir_retarget(IrFunction *function, IrBlockId block, IrBlockId from, IrBlockId to);
+// Makes the block's return or `unreachable` a jump. Returns what it returned, or 0.
+IrValue ir_exit_to_jump(IrFunction *function, IrBlockId block, IrBlockId target);
 // Makes the block's terminator a jump to one of its successors. The others' phis stay as they are.
 void ir_keep_one_way(IrFunction *function, IrBlockId block, uint32_t way);
 // The instruction before the block's last, or 0. It goes through the block.

@@ -79,6 +79,12 @@ typedef enum IrPredicate {
     CMP_SIGNED = 8     // added to icmp's gt, ge, lt and le
 } IrPredicate;
 
+// The predicate that holds with the operands exchanged.
+static inline unsigned predicate_swapped(uint64_t predicate) {
+    return (unsigned)((predicate & (CMP_EQ | CMP_UNORDERED)) | (predicate & CMP_GT) << 1 |
+                      (predicate & CMP_LT) >> 1);
+}
+
 typedef enum IrOrdering {
     ORDER_NONE,
     ORDER_RELAXED, // unordered and monotonic
@@ -379,6 +385,15 @@ struct IrModule {
     SourceLines lines;             // from !dbg
 };
 
+// A kernel or a shader, which no function can call.
+static inline bool ir_is_entry(const IrFunction *function) {
+    return function->convention != CONVENTION_C && function->convention != CONVENTION_GFX;
+}
+
+static inline bool ir_has_body(const IrSymbol *symbol) {
+    return symbol->kind == SYMBOL_FUNCTION && symbol->function->blocks.count;
+}
+
 // Whether its definition here can be relied on: no different one may take its place in linking.
 static inline bool ir_is_final(const IrSymbol *symbol) {
     return (symbol->is_defined || symbol->kind == SYMBOL_ALIAS) &&
@@ -396,6 +411,19 @@ static inline IrBlock *ir_block(const IrFunction *function, IrBlockId block) {
 
 static inline const IrTypeInfo *ir_type(const IrFunction *function, IrType type) {
     return &function->module->types.infos.items[type];
+}
+
+// Of a vector's, an array's or a struct's member, in bytes. A vector's lanes must be whole bytes.
+static inline uint64_t ir_member_offset(const IrFunction *function, const IrTypeInfo *info,
+                                        uint32_t index) {
+    return info->kind == KIND_STRUCT  ? info->offsets[index]
+           : info->kind == KIND_ARRAY ? ir_type(function, info->element)->size * index
+                                      : (uint64_t)info->bits / 8 * index;
+}
+
+// What a load, a store or an atomic has in memory.
+static inline IrType ir_accessed_type(const IrFunction *function, const IrInst *inst) {
+    return inst->op == IR_LOAD ? inst->type : ir_inst(function, inst->args[1])->type;
 }
 
 static inline bool ir_op_has(unsigned op, unsigned properties) {
@@ -420,6 +448,11 @@ static inline uint64_t ir_const_bits(const IrInst *constant) {
 #define IR_FOR_EACH_INST(value, function, block)                                                   \
     for (IrValue value = ir_block(function, block)->first; value;                                  \
          (value) = ir_inst(function, value)->next)
+
+// A table with IR_NO_BLOCK for each of so many blocks.
+static inline IrBlockId *ir_new_block_table(Arena *arena, uint32_t count) {
+    return memset(NEW_UNSET(arena, IrBlockId, count), 0xff, count * sizeof(IrBlockId));
+}
 
 // The value that a chain of copies stands for.
 static inline IrValue ir_resolve(const IrFunction *function, IrValue value) {

@@ -161,16 +161,6 @@ static inline bool legal_negates_freely(const IrInst *inst, IrType type) {
            !(legal_const_is(inst, type, 0) || legal_const_is(inst, type, turn));
 }
 
-// The predicate that holds with the operands exchanged.
-static inline unsigned predicate_swapped(uint64_t predicate) {
-    return (unsigned)((predicate & (CMP_EQ | CMP_UNORDERED)) | (predicate & CMP_GT) << 1 |
-                      (predicate & CMP_LT) >> 1);
-}
-
-static inline unsigned predicate_inverted(IrType type, uint64_t predicate) {
-    return (unsigned)predicate ^ (legal_is_float(type) ? CMP_ORDERED | CMP_UNORDERED : CMP_ORDERED);
-}
-
 enum {
     CMP_SGT = CMP_SIGNED | CMP_GT,
     CMP_SGE = CMP_SIGNED | CMP_GE,
@@ -186,13 +176,11 @@ typedef enum DotOption { DOT_SIGNED_A = 1, DOT_SIGNED_B = 2, DOT_CLAMP = 4 } Dot
 
 // The bits of a class test, which LLVM and the machine number alike.
 enum {
-    CLASS_NAN = 0x3,
     CLASS_NEGATIVE_INFINITY = 0x4,
     CLASS_NEGATIVE_FINITE = 0x18, // but not zero
     CLASS_ZERO = 0x60,
     CLASS_POSITIVE_INFINITY = 0x200,
-    CLASS_INFINITY = CLASS_NEGATIVE_INFINITY | CLASS_POSITIVE_INFINITY,
-    CLASS_ALL = 0x3ff
+    CLASS_INFINITY = CLASS_NEGATIVE_INFINITY | CLASS_POSITIVE_INFINITY
 };
 
 enum { WRAP_FLAGS = IR_NUW | IR_NSW | IR_EXACT };

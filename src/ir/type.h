@@ -22,7 +22,7 @@ typedef uint32_t IrType;
 
 enum { IR_MAX_WORDS = 32, IR_MAX_INTEGER_BITS = 128, IR_MAX_LANES = 1024 };
 
-// Every module has these, so lowering a function never adds a type.
+// Every module has these. Legal IR has no others.
 enum {
     IR_VOID,
     IR_I1,

@@ -35,10 +35,7 @@ typedef struct Construction {
 IrVariables ir_variables_start(IrFunction *function, Arena *scratch) {
     ir_compute_predecessors(function);
     IrVariables variables = {function, scratch, ir_dominators(function, scratch)};
-    const IrDominators *dominators = &variables.dominators;
-    variables.order = NEW_UNSET(scratch, IrBlockId, dominators->count);
-    for (uint32_t i = 0; i < dominators->count; i++)
-        variables.order[dominators->tree_index[dominators->order[i]]] = dominators->order[i];
+    variables.order = ir_dominator_preorder(&variables.dominators, scratch);
     return variables;
 }
 
@@ -221,7 +218,7 @@ static void rename_variables(Construction *construction) {
         fill_successors(construction, block);
     }
     for (IrBlockId block = 0; block < all->function->blocks.count; block++) {
-        if (all->dominators.position[block] == IR_NO_BLOCK) {
+        if (!ir_is_reachable(&all->dominators, block)) {
             enter_block(construction, block);
             fill_successors(construction, block);
         }

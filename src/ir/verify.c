@@ -46,7 +46,7 @@ static void check_operands(const Verifier *verifier, const IrInst *inst) {
         bool available = definition->block == user && inst->op != IR_PHI
                              ? bitset_has(verifier->defined, operand)
                              : ir_dominates(&verifier->dominators, definition->block, user);
-        if (!available && verifier->dominators.position[user] != IR_NO_BLOCK)
+        if (!available && ir_is_reachable(&verifier->dominators, user))
             diag_fail(verifier->diag, inst->location,
                       "operand %u of this %s is not defined on every path to it", i + 1,
                       ir_op_spelling(inst->op));

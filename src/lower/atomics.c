@@ -307,7 +307,7 @@ static IrValue put_private_or_shared(IrCursor *at, const Target *target, Atomic 
 }
 
 static Atomic describe(const IrFunction *function, const IrInst *inst) {
-    IrType type = inst->op == IR_LOAD ? inst->type : ir_type_of(function, inst->args[1]);
+    IrType type = ir_accessed_type(function, inst);
     return (Atomic){inst->op,      inst->access,  type,         inst->type,
                     inst->args[0], inst->args[1], inst->args[2]};
 }

@@ -3,13 +3,6 @@
 #include "ir/edit.h"
 #include "lower/flow.h"
 
-static void retarget(IrFunction *function, IrBlockId block, IrBlockId from, IrBlockId to) {
-    FOR_EACH (uint32_t, successor, ir_block(function, block)->succs) {
-        if (*successor == from)
-            *successor = to;
-    }
-}
-
 static void end_with_jump(IrFunction *function, IrBlockId block, IrBlockId target) {
     ir_append(function, block, ir_create(function, IR_JUMP, IR_VOID, NULL, 0));
     PUSH(function->arena, ir_block(function, block)->succs, target);
@@ -33,16 +26,9 @@ static void unify_exits(IrFunction *function, Arena *arena) {
     }
     ir_append(function, exit, ir_create(function, IR_RETURN, IR_VOID, &phi, phi != 0));
     for (uint32_t i = 0; i < exits.count; i++) {
-        IrBlock *block = ir_block(function, exits.items[i]);
-        IrInst *last = ir_inst(function, block->last);
-        if (phi) {
-            ir_operands(function, ir_inst(function, phi))[i] =
-                last->count ? last->args[0] : undefined;
-            ir_phi_blocks(function, ir_inst(function, phi))[i] = exits.items[i];
-        }
-        last->op = IR_JUMP;
-        last->count = 0;
-        PUSH(function->arena, block->succs, exit);
+        IrValue returned = ir_exit_to_jump(function, exits.items[i], exit);
+        if (phi)
+            ir_set_incoming(function, phi, i, returned ? returned : undefined, exits.items[i]);
     }
 }
 
@@ -76,16 +62,12 @@ static void funnel_edges(IrFunction *function, IndexVector sources, IrBlockId he
     end_with_jump(function, funnel, header);
     FOR_EACH (uint32_t, source, sources) {
         funnel_of[*source] = funnel;
-        retarget(function, *source, header, funnel);
+        ir_retarget(function, *source, header, funnel);
     }
     IR_FOR_EACH_INST (value, function, header) {
         if (ir_inst(function, value)->op == IR_PHI)
             split_phi(function, value, funnel, sources.count, funnel_of);
     }
-}
-
-static bool is_reachable(const IrDominators *dominators, IrBlockId block) {
-    return dominators->position[block] != IR_NO_BLOCK;
 }
 
 static bool add_preheaders_and_latches(IrFunction *function, const IrDominators *dominators,
@@ -98,7 +80,7 @@ static bool add_preheaders_and_latches(IrFunction *function, const IrDominators 
         entries.count = latches.count = 0;
         FOR_EACH (uint32_t, pred, ir_block(function, header)->preds) {
             IndexVector *kind = dominators->position[*pred] < i ? &entries : &latches;
-            if (is_reachable(dominators, *pred))
+            if (ir_is_reachable(dominators, *pred))
                 PUSH(arena, *kind, *pred);
         }
         if (!latches.count)
@@ -136,7 +118,7 @@ static void collect_loop(const IrFunction *function, const IrDominators *dominat
         if (loops->innermost[block] == IR_NO_BLOCK) {
             loops->innermost[block] = header;
             FOR_EACH (uint32_t, pred, ir_block(function, block)->preds) {
-                if (is_reachable(dominators, *pred))
+                if (ir_is_reachable(dominators, *pred))
                     PUSH(arena, *work, *pred);
             }
         } else if ((block = outermost_loop(loops, loops->innermost[block])) != header) {
@@ -146,14 +128,10 @@ static void collect_loop(const IrFunction *function, const IrDominators *dominat
     }
 }
 
-static uint32_t *new_block_table(Arena *arena, uint32_t count) {
-    return memset(NEW_UNSET(arena, uint32_t, count), 0xff, count * sizeof(uint32_t));
-}
-
 static Loops find_loops(const IrFunction *function, const IrDominators *dominators, Arena *arena) {
     uint32_t count = function->blocks.count;
-    Loops loops = {new_block_table(arena, count), new_block_table(arena, count),
-                   new_block_table(arena, count), new_block_table(arena, count),
+    Loops loops = {ir_new_block_table(arena, count), ir_new_block_table(arena, count),
+                   ir_new_block_table(arena, count), ir_new_block_table(arena, count),
                    NEW_ARRAY(arena, uint32_t, count)};
     IndexVector work = {0};
     for (uint32_t i = dominators->count; i-- > 0;) {
@@ -161,7 +139,7 @@ static Loops find_loops(const IrFunction *function, const IrDominators *dominato
         FOR_EACH (uint32_t, pred, ir_block(function, header)->preds) {
             if (dominators->position[*pred] < i) {
                 loops.preheader[header] = *pred;
-            } else if (is_reachable(dominators, *pred)) {
+            } else if (ir_is_reachable(dominators, *pred)) {
                 DIAG_CHECK(arena->diag, ir_dominates(dominators, header, *pred));
                 PUSH(arena, work, *pred);
             }
@@ -188,7 +166,7 @@ static bool move_latches_out(IrFunction *function, const IrDominators *dominator
         if (loops->innermost[header] != header)
             continue;
         FOR_EACH (uint32_t, pred, ir_block(function, header)->preds) {
-            if (*pred == loops->preheader[header] || !is_reachable(dominators, *pred) ||
+            if (*pred == loops->preheader[header] || !ir_is_reachable(dominators, *pred) ||
                 loops->innermost[*pred] == header)
                 continue;
             if (!funnel_of)
@@ -206,20 +184,6 @@ static IrBlockId find_anchor(const IrDominators *dominators, const Loops *loops,
     while (loops->depth[anchor] > depth)
         anchor = loops->preheader[loops->innermost[anchor]];
     return anchor;
-}
-
-static void renumber_phi(const IrFunction *function, IrInst *phi, const uint32_t *number) {
-    IrValue *values = ir_operands(function, phi);
-    IrBlockId *blocks = ir_phi_blocks(function, phi);
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < phi->count; i++) {
-        if (number[blocks[i]] != IR_NO_BLOCK) {
-            values[kept] = values[i];
-            blocks[kept++] = number[blocks[i]];
-        }
-    }
-    phi->count = kept;
-    memmove(ir_phi_blocks(function, phi), blocks, kept * sizeof *blocks);
 }
 
 // Later passes search the array of instructions, and go by the blocks that those name.
@@ -245,7 +209,7 @@ static void renumber(IrFunction *function, const uint32_t *number, uint32_t coun
             IrInst *inst = ir_inst(function, value);
             inst->block = number[old];
             if (inst->op == IR_PHI)
-                renumber_phi(function, inst, number);
+                ir_rename_incoming(function, inst, number);
         }
     }
     function->blocks.items = blocks;
@@ -256,8 +220,8 @@ static void renumber(IrFunction *function, const uint32_t *number, uint32_t coun
 // The order is the anchor tree's preorder, with each block's children in reverse postorder.
 static Flow number_blocks(IrFunction *function, const IrDominators *dominators, Loops loops,
                           Arena *arena) {
-    uint32_t *anchor = new_block_table(arena, function->blocks.count);
-    uint32_t *number = new_block_table(arena, function->blocks.count);
+    uint32_t *anchor = ir_new_block_table(arena, function->blocks.count);
+    uint32_t *number = ir_new_block_table(arena, function->blocks.count);
     uint32_t *size = NEW_ARRAY(arena, uint32_t, function->blocks.count);
     for (uint32_t i = dominators->count; i-- > 1;) {
         IrBlockId block = dominators->order[i];

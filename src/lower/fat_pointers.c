@@ -82,9 +82,7 @@ static IrValue put_transfer(IrCursor *at, IrBufferAccess access, IrType type, Sp
                              access, type, place, 0, 0);
     IrValue whole = ir_create_undef(at->function, type);
     for (uint32_t i = 0; i < info.count; i++) {
-        uint64_t distance = info.kind == KIND_STRUCT
-                                ? info.offsets[i]
-                                : i * ir_type(at->function, info.element)->size;
+        uint64_t distance = ir_member_offset(at->function, &info, i);
         Split member = {place.resource, ir_put_with_const(at, IR_ADD, place.offset, distance)};
         IrValue made = put_transfer(at, access, ir_member_type(&info, i), member,
                                     data ? ir_put_member(at, data, i) : 0);

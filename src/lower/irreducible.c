@@ -118,7 +118,7 @@ static void add_dispatch(Search *search) {
 
 static bool is_entry(const Search *search, IrBlockId block) {
     FOR_EACH (IrBlockId, from, ir_block(search->function, block)->preds)
-        if (search->dominators->position[*from] != IR_NO_BLOCK &&
+        if (ir_is_reachable(search->dominators, *from) &&
             !is_in(search, *from, search->nodes[block].region))
             return true;
     return false;

@@ -45,10 +45,6 @@ static bool has_definition(const IrSymbol *symbol) {
            (symbol->is_defined && symbol->linkage != LINKAGE_AVAILABLE_EXTERNALLY);
 }
 
-static bool is_entry(const IrFunction *function) {
-    return function->convention != CONVENTION_C && function->convention != CONVENTION_GFX;
-}
-
 static FunctionPlan *function_plan(Survey *survey, uint32_t symbol) {
     SymbolPlan *plan = &survey->plan->symbols[symbol];
     if (!plan->function) {
@@ -56,7 +52,7 @@ static FunctionPlan *function_plan(Survey *survey, uint32_t symbol) {
         plan->function = NEW(survey->arena, FunctionPlan);
         plan->function->function = function;
         plan->function->is_kernel = function->convention == CONVENTION_KERNEL;
-        plan->function->is_entry = is_entry(function);
+        plan->function->is_entry = ir_is_entry(function);
     }
     return plan->function;
 }
@@ -124,7 +120,7 @@ static void survey_call(Survey *survey, FunctionPlan *caller, const IrInst *call
         caller->callee_inputs |= plan_inputs_allowed(function->calls.items[call->aux].attributes);
         return;
     }
-    if (is_entry(module->symbols.items[callee].function))
+    if (ir_is_entry(module->symbols.items[callee].function))
         diag_fail(survey->arena->diag, call->location,
                   "'%.*s' is a kernel or a shader, which no function can call",
                   STRING_ARGS(module->symbols.items[callee].name));
@@ -230,7 +226,7 @@ static void survey_symbol(Survey *survey, uint32_t index) {
 static bool is_root(const IrSymbol *symbol) {
     if (!has_definition(symbol))
         return false;
-    if (symbol->kind == SYMBOL_FUNCTION && is_entry(symbol->function))
+    if (symbol->kind == SYMBOL_FUNCTION && ir_is_entry(symbol->function))
         return true;
     return symbol->linkage == LINKAGE_EXTERNAL || symbol->linkage == LINKAGE_WEAK ||
            symbol->linkage == LINKAGE_APPENDING;

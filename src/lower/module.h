@@ -25,14 +25,15 @@ typedef enum PlanInput {
 // As the hardware's mode register has them.
 enum { DENORMALS_FLUSH = 0, DENORMALS_KEEP_IN = 1, DENORMALS_KEEP_OUT = 2, DENORMALS_KEEP = 3 };
 
+enum { PLAN_LARGEST_WORKGROUP = 1024 };
+
 typedef enum PlanSystem { SYSTEM_AMDHSA, SYSTEM_AMDPAL, SYSTEM_MESA, SYSTEM_NONE } PlanSystem;
 
 typedef struct PlanOptions {
     String cpu, features; // either may be empty
     uint8_t system;       // PlanSystem
     uint8_t version;      // of the code object
-    bool infers_inputs; // a kernel that reads no hidden argument has none, though no attribute says
-                        // so
+    bool infers_inputs;   // a kernel that reads no hidden argument has none
     // For functions with no attribute of their own: "ieee", "preserve-sign" and so on, or empty.
     String denormals, denormals_f32;
 } PlanOptions;
@@ -117,6 +118,11 @@ ModulePlan *plan_module(IrModule *module, const PlanOptions *options);
 
 static inline FunctionPlan *plan_of(const ModulePlan *plan, const IrFunction *function) {
     return plan->symbols[function->symbol].function;
+}
+
+// The function at a position in the plan's order.
+static inline FunctionPlan *plan_in_order(const ModulePlan *plan, uint32_t position) {
+    return plan->symbols[plan->order.items[position]].function;
 }
 
 // Whether it finds its work-item's ids in v0, v1 and v2.

@@ -3,8 +3,6 @@
 #include "base/bits.h"
 #include "lower/module_steps.h"
 
-enum { LARGEST_WORKGROUP = 1024 };
-
 typedef struct Attributes {
     ModulePlan *plan;
     const PlanOptions *options;
@@ -175,15 +173,15 @@ static void read_limits(FunctionPlan *plan) {
     const IrFunction *function = plan->function;
     bool graphics = function->convention == CONVENTION_PIXEL_SHADER ||
                     function->convention == CONVENTION_OTHER_SHADER;
-    uint32_t usual = graphics ? plan->target.wave_size : LARGEST_WORKGROUP;
+    uint32_t usual = graphics ? plan->target.wave_size : PLAN_LARGEST_WORKGROUP;
     uint32_t sizes[2] = {1, usual};
     read_numbers(function, "amdgpu-flat-work-group-size", sizes);
-    bool valid = sizes[0] >= 1 && sizes[0] <= sizes[1] && sizes[1] <= LARGEST_WORKGROUP;
+    bool valid = sizes[0] >= 1 && sizes[0] <= sizes[1] && sizes[1] <= PLAN_LARGEST_WORKGROUP;
     plan->max_workgroup_size = valid ? sizes[1] : usual;
     for (unsigned axis = 0; axis < 3; axis++) {
         uint32_t required = function->required_size[axis];
         plan->max_workitem_id[axis] =
-            (required ? MIN(required, LARGEST_WORKGROUP) : plan->max_workgroup_size) - 1;
+            (required ? MIN(required, PLAN_LARGEST_WORKGROUP) : plan->max_workgroup_size) - 1;
     }
 
     uint32_t least = target_waves_for_workgroup(&plan->target, plan->max_workgroup_size);

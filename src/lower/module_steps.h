@@ -10,9 +10,4 @@ void plan_read_attributes(ModulePlan *plan, const PlanOptions *options);
 void plan_kernel_arguments(const ModulePlan *plan, FunctionPlan *kernel);
 void plan_lay_out_lds(ModulePlan *plan);
 
-// The function at a position in the plan's order.
-static inline FunctionPlan *plan_in_order(const ModulePlan *plan, uint32_t position) {
-    return plan->symbols[plan->order.items[position]].function;
-}
-
 #endif

@@ -38,8 +38,7 @@ static void add_funnel(Lowering *lowering, Arrival *arrival, IrBlockId target) {
     IrCursor funnel = lowering->at;
     funnel.block = ir_create_block(funnel.function);
     ir_put_jump(&funnel, target);
-    FOR_EACH (IrBlockId, successor, ir_block(funnel.function, arrival->from)->succs)
-        *successor = *successor == target ? funnel.block : *successor;
+    ir_retarget(funnel.function, arrival->from, target, funnel.block);
     arrival->from = funnel.block;
     arrival->has_funnel = true;
 }

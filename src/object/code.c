@@ -39,11 +39,8 @@ static const MirSymbolUse *symbol_use(const MirFunction *function, const MirInst
 static bool physical_form(const MirFunction *function, const MirBlock *block, uint32_t index,
                           IsaInst pair[2]) {
     const MirInst *inst = block->insts.items[index];
-    if (mir_is_pseudo(inst)) {
-        DIAG_CHECK(function->arena->diag, inst->opcode >= MIR_WAIT_FOR);
-        return false;
-    }
-    if (inst->form == FORM_DUAL_Y || mir_falls_into_epilogue(inst))
+    DIAG_CHECK(function->arena->diag, !mir_is_pseudo(inst) || inst->opcode >= MIR_WAIT_FOR);
+    if (!object_has_code(inst))
         return false;
     mir_to_isa(inst, &pair[0]);
     if (inst->form == FORM_DUAL_X) {

@@ -134,7 +134,8 @@ static void place_all(ObjectLayout *layout, ObjectSymbolKind kind) {
     }
 }
 
-ObjectLayout object_lay_out(ObjectModule *module) {
+// Adds a symbol for each kernel's descriptor, and gives every symbol its place.
+static ObjectLayout lay_out(ObjectModule *module) {
     Arena *arena = module->arena;
     ObjectLayout layout = {.module = module, .padding = padding_for(module)};
     RESERVE(arena, layout.sections, USUAL_SECTIONS);
@@ -193,7 +194,7 @@ void object_copy_section(const ObjectLayout *layout, uint32_t index, char *zeroe
 }
 
 void object_write(ObjectModule *module, Buffer *out) {
-    ObjectLayout layout = object_lay_out(module);
+    ObjectLayout layout = lay_out(module);
     if (module->format == OBJECT_ASSEMBLY)
         object_write_assembly(&layout, out);
     else if (module->format == OBJECT_RELOCATABLE)

@@ -34,6 +34,10 @@ static bool is_preemptible(const Link *link, const ObjectSymbol *symbol) {
            (symbol->kind != OBJECT_UNDEFINED || link->module->allow_undefined);
 }
 
+static bool goes_through_got(const ObjectRelocation *relocation) {
+    return relocation->type == RELOCATE_GOTPCREL32_LO || relocation->type == RELOCATE_GOTPCREL32_HI;
+}
+
 static uint32_t gnu_hash_of(String name) {
     uint32_t hash = 5381;
     for (uint32_t i = 0; i < name.length; i++)
@@ -93,8 +97,7 @@ static void plan_relocation(Link *link, const ObjectSymbol *user,
     if (user->kind == OBJECT_DEBUG)
         return;
     bool missing = symbol->kind == OBJECT_UNDEFINED && !is_preemptible(link, symbol);
-    bool through_got =
-        relocation->type == RELOCATE_GOTPCREL32_LO || relocation->type == RELOCATE_GOTPCREL32_HI;
+    bool through_got = goes_through_got(relocation);
     bool absolute = relocation->type == RELOCATE_ABS64;
     if (missing && !(symbol->binding == BINDING_WEAK && (through_got || absolute)))
         diag_fail(arena->diag, symbol->location, "'%.*s' is used by '%.*s', and is not defined",
@@ -319,9 +322,9 @@ static void apply_relocation(Link *link, const ObjectSymbol *user,
         write_dynamic_address(link, place, relocation->symbol, relocation->addend);
         return;
     }
-    bool through_got = type == RELOCATE_GOTPCREL32_LO || type == RELOCATE_GOTPCREL32_HI;
-    uint64_t value = through_got ? got_address(link, relocation->symbol)
-                                 : elf_symbol_address(file, symbol_at(link, relocation->symbol));
+    uint64_t value = goes_through_got(relocation)
+                         ? got_address(link, relocation->symbol)
+                         : elf_symbol_address(file, symbol_at(link, relocation->symbol));
     value += (uint64_t)relocation->addend - (is_debug ? 0 : place);
     if (type == RELOCATE_GOTPCREL32_HI || type == RELOCATE_REL32_HI)
         value >>= 32;

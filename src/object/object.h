@@ -149,6 +149,11 @@ typedef struct ObjectModule {
     IsaShapes accepted[2];      // in waves of 32 and of 64
 } ObjectModule;
 
+// Whether an instruction of final code is encoded. A VOPD pair's code is its first half's.
+static inline bool object_has_code(const MirInst *inst) {
+    return !mir_is_pseudo(inst) && inst->form != FORM_DUAL_Y && !mir_falls_into_epilogue(inst);
+}
+
 // Encodes final code as the body of a symbol. Nothing of the function is needed afterwards.
 void object_add_function(ObjectModule *module, uint32_t index, MirFunction *function);
 // An instruction of an encoded function, with no indent or newline; false if it has no code of its

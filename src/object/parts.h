@@ -28,8 +28,7 @@ typedef struct ObjectLayout {
     CodePadding padding; // zeros if there is none
 } ObjectLayout;
 
-// layout.c. Adds a symbol for each kernel's descriptor, and gives every symbol its place.
-ObjectLayout object_lay_out(ObjectModule *module);
+// layout.c
 void object_copy_section(const ObjectLayout *layout, uint32_t index, char *zeroed);
 
 // relax.c. Leaves no branch too far from its target.

@@ -42,7 +42,7 @@ typedef struct Relaxation {
 } Relaxation;
 
 static uint32_t size_in_words(const MirFunction *function, MirInst *const *inst) {
-    if (mir_is_pseudo(*inst) || (*inst)->form == FORM_DUAL_Y || mir_falls_into_epilogue(*inst))
+    if (!object_has_code(*inst))
         return 0;
     IsaInst pair[2];
     uint32_t words[ISA_MAX_WORDS];

@@ -32,7 +32,7 @@ static void count_entries(Graph *graph, Arena *scratch) {
     for (uint32_t i = 1; i < graph->dominators.count; i++) {
         IrBlockId block = graph->dominators.order[i];
         FOR_EACH (IrBlockId, from, ir_block(function, block)->preds) {
-            if (graph->dominators.position[*from] != IR_NO_BLOCK) {
+            if (ir_is_reachable(&graph->dominators, *from)) {
                 leads_to[*from] = block;
                 graph->entries[block]++;
             }

@@ -30,8 +30,8 @@ static void order_operands(const Folder *folder, IrInst *inst) {
         return;
     inst->args[0] = b;
     inst->args[1] = a;
-    if (inst->op == IR_ICMP && !(inst->aux & CMP_LT) != !(inst->aux & CMP_GT))
-        inst->aux ^= CMP_LT | CMP_GT;
+    if (inst->op == IR_ICMP)
+        inst->aux = predicate_swapped(inst->aux);
 }
 
 // (x + a) + b is x + (a + b), for a pointer too.

@@ -41,11 +41,7 @@ static void remember(Folder *folder, IrValue *slot, IrValue value) {
 Folder folder_start(IrFunction *function, uint32_t expected_values, Arena *scratch) {
     ir_compute_predecessors(function);
     Folder folder = {function, scratch, ir_dominators(function, scratch)};
-    folder.order = NEW_UNSET(scratch, IrBlockId, folder.dominators.count);
-    for (uint32_t i = 0; i < folder.dominators.count; i++) {
-        IrBlockId block = folder.dominators.order[i];
-        folder.order[folder.dominators.tree_index[block]] = block;
-    }
+    folder.order = ir_dominator_preorder(&folder.dominators, scratch);
     folder.table_mask = (UINT32_C(2) << bit_length(expected_values | 15)) - 1;
     folder.table = NEW_ARRAY(scratch, IrValue, (size_t)folder.table_mask + 1);
     return folder;

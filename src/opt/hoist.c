@@ -1,5 +1,4 @@
-// Moves what a loop doesn't change to its preheader, while that holds few registers across the
-// loop.
+// Moves what a loop doesn't change to its preheader, while that keeps few registers live.
 #include "base/bits.h"
 #include "ir/alias.h"
 #include "ir/edit.h"

@@ -54,9 +54,7 @@ static int64_t count_passes(unsigned test, uint64_t first_bits, int64_t step, ui
     int64_t most = (int64_t)low_mask(MIN(width - is_signed, 62));
     if (step > 0)
         return count_upwards(test, first, step, bound, most);
-    unsigned mirrored =
-        (test & CMP_EQ) | (test & CMP_GT ? CMP_LT : 0) | (test & CMP_LT ? CMP_GT : 0);
-    return count_upwards(mirrored, -first, -step, -bound, is_signed ? most : 0);
+    return count_upwards(predicate_swapped(test), -first, -step, -bound, is_signed ? most : 0);
 }
 
 static uint64_t count_of_exit(const IrFunction *function, const Flow *flow, IrBlockId header,

@@ -48,12 +48,7 @@ static IrFunction *function_at(const IrFunction *user, IrValue value) {
     const IrSymbol *symbol = &module->symbols.items[inst->aux];
     if (symbol->kind == SYMBOL_ALIAS && ir_is_final(symbol))
         symbol = &module->symbols.items[plan_resolve_alias(module, inst->aux)];
-    return symbol->kind == SYMBOL_FUNCTION && symbol->function->blocks.count ? symbol->function
-                                                                             : NULL;
-}
-
-static bool is_callable(const IrFunction *function) {
-    return function->convention == CONVENTION_C || function->convention == CONVENTION_GFX;
+    return ir_has_body(symbol) ? symbol->function : NULL;
 }
 
 static bool passes_alloca(const IrFunction *caller, const IrInst *call) {
@@ -171,13 +166,9 @@ static IrValue join_returns(IrCursor *at, const Copy *copy, Arena *scratch) {
     IrType type = copy->from->result.type;
     IrValue result = type == IR_VOID ? 0 : ir_put_phi(at, type, exits.count);
     for (uint32_t i = 0; i < exits.count; i++) {
-        IrBlock *exit = ir_block(function, exits.items[i]);
-        IrInst *last = ir_inst(function, exit->last);
+        IrValue returned = ir_exit_to_jump(function, exits.items[i], at->block);
         if (result)
-            ir_set_incoming(function, result, i, last->args[0], exits.items[i]);
-        last->op = IR_JUMP;
-        last->count = 0;
-        PUSH(function->arena, exit->succs, at->block);
+            ir_set_incoming(function, result, i, returned, exits.items[i]);
     }
     return result;
 }
@@ -233,7 +224,7 @@ static bool measure(const IrFunction *function, Callee *facts) {
 }
 
 static void finish_function(const Inliner *inliner, IrFunction *function) {
-    if (!is_callable(function) && !has_call(function))
+    if (ir_is_entry(function) && !has_call(function))
         return;
     simplify_variables(function, inliner->scratch);
     IrExpander expander = {IR_CALL, IR_CALL, wants, inline_call, inliner};
@@ -248,7 +239,7 @@ static void finish_function(const Inliner *inliner, IrFunction *function) {
     Callee *facts = &inliner->callees[function->symbol];
     facts->is_forced = ir_attribute(function->attributes, "alwaysinline");
     facts->is_barred = inliner->heeds_noinline && ir_attribute(function->attributes, "noinline");
-    facts->is_ready = measure(function, facts) && is_callable(function) &&
+    facts->is_ready = measure(function, facts) && !ir_is_entry(function) &&
                       ir_is_final(&inliner->module->symbols.items[function->symbol]);
 }
 
@@ -286,13 +277,9 @@ static void survey(Inliner *inliner, const IrFunction *function) {
     }
 }
 
-static bool has_body(const IrSymbol *symbol) {
-    return symbol->kind == SYMBOL_FUNCTION && symbol->function->blocks.count;
-}
-
 static void walk_from_table(const Inliner *inliner, const IrVariable *table, IndexVector *path) {
     FOR_EACH (const IrRelocation, entry, table->relocations)
-        if (has_body(&inliner->module->symbols.items[entry->symbol]) &&
+        if (ir_has_body(&inliner->module->symbols.items[entry->symbol]) &&
             !inliner->callees[entry->symbol].is_entered)
             walk_from(inliner, entry->symbol, path);
 }
@@ -302,13 +289,13 @@ void inline_calls(IrModule *module, Arena *scratch) {
     Inliner inliner = {module, scratch, NEW_ARRAY(module->arena, Callee, module->symbols.count),
                        &budget, true};
     FOR_EACH (const IrSymbol, symbol, module->symbols)
-        if (has_body(symbol))
+        if (ir_has_body(symbol))
             survey(&inliner, symbol->function);
     IndexVector path = {0};
     for (uint32_t i = 0; i < module->symbols.count; i++) {
         const IrSymbol *symbol = &module->symbols.items[i];
-        if (has_body(symbol) && !inliner.callees[i].is_entered &&
-            (symbol->linkage <= LINKAGE_WEAK || !is_callable(symbol->function)))
+        if (ir_has_body(symbol) && !inliner.callees[i].is_entered &&
+            (symbol->linkage <= LINKAGE_WEAK || ir_is_entry(symbol->function)))
             walk_from(&inliner, i, &path);
         if (symbol->kind == SYMBOL_VARIABLE)
             walk_from_table(&inliner, symbol->variable, &path);

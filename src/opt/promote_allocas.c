@@ -69,12 +69,6 @@ static bool is_simple(const IrFunction *function, IrType type, uint64_t residue,
     return granule == WORD && residue % WORD == 0 && bits % 32 == 0 && bits <= 32 * IR_MAX_WORDS;
 }
 
-static uint64_t member_offset(const IrFunction *function, const IrTypeInfo *info, uint32_t index) {
-    return info->kind == KIND_STRUCT  ? info->offsets[index]
-           : info->kind == KIND_ARRAY ? ir_type(function, info->element)->size * index
-                                      : (uint64_t)info->bits / 8 * index;
-}
-
 static bool splits_into_words(const IrFunction *function, IrType type, uint64_t residue,
                               unsigned granule) {
     const IrTypeInfo *info = ir_type(function, type);
@@ -84,7 +78,7 @@ static bool splits_into_words(const IrFunction *function, IrType type, uint64_t 
         return false;
     for (uint32_t i = 0; i < info->count; i++)
         if (!splits_into_words(function, ir_member_type(info, i),
-                               residue + member_offset(function, info, i), granule))
+                               residue + ir_member_offset(function, info, i), granule))
             return false;
     return true;
 }
@@ -110,10 +104,6 @@ static bool add_field(const IrFunction *function, Slot *slot, uint32_t start, Ir
     return true;
 }
 
-static IrType accessed_type(const IrFunction *function, const IrInst *inst) {
-    return inst->op == IR_LOAD ? inst->type : ir_type_of(function, inst->args[1]);
-}
-
 static unsigned granule_of(const Pointer *pointer, const IrInst *inst) {
     return pointer->varies ? 1U << MIN(inst->access.align_log2, 2U) : WORD;
 }
@@ -121,7 +111,7 @@ static unsigned granule_of(const Pointer *pointer, const IrInst *inst) {
 static void study_access(const Promotion *promotion, Slot *slot, const IrInst *inst) {
     const IrFunction *function = promotion->function;
     const Pointer *pointer = &promotion->pointers[inst->args[0]];
-    IrType type = accessed_type(function, inst);
+    IrType type = ir_accessed_type(function, inst);
     uint64_t size = ir_store_size(ir_type(function, type));
     uint32_t offset = pointer->varies ? 0 : pointer->constant;
     if (inst->access.is_volatile || !size || size > LARGEST_ACCESS || offset + size > slot->size) {
@@ -352,7 +342,8 @@ static void write_simple(Promotion *promotion, const Place *place, IrValue value
 }
 
 static Place member_place(const Promotion *promotion, Place place, IrType type, uint32_t index) {
-    place.offset += member_offset(promotion->function, ir_type(promotion->function, type), index);
+    place.offset +=
+        ir_member_offset(promotion->function, ir_type(promotion->function, type), index);
     return place;
 }
 

@@ -19,7 +19,7 @@ enum {
 
 typedef struct Body {
     uint64_t cost, values, bytes_loaded;
-    bool indexes_array; // in private memory, or a table whose contents are known
+    bool indexes_array; // in private memory
     bool is_fixed;      // it has an inner loop, or something that is not to be copied
     bool has_branches;
 } Body;
@@ -78,12 +78,6 @@ static uint64_t choose_copies(const Body *body, uint64_t trips) {
     return MAX(MIN(most, trips / 2), 1);
 }
 
-static void retarget(IrFunction *function, IrBlockId block, IrBlockId from, IrBlockId to) {
-    FOR_EACH (IrBlockId, successor, ir_block(function, block)->succs)
-        if (*successor == from)
-            *successor = to;
-}
-
 // Only the copy that has the last iteration keeps the test, so none are left over for another loop.
 static void unroll(Cloner *cloner, const Flow *flow, IrBlockId header, TripCount trips,
                    uint32_t copies) {
@@ -99,7 +93,7 @@ static void unroll(Cloner *cloner, const Flow *flow, IrBlockId header, TripCount
     }
     for (uint32_t i = 0; i < copies; i++) {
         if (i + 1 < copies)
-            retarget(function, latch + shifts[i], header, header + shifts[i + 1]);
+            ir_retarget(function, latch + shifts[i], header, header + shifts[i + 1]);
         if (i != (trips.count - 1) % copies)
             ir_keep_one_way(function, trips.block + shifts[i], !trips.way_out);
         else if (copies == trips.count)

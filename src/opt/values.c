@@ -1,6 +1,5 @@
 // One walk down the dominator tree that folds each instruction, merges equal ones, follows memory,
-// and settles the branches whose conditions are known. It passes over the blocks that those cut
-// off.
+// and settles the branches whose conditions are known. It skips the blocks that those cut off.
 #include "opt/accesses.h"
 #include "opt/passes.h"
 
@@ -42,7 +41,7 @@ static bool may_run(const Walk *walk, IrBlockId block) {
         return true;
     FOR_EACH (IrBlockId, from, ir_block(walk->folder.function, block)->preds)
         if (!is_done(walk, *from) && !ir_dominates(&walk->folder.dominators, block, *from) &&
-            walk->folder.dominators.position[*from] != IR_NO_BLOCK)
+            ir_is_reachable(&walk->folder.dominators, *from))
             return true;
     return false;
 }
