@@ -3,21 +3,15 @@
 #include "driver/describe.h"
 #include "driver/emit.h"
 #include "driver/messages.h"
+#include "driver/result.h"
 #include "driver/run_passes.h"
+#include "driver/triple.h"
 #include "opt/passes.h"
 #include "read/intrinsics.h"
 
 #include <fenv.h>
 
 enum { LARGEST_INPUT = INT32_MAX };
-
-struct GfxcResult {
-    Arena arena; // which holds this structure too
-    String output;
-    VECTOR(GfxcKernel) kernels;
-    VECTOR(Listing) listings;
-    VECTOR(const char *) source_files;
-};
 
 typedef struct Job {
     const GfxcOptions *options;
@@ -169,44 +163,15 @@ static void admit_undefined_symbols(Job *job) {
     }
 }
 
-static void keep_listings(const Job *job, Arena *arena, GfxcResult *result) {
-    const IrModule *module = job->compilation.module;
-    for (uint32_t i = 0; i < module->symbols.count; i++)
-        if (job->emitted.listings[i].rows.count)
-            PUSH(arena, result->listings,
-                 copy_listing(arena, &job->emitted.listings[i], module->symbols.items[i].name));
-    FOR_EACH (const SourceFile, file, module->lines.files)
-        PUSH(arena, result->source_files, source_path(arena, *file));
-}
-
 // The result takes over the functions' arena, whose pages have been touched already.
 static void make_result(Job *job) {
     Arena *arena = &job->function_arena;
     Buffer output = {.arena = arena};
     admit_undefined_symbols(job);
     object_write(&job->emitted.object, &output);
-    buffer_char(&output, '\0');
-    GfxcResult *result = NEW(arena, GfxcResult);
-    result->output = (String){output.items, output.count - 1};
-    const ObjectSymbol *symbols = job->emitted.object.symbols.items;
-    for (uint32_t i = 0; i < job->compilation.module->symbols.count; i++)
-        if (symbols[i].kernel)
-            PUSH(arena, result->kernels, report_kernel(arena, &symbols[i], &job->emitted.mixes[i]));
-    if (job->emitted.listings)
-        keep_listings(job, arena, result);
+    job->result = result_create(&output);
+    result_add_functions(job->result, arena, job->compilation.module, &job->emitted);
     after_pass(&job->compilation, "write");
-    job->result = result;
-}
-
-static void log_times(Job *job) {
-    uint64_t total = 0;
-    FOR_EACH (const PassTimer, timer, job->compilation.timers)
-        total += timer->nanoseconds;
-    buffer_format(&job->log, "%12s %7s  %s\n", "microseconds", "share", "pass");
-    FOR_EACH (const PassTimer, timer, job->compilation.timers)
-        buffer_format(&job->log, "%12.1f %6.1f%%  %s\n", (double)timer->nanoseconds / 1e3,
-                      100 * (double)timer->nanoseconds / (double)MAX(total, 1), timer->pass);
-    buffer_format(&job->log, "%12.1f %6.1f%%  total\n", (double)total / 1e3, 100.0);
 }
 
 static void print_machine_ir(Job *job, Buffer *output) {
@@ -225,12 +190,9 @@ static void run_some_passes(Job *job) {
         run_named_passes(&job->compilation, job->input.bytes, &output);
     else
         print_machine_ir(job, &output);
-    buffer_char(&output, '\0');
-    job->result = NEW(&job->function_arena, GfxcResult);
-    job->result->output =
-        (String){arena_copy(&job->function_arena, output.items, output.count), output.count - 1};
-    if (job->options->time_passes)
-        log_times(job);
+    Buffer kept = {.arena = &job->function_arena};
+    buffer_string(&kept, buffer_contents(&output));
+    job->result = result_create(&kept);
 }
 
 static void run(Job *job, size_t size) {
@@ -241,18 +203,18 @@ static void run(Job *job, size_t size) {
     after_pass(&job->compilation, "start");
     if (job->options->reads_mir && !job->options->passes.length)
         diag_fail(&job->diag, NO_LOCATION, "MIR is read only with -run-pass");
-    if (job->options->passes.length || job->options->stop_after) {
+    if (job->options->passes.length || job->options->stop_after != PASS_COUNT) {
         if (job->options->listing)
             diag_fail(&job->diag, NO_LOCATION,
                       "only final code can be explained, and not that of -run-pass or -stop-after");
         run_some_passes(job);
-        return;
+    } else {
+        make_plan(job, read_module(job));
+        emit_functions(job);
+        make_result(job);
     }
-    make_plan(job, read_module(job));
-    emit_functions(job);
-    make_result(job);
     if (job->options->time_passes)
-        log_times(job);
+        log_times(&job->compilation);
 }
 
 // On its own, so that no variable of the caller's is in doubt after the jump.
@@ -265,24 +227,17 @@ static bool try_to_run(Job *job, size_t size) {
 
 GfxcStatus gfxc_compile(const GfxcOptions *options, const char *name, const void *input,
                         size_t size, GfxcResult **result) {
-    Job job = {
-        .options = options,
-        .input = {name ? name : "<input>", {size ? input : "", (uint32_t)size}},
-        .sources = {&job.input, 1},
-        .module_arena.diag = &job.diag,
-        .function_arena.diag = &job.diag,
-        .log.arena = &job.module_arena,
-        .compilation = {.options = options,
-                        .arena = &job.module_arena,
-                        .optimization_level = options->optimization_level,
-                        .fp_contract = (FpContract)options->fp_contract,
-                        .stop_after = options->stop_after ? options->stop_after - 1 : PASS_COUNT,
-                        .verify = options->verify,
-                        .print_after_all = options->print_after_all,
-                        .time_passes = options->time_passes,
-                        .log = &job.log,
-                        .scratch.diag = &job.diag,
-                        .legal.diag = &job.diag}};
+    Job job = {.options = options,
+               .input = {name ? name : "<input>", {size ? input : "", (uint32_t)size}},
+               .sources = {&job.input, 1},
+               .module_arena.diag = &job.diag,
+               .function_arena.diag = &job.diag,
+               .log.arena = &job.module_arena,
+               .compilation = {.options = options,
+                               .arena = &job.module_arena,
+                               .log = &job.log,
+                               .scratch.diag = &job.diag,
+                               .legal.diag = &job.diag}};
     fenv_t callers; // constants are read and folded with the host's arithmetic
     fegetenv(&callers);
     fesetenv(FE_DFL_ENV);
@@ -304,28 +259,4 @@ GfxcStatus gfxc_compile(const GfxcOptions *options, const char *name, const void
     arena_free(&job.compilation.legal);
     arena_free(&job.module_arena);
     return succeeded ? GFXC_OK : GFXC_ERROR_INPUT;
-}
-
-void gfxc_result_destroy(GfxcResult *result) {
-    if (!result)
-        return;
-    Arena arena = result->arena;
-    arena_free(&arena);
-}
-
-const void *gfxc_result_output(const GfxcResult *result, size_t *size) {
-    *size = result->output.length;
-    return result->output.data;
-}
-
-const GfxcKernel *gfxc_result_kernel(const GfxcResult *result, size_t index) {
-    return index < result->kernels.count ? &result->kernels.items[index] : NULL;
-}
-
-const GfxcListing *gfxc_result_listing(const GfxcResult *result, size_t index) {
-    return index < result->listings.count ? &result->listings.items[index].head : NULL;
-}
-
-const char *gfxc_result_source_file(const GfxcResult *result, uint32_t file) {
-    return file && file <= result->source_files.count ? result->source_files.items[file - 1] : NULL;
 }

@@ -2,6 +2,7 @@
 #include "driver/options.h"
 
 #include "driver/run_passes.h"
+#include "driver/triple.h"
 
 #include <stdlib.h>
 
@@ -15,44 +16,6 @@ struct Option {
     const char *choices; // with ", " between them; a choice is stored as its position
     size_t field;        // the offset of what it sets, or 0 if it changes nothing
 };
-
-Triple parse_triple(Diag *diag, Location location, String text) {
-    Triple triple = {.parts[0].data = text.data};
-    unsigned part = 0;
-    for (uint32_t i = 0; i < text.length; i++) {
-        if (text.data[i] == '-' && part + 1 < COUNT_OF(triple.parts))
-            triple.parts[++part].data = text.data + i + 1;
-        else
-            triple.parts[part].length++;
-    }
-    static const char systems[][8] = {[SYSTEM_AMDHSA] = "amdhsa",
-                                      [SYSTEM_AMDPAL] = "amdpal",
-                                      [SYSTEM_MESA] = "mesa3d",
-                                      [SYSTEM_NONE] = "unknown"};
-    if (part == 1 && !string_is(triple.parts[1], "amd")) { // as in amdgcn-amdhsa
-        triple.parts[2] = triple.parts[1];
-        triple.parts[1].length = 0;
-    }
-    // Zig writes amdhsa5.0.0-unknown, and the runtime knows its code only without those.
-    String *system = &triple.parts[2];
-    if (system->data && string_starts_with(*system, "amdhsa") &&
-        memchr(system->data, '.', system->length)) {
-        system->length = sizeof "amdhsa" - 1;
-        triple.parts[3].length *= !string_is(triple.parts[3], "unknown");
-    }
-    triple.system = triple.parts[2].length ? SYSTEM_AMDHSA : SYSTEM_NONE;
-    while (triple.system < SYSTEM_NONE && !string_is(triple.parts[2], systems[triple.system]))
-        triple.system++;
-    bool valid = string_is(triple.parts[0], "amdgcn") &&
-                 (!triple.parts[2].length || string_is(triple.parts[2], systems[triple.system]));
-    for (uint32_t i = 0; i < text.length; i++)
-        valid &= text.data[i] && strchr("abcdefghijklmnopqrstuvwxyz0123456789-.", text.data[i]);
-    if (!valid)
-        diag_fail(diag, location,
-                  "the triple '%.*s' is not supported; gfxc compiles for amdgcn-amd-amdhsa",
-                  STRING_ARGS(text));
-    return triple;
-}
 
 static String keep(GfxcOptions *options, const char *text) {
     size_t length = strlen(text);
@@ -119,7 +82,7 @@ static void add_passes(GfxcOptions *options, const Option *option, const char *v
 
 static void set_last_pass(GfxcOptions *options, const Option *option, const char *value) {
     (void)option;
-    options->stop_after = (uint8_t)(machine_pass_named(&options->diag, string_from(value)) + 1);
+    options->stop_after = (uint8_t)machine_pass_named(&options->diag, string_from(value));
 }
 
 static void set_denormals(GfxcOptions *options, const Option *option, const char *value) {
@@ -233,6 +196,7 @@ GfxcOptions *gfxc_options_create(void) {
     options->arena.diag = &options->diag;
     options->format = OBJECT_ASSEMBLY;
     options->fp_contract = CONTRACT_ON;
+    options->stop_after = PASS_COUNT;
     options->optimization_level = 2;
     options->code_object_version = 6;
     return options;

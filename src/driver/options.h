@@ -19,7 +19,7 @@ struct GfxcOptions {
     uint8_t format;      // ObjectFormat
     uint8_t fp_contract; // FpContract
     uint8_t reads_mir;
-    uint8_t stop_after; // MachinePass, plus one; 0 to run them all
+    uint8_t stop_after; // MachinePass; PASS_COUNT to run them all
     uint8_t optimization_level;
     uint8_t code_object_version; // for a module whose flags name none
     bool optimize, verify, print_after_all, time_passes, report_rules, listing;
@@ -33,13 +33,5 @@ struct GfxcOptions {
 static inline bool runs_optimizer(const GfxcOptions *options) {
     return options->optimize || options->libraries.count;
 }
-
-typedef struct Triple {
-    String parts[4]; // architecture, vendor, system, environment
-    PlanSystem system;
-} Triple;
-
-// Fails unless gfxc makes code for it.
-Triple parse_triple(Diag *diag, Location location, String text);
 
 #endif

@@ -1,5 +1,5 @@
 // What happens between passes: timing, printing and verifying.
-#include "driver/pipeline.h"
+#include "driver/options.h"
 
 #include <time.h>
 
@@ -19,8 +19,19 @@ void charge_pass(Compilation *compilation, const char *pass, uint64_t nanosecond
     PUSH(compilation->arena, compilation->timers, (PassTimer){pass, nanoseconds});
 }
 
+void log_times(const Compilation *compilation) {
+    uint64_t total = 0;
+    FOR_EACH (const PassTimer, timer, compilation->timers)
+        total += timer->nanoseconds;
+    buffer_format(compilation->log, "%12s %7s  %s\n", "microseconds", "share", "pass");
+    FOR_EACH (const PassTimer, timer, compilation->timers)
+        buffer_format(compilation->log, "%12.1f %6.1f%%  %s\n", (double)timer->nanoseconds / 1e3,
+                      100 * (double)timer->nanoseconds / (double)MAX(total, 1), timer->pass);
+    buffer_format(compilation->log, "%12.1f %6.1f%%  total\n", (double)total / 1e3, 100.0);
+}
+
 void after_pass(Compilation *compilation, const char *pass) {
-    if (!compilation->time_passes)
+    if (!compilation->options->time_passes)
         return;
     uint64_t end = now(), start = compilation->pass_start;
     compilation->pass_start = end;
@@ -30,7 +41,7 @@ void after_pass(Compilation *compilation, const char *pass) {
 
 void after_legal_pass(Compilation *compilation, const char *pass, const IrFunction *function) {
     after_pass(compilation, pass);
-    if (compilation->print_after_all) {
+    if (compilation->options->print_after_all) {
         buffer_format(compilation->log, "; *** IR after %s ***\n", pass);
         ir_print_function(compilation->log, function);
         after_pass(compilation, "print");
@@ -39,7 +50,7 @@ void after_legal_pass(Compilation *compilation, const char *pass, const IrFuncti
 
 void after_ir_pass(Compilation *compilation, const char *pass, const IrFunction *function) {
     after_legal_pass(compilation, pass, function);
-    if (compilation->verify) {
+    if (compilation->options->verify) {
         ir_verify(function, &compilation->scratch);
         after_pass(compilation, "verify");
     }
@@ -48,12 +59,12 @@ void after_ir_pass(Compilation *compilation, const char *pass, const IrFunction 
 
 void after_mir_pass(Compilation *compilation, const char *pass, const MirFunction *function) {
     after_pass(compilation, pass);
-    if (compilation->print_after_all) {
+    if (compilation->options->print_after_all) {
         buffer_format(compilation->log, "# *** Machine IR after %s ***\n", pass);
         mir_print(compilation->log, function);
         after_pass(compilation, "print");
     }
-    if (compilation->verify) {
+    if (compilation->options->verify) {
         mir_verify(function, &compilation->scratch);
         after_pass(compilation, "verify");
     }

@@ -81,7 +81,7 @@ static Flow prepare(Compilation *compilation, IrFunction *function) {
     if (rarities & HAS_MACHINE_STATE)
         lower_machine_state(function, &plan->target, scratch);
     after_ir_pass(compilation, "lower-memory", function);
-    if (compilation->optimization_level > 0) {
+    if (compilation->options->optimization_level > 0) {
         unsigned vgprs = target_vgprs_for_waves(&plan->target, plan->min_waves);
         promote_allocas(function, plan->is_entry ? vgprs / 4 : CALLED_FUNCTION_ARRAY_VGPRS,
                         scratch);
@@ -115,8 +115,8 @@ static MirFunction *select_code(Compilation *compilation, IrFunction *function, 
     if (compilation->options->libraries.count)
         refuse_deferred_intrinsics(function);
     Flow flow = prepare(compilation, function);
-    LegalOptions options = {.contract_all = compilation->fp_contract == CONTRACT_FAST,
-                            .contract_none = compilation->fp_contract == CONTRACT_OFF,
+    LegalOptions options = {.contract_all = compilation->options->fp_contract == CONTRACT_FAST,
+                            .contract_none = compilation->options->fp_contract == CONTRACT_OFF,
                             .log = compilation->rules};
     LegalFunction *legal =
         legalize(function, &flow, compilation->plan, options, &compilation->scratch);
@@ -133,13 +133,13 @@ static MirFunction *select_code(Compilation *compilation, IrFunction *function, 
 // Inline assembly is expanded here too, so that the registers which it names are counted.
 static void allocate(Compilation *compilation, MirFunction *code) {
     AllocationRecord *record = NULL;
-    MirFrame frame = machine_allocate_registers(code, compilation->verify ? &record : NULL,
+    MirFrame frame = machine_allocate_registers(code, compilation->options->verify ? &record : NULL,
                                                 &compilation->scratch);
     if (record)
         machine_check_allocation(code, record);
     machine_count_registers(code, true); // inputs and clobbers, which no instruction may name
     machine_expand_asm(code);
-    if (compilation->optimization_level > 0)
+    if (compilation->options->optimization_level > 0)
         machine_tidy_moves(code, &compilation->scratch);
     machine_expand_pseudos(code, &frame);
     machine_count_registers(code, false);
@@ -183,10 +183,10 @@ MirFunction *compile_function(Compilation *compilation, IrFunction *function,
     MirFunction *code = select_code(compilation, function, function_arena);
     apply_stress(compilation, code);
     choose_clobbers(compilation, function, code);
-    for (MachinePass pass = PASS_SELECT + 1; pass < PASS_COUNT && pass <= compilation->stop_after;
-         pass++)
+    for (MachinePass pass = PASS_SELECT + 1;
+         pass < PASS_COUNT && pass <= compilation->options->stop_after; pass++)
         if (!machine_passes[pass].is_optional ||
-            (compilation->optimization_level > 0 && mir_chance(code, 8) != 1))
+            (compilation->options->optimization_level > 0 && mir_chance(code, 8) != 1))
             run_machine_pass(compilation, pass, code);
     note_clobbers(compilation, function, code);
     return code;

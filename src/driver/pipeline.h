@@ -49,12 +49,6 @@ typedef struct Compilation {
     Arena *arena; // lasts as long as the compilation
     IrModule *module;
     const ModulePlan *plan;
-    unsigned optimization_level; // 0 to 3
-    FpContract fp_contract;
-    MachinePass stop_after; // PASS_COUNT to run them all
-    bool verify;
-    bool print_after_all;
-    bool time_passes;
 
     MirClobbers *clobbers; // of each symbol, or null if all keep to the calling convention
     RuleLog *rules;        // of the function in hand, or null
@@ -85,6 +79,7 @@ MirFunction *compile_function(Compilation *compilation, IrFunction *function,
 void run_machine_pass(Compilation *compilation, MachinePass pass, MirFunction *code);
 
 void charge_pass(Compilation *compilation, const char *pass, uint64_t nanoseconds);
+void log_times(const Compilation *compilation);
 // Call one of these after each pass. They charge the time since the last call to `pass`, and print
 // and verify as the options ask. Those for IR as it was read and for machine IR empty `scratch`.
 void after_pass(Compilation *compilation, const char *pass);

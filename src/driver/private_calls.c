@@ -1,7 +1,7 @@
 // A function that only this module calls, and only by name, needn't save vector registers: it is
 // compiled before its callers, who keep their values in those that it leaves alone.
 #include "base/bits.h"
-#include "driver/pipeline.h"
+#include "driver/options.h"
 
 // Callers need some that last for their scalar spills, and a stripe of these is preserved.
 enum { ALWAYS_SAVED = 16 };
@@ -27,7 +27,7 @@ static bool needs_convention(const ModulePlan *plan) {
 }
 
 void plan_private_calls(Compilation *compilation) {
-    if (compilation->optimization_level > 0 && !needs_convention(compilation->plan))
+    if (compilation->options->optimization_level > 0 && !needs_convention(compilation->plan))
         compilation->clobbers =
             NEW_ARRAY(compilation->arena, MirClobbers, compilation->module->symbols.count);
 }
