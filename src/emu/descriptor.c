@@ -101,7 +101,8 @@ static void check_entry_sequence(Machine *machine) {
     const LoadedCode *code = machine->code;
     if (machine->setup.entry + sizeof sequence > code->image_size ||
         memcmp(code->image + machine->setup.entry, sequence, sizeof sequence) != 0)
-        *machine->warning = "the kernel lacks the entry sequence that gfx1250 needs";
+        emu_warn(machine, SUSPECT_ENTRY_SEQUENCE,
+                 STRING("the kernel lacks the entry sequence that gfx1250 needs"));
 }
 
 void emu_read_descriptor(Machine *machine) {

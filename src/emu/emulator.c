@@ -9,8 +9,7 @@ struct GfxcEmulator {
     Arena code_arena, launch_arena;
     LoadedCode *code;
     bool faulted;
-    const char *warning;
-    char warnings_text[MAX_WARNINGS_SIZE];
+    char warnings[MAX_WARNINGS_SIZE];
 };
 
 GfxcEmulator *gfxc_emulator_create(void) {
@@ -48,7 +47,7 @@ const char *gfxc_emulator_message(const GfxcEmulator *emulator) {
 }
 
 const char *gfxc_emulator_warning(const GfxcEmulator *emulator) {
-    return emulator->warning ? emulator->warning : "";
+    return emulator->warnings;
 }
 
 static const LoadedKernel *find_kernel(GfxcEmulator *emulator, const char *name) {
@@ -94,8 +93,7 @@ static GfxcRunStatus run(GfxcEmulator *emulator, const GfxcLaunch *launch, GfxcR
     Machine *machine = NEW(&emulator->launch_arena, Machine);
     machine->arena = machine->text.arena = &emulator->launch_arena;
     machine->faulted = &emulator->faulted;
-    machine->warning = &emulator->warning;
-    machine->warnings_text = emulator->warnings_text;
+    machine->warnings = emulator->warnings;
     machine->launch = with_defaults(&emulator->diag, launch);
     machine->kernel = find_kernel(emulator, machine->launch.kernel);
     machine->code = emulator->code;
@@ -112,7 +110,7 @@ static GfxcRunStatus run(GfxcEmulator *emulator, const GfxcLaunch *launch, GfxcR
 GfxcRunStatus gfxc_emulator_run(GfxcEmulator *emulator, const GfxcLaunch *launch,
                                 GfxcRunStats *stats) {
     emulator->faulted = false;
-    emulator->warning = NULL;
+    emulator->warnings[0] = '\0';
     emulator->diag.message[0] = '\0';
     fenv_t callers;
     fegetenv(&callers);

@@ -35,8 +35,16 @@ typedef struct KernelSetup {
     bool has_scratch, has_dynamic_stack;
 } KernelSetup;
 
-// What a correct program may do too, though seldom.
-typedef enum Suspicion { SUSPECT_UNDEFINED, SUSPECT_RACE, SUSPICION_COUNT } Suspicion;
+// The kinds of warning. A launch gives each at most once.
+typedef enum Suspicion {
+    SUSPECT_UNDEFINED,
+    SUSPECT_RACE,
+    SUSPECT_ENTRY_SEQUENCE,
+    SUSPECT_MODE_WRITE,
+    SUSPECT_PAIR,
+    SUSPECT_INACTIVE_LANES,
+    SUSPICION_COUNT
+} Suspicion;
 
 enum { MAX_WARNINGS_SIZE = 2048 };
 
@@ -69,8 +77,7 @@ typedef struct Machine {
     GfxcRunStats stats;
     Buffer text; // for a line of the trace, or a fault
     bool *faulted;
-    const char **warning; // a line for each
-    char *warnings_text;  // MAX_WARNINGS_SIZE bytes that outlast the launch
+    char *warnings; // a line for each, in MAX_WARNINGS_SIZE bytes that outlast the launch
     bool has_warned[SUSPICION_COUNT];
     Races *races;
     struct Trial *trial;
@@ -172,7 +179,9 @@ void emu_run_wave(Wave *wave, unsigned quantum);
 // report.c
 _Noreturn void emu_fault(Wave *wave, int lane, const char *format, ...)
     __attribute__((format(printf, 3, 4), cold));
-// Warns of the first of each kind, or faults if the launch is strict.
+// For what LLVM's own code does, so never a fault.
+void emu_warn(Machine *machine, Suspicion kind, String message);
+// For what a correct program may do too, though seldom. It is a fault if the launch is strict.
 void emu_suspect(Wave *wave, int lane, Suspicion kind, const char *format, ...)
     __attribute__((format(printf, 4, 5), cold));
 void emu_trace(Wave *wave, const Step *step);

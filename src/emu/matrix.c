@@ -171,8 +171,10 @@ static void execute(Wave *wave, const Step *step) {
     const MatrixShape *shape = &step->matrix;
     const IsaOperand *def = step->inst[0].defs;
     if (wave_exec(wave) && wave_exec(wave) != low_mask(wave->machine->target.wave_size))
-        *wave->machine->warning =
-            "a matrix instruction ran with some lanes inactive, and wrote their registers too";
+        emu_warn(
+            wave->machine, SUSPECT_INACTIVE_LANES,
+            STRING(
+                "a matrix instruction ran with some lanes inactive, and wrote their registers too"));
     Product product;
     product.wave = wave;
     product.inst = step->inst;

@@ -1,4 +1,4 @@
-// What the emulator says: faults and the trace.
+// What the emulator says: faults, warnings and the trace.
 #include "emu/machine.h"
 
 #include <inttypes.h>
@@ -73,24 +73,26 @@ void emu_fault(Wave *wave, int lane, const char *format, ...) {
     fail(wave->machine, message);
 }
 
+void emu_warn(Machine *machine, Suspicion kind, String message) {
+    if (machine->has_warned[kind])
+        return;
+    machine->has_warned[kind] = true;
+    size_t used = strlen(machine->warnings);
+    snprintf(machine->warnings + used, MAX_WARNINGS_SIZE - used, "%s%.*s", used ? "\n" : "",
+             STRING_ARGS(message));
+}
+
 void emu_suspect(Wave *wave, int lane, Suspicion kind, const char *format, ...) {
     Machine *machine = wave->machine;
     if (machine->has_warned[kind])
         return;
-    machine->has_warned[kind] = true;
     va_list arguments;
     va_start(arguments, format);
     String message = locate(wave, lane, format, arguments);
     va_end(arguments);
     if (machine->launch.strict)
         fail(machine, message);
-    Buffer lines = {.arena = machine->arena};
-    if (*machine->warning)
-        buffer_format(&lines, "%s\n", *machine->warning);
-    buffer_string(&lines, message);
-    snprintf(machine->warnings_text, MAX_WARNINGS_SIZE, "%.*s",
-             STRING_ARGS(buffer_contents(&lines)));
-    *machine->warning = machine->warnings_text;
+    emu_warn(machine, kind, message);
 }
 
 // A vector register shows its active lanes, or one value if they agree.

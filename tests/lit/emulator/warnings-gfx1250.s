@@ -1,7 +1,7 @@
 // The hazards that LLVM 22 leaves in its code are warnings, so that the code still runs.
 // RUN: %assemble -mcpu=gfx1250 && %link && %each-kernel | FileCheck %s --check-prefix=CURED
 // RUN: %assemble -mcpu=gfx1250 --defsym SHORT=1 && %link && %each-kernel | FileCheck %s
-// CURED-COUNT-2: status 0{{$}}
+// CURED-COUNT-3: status 0{{$}}
 .include "gfx12.inc"
 
 // CHECK: mode: status 0 {{.*}}warning: a write of the mode lacks the two v_nop
@@ -17,4 +17,22 @@ kernel pair
     v_rcp_f32 v3, v0
     cure v_nop
     v_dual_mov_b32 v0, 0 :: v_dual_mov_b32 v1, 0
+    s_endpgm
+
+// No warning takes another's place.
+// CHECK: several: status 0 {{.*}}warning: {{.*}} undefined value: what it stores
+// CHECK-NEXT: warning: a VOPD pair overwrites
+// CHECK-NEXT: warning: a write of the mode lacks
+// CHECK-NOT: warning
+kernel several
+    load_buffer
+    cure v_mov_b32 v5, 0
+    global_store_b32 v1, v5, s[2:3]
+    s_wait_xcnt 0
+    v_rcp_f32 v3, v0
+    cure v_nop
+    v_dual_mov_b32 v0, 0 :: v_dual_mov_b32 v1, 0
+    v_nop
+    cure v_nop
+    s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 2, 2), 0
     s_endpgm
