@@ -256,7 +256,7 @@ static void access_lane(Wave *wave, int lane, const Step *step) {
 static void convert_lane(Wave *wave, int lane, const Step *step) {
     const Access *access = &step->access;
     ElementFormat format = emu_buffer_format(wave, step);
-    unsigned size = (unsigned)format.channels * format.channel_size;
+    unsigned size = (unsigned)format.channels * format.channel.size;
     Place place = emu_buffer_place(wave, lane, step, size);
     if (place.space != SPACE_GLOBAL)
         emu_fault(wave, lane, "the emulator does not support formatted access to scratch");

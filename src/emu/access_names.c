@@ -2,14 +2,6 @@
 // names say which. A name with any part that is not listed here is refused.
 #include "emu/access.h"
 
-static bool take(const char **name, const char *prefix) {
-    size_t length = strlen(prefix);
-    if (strncmp(*name, prefix, length) != 0)
-        return false;
-    *name += length;
-    return true;
-}
-
 static bool take_size(const char **name, Access *access) {
     // A name comes before any other that it begins with.
     static const struct {
@@ -23,7 +15,7 @@ static bool take_size(const char **name, Access *access) {
                  {"B16", 2},       {"U16", 2},      {"B8", 1},       {"I16", 2, true},
                  {"U8", 1},        {"I8", 1, true}};
     for (unsigned i = 0; i < COUNT_OF(sizes); i++) {
-        if (take(name, sizes[i].name)) {
+        if (take_prefix(name, sizes[i].name)) {
             access->bytes = sizes[i].bytes;
             access->is_signed = sizes[i].is_signed;
             return true;
@@ -33,17 +25,19 @@ static bool take_size(const char **name, Access *access) {
 }
 
 static bool classify_transfer(const char *name, Access *access) {
-    if (take(&name, "FORMAT_")) {
-        access->has_halves = take(&name, "D16_");
+    if (take_prefix(&name, "FORMAT_")) {
+        access->has_halves = take_prefix(&name, "D16_");
         access->channels = (uint8_t)strlen(name);
         return true;
     }
-    access->into_lds = take(&name, "LDS_");
-    access->adds_lane = take(&name, "ADDTID_");
+    access->into_lds = take_prefix(&name, "LDS_");
+    access->adds_lane = take_prefix(&name, "ADDTID_");
     if (!take_size(&name, access))
         return false;
-    access->adds_lane |= take(&name, "_ADDTID");
-    access->half = take(&name, "_D16_HI") ? HALF_HIGH : take(&name, "_D16") ? HALF_LOW : HALF_NONE;
+    access->adds_lane |= take_prefix(&name, "_ADDTID");
+    access->half = take_prefix(&name, "_D16_HI") ? HALF_HIGH
+                   : take_prefix(&name, "_D16")  ? HALF_LOW
+                                                 : HALF_NONE;
     return !*name;
 }
 
@@ -78,10 +72,10 @@ static bool classify_memory_atomic(const char *name, Access *access) {
                                          {"PK_ADD_F16", ATOMIC_ADD_HALVES},
                                          {"PK_ADD_BF16", ATOMIC_ADD_BRAINS}};
     for (unsigned i = 0; i < COUNT_OF(atomics); i++) {
-        if (take(&name, atomics[i].name)) {
+        if (take_prefix(&name, atomics[i].name)) {
             access->atomic = atomics[i].operation;
-            access->bytes = take(&name, "_X2") || take(&name, "64") ? 8 : 4;
-            take(&name, "32");
+            access->bytes = take_prefix(&name, "_X2") || take_prefix(&name, "64") ? 8 : 4;
+            take_prefix(&name, "32");
             return !*name;
         }
     }
@@ -124,12 +118,12 @@ static bool classify_lds_atomic(const char *name, Access *access) {
         if (strncmp(name, atomics[i].name, length) != 0)
             continue;
         const char *rest = name + length;
-        take(&rest, "_RTN");
-        if (!take(&rest, "_") || !take(&rest, type + 1))
+        take_prefix(&rest, "_RTN");
+        if (!take_prefix(&rest, "_") || !take_prefix(&rest, type + 1))
             continue;
         access->atomic = atomics[i].operation;
         access->bytes = strcmp(rest, "64") == 0 ? 8 : 4;
-        access->compares_first = take(&name, "CMPST_");
+        access->compares_first = take_prefix(&name, "CMPST_");
         return true;
     }
     return false;
@@ -139,12 +133,13 @@ static bool classify_lds(IsaOpcode opcode, const char *name, Access *access) {
     unsigned elements = !(isa_table[opcode].traits & TRAIT_DS_PAIR) ? 0
                         : strstr(name, "2ST64")                     ? 64
                                                                     : 1;
-    access->kind = take(&name, "READ")    ? ACCESS_LOAD
-                   : take(&name, "WRITE") ? ACCESS_STORE
-                                          : ACCESS_ATOMIC;
+    access->kind = take_prefix(&name, "READ")    ? ACCESS_LOAD
+                   : take_prefix(&name, "WRITE") ? ACCESS_STORE
+                                                 : ACCESS_ATOMIC;
     bool known = access->kind == ACCESS_ATOMIC
                      ? classify_lds_atomic(name, access)
-                     : (take(&name, "_") || take(&name, "2_") || take(&name, "2ST64_")) &&
+                     : (take_prefix(&name, "_") || take_prefix(&name, "2_") ||
+                        take_prefix(&name, "2ST64_")) &&
                            classify_transfer(name, access);
     access->pair_stride = (uint16_t)(elements * access->bytes);
     return known;
@@ -152,16 +147,17 @@ static bool classify_lds(IsaOpcode opcode, const char *name, Access *access) {
 
 bool emu_classify_access(IsaOpcode opcode, Access *access) {
     const char *name = isa_name(opcode);
-    if (take(&name, "DS_"))
+    if (take_prefix(&name, "DS_"))
         return classify_lds(opcode, name, access);
-    take(&name, "S_");
+    take_prefix(&name, "S_");
     name += isa_is_typed_buffer_access(opcode);
-    if (!take(&name, "BUFFER_") && !take(&name, "GLOBAL_") && !take(&name, "SCRATCH_"))
-        take(&name, "FLAT_");
-    access->kind = take(&name, "LOAD_")     ? ACCESS_LOAD
-                   : take(&name, "STORE_")  ? ACCESS_STORE
-                   : take(&name, "ATOMIC_") ? ACCESS_ATOMIC
-                                            : ACCESS_OTHER;
+    if (!take_prefix(&name, "BUFFER_") && !take_prefix(&name, "GLOBAL_") &&
+        !take_prefix(&name, "SCRATCH_"))
+        take_prefix(&name, "FLAT_");
+    access->kind = take_prefix(&name, "LOAD_")     ? ACCESS_LOAD
+                   : take_prefix(&name, "STORE_")  ? ACCESS_STORE
+                   : take_prefix(&name, "ATOMIC_") ? ACCESS_ATOMIC
+                                                   : ACCESS_OTHER;
     if (access->kind == ACCESS_ATOMIC)
         return classify_memory_atomic(name, access);
     return access->kind != ACCESS_OTHER && classify_transfer(name, access);

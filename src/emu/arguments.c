@@ -8,8 +8,6 @@
 
 enum { MAX_KERNARG_SIZE = 1 << 20, KERNARG_ALIGNMENT = 16, DEFAULT_LDS_ALIGNMENT = 16 };
 
-#define REFUSE(machine, ...) diag_fail((machine)->arena->diag, NO_LOCATION, __VA_ARGS__)
-
 typedef struct DispatchPacket {
     uint16_t header, dimensions, block[3], reserved0;
     uint32_t grid[3], scratch_size, lds_size;
@@ -27,8 +25,9 @@ static bool is_hidden(const KernelParameter *parameter) {
 
 static void put(Machine *machine, const KernelParameter *parameter, const void *data, size_t size) {
     if ((uint64_t)parameter->offset + parameter->size > machine->setup.kernarg_size)
-        REFUSE(machine, "an argument of %s at offset %u is outside its %u bytes of arguments",
-               machine->kernel->name, parameter->offset, machine->setup.kernarg_size);
+        REFUSE_LAUNCH(machine,
+                      "an argument of %s at offset %u is outside its %u bytes of arguments",
+                      machine->kernel->name, parameter->offset, machine->setup.kernarg_size);
     if (size)
         memcpy(machine->kernarg + parameter->offset, data, MIN(size, parameter->size));
 }
@@ -36,8 +35,8 @@ static void put(Machine *machine, const KernelParameter *parameter, const void *
 static void add_lds(Machine *machine, uint64_t start, uint64_t size) {
     uint32_t most = machine->target.processor->lds_size;
     if (size > most || start + size > most)
-        REFUSE(machine, "the launch needs %" PRIu64 " bytes of LDS, and %s has %u",
-               MAX(size, start + size), machine->target.processor->name, most);
+        REFUSE_LAUNCH(machine, "the launch needs %" PRIu64 " bytes of LDS, and %s has %u",
+                      MAX(size, start + size), machine->target.processor->name, most);
     machine->lds_size = (uint32_t)(start + size);
 }
 
@@ -79,11 +78,11 @@ static void pass_explicit(Machine *machine, const KernelParameter *parameter, si
     const GfxcArgument *argument = &machine->launch.arguments[index];
     const char *given = mismatch(parameter, argument);
     if (given)
-        REFUSE(machine, "argument %zu of %s is %.*s and takes %u bytes, but got %s of %zu", index,
-               machine->kernel->name, STRING_ARGS(parameter->kind), parameter->size, given,
-               argument->size);
+        REFUSE_LAUNCH(machine, "argument %zu of %s is %.*s and takes %u bytes, but got %s of %zu",
+                      index, machine->kernel->name, STRING_ARGS(parameter->kind), parameter->size,
+                      given, argument->size);
     if (argument->kind <= GFXC_ARGUMENT_CONST_BUFFER && argument->size && !argument->data)
-        REFUSE(machine, "argument %zu has a size but no data", index);
+        REFUSE_LAUNCH(machine, "argument %zu has a size but no data", index);
     if (argument->kind == GFXC_ARGUMENT_VALUE) {
         put(machine, parameter, argument->data, argument->size);
         return;
@@ -135,8 +134,8 @@ static void pass_by_metadata(Machine *machine) {
     FOR_EACH (const KernelParameter, parameter, kernel->parameters)
         count += !is_hidden(parameter);
     if (count != machine->launch.argument_count)
-        REFUSE(machine, "%s takes %zu arguments, not %zu", kernel->name, count,
-               machine->launch.argument_count);
+        REFUSE_LAUNCH(machine, "%s takes %zu arguments, not %zu", kernel->name, count,
+                      machine->launch.argument_count);
     count = 0;
     FOR_EACH (const KernelParameter, parameter, kernel->parameters)
         if (!is_hidden(parameter))
@@ -160,7 +159,7 @@ static void pass_in_order(Machine *machine) {
     }
 }
 
-static uint64_t map_copy(Machine *machine, const void *data, size_t size, const char *name) {
+uint64_t emu_map_copy(Machine *machine, const void *data, size_t size, const char *name) {
     return emu_map_region(machine->arena, &machine->space, arena_copy(machine->arena, data, size),
                           size, false, name);
 }
@@ -177,18 +176,18 @@ static uint64_t map_packet(Machine *machine) {
         packet.block[i] = (uint16_t)machine->launch.block[i];
         packet.grid[i] = machine->launch.grid[i];
     }
-    return map_copy(machine, &packet, sizeof packet, "the dispatch packet");
+    return emu_map_copy(machine, &packet, sizeof packet, "the dispatch packet");
 }
 
 void emu_pass_arguments(Machine *machine) {
     const KernelSetup *setup = &machine->setup;
     if (setup->kernarg_size > MAX_KERNARG_SIZE)
-        REFUSE(machine, "%s has more than %d bytes of arguments", machine->kernel->name,
-               MAX_KERNARG_SIZE);
+        REFUSE_LAUNCH(machine, "%s has more than %d bytes of arguments", machine->kernel->name,
+                      MAX_KERNARG_SIZE);
     size_t size = align_up(setup->kernarg_size, KERNARG_ALIGNMENT);
     if ((setup->preload_offset + setup->preload_count) * 4u > size)
-        REFUSE(machine, "%s preloads more than its %u bytes of arguments", machine->kernel->name,
-               setup->kernarg_size);
+        REFUSE_LAUNCH(machine, "%s preloads more than its %u bytes of arguments",
+                      machine->kernel->name, setup->kernarg_size);
     emu_map_region(machine->arena, &machine->space, machine->code->image, machine->code->image_size,
                    true, "the code object");
     machine->kernarg = arena_allocate(machine->arena, size);
@@ -197,7 +196,7 @@ void emu_pass_arguments(Machine *machine) {
                                               size, false, "the kernel arguments");
     DispatchQueue queue = {.shared_aperture = APERTURE_SHARED,
                            .private_aperture = APERTURE_PRIVATE};
-    machine->queue_address = map_copy(machine, &queue, sizeof queue, "the queue");
+    machine->queue_address = emu_map_copy(machine, &queue, sizeof queue, "the queue");
     add_lds(machine, setup->lds_size, machine->launch.dynamic_lds);
     if (machine->kernel->has_metadata)
         pass_by_metadata(machine);

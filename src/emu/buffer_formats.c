@@ -1,33 +1,34 @@
 #include "emu/buffer_formats.h"
 
-#include "emu/floats.h"
-
-typedef enum Number { UNORM, SNORM, USCALED, SSCALED, UINT, SINT, REAL = 7 } Number;
-
 enum { SELECT_ONE = 1, SELECT_FIRST = 4, IN_ORDER = 07654, SELECTORS_MASK = 07777 };
 enum { RESOURCE_FORMAT_SHIFT = 12 };
 
-// Sets of Numbers.
-enum { FIXED = 0x3f, ANY = FIXED | 1 << REAL, WIDE = 1 << UINT | 1 << SINT | 1 << REAL };
+// Sets of ChannelNumbers.
+enum {
+    FIXED = 0x3f,
+    REAL = 1 << CHANNEL_REAL,
+    ANY = FIXED | REAL,
+    WIDE = 1 << CHANNEL_UINT | 1 << CHANNEL_SINT | REAL
+};
 
-// gfx9 has a field for the row, from 1, and one for the Number. Later generations count through the
+// gfx9 has a field for the row, from 1, and one for the number. Later generations count through the
 // pairs that exist. A row with no channels has fields that are not whole bytes.
 static const struct {
     uint8_t channels, channel_size;
     uint8_t numbers[2]; // before gfx11, and since
-} layouts[] = {{1, 1, {FIXED, FIXED}},   {1, 2, {ANY, ANY}},    {2, 1, {FIXED, FIXED}},
-               {1, 4, {WIDE, WIDE}},     {2, 2, {ANY, ANY}},    {0, 0, {ANY, 1 << REAL}},
-               {0, 0, {ANY, 1 << REAL}}, {0, 0, {FIXED, 0x33}}, {0, 0, {FIXED, FIXED}},
-               {4, 1, {FIXED, FIXED}},   {2, 4, {WIDE, WIDE}},  {4, 2, {ANY, ANY}},
-               {3, 4, {WIDE, WIDE}},     {4, 4, {WIDE, WIDE}}};
+} layouts[] = {{1, 1, {FIXED, FIXED}}, {1, 2, {ANY, ANY}},    {2, 1, {FIXED, FIXED}},
+               {1, 4, {WIDE, WIDE}},   {2, 2, {ANY, ANY}},    {0, 0, {ANY, REAL}},
+               {0, 0, {ANY, REAL}},    {0, 0, {FIXED, 0x33}}, {0, 0, {FIXED, FIXED}},
+               {4, 1, {FIXED, FIXED}}, {2, 4, {WIDE, WIDE}},  {4, 2, {ANY, ANY}},
+               {3, 4, {WIDE, WIDE}},   {4, 4, {WIDE, WIDE}}};
 
 // It has no channels if there is no such format.
 static ElementFormat format_numbered(Generation generation, unsigned code) {
     for (unsigned row = 0, counted = 1; row < COUNT_OF(layouts); row++) {
         FOR_EACH_LANE (number, layouts[row].numbers[generation >= GEN_GFX11]) {
             if (code == (generation < GEN_GFX10 ? number << 4 | (row + 1) : counted++))
-                return (ElementFormat){layouts[row].channels, layouts[row].channel_size,
-                                       (uint8_t)number};
+                return (ElementFormat){layouts[row].channels,
+                                       {(uint8_t)number, layouts[row].channel_size}};
         }
     }
     return (ElementFormat){0};
@@ -58,30 +59,11 @@ ElementFormat emu_buffer_format(Wave *wave, const Step *step) {
     return format;
 }
 
-static bool holds_integers(ElementFormat format) {
-    return format.number == UINT || format.number == SINT;
-}
-
-static bool is_signed(ElementFormat format) {
-    return format.number & 1;
-}
-
-static double largest(ElementFormat format) {
-    return (double)low_mask(8U * format.channel_size - is_signed(format));
-}
-
-static FloatMode float_mode(bool is_half) {
-    return (FloatMode){.format = is_half ? FLOAT_HALF : FLOAT_SINGLE};
-}
-
-static double channel_value(ElementFormat format, const uint8_t *element, unsigned channel) {
+static double channel_value(ElementFormat format, const uint8_t *element, unsigned index) {
     uint32_t bits = 0;
-    if (element && channel < format.channels)
-        memcpy(&bits, element + (size_t)channel * format.channel_size, format.channel_size);
-    if (format.number == REAL)
-        return emu_float_widen(float_mode(format.channel_size == 2), bits);
-    double value = is_signed(format) ? (double)sign_extend(bits, 8U * format.channel_size) : bits;
-    return format.number <= SNORM ? fmax(value / largest(format), -1) : value;
+    if (element && index < format.channels)
+        memcpy(&bits, element + (size_t)index * format.channel.size, format.channel.size);
+    return emu_channel_value(format.channel, bits);
 }
 
 void emu_unpack_element(ElementFormat format, const Access *access, const uint8_t *element,
@@ -92,19 +74,9 @@ void emu_unpack_element(ElementFormat format, const Access *access, const uint8_
         double value = selector >= SELECT_FIRST
                            ? channel_value(format, element, selector - SELECT_FIRST)
                            : selector == SELECT_ONE;
-        uint32_t bits = holds_integers(format)
-                            ? (uint32_t)(int64_t)value
-                            : (uint32_t)emu_float_narrow(float_mode(access->has_halves), value);
+        uint32_t bits = emu_register_bits(format.channel, access->has_halves, value);
         memcpy((uint8_t *)registers + (size_t)i * size, &bits, size);
     }
-}
-
-static uint32_t channel_bits(ElementFormat format, double value) {
-    if (format.number == REAL)
-        return (uint32_t)emu_float_narrow(float_mode(format.channel_size == 2), value);
-    double most = largest(format), least = is_signed(format) ? -most - (format.number != SNORM) : 0;
-    value = isnan(value) ? 0 : format.number <= SNORM ? value * most : value;
-    return (uint32_t)(int64_t)rint(fmin(fmax(value, least), most));
 }
 
 void emu_pack_element(ElementFormat format, const Access *access, const uint32_t *registers,
@@ -113,10 +85,8 @@ void emu_pack_element(ElementFormat format, const Access *access, const uint32_t
     for (unsigned i = 0; i < format.channels; i++) {
         uint32_t bits = 0;
         memcpy(&bits, (const uint8_t *)registers + (size_t)i * size, size);
-        double value = !holds_integers(format) ? emu_float_widen(float_mode(size == 2), bits)
-                       : is_signed(format)     ? (double)sign_extend(bits, 8 * size)
-                                               : bits;
-        bits = channel_bits(format, value);
-        memcpy(element + (size_t)i * format.channel_size, &bits, format.channel_size);
+        double value = emu_register_value(format.channel, access->has_halves, bits);
+        bits = emu_channel_bits(format.channel, value);
+        memcpy(element + (size_t)i * format.channel.size, &bits, format.channel.size);
     }
 }

@@ -2,13 +2,14 @@
 #ifndef GFXC_EMU_BUFFER_FORMATS_H
 #define GFXC_EMU_BUFFER_FORMATS_H
 
+#include "emu/channels.h"
 #include "emu/machine.h"
 
 enum { ELEMENT_CHANNELS = 4 };
 
 typedef struct ElementFormat {
-    uint8_t channels, channel_size;
-    uint8_t number;     // how a channel's bits are read, in gfx9's numbering
+    uint8_t channels;
+    Channel channel;
     uint16_t selectors; // three bits for each register: the channel or the constant that it gets
 } ElementFormat;
 

@@ -20,25 +20,23 @@ enum {
     INPUT_SCRATCH_SIZE = 1 << 6
 };
 
-#define REFUSE(machine, ...) diag_fail((machine)->arena->diag, NO_LOCATION, __VA_ARGS__)
-
 static unsigned checked_workgroup_size(Machine *machine) {
     const LoadedKernel *kernel = machine->kernel;
     const uint32_t *block = machine->launch.block, *required = kernel->required_block;
     uint64_t size = 1;
     for (unsigned i = 0; i < 3; i++) {
         if (!block[i] || !machine->launch.grid[i])
-            REFUSE(machine, "the grid and the block must be at least 1 in each dimension");
+            REFUSE_LAUNCH(machine, "the grid and the block must be at least 1 in each dimension");
         if (required[i] && required[i] != block[i])
-            REFUSE(machine, "%s requires a block of %u,%u,%u", kernel->name, required[0],
-                   required[1], required[2]);
+            REFUSE_LAUNCH(machine, "%s requires a block of %u,%u,%u", kernel->name, required[0],
+                          required[1], required[2]);
         size = MIN(size * block[i], UINT32_MAX);
     }
     unsigned most = kernel->max_workgroup_size ? MIN(kernel->max_workgroup_size, MAX_WORKGROUP_SIZE)
                                                : MAX_WORKGROUP_SIZE;
     if (size > most)
-        REFUSE(machine, "the block has %" PRIu64 " work-items, and %s allows %u", size,
-               kernel->name, most);
+        REFUSE_LAUNCH(machine, "the block has %" PRIu64 " work-items, and %s allows %u", size,
+                      kernel->name, most);
     return (unsigned)size;
 }
 
@@ -48,8 +46,9 @@ static uint32_t checked_scratch_size(Machine *machine) {
     if (setup->has_dynamic_stack)
         size += machine->launch.stack_size;
     if (size > MAX_SCRATCH_SIZE)
-        REFUSE(machine, "the launch needs %" PRIu64 " bytes of scratch a lane, of at most %d", size,
-               MAX_SCRATCH_SIZE);
+        REFUSE_LAUNCH(machine,
+                      "the launch needs %" PRIu64 " bytes of scratch a lane, of at most %d", size,
+                      MAX_SCRATCH_SIZE);
     return setup->has_scratch ? (uint32_t)align_up(size, 4) : 0;
 }
 

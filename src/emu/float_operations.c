@@ -41,7 +41,6 @@ static double median_of(FloatMode mode, double a, double b, double c) {
     return most == a ? emu_float_max(mode, b, c) : emu_float_max(mode, a, most == b ? c : b);
 }
 
-// The old rule of graphics: zero times anything is zero.
 // v_mad's arithmetic: the product is rounded too, and f32 denormals are always flushed.
 static double unfused_singles(FloatMode mode, double a, double b, double c) {
     mode.flush_input = mode.flush_output = true;
@@ -49,6 +48,7 @@ static double unfused_singles(FloatMode mode, double a, double b, double c) {
     return emu_float_round(mode, emu_float_fma(mode, product, 1, c));
 }
 
+// The old rule of graphics: zero times anything is zero.
 static double legacy_fma_of(FloatMode mode, double a, double b, double c) {
     if (a == 0 || b == 0)
         return c;

@@ -14,6 +14,17 @@ enum {
     SOFT_CLAUSE_REACH = 6 // LLVM keeps no longer a run of memory instructions safe to replay
 };
 
+// Fields of s_waitcnt_depctr, which wait when they are zero.
+enum {
+    DEPCTR_SA_SDST = 0x0001,
+    DEPCTR_VA_VCC = 0x0002,
+    DEPCTR_VM_VSRC = 0x001c,
+    DEPCTR_VA_SDST = 0x0e00,
+    DEPCTR_VA_VDST = 0xf000
+};
+
+#define VCC_SLOTS (UINT64_C(3) << REG_VCC % 64) // in the second word of a set of scalar slots
+
 typedef struct HistoryEntry {
     const Step *step;
     uint64_t clock; // just after it

@@ -2,8 +2,6 @@
 // the first are RDNA 1's alone.
 #include "emu/machine.h"
 
-// Fields of s_waitcnt_depctr, which wait when they are zero.
-enum { DEPCTR_SA_SDST = 0x0001, DEPCTR_VM_VSRC = 0x001c };
 enum { ATOMIC_WAIT_STATES = 3, BAD_BRANCH_DISTANCE = 0x3f };
 
 static bool is_counter_wait(IsaOpcode opcode) {

@@ -2,8 +2,6 @@
 // AMDGPUWaitSGPRHazards and GCNHazardRecognizer.
 #include "emu/machine.h"
 
-#define VCC_SLOTS (UINT64_C(3) << REG_VCC % 64) // in the second word of a set
-
 static bool is_vcc(unsigned slot) {
     return slot == REG_VCC || slot == REG_VCC + 1;
 }
@@ -84,7 +82,7 @@ static void check_coexecution(Wave *wave, const Step *step) {
 
 // The base of scratch is forwarded from s102 and s103 by mistake, if they were written of late.
 static void check_scratch_base(Wave *wave, const Step *step) {
-    enum { MISTAKEN_SGPR = 102, RISKY_WRITES = 10, DEPCTR_SA_AND_VA_SDST = 0x0e01 };
+    enum { MISTAKEN_SGPR = 102, RISKY_WRITES = 10 };
     const IsaInst *inst = step->inst;
     bool writes_sgpr = false;
     for (unsigned i = 0; i < step->write_count && step->unit <= UNIT_VECTOR; i++)
@@ -103,7 +101,7 @@ static void check_scratch_base(Wave *wave, const Step *step) {
         if (step_writes(step, whole_slots(MISTAKEN_SGPR + half, 1)))
             *risk = RISKY_WRITES;
         else if (inst->opcode == S_WAITCNT_DEPCTR &&
-                 !(inst->fields.immediate & DEPCTR_SA_AND_VA_SDST))
+                 !(inst->fields.immediate & (DEPCTR_SA_SDST | DEPCTR_VA_SDST)))
             *risk = 0;
         else if (*risk && writes_sgpr)
             --*risk;

@@ -5,13 +5,6 @@
 // a hazard too is from the code that llc 22 emits.
 #include "emu/machine.h"
 
-// Fields of s_waitcnt_depctr, which wait when they are zero.
-enum {
-    DEPCTR_VA_VDST = 0xf000,
-    DEPCTR_VA_SDST = 0x0e00,
-    DEPCTR_VA_VCC = 0x0002,
-    DEPCTR_SA_SDST = 0x0001
-};
 enum { MESSAGE_DEALLOC_VGPRS = 3, CLAUSE_LENGTH_MASK = 0x3f };
 // The most instructions that can stand between the two ends of a hazard without curing it.
 enum { TRANSCENDENTAL_VALUS = 5, TRANSCENDENTAL_OTHERS = 1, AROUND_EXEC = 2, BEFORE_USE = 4 };
@@ -157,17 +150,16 @@ static void track_lane_masks(Wave *wave, const Step *step) {
 }
 
 static void wait_for_dependences(HazardState *state, unsigned fields) {
-    const uint64_t vcc = UINT64_C(3) << REG_VCC % 64; // in the second word of a set
     if (!(fields & DEPCTR_VA_VDST))
         state->live = 0;
     if (!(fields & DEPCTR_SA_SDST))
         state->stale_by_salu[0] = state->stale_by_salu[1] = state->mask_reads[0] =
             state->mask_reads[1] = 0;
     if (!(fields & DEPCTR_VA_VCC))
-        state->stale_by_valu[1] &= ~vcc;
+        state->stale_by_valu[1] &= ~VCC_SLOTS;
     if (!(fields & DEPCTR_VA_SDST)) {
         state->stale_by_valu[0] = 0;
-        state->stale_by_valu[1] &= vcc;
+        state->stale_by_valu[1] &= VCC_SLOTS;
     }
 }
 

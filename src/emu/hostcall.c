@@ -44,7 +44,7 @@ uint64_t emu_map_hostcall_buffer(Machine *machine) {
 }
 
 static _Noreturn void malformed(const Machine *machine) {
-    diag_fail(machine->arena->diag, NO_LOCATION, "a host call is malformed, or larger than 4 MiB");
+    REFUSE_LAUNCH(machine, "a host call is malformed, or larger than 4 MiB");
 }
 
 static uint64_t begin_message(Machine *machine) {
@@ -85,9 +85,9 @@ void emu_serve_host_calls(Machine *machine) {
         if (!(header->control & PACKET_READY))
             malformed(machine);
         if (header->service != SERVICE_PRINTF)
-            diag_fail(machine->arena->diag, NO_LOCATION,
-                      "the kernel asks the host for service %u, and only printf is emulated",
-                      header->service);
+            REFUSE_LAUNCH(machine,
+                          "the kernel asks the host for service %u, and only printf is emulated",
+                          header->service);
         for (unsigned lane = 0; lane < 64; lane++)
             if (header->lanes >> lane & 1)
                 serve_lane(machine, shared->payloads[packet][lane]);

@@ -3,8 +3,6 @@
 
 #include <stdio.h>
 
-#define REFUSE(machine, ...) diag_fail((machine)->arena->diag, NO_LOCATION, __VA_ARGS__)
-
 enum { LARGEST_SIDE = 16384 };
 
 // What the device library reads. The type and the order have HSA's numbers.
@@ -14,25 +12,30 @@ typedef struct ImageObject {
 } ImageObject;
 
 static const struct {
-    uint8_t size, hsa_number;
-} channel_types[] = {[GFXC_CHANNEL_F32] = {4, 15},   [GFXC_CHANNEL_F16] = {2, 14},
-                     [GFXC_CHANNEL_UNORM8] = {1, 2}, [GFXC_CHANNEL_UNORM16] = {2, 3},
-                     [GFXC_CHANNEL_U8] = {1, 11},    [GFXC_CHANNEL_U16] = {2, 12},
-                     [GFXC_CHANNEL_U32] = {4, 13},   [GFXC_CHANNEL_I8] = {1, 8},
-                     [GFXC_CHANNEL_I16] = {2, 9},    [GFXC_CHANNEL_I32] = {4, 10}};
+    Channel channel;
+    uint8_t hsa_number;
+} channel_types[] = {[GFXC_CHANNEL_F32] = {{CHANNEL_REAL, 4}, 15},
+                     [GFXC_CHANNEL_F16] = {{CHANNEL_REAL, 2}, 14},
+                     [GFXC_CHANNEL_UNORM8] = {{CHANNEL_UNORM, 1}, 2},
+                     [GFXC_CHANNEL_UNORM16] = {{CHANNEL_UNORM, 2}, 3},
+                     [GFXC_CHANNEL_U8] = {{CHANNEL_UINT, 1}, 11},
+                     [GFXC_CHANNEL_U16] = {{CHANNEL_UINT, 2}, 12},
+                     [GFXC_CHANNEL_U32] = {{CHANNEL_UINT, 4}, 13},
+                     [GFXC_CHANNEL_I8] = {{CHANNEL_SINT, 1}, 8},
+                     [GFXC_CHANNEL_I16] = {{CHANNEL_SINT, 2}, 9},
+                     [GFXC_CHANNEL_I32] = {{CHANNEL_SINT, 4}, 10}};
 
 static void copy_struct(Machine *machine, void *zeroed, size_t size, const size_t *given,
                         size_t argument) {
     if (!given || *given < sizeof *given)
-        REFUSE(machine, "argument %zu has no data, or its struct_size is not set", argument);
+        REFUSE_LAUNCH(machine, "argument %zu has no data, or its struct_size is not set", argument);
     memcpy(zeroed, given, MIN(*given, size));
 }
 
 static uint64_t map_object(Machine *machine, const void *object, size_t size, size_t argument) {
     char name[32];
     snprintf(name, sizeof name, "argument %zu", argument);
-    return emu_map_region(machine->arena, &machine->space, arena_copy(machine->arena, object, size),
-                          size, false, name);
+    return emu_map_copy(machine, object, size, name);
 }
 
 // The address, the sizes and the kind are where hardware has them. The format is left out.
@@ -51,20 +54,21 @@ uint64_t emu_map_image(Machine *machine, const GfxcImage *given, size_t argument
     GfxcImage known = {0};
     copy_struct(machine, &known, sizeof known, (const size_t *)given, argument);
     if (known.width - 1 >= LARGEST_SIDE || known.height - 1 >= LARGEST_SIDE)
-        REFUSE(machine, "argument %zu: an image's sides are 1 to %d", argument, LARGEST_SIDE);
+        REFUSE_LAUNCH(machine, "argument %zu: an image's sides are 1 to %d", argument,
+                      LARGEST_SIDE);
     if (known.channels > 4 || !hsa_orders[known.channels] ||
         (unsigned)known.type >= COUNT_OF(channel_types))
-        REFUSE(machine, "argument %zu: an image has 1, 2 or 4 channels, of a GfxcChannelType",
-               argument);
+        REFUSE_LAUNCH(machine,
+                      "argument %zu: an image has 1, 2 or 4 channels, of a GfxcChannelType",
+                      argument);
     Image image = {.width = known.width,
                    .height = known.height,
                    .channels = (uint8_t)known.channels,
-                   .channel_size = channel_types[known.type].size,
-                   .type = (uint8_t)known.type};
-    size_t size = (size_t)image.width * image.height * image.channels * image.channel_size;
+                   .channel = channel_types[known.type].channel};
+    size_t size = (size_t)image.width * image.height * image.channels * image.channel.size;
     if (known.size != size || !known.pixels)
-        REFUSE(machine, "argument %zu: the image needs %zu bytes, and has %zu", argument, size,
-               known.pixels ? known.size : 0);
+        REFUSE_LAUNCH(machine, "argument %zu: the image needs %zu bytes, and has %zu", argument,
+                      size, known.pixels ? known.size : 0);
     char name[32];
     snprintf(name, sizeof name, "the image of argument %zu", argument);
     image.address =
@@ -86,7 +90,7 @@ uint64_t emu_map_sampler(Machine *machine, const GfxcSampler *given, size_t argu
     GfxcSampler known = {0};
     copy_struct(machine, &known, sizeof known, (const size_t *)given, argument);
     if ((unsigned)known.edge >= COUNT_OF(edges))
-        REFUSE(machine, "argument %zu: the sampler's edge is no GfxcEdge", argument);
+        REFUSE_LAUNCH(machine, "argument %zu: the sampler's edge is no GfxcEdge", argument);
     uint32_t edge = edges[known.edge], words[4] = {0};
     words[0] = edge | edge << SAMPLER_Y_SHIFT | (known.normalized ? 0 : SAMPLER_UNNORMALIZED);
     words[2] = known.linear ? 1 << SAMPLER_MAGNIFY_SHIFT | 1 << SAMPLER_MINIFY_SHIFT : 0;

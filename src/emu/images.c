@@ -23,39 +23,13 @@ typedef struct Job {
     uint32_t address[IMAGE_MAX_ADDRESS]; // the lane's
 } Job;
 
-static bool holds_integers(const Image *image) {
-    return image->type >= GFXC_CHANNEL_U8;
-}
-
 static bool is_inside(const Image *image, int64_t x, int64_t y) {
     return x >= 0 && y >= 0 && x < image->width && y < image->height;
 }
 
 static uint64_t channel_address(const Image *image, int64_t x, int64_t y, unsigned channel) {
     return image->address +
-           ((uint64_t)(y * image->width + x) * image->channels + channel) * image->channel_size;
-}
-
-static FloatMode float_mode(bool is_half) {
-    return (FloatMode){.format = is_half ? FLOAT_HALF : FLOAT_SINGLE};
-}
-
-static double channel_value(const Image *image, uint32_t bits) {
-    unsigned width = 8u * image->channel_size;
-    if (holds_integers(image))
-        return image->type >= GFXC_CHANNEL_I8 ? (double)sign_extend(bits, width) : bits;
-    return image->type >= GFXC_CHANNEL_UNORM8 ? bits / (double)low_mask(width)
-                                              : emu_float_widen(float_mode(width == 16), bits);
-}
-
-static uint32_t channel_bits(const Image *image, double value) {
-    unsigned width = 8u * image->channel_size;
-    double most = (double)low_mask(width - (image->type >= GFXC_CHANNEL_I8));
-    if (holds_integers(image))
-        return (uint32_t)(int64_t)fmin(fmax(value, -most - 1), most);
-    return image->type >= GFXC_CHANNEL_UNORM8
-               ? (uint32_t)rint(fmin(fmax(value, 0), 1) * most)
-               : (uint32_t)emu_float_narrow(float_mode(width == 16), value);
+           ((uint64_t)(y * image->width + x) * image->channels + channel) * image->channel.size;
 }
 
 // The channels that the image lacks are 0, but for alpha. Outside it the others are `outside`.
@@ -66,20 +40,18 @@ static Texel fetch(const Job *job, int64_t x, int64_t y, Texel outside) {
         uint32_t bits = 0;
         if (is_inside(image, x, y))
             emu_load_global(job->wave, job->lane, channel_address(image, x, y, i), &bits,
-                            image->channel_size);
+                            image->channel.size);
         texel.channels[i] =
-            is_inside(image, x, y) ? channel_value(image, bits) : outside.channels[i];
+            is_inside(image, x, y) ? emu_channel_value(image->channel, bits) : outside.channels[i];
     }
     return texel;
 }
 
-static void put_channels(const Job *job, Texel texel, unsigned wanted, bool are_integers) {
+static void put_channels(const Job *job, Texel texel, unsigned wanted, Channel kind) {
     bool are_halves = job->inst->fields.control & IMAGE_HALVES;
     unsigned count = 0;
     FOR_EACH_LANE (channel, wanted) {
-        double value = texel.channels[channel];
-        uint32_t bits = are_integers ? (uint32_t)(int64_t)value
-                                     : (uint32_t)emu_float_narrow(float_mode(are_halves), value);
+        uint32_t bits = emu_register_bits(kind, are_halves, texel.channels[channel]);
         uint32_t *dword = &wave_row(job->wave, job->inst->defs, count >> are_halves)[job->lane];
         *dword = !are_halves ? bits : count % 2 ? *dword | bits << 16 : bits & UINT16_MAX;
         count++;
@@ -102,14 +74,14 @@ static void require_first_level(const Job *job, uint32_t level) {
 static void load(const Job *job) {
     require_first_level(job, job->traits & IMAGE_HAS_LEVEL ? position(job, 2) : 0);
     put_channels(job, fetch(job, position(job, 0), position(job, 1), (Texel){0}),
-                 job->inst->fields.control & IMAGE_CHANNELS, holds_integers(job->image));
+                 job->inst->fields.control & IMAGE_CHANNELS, job->image->channel);
 }
 
 // The width, the height, the depth and the count of levels.
 static void measure(const Job *job) {
     require_first_level(job, position(job, 0));
     put_channels(job, (Texel){{job->image->width, job->image->height, 1, 1}},
-                 job->inst->fields.control & IMAGE_CHANNELS, true);
+                 job->inst->fields.control & IMAGE_CHANNELS, (Channel){CHANNEL_UINT, 4});
 }
 
 static double stored_value(const Job *job, unsigned index) {
@@ -120,9 +92,7 @@ static double stored_value(const Job *job, unsigned index) {
     if (wave_undefined_bits(job->wave, slot, (unsigned)job->lane) >> shift & low_mask(width))
         emu_report_undefined(job->wave, job->lane, slot, "what it stores");
     uint64_t bits = wave_row(job->wave, data, dword)[job->lane] >> shift & low_mask(width);
-    if (!holds_integers(job->image))
-        return emu_float_widen(float_mode(are_halves), bits);
-    return job->image->type >= GFXC_CHANNEL_I8 ? (double)sign_extend(bits, width) : (double)bits;
+    return emu_register_value(job->image->channel, are_halves, (uint32_t)bits);
 }
 
 // A channel that dmask leaves out gets 0, or from gfx12 on the first one's value.
@@ -136,8 +106,8 @@ static void store(const Job *job) {
                        : repeats                          ? stored_value(job, 0)
                                                           : 0;
         memcpy(emu_global_for_store(job->wave, job->lane, channel_address(image, x, y, i),
-                                    image->channel_size),
-               &(uint32_t){channel_bits(image, value)}, image->channel_size);
+                                    image->channel.size),
+               &(uint32_t){emu_channel_bits(image->channel, value)}, image->channel.size);
     }
 }
 
@@ -181,8 +151,9 @@ static Texel tap(const Job *job, int64_t x, int64_t y) {
 static double coordinate(const Job *job, unsigned axis) {
     enum { OFFSET_BITS = 6 };
     const double farthest = 0x1p40;
-    double value =
-        emu_float_widen(float_mode(job->inst->fields.control & IMAGE_NARROW), position(job, axis));
+    FloatMode mode = {.format =
+                          job->inst->fields.control & IMAGE_NARROW ? FLOAT_HALF : FLOAT_SINGLE};
+    double value = emu_float_widen(mode, position(job, axis));
     if (!(job->sampler[0] & SAMPLER_UNNORMALIZED) &&
         !(job->inst->fields.control & IMAGE_UNNORMALIZED))
         value *= axis ? job->image->height : job->image->width;
@@ -198,7 +169,7 @@ static bool filters_linearly(const Job *job) {
     unsigned filter = job->sampler[2] >> SAMPLER_MAGNIFY_SHIFT & 3;
     if (filter > 1 || filter != (job->sampler[2] >> SAMPLER_MINIFY_SHIFT & 3))
         emu_fault(job->wave, NO_LANE, "the emulator supports only one filter, nearest or linear");
-    if (filter && holds_integers(job->image))
+    if (filter && channel_is_integer(job->image->channel))
         emu_fault(job->wave, NO_LANE, "an image of integers cannot be filtered");
     return filter;
 }
@@ -219,7 +190,7 @@ static void sample(const Job *job) {
         for (unsigned channel = 0; !gathers && weight != 0 && channel < CHANNELS; channel++)
             result.channels[channel] += weight * texel.channels[channel];
     }
-    put_channels(job, result, gathers ? IMAGE_CHANNELS : wanted, holds_integers(job->image));
+    put_channels(job, result, gathers ? IMAGE_CHANNELS : wanted, job->image->channel);
 }
 
 static const Image *image_of(Wave *wave, const IsaInst *inst) {

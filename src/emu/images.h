@@ -2,6 +2,7 @@
 #ifndef GFXC_EMU_IMAGES_H
 #define GFXC_EMU_IMAGES_H
 
+#include "emu/channels.h"
 #include "emu/machine.h"
 
 enum { IMAGE_RESOURCE_DWORDS = 8 };
@@ -10,8 +11,8 @@ struct Image {
     uint32_t resource[IMAGE_RESOURCE_DWORDS];
     uint64_t address;
     uint32_t width, height;
-    uint8_t channels, channel_size;
-    uint8_t type; // GfxcChannelType
+    uint8_t channels;
+    Channel channel;
 };
 
 // The fields of a sampler, which every generation has in the same places.

@@ -151,6 +151,10 @@ struct Wave {
     for (uint64_t lanes_left = (mask), lane; lane = trailing_zeros(lanes_left), lanes_left;        \
          lanes_left &= lanes_left - 1)
 
+static inline uint64_t wave_pair_at(const Wave *wave, unsigned reg) {
+    return wave->scalars[reg] | (uint64_t)wave->scalars[reg + 1] << 32;
+}
+
 static inline uint64_t wave_mask_at(const Wave *wave, unsigned reg) {
     return wave->scalars[reg] | (wave->size == 64 ? (uint64_t)wave->scalars[reg + 1] << 32 : 0);
 }
@@ -168,10 +172,14 @@ static inline uint32_t *wave_row(const Wave *wave, const IsaOperand *operand, un
     return wave->vectors[machine_slot(wave->machine, operand->reg) - SLOT_VECTOR0 + dword];
 }
 
-// descriptor.c, arguments.c, dispatch.c: a launch. They refuse through the arena's Diag.
+#define REFUSE_LAUNCH(machine, ...) diag_fail((machine)->arena->diag, NO_LOCATION, __VA_ARGS__)
+
+// descriptor.c, arguments.c, dispatch.c: a launch.
 void emu_read_descriptor(Machine *machine);
 void emu_pass_arguments(Machine *machine);
 void emu_dispatch(Machine *machine);
+// Returns the address of a copy that the kernel may only read.
+uint64_t emu_map_copy(Machine *machine, const void *data, size_t size, const char *name);
 
 // execute.c
 void emu_run_wave(Wave *wave, unsigned quantum);

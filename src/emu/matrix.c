@@ -3,8 +3,8 @@
 //
 // The manuals don't say in what order or precision the products are summed. Here f32 and f64 take
 // a chain of fused steps, and narrower factors are summed in a double and rounded once.
-#include "emu/byte_floats.h"
 #include "emu/integers.h"
+#include "emu/small_floats.h"
 #include "emu/vector.h"
 #include "isa/operands.h"
 
@@ -22,10 +22,6 @@ typedef struct Product {
     uint32_t result[MAX_RESULT_DWORDS][MAX_LANES];
 } Product;
 
-static FloatMode element_mode(MatrixElement kind) {
-    return (FloatMode){.format = emu_element_format(kind)};
-}
-
 // A constant stands for every element of the accumulator. neg makes an IU8 or an IU4 signed.
 static double element_value(Wave *wave, const IsaOperand *operand, MatrixElement kind,
                             MatrixPlace at) {
@@ -41,7 +37,7 @@ static double element_value(Wave *wave, const IsaOperand *operand, MatrixElement
     if (kind >= ELEMENT_FP8)
         return emu_widen_small_float(emu_small_float_on(&wave->machine->target, kind - ELEMENT_FP8),
                                      (uint32_t)bits);
-    return emu_float_widen(element_mode(kind),
+    return emu_float_widen(emu_element_mode(kind),
                            kind == ELEMENT_XF32 ? bits & ~low_mask(XF32_DROPPED_BITS) : bits);
 }
 
@@ -117,7 +113,7 @@ static void read_factors(Product *product, unsigned block) {
 static uint64_t sum_of_products(const Product *product, unsigned i, unsigned j, double sum) {
     const MatrixShape *shape = product->shape;
     const double *a = product->a[i], *b = product->b[j];
-    FloatMode mode = element_mode(shape->result);
+    FloatMode mode = emu_element_mode(shape->result);
     if (shape->is_sparse)
         for (unsigned k = 0; k < shape->depth / 2u; k++)
             sum += a[k] * b[product->depths[i][k]];

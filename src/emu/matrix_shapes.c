@@ -21,11 +21,11 @@ unsigned emu_element_bits(MatrixElement kind) {
     return elements[kind].bits;
 }
 
-FloatFormat emu_element_format(MatrixElement kind) {
-    return kind == ELEMENT_F64    ? FLOAT_DOUBLE
-           : kind == ELEMENT_F16  ? FLOAT_HALF
-           : kind == ELEMENT_BF16 ? FLOAT_BRAIN
-                                  : FLOAT_SINGLE;
+FloatMode emu_element_mode(MatrixElement kind) {
+    return (FloatMode){.format = kind == ELEMENT_F64    ? FLOAT_DOUBLE
+                                 : kind == ELEMENT_F16  ? FLOAT_HALF
+                                 : kind == ELEMENT_BF16 ? FLOAT_BRAIN
+                                                        : FLOAT_SINGLE};
 }
 
 bool emu_take_element(const char **name, uint8_t *kind) {

@@ -23,7 +23,7 @@ typedef enum MatrixElement {
 } MatrixElement;
 
 unsigned emu_element_bits(MatrixElement kind);
-FloatFormat emu_element_format(MatrixElement kind); // of the first five
+FloatMode emu_element_mode(MatrixElement kind); // of the first five
 // Reads an element's name, and an underscore before it.
 bool emu_take_element(const char **name, uint8_t *kind);
 

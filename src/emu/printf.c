@@ -4,7 +4,6 @@
 #include "emu/printf.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
 
 enum { BUFFER_SIZE = 4 << 20, HEADER_SIZE = 8, WIDEST_FIELD = 4096, LONGEST_VECTOR = 16 };
@@ -26,8 +25,7 @@ typedef struct Specifier {
 } Specifier;
 
 static _Noreturn void malformed(const Call *call) {
-    diag_fail(call->machine->arena->diag, NO_LOCATION,
-              "a call of printf doesn't match its format, or has none");
+    REFUSE_LAUNCH(call->machine, "a call of printf doesn't match its format, or has none");
 }
 
 static String take(const Call *call, String *text, uint64_t size) {
@@ -105,20 +103,10 @@ static Specifier take_specifier(Call *call) {
 }
 
 static double real_of(String bytes) {
-    union {
-        uint64_t bits;
-        double real;
-    } wide = {bits_of(bytes)};
-    union {
-        uint32_t bits;
-        float real;
-    } narrow = {(uint32_t)wide.bits};
-    if (bytes.length > 2)
-        return bytes.length == 8 ? wide.real : narrow.real;
-    int exponent = (int)(narrow.bits >> 10 & 31), fraction = (int)(narrow.bits & 1023);
-    double size = exponent == 31 ? (fraction ? NAN : INFINITY)
-                                 : ldexp(fraction + (exponent ? 1024 : 0), MAX(exponent, 1) - 25);
-    return narrow.bits >> 15 ? -size : size;
+    FloatMode mode = {.format = bytes.length == 8  ? FLOAT_DOUBLE
+                                : bytes.length > 2 ? FLOAT_SINGLE
+                                                   : FLOAT_HALF};
+    return emu_float_widen(mode, bits_of(bytes));
 }
 
 static void print_value(Call *call, const Specifier *specifier, String bytes) {

@@ -22,9 +22,8 @@ uint64_t emu_read_scalar(Wave *wave, const IsaOperand *operand) {
     if (operand->kind != ISA_REGISTER)
         return operand->constant;
     unsigned reg = operand->reg;
-    uint64_t value = reg == REG_NULL || reg >= REG_READ_ONLY
-                         ? read_special(wave, reg)
-                         : wave->scalars[reg] | (uint64_t)wave->scalars[reg + 1] << 32;
+    uint64_t value =
+        reg == REG_NULL || reg >= REG_READ_ONLY ? read_special(wave, reg) : wave_pair_at(wave, reg);
     return operand->size > 1 ? value : (uint32_t)value;
 }
 
@@ -98,8 +97,7 @@ static ScalarOperands fetch_operands(Wave *wave, const Step *step) {
     if (step_format(step) == FORMAT_SOPK)
         b = (uint32_t)(int16_t)inst->fields.immediate;
     else if (step->flags & ISA_WRITES_EXEC)
-        b = (wave->scalars[REG_EXEC] | (uint64_t)wave->scalars[REG_EXEC + 1] << 32) &
-            low_mask(width);
+        b = wave_pair_at(wave, REG_EXEC) & low_mask(width);
     return (ScalarOperands){a, b, sign_extend(a, width), (int32_t)b, width, wave->scc};
 }
 

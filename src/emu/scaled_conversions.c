@@ -1,6 +1,6 @@
 // v_cvt_scalef32_*: a run of elements to or from small floats. Only the exponent of the scale
 // counts. It multiplies what is widened, and divides what is narrowed.
-#include "emu/byte_floats.h"
+#include "emu/small_floats.h"
 #include "emu/vector.h"
 
 #include <stdlib.h>
@@ -9,10 +9,6 @@ enum { MAX_RESULT_DWORDS = 32 };
 
 static bool is_small(MatrixElement kind) {
     return kind >= ELEMENT_FP8 && kind <= ELEMENT_FP4;
-}
-
-static FloatMode wide_mode(MatrixElement kind) {
-    return (FloatMode){.format = emu_element_format(kind)};
 }
 
 static unsigned op_sel_of(const IsaOperand *operand) {
@@ -42,7 +38,7 @@ static void widen_lane(Wave *wave, const Step *step, unsigned lane, uint32_t (*r
     unsigned first = first_bit(shape.count * from, op_sel_of(sources) + 2 * op_sel_of(sources + 1),
                                op_sel_of(sources));
     unsigned place = first_bit(shape.count * to, 0, op_sel_of(step->inst[0].defs));
-    FloatMode mode = wide_mode(shape.to);
+    FloatMode mode = emu_element_mode(shape.to);
     mode.saturate = mode.format == FLOAT_HALF && wave->mode & MODE_F16_SATURATES;
     for (unsigned i = 0; i < shape.count; i++) {
         double value =
@@ -60,8 +56,8 @@ static double wide_element(Wave *wave, const Step *step, unsigned lane, unsigned
     unsigned width = emu_element_bits(shape.from);
     unsigned first =
         index / shape.sources * width + first_bit(shape.count * width, 0, op_sel_of(source));
-    double value =
-        emu_float_widen(wide_mode(shape.from), source_bits(wave, source, lane, first, width));
+    double value = emu_float_widen(emu_element_mode(shape.from),
+                                   source_bits(wave, source, lane, first, width));
     value = source->modifiers & MOD_ABS ? fabs(value) : value;
     return source->modifiers & MOD_NEG ? -value : value;
 }
@@ -76,7 +72,7 @@ static void narrow_lane(Wave *wave, const Step *step, unsigned lane,
     unsigned place = first_bit(shape.count * to, op_sel_of(inst->srcs + 2) + 2 * half, half);
     double scale = scale_in(wave, &inst->srcs[shape.sources + shape.is_random], lane);
     uint32_t random = shape.is_random ? source_bits(wave, inst->srcs + 1, lane, 0, 32) : 0;
-    int precision = float_shape(emu_element_format(shape.from)).fraction_bits;
+    int precision = float_shape(emu_element_mode(shape.from).format).fraction_bits;
     for (unsigned i = 0; i < shape.count; i++, random = next_random(random)) {
         double noise = shape.is_random ? emu_rounding_noise(random, precision, format) : -1;
         rows_put_bits(
@@ -95,21 +91,15 @@ static void execute(Wave *wave, const Step *step) {
     memcpy(wave_row(wave, def, 0), result, def->size * sizeof *result);
 }
 
-static bool take(const char **name, const char *prefix) {
-    bool found = string_starts_with(string_from(*name), prefix);
-    *name += found ? strlen(prefix) : 0;
-    return found;
-}
-
 // A name is such as V_CVT_SCALEF32_SR_PK32_FP6_F16: the rounding, the count, and the two formats.
 bool emu_prepare_scaled_conversion(Step *step) {
     const char *name = isa_name(step_opcode(step));
     Conversion shape = {.count = 1};
-    if (!take(&name, "V_CVT_SCALEF32_"))
+    if (!take_prefix(&name, "V_CVT_SCALEF32_"))
         return false;
-    shape.is_random = take(&name, "SR_");
-    shape.sources = take(&name, "2X") ? 2 : 1;
-    if (take(&name, "PK")) {
+    shape.is_random = take_prefix(&name, "SR_");
+    shape.sources = take_prefix(&name, "2X") ? 2 : 1;
+    if (take_prefix(&name, "PK")) {
         char *end;
         unsigned count = (unsigned)strtoul(name, &end, 10);
         shape.count = (uint8_t)(count ? count * shape.sources : 2);

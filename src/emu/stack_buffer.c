@@ -15,10 +15,6 @@ static uint32_t buffer_flags(const Wave *wave) {
     return ADDS_LANE | (wave->size == 64 ? STRIDE_64 : STRIDE_32);
 }
 
-static uint64_t pair_at(const Wave *wave, unsigned reg) {
-    return wave->scalars[reg] | (uint64_t)wave->scalars[reg + 1] << 32;
-}
-
 // Never 0, so that a kernel that forgets to add it faults.
 uint32_t emu_scratch_wave_offset(const Wave *wave) {
     uint64_t size = align_up((uint64_t)wave->machine->scratch_size * wave->size, WAVE_GRANULE);
@@ -47,7 +43,7 @@ uint64_t emu_stack_buffer_address(Wave *wave, int lane, const Step *step, uint32
     if (step->access.bytes > ELEMENT_SIZE || inst->fields.flags & FIELD_IDXEN)
         emu_fault(wave, NO_LANE, "the scratch buffer takes no index, and a dword at the most");
     uint64_t base =
-        (pair_at(wave, inst->srcs[3].reg) & ~SWIZZLES) + emu_read_scalar(wave, &inst->srcs[2]);
+        (wave_pair_at(wave, inst->srcs[3].reg) & ~SWIZZLES) + emu_read_scalar(wave, &inst->srcs[2]);
     uint64_t start = base - SCRATCH_ADDRESS - emu_scratch_wave_offset(wave);
     if (start > UINT32_MAX)
         emu_fault(wave, NO_LANE, "the scratch buffer does not point at this wave's scratch");
@@ -62,6 +58,6 @@ uint64_t emu_stack_buffer_address(Wave *wave, int lane, const Step *step, uint32
 
 void emu_check_flat_scratch(Wave *wave, int lane) {
     if (!target_has(&wave->machine->target, FEATURE_ARCHITECTED_SCRATCH) &&
-        pair_at(wave, REG_FLAT_SCRATCH) != SCRATCH_ADDRESS + emu_scratch_wave_offset(wave))
+        wave_pair_at(wave, REG_FLAT_SCRATCH) != SCRATCH_ADDRESS + emu_scratch_wave_offset(wave))
         emu_fault(wave, lane, "flat_scratch does not point at this wave's scratch");
 }

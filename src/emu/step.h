@@ -122,6 +122,13 @@ struct Step {
     IsaInst inst[2];
 };
 
+// For reading an instruction's name, a part at a time.
+static inline bool take_prefix(const char **name, const char *prefix) {
+    bool found = string_starts_with(string_from(*name), prefix);
+    *name += found ? strlen(prefix) : 0;
+    return found;
+}
+
 static inline bool span_is_vector(Span span) {
     return span.slot >= SLOT_VECTOR0;
 }

@@ -1,8 +1,8 @@
 // Loads that transpose: each lane reads a run of elements as usual, and the wave then deals them to
 // other lanes. The patterns are those of AMD's simulator, rocjitsu.
 #include "emu/access.h"
-#include "emu/byte_floats.h"
 #include "emu/undefined.h"
+#include "emu/vector.h"
 
 enum { MAX_DWORDS = 4 };
 

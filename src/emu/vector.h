@@ -88,6 +88,25 @@ uint64_t emu_gather_mask(const uint32_t *lanes, unsigned count);
 // Writes the lanes of the mask, and leaves the rest.
 void emu_write_lanes(uint32_t *row, const uint32_t *values, uint64_t mask);
 
+// Bits of one lane of a vector operand, counted from its first dword. At most 32, or an aligned 64.
+static inline uint64_t wave_bits_at(const Wave *wave, const IsaOperand *operand, unsigned lane,
+                                    unsigned first, unsigned width) {
+    const uint32_t *row = wave_row(wave, operand, first / 32);
+    uint64_t dwords = row[lane];
+    if (first % 32 + width > 32)
+        dwords |= (uint64_t)row[MAX_LANES + lane] << 32;
+    return dwords >> first % 32 & low_mask(width);
+}
+
+// The reverse, into rows that are yet to be written back.
+static inline void rows_put_bits(uint32_t (*rows)[MAX_LANES], unsigned lane, unsigned first,
+                                 unsigned width, uint64_t bits) {
+    uint64_t field = low_mask(width) << first % 32;
+    bits = bits << first % 32 & field;
+    for (unsigned row = first / 32; field; row++, field >>= 32, bits >>= 32)
+        rows[row][lane] = (rows[row][lane] & ~(uint32_t)field) | (uint32_t)bits;
+}
+
 // Counts in a way that tells the compiler that the loop needs no remainder.
 #define FOR_ALL_LANES(lane, lanes)                                                                 \
     for (size_t lane = 0, lane##_end = (size_t)(lanes)->count / 8 * 8; lane < lane##_end; lane++)

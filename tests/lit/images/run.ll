@@ -27,6 +27,14 @@
 ; REDEFINE: %{cpu} = gfx1010 -O0
 ; RUN: %{ours}
 
+; Any NaN is stored as 0 in a normalised channel, a signalling one too.
+; RUN: %python -c "import struct, sys; sys.stdout.buffer.write(struct.pack('4I', \
+; RUN:   0x7f800001, 0x7fc00000, 0xff800001, 0x3f800000))" > %t.nans
+; RUN: %{run} write image:rgba32f:1x1:in:%t.nans image:rgba8:1x1:out:%t.unorm:4 \
+; RUN:   image:rg16f:1x1:out:%t.half:4 image:r8i:1x1:out:%t.signed:1
+; RUN: od -An -tx1 %t.unorm | FileCheck %s --check-prefix=NANS
+; NANS: 00 00 00 ff
+
 ; RUN: not %{run} write %{image} %{image} %{image} %{image} 2>&1 | FileCheck %s --check-prefix=READ-ONLY
 ; READ-ONLY: fault: `image_store {{.*}} of the image of argument 1, which is read-only
 ; RUN: not %{run} choose in:%t.image %{image} out:%t.chosen:4 2>&1 | FileCheck %s --check-prefix=NO-IMAGE
