@@ -290,7 +290,6 @@ typedef struct IrCall {
     IrAttributes attributes;
     uint8_t convention; // IrConvention
     bool tail, must_tail;
-    bool side_effects;
     String text, constraints; // of inline assembly
 } IrCall;
 

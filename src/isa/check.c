@@ -455,7 +455,8 @@ static void bus_add_sources(Bus *bus, const Target *target, const IsaInst *inst)
                 info->flags & ISA_READS_VCC ? 2 : 1);
 }
 
-unsigned isa_constant_bus_limit(const Target *target, IsaOpcode opcode) {
+// The distinct scalar registers and literals that a vector instruction may read.
+static unsigned constant_bus_limit(const Target *target, IsaOpcode opcode) {
     bool shifts_64 = opcode == V_LSHLREV_B64 || opcode == V_LSHRREV_B64 || opcode == V_ASHRREV_I64;
     return shifts_64 ? 1 : target->processor->constant_bus_limit;
 }
@@ -480,7 +481,7 @@ static const char *check_bus(const Checker *checker, unsigned inst_count) {
     if (bus.has_two_literals)
         return "an instruction can have only one literal";
     if (is_valu_row(checker->info) &&
-        bus.count > isa_constant_bus_limit(checker->target, checker->inst->opcode))
+        bus.count > constant_bus_limit(checker->target, checker->inst->opcode))
         return "too many scalar operands for the constant bus";
     return NULL;
 }

@@ -33,10 +33,6 @@ static const IsaInfo *choose_row(Decoder *decoder, IsaInst *inst, unsigned row, 
     return &isa_table[inst->opcode];
 }
 
-static IsaOperand register_operand(unsigned reg, unsigned size) {
-    return (IsaOperand){ISA_REGISTER, (uint8_t)size, 0, (uint16_t)reg};
-}
-
 static IsaOperand scalar(Decoder *decoder, unsigned code, IsaType type) {
     unsigned reg = isa_scalar_with_code(decoder->target, code);
     decoder->failed |= reg == REG_COUNT;

@@ -205,10 +205,6 @@ static void set_dimension(IsaInst *inst, unsigned dimension) {
     inst->fields.control |= dimension << IMAGE_DIMENSION_SHIFT;
 }
 
-static IsaOperand tuple(unsigned reg, unsigned size) {
-    return (IsaOperand){ISA_REGISTER, (uint8_t)size, 0, (uint16_t)reg};
-}
-
 // gfx9's bits don't tell how long the address is, so it is taken for that of a 2D image if one
 // fits.
 static void decode_address(const Target *target, IsaInst *inst, const ImageLayout *layout,
@@ -222,7 +218,7 @@ static void decode_address(const Target *target, IsaInst *inst, const ImageLayou
     if (layout->layers.width && (first + isa_image_address_dwords(inst) > 256 ||
                                  (first % 2 && target_has(target, FEATURE_ALIGNED_TUPLES))))
         set_dimension(inst, has_layers ? DIMENSION_1D_ARRAY : DIMENSION_1D);
-    *address = tuple(REG_VGPR0 + first, isa_image_address_dwords(inst));
+    *address = register_operand(REG_VGPR0 + first, isa_image_address_dwords(inst));
     uint32_t words[ISA_MAX_WORDS];
     isa_encode_image(target, inst, words);
     if (layout->address.width ? field_get(layout->scattered, bits) : words[2] != third) {
@@ -252,10 +248,10 @@ unsigned isa_decode_image(const IsaIndex *index, const uint32_t *words, size_t c
                                    field_get(layout->dlc, bits) * CACHE_DLC |
                                    field_get(layout->scope, bits) << CACHE_SCOPE_SHIFT);
     *(isa_table[inst->opcode].defs[0] ? inst->defs : &inst->srcs[IMAGE_SRC_DATA]) =
-        tuple(REG_VGPR0 + field_get(layout->data, bits), isa_image_data_dwords(inst));
+        register_operand(REG_VGPR0 + field_get(layout->data, bits), isa_image_data_dwords(inst));
     if (isa_uses_sampler(inst->opcode))
-        inst->srcs[IMAGE_SRC_SAMPLER] = tuple(4 * field_get(layout->sampler, bits), 4);
-    inst->srcs[IMAGE_SRC_RESOURCE] = tuple(4 * field_get(layout->resource, bits), 8);
+        inst->srcs[IMAGE_SRC_SAMPLER] = register_operand(4 * field_get(layout->sampler, bits), 4);
+    inst->srcs[IMAGE_SRC_RESOURCE] = register_operand(4 * field_get(layout->resource, bits), 8);
     decode_address(target, inst, layout, bits, length > 2 ? words[2] : 0);
     // IsaInst has no place for the other bits, such as tfe.
     uint32_t again[ISA_MAX_WORDS];

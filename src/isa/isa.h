@@ -352,8 +352,6 @@ bool isa_fits_literal(const Target *target, IsaType type, uint64_t bits);
 IsaOpcode isa_commuted(const Target *target, IsaOpcode opcode);
 // The source that DPP takes from another lane: srcs[0], but for some reversed integer operations.
 unsigned isa_dpp_source(const Target *target, IsaOpcode opcode);
-// The distinct scalar registers and literals that a vector instruction may read.
-unsigned isa_constant_bus_limit(const Target *target, IsaOpcode opcode);
 // A load whose last source is the half that it keeps, and which need not wait for an earlier load
 // of that half.
 static inline bool isa_fills_half_in_turn(const Target *target, unsigned opcode) {

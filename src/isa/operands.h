@@ -21,6 +21,10 @@ enum {
     CODE_HIGH_HALF = 128 // added to a VGPR's number, in true16's short encodings
 };
 
+static inline IsaOperand register_operand(unsigned reg, unsigned size) {
+    return (IsaOperand){ISA_REGISTER, (uint8_t)size, 0, (uint16_t)reg};
+}
+
 static inline bool is_vgpr(IsaOperand operand) {
     return operand.kind == ISA_REGISTER && operand.reg >= REG_VGPR0 && operand.reg < REG_AGPR0;
 }

@@ -4,8 +4,8 @@
 // and then on the stack; a result comes back in v0 to v31, or else through a hidden first argument.
 // The hardware's inputs have fixed places: s[4:11], s12 to s14 and v31. The amdgpu_gfx convention
 // has no such inputs, and so takes arguments in v31 and from s4 on.
+#include "isa/convention.h"
 #include "legal/legalizer.h"
-#include "mir/mir.h"
 
 #include <stdlib.h>
 
@@ -400,7 +400,7 @@ static void pass_arguments(Legalizer *legalizer, const IrInst *inst, Places *pla
 
 static void add_gfx_clobbers(Legalizer *legalizer, Signature *signature) {
     for (unsigned sgpr = 0; sgpr < legalizer->plan->target.processor->sgprs; sgpr++)
-        if (mir_call_preserves(sgpr) && !mir_gfx_call_preserves(sgpr))
+        if (isa_call_preserves(sgpr) && !isa_gfx_call_preserves(sgpr))
             PUSH(legalizer->arena, signature->result_places,
                  (LegalPlace){PLACE_SGPR, sgpr & ANY_REGISTER, 1, .clobber = true});
 }

@@ -1,7 +1,7 @@
 // What a function is given besides a caller's arguments: the hardware's inputs, a kernel's
 // arguments, the return address.
+#include "isa/convention.h"
 #include "legal/legalizer.h"
-#include "mir/mir.h"
 
 static IrValue pack_workitem_ids(Legalizer *legalizer) {
     Builder *builder = &legalizer->builder;

@@ -18,12 +18,6 @@ static Address address_in(Legalizer *legalizer, IrValue pointer, int64_t offset,
     return address;
 }
 
-static uint64_t field_offset(const Legalizer *legalizer, const IrTypeInfo *aggregate,
-                             uint32_t index) {
-    return aggregate->kind == KIND_ARRAY ? index * info_of(legalizer, aggregate->element)->size
-                                         : aggregate->offsets[index];
-}
-
 static void check_atomic_access(const Legalizer *legalizer, IrType type, IrAccess access) {
     uint64_t size = ir_store_size(info_of(legalizer, type));
     if (access.ordering && (size > 8 || !is_power_of_two(size)))
@@ -38,7 +32,7 @@ Parts load_value(Legalizer *legalizer, IrValue address, int64_t offset, IrType t
     if (info->kind >= KIND_ARRAY) {
         Parts parts = new_fields(legalizer, type);
         for (uint32_t i = 0; i < info->count; i++) {
-            uint64_t at = field_offset(legalizer, info, i);
+            uint64_t at = ir_member_offset(legalizer->source, info, i);
             parts.fields[i] = load_value(legalizer, address, offset + (int64_t)at,
                                          field_type(info, i), access_moved(access, at));
         }
@@ -56,7 +50,7 @@ void store_value(Legalizer *legalizer, IrValue address, int64_t offset, IrType t
     const IrTypeInfo *info = info_of(legalizer, type);
     if (info->kind >= KIND_ARRAY) {
         for (uint32_t i = 0; i < info->count; i++) {
-            uint64_t at = field_offset(legalizer, info, i);
+            uint64_t at = ir_member_offset(legalizer->source, info, i);
             store_value(legalizer, address, offset + (int64_t)at, field_type(info, i),
                         access_moved(access, at), parts.fields[i]);
         }

@@ -162,7 +162,7 @@ static void choose_register_slots(const MirFunction *function, MirFrame *frame) 
     frame->slot_register = function->high_vgprs ? REG_HIGH_VGPR0 : REG_AGPR0 + frame->sum_agprs;
     while (
         frame->register_slots < MIN(frame->vector_slots, spare) &&
-        (function->is_entry || !mir_call_preserves(frame->slot_register + frame->register_slots)))
+        (function->is_entry || !isa_call_preserves(frame->slot_register + frame->register_slots)))
         frame->register_slots++;
 }
 

@@ -37,10 +37,6 @@ typedef struct Deferrer {
     bool met_many_loads, uses_up_loads;
 } Deferrer;
 
-static bool is_variable(const Deferrer *deferrer, uint32_t unit) {
-    return deferrer->function->units.items[unit].flags & UNIT_VARIABLE;
-}
-
 static UnitState *meet_unit(const Deferrer *deferrer, uint32_t unit, uint32_t block) {
     UnitState *state = &deferrer->units[unit];
     if (state->attempt != deferrer->attempt) {
@@ -70,7 +66,7 @@ static void survey_block(Deferrer *deferrer, uint32_t block, uint32_t count) {
                 if (i >= inst->def_count) {
                     state->unread++;
                     state->readers ^= at;
-                } else if (!is_variable(deferrer, operand.value)) {
+                } else if (!mir_is_variable(deferrer->function, operand.value)) {
                     state->def = at + 1;
                 }
             }
@@ -111,7 +107,7 @@ static void hope_for_last_reader(Deferrer *deferrer, const UnitState *state) {
 // A phi's variable will share its source's register, which then stays taken.
 static bool hands_on(Deferrer *deferrer, const MirInst *inst) {
     if (inst->opcode != MIR_COPY || mir_defs(inst)[0].kind != MIR_VIRTUAL ||
-        !is_variable(deferrer, mir_defs(inst)[0].value))
+        !mir_is_variable(deferrer->function, mir_defs(inst)[0].value))
         return false;
     MirOperand source = mir_srcs(inst)[0];
     if (source.kind != MIR_VIRTUAL || source.bank != mir_defs(inst)[0].bank)
@@ -128,7 +124,7 @@ static void place(Deferrer *deferrer, uint32_t at) {
         int32_t *live = &deferrer->live[operand.bank != BANK_SGPR];
         for (unsigned part = 0; operand.kind == MIR_VIRTUAL && part < operand.size; part++) {
             UnitState *state = &deferrer->units[operand.value + part];
-            if (is_variable(deferrer, operand.value)) {
+            if (mir_is_variable(deferrer->function, operand.value)) {
                 *live += i < inst->def_count ? 1 : -1;
                 continue;
             }

@@ -24,12 +24,8 @@ typedef struct Builder {
     uint32_t block;
 } Builder;
 
-static bool is_variable(const Builder *builder, uint32_t unit) {
-    return builder->function->units.items[unit].flags & UNIT_VARIABLE;
-}
-
 static uint32_t content_between_blocks(const Builder *builder, uint32_t unit) {
-    return is_variable(builder, unit) ? unit : builder->contents[unit];
+    return mir_is_variable(builder->function, unit) ? unit : builder->contents[unit];
 }
 
 static inline void add_piece(Builder *builder, uint32_t unit, Segment segment) {
@@ -106,7 +102,8 @@ static void write_operand(Builder *builder, const MirInst *inst, const MirOperan
     }
     const MirOperand *source = mir_srcs(inst);
     bool is_same = inst->opcode == MIR_COPY && source->kind == MIR_VIRTUAL &&
-                   source->bank == operand->bank && !is_variable(builder, source->value);
+                   source->bank == operand->bank &&
+                   !mir_is_variable(builder->function, source->value);
     for (uint32_t i = 0, unit = operand->value, size = operand->size; i < size; i++, unit++) {
         segment.content = builder->contents[unit] =
             is_same ? builder->contents[source->value + i] : unit;

@@ -10,10 +10,6 @@ typedef struct Registers {
     uint64_t words[REGISTER_WORDS];
 } Registers;
 
-static bool is_vgpr(MirOperand operand) {
-    return operand.kind == MIR_PHYSICAL && operand.bank == BANK_VGPR;
-}
-
 static void add_operands(Registers *set, const MirOperand *operands, uint32_t count) {
     for (uint32_t i = 0; i < count; i++)
         for (unsigned part = 0; operands[i].kind == MIR_PHYSICAL && part < operands[i].size; part++)
@@ -61,7 +57,7 @@ static bool scalars_fit(const Target *target, const MirInst *const pair[2]) {
         for (unsigned i = 0; i < pair[half]->src_count; i++) {
             MirOperand source = mir_srcs(pair[half])[i];
             bool is_k = info->traits & TRAIT_K_SRC0 << i;
-            if (is_vgpr(source) ||
+            if (mir_is_physical_vgpr(source) ||
                 (source.kind == MIR_CONST && !is_k && !(source.modifiers & MOD_LITERAL) &&
                  isa_is_inline_constant(target, info->srcs[i], source.value)))
                 continue;
@@ -81,7 +77,7 @@ static bool scalars_fit(const Target *target, const MirInst *const pair[2]) {
 }
 
 static bool share_bank(MirOperand a, MirOperand b, unsigned banks) {
-    return is_vgpr(a) && is_vgpr(b) && (a.value ^ b.value) % banks == 0;
+    return mir_is_physical_vgpr(a) && mir_is_physical_vgpr(b) && (a.value ^ b.value) % banks == 0;
 }
 
 // `crossed` is as if one of the two had its first two sources exchanged.
@@ -98,7 +94,7 @@ static bool commute(const Target *target, MirInst *inst) {
     IsaOpcode commuted = isa_commuted(target, inst->opcode);
     MirOperand *srcs = mir_srcs(inst), first = srcs[0];
     if (commuted == ISA_OPCODE_COUNT || !isa_has_form(target, commuted, FORM_DUAL_Y) ||
-        !is_vgpr(first))
+        !mir_is_physical_vgpr(first))
         return false;
     inst->opcode = (uint16_t)commuted;
     srcs[0] = srcs[1];

@@ -3,10 +3,6 @@
 
 enum { TRUE16_SHORT_END = REG_VGPR0 + 128 };
 
-static bool is_vgpr(MirOperand operand) {
-    return operand.kind == MIR_PHYSICAL && operand.bank == BANK_VGPR;
-}
-
 static bool is_vcc(MirOperand operand) {
     return operand.kind == MIR_PHYSICAL && operand.value == REG_VCC;
 }
@@ -27,7 +23,7 @@ static bool operand_fits_short(const Target *target, MirOperand operand, IsaType
                                bool has_halves) {
     if (type == TYPE_MASK)
         return is_vcc(operand);
-    bool is_half = has_halves && isa_type_is_16_bit(type) && is_vgpr(operand);
+    bool is_half = has_halves && isa_type_is_16_bit(type) && mir_is_physical_vgpr(operand);
     if (is_half && operand.value >= TRUE16_SHORT_END)
         return false;
     bool can_be_high = is_half && target_has(target, FEATURE_REAL_TRUE16);
@@ -54,9 +50,9 @@ static bool fits_short(const Target *target, const MirInst *inst, IsaOpcode opco
 static void shrink_e64(const Target *target, MirInst *inst) {
     if (!fits_short(target, inst, inst->opcode))
         return;
-    if (isa_table[inst->opcode].srcs[1] && !is_vgpr(mir_srcs(inst)[1])) {
+    if (isa_table[inst->opcode].srcs[1] && !mir_is_physical_vgpr(mir_srcs(inst)[1])) {
         IsaOpcode commuted = isa_commuted(target, inst->opcode);
-        if (!is_vgpr(mir_srcs(inst)[0]) || commuted == ISA_OPCODE_COUNT ||
+        if (!mir_is_physical_vgpr(mir_srcs(inst)[0]) || commuted == ISA_OPCODE_COUNT ||
             !isa_has_form(target, commuted, FORM_PLAIN))
             return;
         inst->opcode = (uint16_t)commuted;
@@ -79,16 +75,16 @@ static void shrink_fma(const Target *target, MirInst *inst, IsaOpcode accumulati
                        IsaOpcode multiplied, IsaOpcode added) {
     MirOperand *srcs = mir_srcs(inst), def = mir_defs(inst)[0];
     IsaType type = isa_table[inst->opcode].defs[0];
-    bool has_vgpr_factor = is_vgpr(srcs[0]) || is_vgpr(srcs[1]);
-    bool in_place =
-        is_vgpr(srcs[2]) && srcs[2].value == def.value && srcs[2].modifiers == def.modifiers;
+    bool has_vgpr_factor = mir_is_physical_vgpr(srcs[0]) || mir_is_physical_vgpr(srcs[1]);
+    bool in_place = mir_is_physical_vgpr(srcs[2]) && srcs[2].value == def.value &&
+                    srcs[2].modifiers == def.modifiers;
     IsaOpcode chosen = ISA_OPCODE_COUNT;
-    bool exchanges = !is_vgpr(srcs[1]);
+    bool exchanges = !mir_is_physical_vgpr(srcs[1]);
     if (in_place && has_vgpr_factor) {
         chosen = accumulating;
     } else if (has_vgpr_factor && is_plain_literal(target, srcs[2], type)) {
         chosen = added;
-    } else if (is_vgpr(srcs[2])) {
+    } else if (mir_is_physical_vgpr(srcs[2])) {
         exchanges = !is_plain_literal(target, srcs[1], type);
         if (is_plain_literal(target, srcs[!exchanges], type))
             chosen = multiplied;

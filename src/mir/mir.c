@@ -107,29 +107,19 @@ MirInst *mir_from_isa(MirFunction *function, const IsaInst *inst) {
     return result;
 }
 
-// Most of each file is in stripes of eight, preserved and not in turn. The call itself overwrites
-// s[30:31] with the return address.
-bool mir_call_preserves(unsigned reg) {
-    if (reg >= REG_AGPR0)
-        return reg - REG_AGPR0 >= 32;
-    if (reg >= REG_VGPR0)
-        return reg - REG_VGPR0 >= 40 && reg - REG_VGPR0 < 256 && (reg - REG_VGPR0) % 16 >= 8;
-    return reg >= 32 && reg < REG_VCC && (reg % 16 < 8 || reg >= 96);
-}
-
 bool mir_survives_calls(const MirFunction *function, unsigned reg) {
     unsigned vgpr = reg - REG_VGPR0;
     if (vgpr >= MIR_MAX_REGISTERS)
-        return mir_call_preserves(reg);
+        return isa_call_preserves(reg);
     return vgpr >= MIR_MAX_REGISTERS - function->callees.spared ||
-           (vgpr >= function->callees.unsaved && mir_call_preserves(reg));
+           (vgpr >= function->callees.unsaved && isa_call_preserves(reg));
 }
 
 bool mir_must_save(const MirFunction *function, unsigned reg) {
     if (function->is_gfx && reg < REG_VCC)
-        return reg < function->target->processor->sgprs && mir_gfx_call_preserves(reg);
+        return reg < function->target->processor->sgprs && isa_gfx_call_preserves(reg);
     return !function->is_entry && reg - REG_VGPR0 >= function->unsaved_vgprs &&
-           mir_call_preserves(reg);
+           isa_call_preserves(reg);
 }
 
 void mir_require_stack(const MirFunction *function, Location location) {

@@ -10,7 +10,7 @@
 #define GFXC_MIR_MIR_H
 
 #include "base/rule_log.h"
-#include "isa/isa.h"
+#include "isa/convention.h"
 
 // Opcodes of machine IR's own. None is left when waits are inserted, but for the last group.
 typedef enum MirPseudo {
@@ -338,9 +338,16 @@ static inline unsigned mir_alignment(const Target *target, MirBank bank, unsigne
     return size > 1 && target_has(target, FEATURE_ALIGNED_TUPLES) ? 2 : 1;
 }
 
+static inline bool mir_is_physical_vgpr(MirOperand operand) {
+    return operand.kind == MIR_PHYSICAL && operand.bank == BANK_VGPR;
+}
+
+static inline bool mir_is_variable(const MirFunction *function, uint32_t unit) {
+    return function->units.items[unit].flags & UNIT_VARIABLE;
+}
+
 static inline bool mir_is_high_vgpr(MirOperand operand) {
-    return operand.kind == MIR_PHYSICAL && operand.bank == BANK_VGPR &&
-           operand.value >= REG_HIGH_VGPR0;
+    return mir_is_physical_vgpr(operand) && operand.value >= REG_HIGH_VGPR0;
 }
 
 static inline bool mir_can_name_high_vgprs(const MirInst *inst) {
@@ -348,13 +355,7 @@ static inline bool mir_can_name_high_vgprs(const MirInst *inst) {
            inst->def_count == 1 && inst->src_count == 1;
 }
 
-// The calling convention's registers. A function that makes no calls finds its frame at the stack
-// pointer, and any other at the frame pointer.
-enum { REG_RETURN_ADDRESS = 30, REG_STACK_POINTER = 32, REG_FRAME_POINTER = 33 };
 enum { MIR_ARGUMENT_VGPRS = 32 };
-
-// Without architected scratch, private memory is the buffer whose resource is in s[0:3].
-enum { REG_STACK_BUFFER = 0, STACK_BUFFER_SIZE = 4 };
 
 static inline bool mir_stack_is_buffer(const MirFunction *function) {
     return !target_has(function->target, FEATURE_ARCHITECTED_SCRATCH);
@@ -385,15 +386,10 @@ uint64_t mir_constant_bits(MirOperand constant, IsaType type);
 // distance is left to the caller.
 void mir_to_isa(const MirInst *inst, IsaInst *out);
 MirInst *mir_from_isa(MirFunction *function, const IsaInst *inst);
-// Whether a register has the same value after a call as before it, in LLVM's calling convention.
-bool mir_call_preserves(unsigned reg);
-// The same across the calls that this function makes, and across a call of it.
+// Whether a register keeps its value across the calls that this function makes, and across a call
+// of it.
 bool mir_survives_calls(const MirFunction *function, unsigned reg);
 bool mir_must_save(const MirFunction *function, unsigned reg);
-// The same for a numbered SGPR, in the amdgpu_gfx convention.
-static inline bool mir_gfx_call_preserves(unsigned sgpr) {
-    return sgpr >= 64 || (sgpr >= STACK_BUFFER_SIZE && sgpr <= REG_FRAME_POINTER);
-}
 
 void mir_print(Buffer *out, const MirFunction *function);
 void mir_print_inst(Buffer *out, const MirFunction *function, uint32_t block, const MirInst *inst);

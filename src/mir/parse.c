@@ -230,9 +230,11 @@ static bool next_line(MirParser *parser, uint32_t *at) {
     if (*at >= parser->text.length)
         return false;
     String rest = {parser->text.data + *at, parser->text.length - *at};
-    const char *end = memchr(rest.data, '\n', rest.length);
-    parser->line = (Scanner){{rest.data, end ? (uint32_t)(end - rest.data) : rest.length}};
-    *at += parser->line.line.length + 1;
+    uint32_t length = 0;
+    while (length < rest.length && rest.data[length] != '\n' && rest.data[length] != '\r')
+        length++;
+    parser->line = (Scanner){{rest.data, length}};
+    *at += length + 1;
     return !string_starts_with(rest, "---") && !string_starts_with(rest, "...");
 }
 

@@ -132,7 +132,7 @@ bool decode_assembly(Bitcode *reader, uint64_t id, IrCall *call) {
     Fields fields = kept_fields(reader, record);
     if (record.code == CONSTANT_ASSEMBLY)
         take(reader, &fields);
-    call->side_effects = take(reader, &fields) & 1;
+    take(reader, &fields); // sideeffect and the other flags
     call->text = take_text(reader, &fields, take(reader, &fields));
     call->constraints = take_text(reader, &fields, take(reader, &fields));
     return true;

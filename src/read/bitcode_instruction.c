@@ -126,7 +126,6 @@ static IrBlockId take_block(Bitcode *reader, Fields *fields) {
 }
 
 static IrValue decode_phi(Bitcode *reader, Fields *fields) {
-    IrFunction *function = reader->emitter.function;
     IrType type = sized_type_numbered(reader, take(reader, fields));
     uint32_t base = reader->stack.count, count;
     while (fields->left > 1) {
@@ -136,13 +135,7 @@ static IrValue decode_phi(Bitcode *reader, Fields *fields) {
     }
     const uint32_t *pairs = pop_operands(reader, base, &count);
     unsigned flags = decode_fast_math(take_optional(reader, fields));
-    IrValue value = emit_with(&reader->emitter, IR_PHI, flags, 0, type, NULL, count / 2);
-    const IrInst *phi = ir_inst(function, value);
-    for (size_t i = 0; i < phi->count; i++) {
-        ir_operands(function, phi)[i] = pairs[2 * i];
-        ir_phi_blocks(function, phi)[i] = pairs[2 * i + 1];
-    }
-    return value;
+    return emit_phi(&reader->emitter, flags, type, pairs, count / 2);
 }
 
 static IrBlockId *make_successors(Bitcode *reader, uint32_t count) {

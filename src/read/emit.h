@@ -73,6 +73,9 @@ IrValue emit_insert_value(Emitter *emitter, IrValue aggregate, IrValue value, co
                           uint32_t depth);
 // An atomicrmw or a cmpxchg.
 IrValue emit_atomic(Emitter *emitter, IrOp op, IrAccess access, const IrValue *operands);
+// `pairs` has each value and then its block.
+IrValue emit_phi(Emitter *emitter, unsigned flags, IrType type, const uint32_t *pairs,
+                 uint32_t count);
 // LLVM lists a predecessor once for each edge from it, and the IR once in all. `positions` has a
 // number, any number, for each block.
 void merge_phi_edges(IrFunction *function, IrInst *phi, uint32_t *positions);

@@ -92,6 +92,17 @@ static bool may_be_equal(const IrFunction *function, IrValue a, IrValue b) {
                       first->location == second->location);
 }
 
+IrValue emit_phi(Emitter *emitter, unsigned flags, IrType type, const uint32_t *pairs,
+                 uint32_t count) {
+    IrValue value = emit_with(emitter, IR_PHI, flags, 0, type, NULL, count);
+    const IrInst *phi = ir_inst(emitter->function, value);
+    for (size_t i = 0; i < count; i++) {
+        ir_operands(emitter->function, phi)[i] = pairs[2 * i];
+        ir_phi_blocks(emitter->function, phi)[i] = pairs[2 * i + 1];
+    }
+    return value;
+}
+
 void merge_phi_edges(IrFunction *function, IrInst *phi, uint32_t *positions) {
     IrValue *values = ir_operands(function, phi);
     IrBlockId *blocks = ir_phi_blocks(function, phi);

@@ -42,14 +42,9 @@ static _Noreturn void refuse(const Emitter *emitter, const IntrinsicCall *call, 
     EMIT_FAIL(emitter, "%.*s is not supported with %s", STRING_ARGS(call->name), what);
 }
 
-static void require(const Emitter *emitter, const IntrinsicCall *call, bool is_right) {
-    if (!is_right)
-        EMIT_FAIL(emitter, "%.*s has the wrong arguments or result", STRING_ARGS(call->name));
-}
-
 static uint32_t constant_at(const Emitter *emitter, const IntrinsicCall *call, uint32_t index) {
     const IrInst *inst = ir_inst(emitter->function, call->arguments[index]);
-    require(emitter, call, inst->op == IR_CONST);
+    require_signature(emitter, call, inst->op == IR_CONST);
     return (uint32_t)ir_const_bits(inst);
 }
 
@@ -65,7 +60,7 @@ static IrValue widened(Emitter *emitter, const IntrinsicCall *call, IrValue part
     IrType type = emit_type_of(emitter, part);
     if (type == IR_I32 || type == IR_F32)
         return part;
-    require(emitter, call, type == IR_I16 || type == IR_F16);
+    require_signature(emitter, call, type == IR_I16 || type == IR_F16);
     return type == IR_I16 ? emit(emitter, IR_ZEXT, IR_I32, &part, 1)
                           : emit(emitter, IR_FPEXT, IR_F32, &part, 1);
 }
@@ -77,7 +72,7 @@ static void read_data_type(const Emitter *emitter, const IntrinsicCall *call, Ir
     access->has_halves = is_data && info->element == IR_F16;
     if (!is_data || (info->bits != 32 && !access->has_halves))
         refuse(emitter, call, "data other than halves or 32-bit values");
-    require(emitter, call, info->count >= ir_image_channel_count(*access));
+    require_signature(emitter, call, info->count >= ir_image_channel_count(*access));
 }
 
 // The arguments are [data,] dmask, address..., resource, [sampler, unorm,] texfailctrl,
@@ -88,9 +83,9 @@ IrValue emit_image_intrinsic(Emitter *emitter, const IntrinsicCall *call) {
     read_name(call->name, &access);
     bool stores = access.action == IMAGE_STORES, samples = access.action >= IMAGE_SAMPLES;
     uint32_t first = stores + 1, resource = call->count - (samples ? 5 : 3);
-    require(emitter, call,
-            first < resource && resource - first <= MOST_ADDRESSES &&
-                stores == (call->type == IR_VOID));
+    require_signature(emitter, call,
+                      first < resource && resource - first <= MOST_ADDRESSES &&
+                          stores == (call->type == IR_VOID));
     if (constant_at(emitter, call, call->count - 2))
         refuse(emitter, call, "TFE or LWE");
     uint32_t cache = constant_at(emitter, call, call->count - 1);

@@ -77,7 +77,7 @@ static IrValue read_intrinsic_call(Reader *reader, uint32_t name, IrType type, u
 }
 
 static void read_assembly(Reader *reader, IrCall *call) {
-    call->side_effects = accept_word(reader, "sideeffect");
+    accept_word(reader, "sideeffect"); // which every statement is taken to have
     accept_word(reader, "alignstack");
     accept_word(reader, "inteldialect");
     accept_word(reader, "unwind");

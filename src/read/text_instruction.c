@@ -161,15 +161,8 @@ static IrValue read_phi(Reader *reader) {
         expect(reader, ']');
     }
     const uint32_t *pairs = pop_list(reader, base, &count);
-    IrFunction *function = reader->emitter.function;
-    IrValue value = emit_with(&reader->emitter, IR_PHI, flags, 0, type, NULL, count / 2);
-    const IrInst *phi = ir_inst(function, value);
-    for (size_t i = 0; i < phi->count; i++) {
-        ir_operands(function, phi)[i] = pairs[2 * i];
-        ir_phi_blocks(function, phi)[i] = pairs[2 * i + 1];
-    }
     reader->body.needs_mending = true;
-    return value;
+    return emit_phi(&reader->emitter, flags, type, pairs, count / 2);
 }
 
 static uint32_t read_target(Reader *reader) {

@@ -4,7 +4,7 @@
 enum { OFFSET_WINDOW = 0xfff };
 
 // The intrinsics' bit for a swizzled resource, which no instruction has.
-enum { POLICY_SWIZZLED = 8, POLICY_MASK = 0x1f };
+enum { POLICY_MASK = 0x1f };
 
 static IsaOpcode plain_opcode(const IrInst *access, bool from_high_half) {
     static const uint16_t loads[] = {BUFFER_LOAD_UBYTE,   BUFFER_LOAD_USHORT,  BUFFER_LOAD_DWORD,
