@@ -28,6 +28,12 @@ static Flow after_unrolling(Compilation *compilation, IrFunction *function) {
     return find_loops(compilation, function);
 }
 
+// Without those that hold only spills.
+static unsigned working_vgprs(const FunctionPlan *plan, unsigned waves) {
+    unsigned vgprs = target_vgprs_for_waves(&plan->target, waves);
+    return target_has(&plan->target, FEATURE_HIGH_VGPRS) ? MIN(vgprs, MIR_MAX_REGISTERS) : vgprs;
+}
+
 // What --optimize does to each function, once calls are inlined.
 static void optimize(Compilation *compilation, IrFunction *function) {
     const FunctionPlan *plan = plan_of(compilation->plan, function);
@@ -57,12 +63,9 @@ static void optimize(Compilation *compilation, IrFunction *function) {
     hoist_invariants(function, &flow, facts, scratch);
     after_ir_pass(compilation, "hoist", function);
     sink_values(function, &flow, facts,
-                MIN(target_vgprs_for_waves(&plan->target, plan->min_waves), MIR_MAX_REGISTERS) * 3 /
-                    4,
-                scratch);
+                MIN(working_vgprs(plan, plan->min_waves), MIR_MAX_REGISTERS) * 3 / 4, scratch);
     after_ir_pass(compilation, "sink", function);
-    reorder_blocks(function, &flow, facts,
-                   target_vgprs_for_waves(&plan->target, plan->max_waves) * 3 / 4, scratch);
+    reorder_blocks(function, &flow, facts, working_vgprs(plan, plan->max_waves) * 3 / 4, scratch);
     after_ir_pass(compilation, "reorder", function);
     pair_lanes(function, &plan->target, facts, scratch);
     after_ir_pass(compilation, "pair-lanes", function);
@@ -82,7 +85,7 @@ static Flow prepare(Compilation *compilation, IrFunction *function) {
         lower_machine_state(function, &plan->target, scratch);
     after_ir_pass(compilation, "lower-memory", function);
     if (compilation->options->optimization_level > 0) {
-        unsigned vgprs = target_vgprs_for_waves(&plan->target, plan->min_waves);
+        unsigned vgprs = working_vgprs(plan, plan->min_waves);
         promote_allocas(function, plan->is_entry ? vgprs / 4 : CALLED_FUNCTION_ARRAY_VGPRS,
                         scratch);
         after_ir_pass(compilation, "promote-allocas", function);

@@ -31,11 +31,12 @@ static Pressure count(const Registers *live) {
 }
 
 // Both halves of a VOPD pair read before either writes, so the second's sources wait for the first.
-static void step_back(Registers *live, MirInst *const *place) {
+// Where `high_bits` are set, an operand is a spill slot and not the register that it seems to be.
+static void step_back(Registers *live, MirInst *const *place, unsigned high_bits) {
     const MirInst *inst = *place;
-    for (uint32_t i = 0; i < inst->def_count; i++)
+    for (uint32_t i = 0; i < inst->def_count && !(high_bits >> MSB_RESULT_SHIFT); i++)
         mark(live, mir_defs(inst)[i], false);
-    if (inst->form == FORM_DUAL_Y)
+    if (inst->form == FORM_DUAL_Y || high_bits % (1 << MSB_RESULT_SHIFT))
         return;
     for (unsigned half = 0; half <= (inst->form == FORM_DUAL_X); half++)
         for (uint32_t i = 0; i < place[half]->src_count; i++)
@@ -48,13 +49,16 @@ static void step_back(Registers *live, MirInst *const *place) {
 static Registers walk_block(const MirBlock *block, uint32_t number, const Registers *entries,
                             Pressure *pressure) {
     Registers live = entries[number + 1];
+    unsigned high_bits = 0;
     for (uint32_t i = block->insts.count; i--;) {
         const MirInst *inst = block->insts.items[i];
         if (inst->opcode == S_BRANCH || inst->opcode == S_ENDPGM || inst->opcode == S_SETPC_B64)
             live = (Registers){0};
         if (mir_is(inst, ISA_BRANCH))
             add_all(&live, &entries[inst->fields.control]);
-        step_back(&live, &block->insts.items[i]);
+        if (inst->opcode == S_SET_VGPR_MSB)
+            high_bits = (uint8_t)(inst->fields.immediate >> MSB_OLD_SHIFT);
+        step_back(&live, &block->insts.items[i], high_bits);
         pressure[i] = count(&live);
     }
     return live;

@@ -51,6 +51,10 @@ static void add_half(Statement *statement, const IsaInst *parsed, String line) {
             refuse_asm(statement->assembler, line, "this 64-bit constant is not supported");
     }
     MirInst *inst = mir_from_isa(function, parsed);
+    for (uint32_t i = 0; i < inst->def_count + inst->src_count; i++)
+        if (mir_is_physical_vgpr(inst->operands[i]) &&
+            inst->operands[i].value + inst->operands[i].size > REG_HIGH_VGPR0)
+            refuse_asm(statement->assembler, line, "the registers past v255 are the compiler's");
     inst->flags = MIR_FROM_ASM | MIR_VOLATILE | (parsed->form == FORM_DUAL_Y ? MIR_GLUED : 0);
     inst->location = statement->assembler->location;
     PUSH(statement->arena, statement->insts, inst);

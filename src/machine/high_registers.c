@@ -3,8 +3,6 @@
 // the bits are zero for all other code.
 #include "machine/hazards.h"
 
-enum { RESULT_SHIFT = 6, OLD_BITS_SHIFT = 8 };
-
 // Leaves the operand as it is encoded.
 static unsigned take_high_bits(MirOperand *operand) {
     if (!mir_is_high_vgpr(*operand))
@@ -17,7 +15,7 @@ static unsigned take_high_bits(MirOperand *operand) {
 static unsigned bits_for(MirInst *inst) {
     if (!mir_can_name_high_vgprs(inst))
         return 0;
-    return take_high_bits(mir_defs(inst)) << RESULT_SHIFT | take_high_bits(mir_srcs(inst));
+    return take_high_bits(mir_defs(inst)) << MSB_RESULT_SHIFT | take_high_bits(mir_srcs(inst));
 }
 
 // They name no VGPR, and lead nowhere.
@@ -47,7 +45,7 @@ void reach_high_registers(MirFunction *function) {
             if (may_follow_setreg(block, i))
                 insert_control(function, &insertions, i, S_NOP, 0);
             insert_control(function, &insertions, i, S_SET_VGPR_MSB,
-                           bits << OLD_BITS_SHIFT | wanted);
+                           bits << MSB_OLD_SHIFT | wanted);
             bits = wanted;
         }
         apply_insertions(function, block, &insertions);

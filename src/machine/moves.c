@@ -3,7 +3,7 @@
 #include "base/bits.h"
 #include "machine/passes.h"
 
-enum { TRACKED = REG_VGPR0 + MIR_MAX_REGISTERS };
+enum { TRACKED = REG_HIGH_VGPR0 };
 
 // Equal numbers stand for equal bits in every active lane. A constant is its own number.
 typedef struct Contents {
@@ -28,7 +28,7 @@ static uint64_t number_of(Contents *contents, unsigned reg) {
 }
 
 static bool is_tracked(MirOperand operand) {
-    return operand.kind == MIR_PHYSICAL && operand.bank != BANK_AGPR &&
+    return operand.kind == MIR_PHYSICAL && operand.value + operand.size <= TRACKED &&
            (operand.bank == BANK_VGPR || operand.value < REG_VCC);
 }
 

@@ -51,6 +51,8 @@ typedef enum MirBank { BANK_SGPR, BANK_VGPR, BANK_AGPR, BANK_COUNT } MirBank;
 enum { MIR_MAX_REGISTERS = 256 }; // in one bank
 // The VGPRs past those, which hold only spilled values.
 enum { REG_HIGH_VGPR0 = REG_VGPR0 + MIR_MAX_REGISTERS };
+// s_set_vgpr_msb has two bits for each source and then the result, and above those the old setting.
+enum { MSB_RESULT_SHIFT = 6, MSB_OLD_SHIFT = 8 };
 
 typedef enum MirOperandKind {
     MIR_NONE,

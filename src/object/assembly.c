@@ -227,8 +227,18 @@ static void print_files(Buffer *out, const ObjectModule *module) {
     }
 }
 
+// To an assembler these are a section's own symbol, and the place where it has got to.
+static bool is_taken(const ObjectLayout *layout, String name) {
+    FOR_EACH (const ObjectSection, section, layout->sections) {
+        if (string_equal(section->name, name))
+            return true;
+    }
+    return string_is(name, ".") || string_is(name, ".note") || string_is(name, ".note.GNU-stack");
+}
+
 // Returns about how long the text will be.
-static size_t check_symbols(const ObjectModule *module) {
+static size_t check_symbols(const ObjectLayout *layout) {
+    const ObjectModule *module = layout->module;
     enum { TEXT_A_KERNEL = 4096 };
     size_t size = 0;
     FOR_EACH (const ObjectSymbol, symbol, module->symbols) {
@@ -239,13 +249,17 @@ static size_t check_symbols(const ObjectModule *module) {
              (string_starts_with(symbol->name, ".L") && symbol->binding != BINDING_PRIVATE)))
             diag_fail(module->arena->diag, symbol->location,
                       "assembly can't hold a name that has a line break or starts with '.L'");
+        if (symbol->kind != OBJECT_ABSENT && symbol->kind != OBJECT_DEBUG &&
+            symbol->binding != BINDING_PRIVATE && is_taken(layout, symbol->name))
+            diag_fail(module->arena->diag, symbol->location,
+                      "assembly can't hold a name that is '.' or a section's");
     }
     return size;
 }
 
 void object_write_assembly(const ObjectLayout *layout, Buffer *out) {
     const ObjectModule *module = layout->module;
-    size_t expected_size = check_symbols(module);
+    size_t expected_size = check_symbols(layout);
     RESERVE(out->arena, *out, expected_size);
     if (module->system == OBJECT_SYSTEM_HSA) {
         buffer_text(out, "\t.amdgcn_target \"");

@@ -4,6 +4,7 @@
 import os
 import pathlib
 import random
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -57,7 +58,24 @@ def compile_on_many_threads(clang):
             subprocess.run([host, "threads", module, *flags], check=True)
 
 
+def build_with_a_compiler_alone():
+    """The path has a C compiler, its linker and archiver, CMake and make, and nothing else."""
+    with tempfile.TemporaryDirectory() as folder:
+        for tool in "ar as cc cmake ld make ranlib".split():
+            os.symlink(shutil.which(tool), f"{folder}/{tool}")
+        flags = ["-DBUILD_TESTING=OFF", "-DGFXC_LTO=OFF", "-DCMAKE_BUILD_TYPE=Debug"]
+        flags.append("-DCMAKE_FIND_USE_CMAKE_SYSTEM_PATH=OFF")
+        build = f"{folder}/build"
+        for words in (["-S", ROOT, "-B", build, *flags], ["--build", build, f"-j{os.cpu_count()}"]):
+            subprocess.run(
+                ["cmake", *words], env={"PATH": folder}, check=True, stdout=subprocess.DEVNULL
+            )
+        command = [f"{build}/gfxc", "-mcpu=gfx1100", "-filetype=hsaco", ROOT / "examples/matmul.ll"]
+        assert subprocess.check_output([*command, "-o", "-"]).startswith(b"\x7fELF")
+
+
 if __name__ == "__main__":
+    build_with_a_compiler_alone()
     os.environ["TSAN_OPTIONS"] = "halt_on_error=1"
     compile_on_many_threads(sys.argv[1])
     sys.exit(compare_compilers() > 0)
