@@ -282,29 +282,32 @@ static bool names_both(const MirInst *original, unsigned a, unsigned b) {
            mir_defs(original)[b].kind == MIR_PHYSICAL;
 }
 
-static void check_constraints(const Checker *checker, const MirInst *inst,
-                              const MirInst *original) {
+const char *machine_broken_constraint(const MirInst *inst, const MirInst *original) {
     for (unsigned d = 0; d < inst->def_count; d++) {
         MirOperand def = mir_defs(inst)[d];
         const MirOperand *tied = mir_tied_source(inst, d);
-        if (tied && mir_is_register(*tied) && tied->value != def.value)
-            fail(checker, inst, "has its tied operands in different registers");
+        if (tied && mir_is_register(*tied) && def.kind != MIR_VIRTUAL &&
+            (tied->kind != def.kind || tied->value != def.value))
+            return "has its tied operands in different registers";
         for (unsigned other = 0; other < d && unit_of(def, 0) != NOT_TRACKED; other++)
             if (mir_overlap(def, mir_defs(inst)[other]) && !names_both(original, d, other))
-                fail(checker, inst, "has two results in one register");
+                return "has two results in one register";
         // Inline assembly's tied operands are not in the table, so it keeps its own rules.
         if (!(inst->flags & MIR_EARLY_CLOBBER) || inst->opcode == MIR_INLINE_ASM)
             continue;
         for (uint32_t i = 0; i < inst->src_count; i++)
             if (&mir_srcs(inst)[i] != tied && unit_of(def, 0) != NOT_TRACKED &&
                 mir_overlap(def, mir_srcs(inst)[i]))
-                fail(checker, inst, "overwrites a source early");
+                return "overwrites a source early";
     }
+    return NULL;
 }
 
 static void undo_original(Checker *checker, const MirInst *inst, const MirInst *original) {
     check_operands(checker, inst, original);
-    check_constraints(checker, inst, original);
+    const char *problem = machine_broken_constraint(inst, original);
+    if (problem)
+        fail(checker, inst, problem);
     if (is_plain_move(original)) {
         undo_move(checker, mir_defs(inst)[0], mir_srcs(inst)[0]);
     } else if (inst->opcode != MIR_IMPLICIT_DEF) {
