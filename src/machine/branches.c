@@ -47,13 +47,20 @@ static bool is_worth_skipping(const MirFunction *function, uint32_t first, uint3
     return count > MAX_UNSKIPPED;
 }
 
-static IsaOpcode opposite(unsigned opcode) {
-    switch (opcode) {
-    case S_CBRANCH_SCC0: return S_CBRANCH_SCC1;
-    case S_CBRANCH_SCC1: return S_CBRANCH_SCC0;
-    case S_CBRANCH_EXECZ: return S_CBRANCH_EXECNZ;
-    default: return S_CBRANCH_EXECZ;
+// Returns false, and changes nothing, if the branch has no opposite.
+static bool invert(MirInst *branch) {
+    switch (branch->opcode) {
+    case S_CBRANCH_SCC0: branch->opcode = S_CBRANCH_SCC1; return true;
+    case S_CBRANCH_SCC1: branch->opcode = S_CBRANCH_SCC0; return true;
+    case S_CBRANCH_EXECZ: branch->opcode = S_CBRANCH_EXECNZ; return true;
+    case S_CBRANCH_EXECNZ: branch->opcode = S_CBRANCH_EXECZ; return true;
+    default: return false;
     }
+}
+
+static const MirInst *first_of(const MirFunction *function, uint32_t block) {
+    bool has_any = block < function->blocks.count && insts_of(function, block)->count;
+    return has_any ? insts_of(function, block)->items[0] : NULL;
 }
 
 static bool only_sets_exec(const MirInst *inst) {
@@ -70,8 +77,7 @@ static void simplify_end(MirFunction *function, uint32_t block, const uint32_t *
     for (MirInst *branch = last; branch; branch = branch == last ? before : NULL)
         if (branch->fields.control > block)
             branch->fields.control = landing[branch->fields.control];
-    if (before && before->fields.control == next) {
-        before->opcode = (uint16_t)opposite(before->opcode);
+    if (before && before->fields.control == next && last->opcode == S_BRANCH && invert(before)) {
         before->fields.control = last->fields.control;
         last->fields.control = next;
     }
@@ -82,12 +88,12 @@ static void simplify_end(MirFunction *function, uint32_t block, const uint32_t *
         insts->count--;
     if (last && last->opcode == S_BRANCH && last->fields.control > block &&
         !branch_at(function, block, 1)) {
-        const MirInst *first = insts_of(function, last->fields.control)->items[0];
-        if (first->opcode == S_ENDPGM && !first->src_count)
+        const MirInst *first = first_of(function, last->fields.control);
+        if (first && first->opcode == S_ENDPGM && !first->src_count)
             *last = *first;
     }
-    if (insts->count && next < function->blocks.count && only_sets_exec(LAST(*insts)) &&
-        only_sets_exec(insts_of(function, next)->items[0]))
+    const MirInst *following = first_of(function, next);
+    if (insts->count && following && only_sets_exec(LAST(*insts)) && only_sets_exec(following))
         insts->count--;
 }
 
@@ -111,7 +117,7 @@ static void rebuild_edges(MirFunction *function, Arena *scratch) {
             insts_of(function, block)->count ? LAST(*insts_of(function, block)) : NULL;
         if (last && mir_is(last, ISA_BRANCH) && (last->flags & MIR_FROM_ASM))
             mir_add_wave_edge(function, block, last->fields.control);
-        if (falls_through(function, block))
+        if (block + 1 < function->blocks.count && falls_through(function, block))
             mir_add_wave_edge(function, block, block + 1);
         else
             is_reached = false;
@@ -128,8 +134,10 @@ void machine_simplify_branches(MirFunction *function, Arena *scratch) {
             insts_of(function, block)->count == 1 ? branch_at(function, block, 0) : NULL;
         if (only && only->opcode == S_BRANCH && only->fields.control > block)
             landing[block] = only->fields.control;
+        else if (insts_of(function, block)->count || block + 1 == count)
+            landing[block] = block;
         else
-            landing[block] = insts_of(function, block)->count ? block : landing[block + 1];
+            landing[block] = landing[block + 1];
     }
     rebuild_edges(function, scratch);
 }
