@@ -39,20 +39,11 @@ static bool is_ready(const MirInst *inst, PassInput input) {
     return true;
 }
 
-static void check_input(Diag *diag, MachinePass pass, const MirInst *inst) {
+static void run_pass(Compilation *compilation, MachinePass pass, MirFunction *function) {
     static const char *const needs[] = {
         [TAKES_VIRTUAL] = "code with no phi, sequence, spill or stack object",
         [TAKES_ALLOCATED] = "allocated code",
         [TAKES_REAL] = "allocated code with no pseudo instructions"};
-    if (!is_ready(inst, machine_passes[pass].input))
-        diag_fail(diag, inst->location, "the pass '%s' needs %s", machine_passes[pass].name,
-                  needs[machine_passes[pass].input]);
-    const char *problem = pass == PASS_ALLOCATE ? machine_broken_constraint(inst, inst) : NULL;
-    if (problem)
-        diag_fail(diag, inst->location, "the instruction %s", problem);
-}
-
-static void run_pass(Compilation *compilation, MachinePass pass, MirFunction *function) {
     Diag *diag = compilation->arena->diag;
     if (pass == PASS_COUNT)
         return;
@@ -60,7 +51,11 @@ static void run_pass(Compilation *compilation, MachinePass pass, MirFunction *fu
         diag_fail(diag, NO_LOCATION, "instruction-select can only be the first pass");
     FOR_EACH (const MirBlock, block, function->blocks)
         for (uint32_t i = 0; i < block->insts.count; i++)
-            check_input(diag, pass, block->insts.items[i]);
+            if (!is_ready(block->insts.items[i], machine_passes[pass].input))
+                diag_fail(diag, block->insts.items[i]->location, "the pass '%s' needs %s",
+                          machine_passes[pass].name, needs[machine_passes[pass].input]);
+    if (pass == PASS_ALLOCATE)
+        machine_require_allocatable(function);
     run_machine_pass(compilation, pass, function);
 }
 

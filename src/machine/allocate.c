@@ -166,6 +166,16 @@ static void choose_register_slots(const MirFunction *function, MirFrame *frame) 
         frame->register_slots++;
 }
 
+uint64_t sgprs_set_aside(const MirFunction *function) {
+    uint64_t set = 0;
+    for (unsigned reg = REG_RETURN_ADDRESS; reg <= REG_FRAME_POINTER; reg++)
+        if (!function->is_entry || function->has_calls || reg == REG_STACK_POINTER)
+            set |= UINT64_C(1) << reg;
+    if (mir_holds_stack_buffer(function))
+        set |= low_mask(STACK_BUFFER_SIZE) << REG_STACK_BUFFER;
+    return set;
+}
+
 MirFrame machine_allocate_registers(MirFunction *function, AllocationRecord **record,
                                     Arena *scratch) {
     tie_operands(function);
@@ -183,11 +193,7 @@ MirFrame machine_allocate_registers(MirFunction *function, AllocationRecord **re
     if (record)
         *record = machine_record_virtual_code(function);
     RegisterSet allowed = first_registers(function->limit[BANK_SGPR]);
-    for (unsigned reg = REG_RETURN_ADDRESS; reg <= REG_FRAME_POINTER; reg++)
-        if (!function->is_entry || function->has_calls || reg == REG_STACK_POINTER)
-            bitset_remove(allowed.words, reg);
-    for (unsigned i = 0; mir_holds_stack_buffer(function) && i < STACK_BUFFER_SIZE; i++)
-        bitset_remove(allowed.words, REG_STACK_BUFFER + i);
+    allowed.words[0] &= ~sgprs_set_aside(function);
     RegisterSet used = allocate_bank(&allocator, BANK_SGPR, allowed, &frame.scalar_slots);
     note_saved(function, &frame.saved_sgprs, BANK_SGPR, &used);
 

@@ -53,4 +53,12 @@ bool assign_registers(MirFunction *function, const Liveness *liveness, MirBank b
                       const uint32_t *leaders, RegisterSet allowed, unsigned goal,
                       RegisterSet *used, Arena *scratch);
 
+// Those that hold the stack's state or the return address throughout, a bit each.
+uint64_t sgprs_set_aside(const MirFunction *function);
+bool call_destroys(const MirFunction *function, unsigned reg);
+
+// What is wrong with an instruction's registers, or null. `original` is it before allocation. Given
+// that twice, it finds what no allocation could mend.
+const char *broken_constraint(const MirInst *inst, const MirInst *original);
+
 #endif

@@ -5,6 +5,7 @@
 // that defines the unit and are found true or false. A claim that meets no definition is about a
 // value that doesn't matter. Scalar claims follow the wave's edges, and vector ones the lanes'.
 #include "base/bits.h"
+#include "machine/allocator.h"
 #include "machine/passes.h"
 
 // A place is a register, or one of these, or a dword of a spill slot.
@@ -282,7 +283,7 @@ static bool names_both(const MirInst *original, unsigned a, unsigned b) {
            mir_defs(original)[b].kind == MIR_PHYSICAL;
 }
 
-const char *machine_broken_constraint(const MirInst *inst, const MirInst *original) {
+const char *broken_constraint(const MirInst *inst, const MirInst *original) {
     for (unsigned d = 0; d < inst->def_count; d++) {
         MirOperand def = mir_defs(inst)[d];
         const MirOperand *tied = mir_tied_source(inst, d);
@@ -303,9 +304,14 @@ const char *machine_broken_constraint(const MirInst *inst, const MirInst *origin
     return NULL;
 }
 
+bool call_destroys(const MirFunction *function, unsigned reg) {
+    bool is_stack_buffer = mir_stack_is_buffer(function) && reg < STACK_BUFFER_SIZE;
+    return !is_stack_buffer && !mir_survives_calls(function, reg);
+}
+
 static void undo_original(Checker *checker, const MirInst *inst, const MirInst *original) {
     check_operands(checker, inst, original);
-    const char *problem = machine_broken_constraint(inst, original);
+    const char *problem = broken_constraint(inst, original);
     if (problem)
         fail(checker, inst, problem);
     if (is_plain_move(original)) {
@@ -319,9 +325,8 @@ static void undo_original(Checker *checker, const MirInst *inst, const MirInst *
     }
     for (unsigned d = 0; d < inst->def_count; d++)
         undo_definition(checker, original, mir_defs(original)[d]);
-    unsigned first_clobbered = mir_stack_is_buffer(checker->function) ? STACK_BUFFER_SIZE : 0;
-    for (unsigned reg = first_clobbered; inst->opcode == MIR_CALL && reg < REG_COUNT; reg++)
-        if (checker->at_place[reg] && !mir_survives_calls(checker->function, reg))
+    for (unsigned reg = 0; inst->opcode == MIR_CALL && reg < REG_COUNT; reg++)
+        if (checker->at_place[reg] && call_destroys(checker->function, reg))
             undo_write(checker, reg, NOT_TRACKED);
     for (uint32_t i = 0; i < inst->src_count; i++) {
         MirOperand source = mir_srcs(original)[i];

@@ -36,9 +36,8 @@ void machine_simplify_branches(MirFunction *function, Arena *scratch);
 // check when every operand is physical, and before copies are lowered.
 AllocationRecord *machine_record_virtual_code(const MirFunction *function);
 void machine_check_allocation(const MirFunction *function, const AllocationRecord *record);
-// What is wrong with an instruction's registers, or null. `original` is it before allocation. Given
-// that twice, it finds what no allocation could mend.
-const char *machine_broken_constraint(const MirInst *inst, const MirInst *original);
+// Refuses a user's code that names registers in a way that the allocator can't keep to.
+void machine_require_allocatable(const MirFunction *function);
 
 // After allocation and before the last three, in this order.
 void machine_expand_asm(MirFunction *function);
