@@ -156,7 +156,7 @@ static MirOperand parse_physical(MirParser *parser) {
     else if ((found = named_value_find(isa_special_registers, name)))
         operand = mir_physical(
             found->value,
-            found->value >= REG_READ_ONLY && found->value <= REG_PRIVATE_LIMIT ? 2 : 1);
+            found->value >= REG_SHARED_BASE && found->value <= REG_PRIVATE_LIMIT ? 2 : 1);
     for (size_t i = 0; i < COUNT_OF(banks); i++)
         if ((size = parse_parts(name, banks[i].name, &first)) && first + size <= counts[i])
             operand = mir_physical(banks[i].value + first, size);
