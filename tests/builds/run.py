@@ -59,9 +59,9 @@ def compile_on_many_threads(clang):
 
 
 def build_with_a_compiler_alone():
-    """The path has a C compiler, its linker and archiver, CMake and make, and nothing else."""
+    """The path has a C compiler, its binutils, CMake and make, and nothing else."""
     with tempfile.TemporaryDirectory() as folder:
-        for tool in "ar as cc cmake ld make ranlib".split():
+        for tool in "ar as cc cmake ld make objcopy ranlib".split():
             os.symlink(shutil.which(tool), f"{folder}/{tool}")
         flags = ["-DBUILD_TESTING=OFF", "-DGFXC_LTO=OFF", "-DCMAKE_BUILD_TYPE=Debug"]
         flags.append("-DCMAKE_FIND_USE_CMAKE_SYSTEM_PATH=OFF")
