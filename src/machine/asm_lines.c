@@ -87,9 +87,14 @@ static Lines cut_into_lines(Arena *arena, String text) {
     return (Lines){lines.items, lines.items + lines.count};
 }
 
-static void charge(Preprocessor *preprocessor, String line) {
-    if ((preprocessor->bytes += line.length) > MOST_BYTES)
+static void require_room(const Preprocessor *preprocessor, String line, uint64_t bytes) {
+    if (preprocessor->bytes + bytes > MOST_BYTES)
         refuse_asm(preprocessor->assembler, line, "the statement grows past 16 MiB");
+}
+
+static void charge(Preprocessor *preprocessor, String line) {
+    require_room(preprocessor, line, line.length);
+    preprocessor->bytes += line.length;
 }
 
 static void require_end(const Preprocessor *preprocessor, Scanner *scanner) {
@@ -179,6 +184,10 @@ static void repeat(Preprocessor *preprocessor, String word, Scanner *scanner, Li
     int64_t count = read_last_number(preprocessor, scanner);
     if (count < 0)
         refuse_asm(preprocessor->assembler, line, "the count is negative");
+    uint64_t least_bytes = 0; // each round looks at each line
+    for (const String *at = body.next; at < body.end; at++)
+        least_bytes += (uint64_t)MIN(count, MOST_BYTES + 1) * at->length;
+    require_room(preprocessor, line, least_bytes);
     for (; count && body.next < body.end; count--)
         run_lines(preprocessor, body, depth);
 }
