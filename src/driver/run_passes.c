@@ -39,6 +39,27 @@ static bool is_ready(const MirInst *inst, PassInput input) {
     return true;
 }
 
+// The passes on virtual registers go through the blocks once, in order. An instruction's operands
+// are taken last first, so its sources come before its defs.
+static void require_definitions_first(const MirFunction *function, Arena *scratch) {
+    bool *is_defined = NEW_ARRAY(scratch, bool, function->units.count);
+    FOR_EACH (const MirBlock, block, function->blocks) {
+        FOR_EACH (MirInst *, inst, block->insts) {
+            for (uint32_t i = (*inst)->def_count + (*inst)->src_count; i-- > 0;) {
+                MirOperand operand = (*inst)->operands[i];
+                for (unsigned part = 0; operand.kind == MIR_VIRTUAL && part < operand.size;
+                     part++) {
+                    uint32_t unit = operand.value + part;
+                    is_defined[unit] |= i < (*inst)->def_count;
+                    if (!is_defined[unit] && !mir_is_variable(function, unit))
+                        diag_fail(scratch->diag, (*inst)->location,
+                                  "the instruction reads a register that is defined further on");
+                }
+            }
+        }
+    }
+}
+
 static void run_pass(Compilation *compilation, MachinePass pass, MirFunction *function) {
     static const char *const needs[] = {
         [TAKES_VIRTUAL] = "code with no phi, sequence, spill or stack object",
@@ -54,6 +75,8 @@ static void run_pass(Compilation *compilation, MachinePass pass, MirFunction *fu
             if (!is_ready(block->insts.items[i], machine_passes[pass].input))
                 diag_fail(diag, block->insts.items[i]->location, "the pass '%s' needs %s",
                           machine_passes[pass].name, needs[machine_passes[pass].input]);
+    if (machine_passes[pass].input == TAKES_VIRTUAL)
+        require_definitions_first(function, &compilation->scratch);
     if (pass == PASS_ALLOCATE)
         machine_require_allocatable(function);
     run_machine_pass(compilation, pass, function);
