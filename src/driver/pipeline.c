@@ -109,6 +109,10 @@ static Flow prepare(Compilation *compilation, IrFunction *function) {
         lower_uniformity(function, &flow, plan->is_kernel, &compilation->legal);
     }
     after_pass(compilation, "uniformity");
+    if (compilation->options->verify) {
+        verify_uniformity(function, &flow, scratch->diag);
+        after_pass(compilation, "verify");
+    }
     return flow;
 }
 

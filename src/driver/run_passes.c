@@ -39,22 +39,29 @@ static bool is_ready(const MirInst *inst, PassInput input) {
     return true;
 }
 
-// The passes on virtual registers go through the blocks once, in order. An instruction's operands
-// are taken last first, so its sources come before its defs.
+static bool has_its_sources(const MirFunction *function, const MirInst *inst,
+                            const bool *is_defined) {
+    for (uint32_t i = 0; i < inst->src_count; i++) {
+        MirOperand source = inst->operands[inst->def_count + i];
+        for (unsigned part = 0; source.kind == MIR_VIRTUAL && part < source.size; part++)
+            if (!is_defined[source.value + part] && !mir_is_variable(function, source.value + part))
+                return false;
+    }
+    return true;
+}
+
+// The passes on virtual registers go through the blocks once, in order.
 static void require_definitions_first(const MirFunction *function, Arena *scratch) {
     bool *is_defined = NEW_ARRAY(scratch, bool, function->units.count);
     FOR_EACH (const MirBlock, block, function->blocks) {
         FOR_EACH (MirInst *, inst, block->insts) {
-            for (uint32_t i = (*inst)->def_count + (*inst)->src_count; i-- > 0;) {
-                MirOperand operand = (*inst)->operands[i];
-                for (unsigned part = 0; operand.kind == MIR_VIRTUAL && part < operand.size;
-                     part++) {
-                    uint32_t unit = operand.value + part;
-                    is_defined[unit] |= i < (*inst)->def_count;
-                    if (!is_defined[unit] && !mir_is_variable(function, unit))
-                        diag_fail(scratch->diag, (*inst)->location,
-                                  "the instruction reads a register that is defined further on");
-                }
+            if (!has_its_sources(function, *inst, is_defined))
+                diag_fail(scratch->diag, (*inst)->location,
+                          "the instruction reads a register that is defined further on");
+            for (uint32_t i = 0; i < (*inst)->def_count; i++) {
+                MirOperand def = (*inst)->operands[i];
+                if (def.kind == MIR_VIRTUAL)
+                    memset(is_defined + def.value, true, def.size);
             }
         }
     }

@@ -39,7 +39,10 @@ Flow lower_block_order(IrFunction *function, Arena *arena);
 // Sets IR_DIVERGENT, and the rest of the flow. A value that leaves a divergent loop goes through an
 // IR_KEEP in the loop, so that each lane has the value of its own last iteration.
 void lower_uniformity(IrFunction *function, Flow *flow, bool is_kernel, Arena *arena);
-// Comes before it on a processor where a flat address of scratch holds its lane's number.
+// Checks that nothing is taken for uniform which reads a divergent value, or one that has left a
+// divergent loop.
+void verify_uniformity(const IrFunction *function, const Flow *flow, Diag *diag);
+// Comes before lower_uniformity, where a flat address of scratch holds its lane's number.
 void lower_mark_scratch_casts(IrFunction *function);
 
 // Whether what `from` computes can be used again in `to`, by every lane that gets there.

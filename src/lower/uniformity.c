@@ -72,6 +72,16 @@ static bool has_scalar_outputs(String constraints) {
     return true;
 }
 
+// What comes round a loop has passed its latch, and so has left the loops inside it.
+static bool is_divergent_phi(const Analysis *analysis, const IrInst *phi) {
+    const IrValue *operands = ir_operands(analysis->function, phi);
+    const IrBlockId *from = ir_phi_blocks(analysis->function, phi);
+    for (uint32_t i = 0; i < phi->count; i++)
+        if (is_divergent_in(analysis, operands[i], MAX(phi->block, from[i])))
+            return true;
+    return analysis->flow->blocks[phi->block].waits;
+}
+
 static bool is_divergent(const Analysis *analysis, const IrInst *inst) {
     if (inst->op == IR_ASM)
         return !has_scalar_outputs(analysis->function->calls.items[inst->aux].constraints);
@@ -81,10 +91,11 @@ static bool is_divergent(const Analysis *analysis, const IrInst *inst) {
     if (inst->op == IR_LOAD &&
         (inst->access.space == SPACE_PRIVATE || inst->access.space == SPACE_FLAT))
         return true;
+    if (inst->op == IR_PHI)
+        return is_divergent_phi(analysis, inst);
     const IrValue *operands = ir_operands(analysis->function, inst);
     for (uint32_t i = 0; i < inst->count; i++)
-        if (is_divergent_in(analysis, operands[i], inst->block) ||
-            (inst->op == IR_PHI && analysis->flow->blocks[inst->block].waits))
+        if (is_divergent_in(analysis, operands[i], inst->block))
             return true;
     return false;
 }

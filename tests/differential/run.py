@@ -17,6 +17,7 @@ import loops
 import programs
 import shrink
 import small
+import steering
 import sweeps
 from trial import Failure, Folder, Trial
 
@@ -34,6 +35,7 @@ FAMILIES = {
     programs.memory: 8,
     programs.control: 12,
     programs.graphs: 6,
+    steering.steered: 6,
     loops.loops: 6,
     programs.exchanges: 2,
     programs.pressure: 6,

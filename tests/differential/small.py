@@ -5,6 +5,7 @@ from kernel import Case, Function
 from memory import Array, Memory
 from operations import operations_on
 from programs import SPACES, Program, add_callee, exchange, some_types, write_body
+from steering import write_steered
 from values import FLOATS, I8, I16, I32, I64, random_type
 
 SHAPED = "dot_product merge_fields nested field multiply_high chain fast_math with_modifiers clamp"
@@ -44,6 +45,10 @@ def graph(program):
     program.emit_variables()
 
 
+def steered(program):
+    write_steered(program.f)
+
+
 def memory(program):
     program.memory = Memory(program.f, [program.random.choice(SPACES)])
     for _ in range(4):
@@ -79,6 +84,7 @@ KINDS = [expressions, shapes] * 4 + [
     control,
     control,
     graph,
+    steered,
     memory,
     memory,
     pressure,
