@@ -49,10 +49,11 @@ class Nest:
     def index(self):
         """Less than WORDS: by the counters' own values if it can be, and else by a mask."""
         f, random = self.f, self.random
-        total, low, high = constant(I32, 0), 0, 0
+        total, low, high, flag = constant(I32, 0), 0, 0, "nsw"
         for value, least, most in random.sample(self.counters, min(len(self.counters), 2)):
             scale = random.choice((1, 1, 2, -1))
-            flag = "nsw" if max(-least, most) < 1000 else ""
+            if max(-least, most) >= 1000:  # this sum may wrap, and so may the next
+                flag = ""
             term = f.cast("trunc" if value.type.bits > 32 else "sext", value, I32)
             total = f.binary(f"add {flag}", f.binary(f"mul {flag}", term, scale % 2**32), total)
             low += min(least * scale, most * scale) - (0 if flag else WORDS)

@@ -105,9 +105,14 @@ class Trial(Folder):
         text = TRIPLE + self.case.text(functions) + attributes
         (self.path / name).write_text(text)
         if passes:
-            self.run("opt", "-S", f"-passes={passes}", name, "-o", name)
-            widths = re.findall(r"\bi(\d{3,})\b", (self.path / name).read_text())
-            if any(int(width) > 128 for width in widths):  # past gfxc's stated limit
+            try:
+                self.run("opt", "-S", f"-passes={passes}", name, "-o", name)
+                widths = re.findall(r"\bi(\d{3,})\b", (self.path / name).read_text())
+                is_usable = all(int(width) <= 128 for width in widths)  # gfxc's stated limit
+            except Crash:
+                print(f"opt crashed on {passes}, so the kernel stays as it was made", flush=True)
+                is_usable = False
+            if not is_usable:
                 (self.path / name).write_text(text)
 
     def write_modules(self):
