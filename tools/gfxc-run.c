@@ -1,6 +1,7 @@
 // gfxc-run: runs a kernel of a code object in the emulator, with its buffers in files.
 #include "files/files.h"
 #include "gfxc-run/run.h"
+#include "gfxc/gfxc.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -25,6 +26,7 @@ static const char usage[] =
     "  --strict            fault, and not only warn, on a race in LDS or a use of an undefined value\n"
     "  --stats FILE        write the counts of instructions and cycles as JSON\n"
     "  --trace             print each instruction and what it wrote\n"
+    "  --version\n"
     "  --help\n"
     "\n"
     "One word for each of the kernel's explicit arguments:\n"
@@ -71,14 +73,21 @@ static void print_line(void *file, const char *line) {
 }
 
 static void parse_options(Command *command, int argc, char **argv) {
-    static const struct option options[] = {
-        {"kernel", required_argument, NULL, 'k'},  {"grid", required_argument, NULL, 'g'},
-        {"block", required_argument, NULL, 'b'},   {"offset", required_argument, NULL, 'o'},
-        {"lds", required_argument, NULL, 'l'},     {"stack", required_argument, NULL, 'c'},
-        {"limit", required_argument, NULL, 'n'},   {"stats", required_argument, NULL, 's'},
-        {"perturb", required_argument, NULL, 'p'}, {"strict", no_argument, NULL, 'r'},
-        {"trace", no_argument, NULL, 't'},         {"padding", required_argument, NULL, 'a'},
-        {"help", no_argument, NULL, 'h'},          {0}};
+    static const struct option options[] = {{"kernel", required_argument, NULL, 'k'},
+                                            {"grid", required_argument, NULL, 'g'},
+                                            {"block", required_argument, NULL, 'b'},
+                                            {"offset", required_argument, NULL, 'o'},
+                                            {"lds", required_argument, NULL, 'l'},
+                                            {"stack", required_argument, NULL, 'c'},
+                                            {"limit", required_argument, NULL, 'n'},
+                                            {"stats", required_argument, NULL, 's'},
+                                            {"perturb", required_argument, NULL, 'p'},
+                                            {"strict", no_argument, NULL, 'r'},
+                                            {"trace", no_argument, NULL, 't'},
+                                            {"padding", required_argument, NULL, 'a'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {"version", no_argument, NULL, 'v'},
+                                            {0}};
     GfxcLaunch *launch = &command->launch;
     launch->print = print_text, launch->print_context = stdout;
     uint64_t grid[3] = {1, 1, 1}, block[3] = {1, 1, 1};
@@ -96,6 +105,7 @@ static void parse_options(Command *command, int argc, char **argv) {
         case 'r': launch->strict = 1; break;
         case 's': command->stats_path = optarg; break;
         case 't': launch->trace = print_line, launch->trace_context = stdout; break;
+        case 'v': puts("gfxc-run " GFXC_VERSION); exit(EXIT_SUCCESS);
         case 'h': fputs(usage, stdout); exit(EXIT_SUCCESS);
         default: fail(STATUS_USAGE, "--help lists the options");
         }

@@ -29,6 +29,27 @@ static inline bool string_starts_with(String string, const char *prefix) {
     return string.length >= strlen(prefix) && memcmp(string.data, prefix, strlen(prefix)) == 0;
 }
 
+// These three take from the front, no further than the end.
+static inline String string_take_bytes(String *text, uint32_t count) {
+    String taken = {text->data, count < text->length ? count : text->length};
+    if (taken.length)
+        *text = (String){text->data + taken.length, text->length - taken.length};
+    return taken;
+}
+
+static inline bool string_take(String *text, const char *prefix) {
+    return string_starts_with(*text, prefix) &&
+           string_take_bytes(text, (uint32_t)strlen(prefix)).length;
+}
+
+// Drops the mark too.
+static inline String string_take_up_to(String *text, char mark) {
+    const char *end = memchr(text->data, mark, text->length);
+    String taken = string_take_bytes(text, end ? (uint32_t)(end - text->data) : text->length);
+    string_take_bytes(text, 1);
+    return taken;
+}
+
 // An empty buffer is `(Buffer){.arena = arena}`.
 typedef struct Buffer {
     char *items;

@@ -2,16 +2,10 @@
 // compiled before its callers, who keep their values in those that it leaves alone.
 #include "base/bits.h"
 #include "driver/options.h"
+#include "ir/constraints.h"
 
 // Callers need some that last for their scalar spills, and a stripe of these is preserved.
 enum { ALWAYS_SAVED = 16 };
-
-static bool names_a_vgpr(String constraints) {
-    for (uint32_t i = 0; i + 2 < constraints.length; i++)
-        if (!memcmp(constraints.data + i, "{v", 2) && constraints.data[i + 2] != 'c') // not vcc
-            return true;
-    return false;
-}
 
 // An alias is another way in, a function that jumps to another hands on its duty to save, and
 // assembly that names a register may count on the convention to keep it.
@@ -21,7 +15,7 @@ static bool needs_convention(const ModulePlan *plan) {
             return true;
     FOR_EACH (const uint32_t, index, plan->order)
         FOR_EACH (const IrCall, call, plan->symbols[*index].function->function->calls)
-            if (call->must_tail || names_a_vgpr(call->constraints))
+            if (call->must_tail || ir_names_a_vgpr(call->constraints))
                 return true;
     return false;
 }

@@ -3,6 +3,8 @@
 // variable follows the size of its live range.
 #include "ir/variables.h"
 
+#include "base/heap.h"
+
 typedef struct PlacedPhi {
     uint32_t variable;
     IrValue phi;
@@ -28,7 +30,7 @@ typedef struct Construction {
     IrVariables *all;
     BlockState *blocks;
     IndexVector work;
-    IndexVector roots; // a heap of the tree indices of blocks that define the variable
+    IndexVector roots; // a heap of the blocks that define the variable, by inverted tree index
     VECTOR(Shadow) shadows;
 } Construction;
 
@@ -71,26 +73,13 @@ void ir_variable_write(IrVariables *variables, const IrCursor *at, uint32_t vari
 }
 
 static void push_root(Construction *construction, IrBlockId block) {
-    IndexVector *heap = &construction->roots;
-    uint32_t key = construction->all->dominators.tree_index[block], at = heap->count;
-    PUSH(construction->all->scratch, *heap, key);
-    for (; at && heap->items[(at - 1) / 2] < key; at = (at - 1) / 2)
-        heap->items[at] = heap->items[(at - 1) / 2];
-    heap->items[at] = key;
+    const IrVariables *all = construction->all;
+    heap_push(all->scratch, &construction->roots, ~all->dominators.tree_index[block]);
 }
 
 // The last in the tree's preorder, so a block comes before those that dominate it.
 static IrBlockId pop_root(Construction *construction) {
-    IndexVector *heap = &construction->roots;
-    uint32_t top = heap->items[0], key = heap->items[--heap->count], at = 0;
-    for (uint32_t child; (child = 2 * at + 1) < heap->count; at = child) {
-        child += child + 1 < heap->count && heap->items[child + 1] > heap->items[child];
-        if (heap->items[child] <= key)
-            break;
-        heap->items[at] = heap->items[child];
-    }
-    heap->items[at] = key;
-    return construction->all->order[top];
+    return construction->all->order[~heap_pop(&construction->roots)];
 }
 
 static void mark_live(Construction *construction, IrBlockId block, uint32_t stamp) {

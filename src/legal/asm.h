@@ -2,9 +2,8 @@
 #ifndef GFXC_LEGAL_ASM_H
 #define GFXC_LEGAL_ASM_H
 
+#include "ir/constraints.h"
 #include "legal/legalizer.h"
-
-typedef enum AsmRole { ASM_OUTPUT, ASM_INPUT, ASM_CLOBBER } AsmRole;
 
 // One constraint, which is what a $ and a number name.
 typedef struct AsmOperand {

@@ -11,24 +11,6 @@ static _Noreturn void refuse_constraint(const Legalizer *legalizer, const AsmOpe
               problem);
 }
 
-static String take_bytes(String *text, uint32_t count) {
-    String taken = {text->data, MIN(count, text->length)};
-    *text = (String){text->data + taken.length, text->length - taken.length};
-    return taken;
-}
-
-static bool take(String *text, const char *prefix) {
-    return string_starts_with(*text, prefix) && take_bytes(text, (uint32_t)strlen(prefix)).length;
-}
-
-// Drops the mark too.
-static String take_up_to(String *text, char mark) {
-    const char *end = memchr(text->data, mark, text->length);
-    String taken = take_bytes(text, end ? (uint32_t)(end - text->data) : text->length);
-    take_bytes(text, 1);
-    return taken;
-}
-
 static bool take_number(String *text, unsigned *number) {
     uint32_t length = text->length;
     for (*number = 0;
@@ -41,14 +23,17 @@ static bool take_number(String *text, unsigned *number) {
 // v5, vgpr5, s[4:7].
 static bool parse_numbered_register(String text, LegalPlace *place) {
     unsigned first = 0, last = 0;
-    place->kind = take(&text, "v") ? PLACE_VGPR : take(&text, "a") ? PLACE_AGPR : PLACE_SGPR;
-    if (place->kind == PLACE_SGPR && !take(&text, "s"))
+    place->kind = string_take(&text, "v")   ? PLACE_VGPR
+                  : string_take(&text, "a") ? PLACE_AGPR
+                                            : PLACE_SGPR;
+    if (place->kind == PLACE_SGPR && !string_take(&text, "s"))
         return false;
-    bool is_range = !take(&text, "gpr") && take(&text, "[");
+    bool is_range = !string_take(&text, "gpr") && string_take(&text, "[");
     if (!take_number(&text, &first))
         return false;
     last = first;
-    if (is_range && ((take(&text, ":") && !take_number(&text, &last)) || !take(&text, "]")))
+    if (is_range &&
+        ((string_take(&text, ":") && !take_number(&text, &last)) || !string_take(&text, "]")))
         return false;
     place->number = first & ANY_REGISTER;
     place->size = (last - first + 1) & 0xff;
@@ -90,19 +75,6 @@ static bool parse_register(const Legalizer *legalizer, String written, AsmOperan
         }
     }
     return parse_numbered_register(operand->name, &operand->place);
-}
-
-// A constraint lists codes, any of which will do: a letter, ^ and two, a number, or a register.
-static String take_code(String *codes) {
-    String rest = *codes;
-    unsigned number = 0;
-    if (take(&rest, "{"))
-        take_up_to(&rest, '}');
-    else if (take(&rest, "^"))
-        take_bytes(&rest, 2);
-    else if (!take_number(&rest, &number))
-        take_bytes(&rest, 1);
-    return take_bytes(codes, codes->length - rest.length);
 }
 
 static bool is_inline_integer(int64_t value) {
@@ -166,8 +138,8 @@ static bool fits_register(const Legalizer *legalizer, String code, AsmOperand *o
     const IrTypeInfo *info = info_of(legalizer, operand->type);
     unsigned tied = 0, size = words_in(info);
     operand->place = (LegalPlace){PLACE_VGPR, ANY_REGISTER, size & 0xff};
-    if (take(&code, "{")) {
-        if (!parse_register(legalizer, take_up_to(&code, '}'), operand))
+    if (string_take(&code, "{")) {
+        if (!parse_register(legalizer, string_take_up_to(&code, '}'), operand))
             refuse_constraint(legalizer, operand, "names no register");
         if (operand->place.size != size)
             refuse_constraint(legalizer, operand, "names a register of the wrong size");
@@ -195,10 +167,11 @@ static void choose_place(Legalizer *legalizer, String codes, AsmOperand *operand
     if (info->kind >= KIND_ARRAY || !info->bits || words_in(info) > IR_MAX_WORDS)
         refuse(legalizer, "an inline assembly operand", operand->type);
     for (String rest = codes; rest.length;)
-        if ((operand->is_constant = fits_constant(legalizer, take_code(&rest), operand)))
+        if ((operand->is_constant =
+                 fits_constant(legalizer, ir_take_constraint_code(&rest), operand)))
             return;
     for (String rest = codes; rest.length;)
-        if (fits_register(legalizer, take_code(&rest), operand))
+        if (fits_register(legalizer, ir_take_constraint_code(&rest), operand))
             return;
     refuse_constraint(legalizer, operand, "is not supported, or doesn't suit its operand");
 }
@@ -207,7 +180,7 @@ static void choose_place(Legalizer *legalizer, String codes, AsmOperand *operand
 // often name every register, whether or not the processor has it.
 static void read_clobber(const Legalizer *legalizer, String codes, AsmOperand *operand) {
     const Target *target = &legalizer->plan->target;
-    String name = take(&codes, "{") ? take_up_to(&codes, '}') : (String){0};
+    String name = string_take(&codes, "{") ? string_take_up_to(&codes, '}') : (String){0};
     if (string_is(name, "memory") || string_is(name, "cc") || string_is(name, "mode"))
         return;
     if (!name.length || !parse_register(legalizer, name, operand))
@@ -248,14 +221,12 @@ AsmOperands read_asm_constraints(Legalizer *legalizer, const IrInst *inst) {
     uint32_t results = 0, arguments = 0;
     AsmOperands operands = {0};
     for (String list = call->constraints; list.length;) {
-        AsmOperand operand = {take_up_to(&list, ',')};
-        String codes = operand.constraint;
-        operand.role = take(&codes, "=") ? ASM_OUTPUT : take(&codes, "~") ? ASM_CLOBBER : ASM_INPUT;
-        if (take(&codes, "*"))
+        IrConstraint constraint = ir_take_constraint(&list);
+        AsmOperand operand = {constraint.text, constraint.role};
+        if (constraint.is_in_memory)
             refuse_constraint(legalizer, &operand, "is not supported: its operand is in memory");
-        bool is_early = take(&codes, "&");
         if (operand.role == ASM_CLOBBER) {
-            read_clobber(legalizer, codes, &operand);
+            read_clobber(legalizer, constraint.codes, &operand);
             PUSH(legalizer->arena, operands, operand);
             continue;
         }
@@ -270,8 +241,8 @@ AsmOperands read_asm_constraints(Legalizer *legalizer, const IrInst *inst) {
             operand.argument = ir_operands(legalizer->source, inst)[arguments++];
             operand.type = type_of(legalizer, operand.argument);
         }
-        choose_place(legalizer, codes, &operand);
-        operand.place.early_clobber = is_early;
+        choose_place(legalizer, constraint.codes, &operand);
+        operand.place.early_clobber = constraint.is_early;
         if (operand.place.kind == PLACE_TIED)
             tie(legalizer, operands, &operand);
         PUSH(legalizer->arena, operands, operand);

@@ -48,38 +48,6 @@ static IrValue build_for_rule(Builder *builder, const IrInst *root, IrOp op, IrT
 
 #include "legal/fold.inc"
 
-static uint32_t hash_inst(const IrInst *inst) {
-    uint64_t first = ir_const_bits(inst) * UINT64_C(0x9e3779b97f4a7c15);
-    uint64_t second = (uint64_t)inst->args[2] << 32 ^ (uint64_t)inst->aux << 18 ^ inst->type << 10;
-    return (uint32_t)(((first >> 29 ^ first ^ second ^ inst->op) * UINT64_C(0xd6e8feb86659fd93)) >>
-                      32);
-}
-
-static bool same_inst(const IrInst *a, const IrInst *b) {
-    return a->op == b->op && ir_const_bits(a) == ir_const_bits(b) && a->args[2] == b->args[2] &&
-           a->type == b->type && a->aux == b->aux && a->count == b->count &&
-           !((a->flags ^ b->flags) & (a->op == IR_LOAD ? IR_NSW : IR_DIVERGENT));
-}
-
-// The slot that holds an equal instruction, or the empty one where it would go.
-static IrValue *find_slot(const Builder *builder, const IrInst *inst) {
-    for (uint32_t at = hash_inst(inst);; at++) {
-        IrValue *slot = &builder->table[at & builder->table_mask];
-        if (!*slot || same_inst(built(builder, *slot), inst))
-            return slot;
-    }
-}
-
-static void grow_table(Builder *builder) {
-    const IrValue *old = builder->table;
-    uint32_t old_size = builder->table_mask + 1;
-    builder->table = NEW_ARRAY(builder->scratch, IrValue, 4 * (size_t)old_size);
-    builder->table_mask = 4 * old_size - 1;
-    for (uint32_t i = 0; i < old_size; i++)
-        if (old[i])
-            *find_slot(builder, built(builder, old[i])) = old[i];
-}
-
 static void reserve_values(LegalFunction *function, uint32_t extra, Arena *arena) {
     uint32_t count = function->ir.insts.count;
     RESERVE(arena, function->ir.insts, extra);
@@ -112,10 +80,8 @@ static IrValue add_value(Builder *builder, const IrInst *inst, KnownBits known) 
 
 static IrValue add_shared_value(Builder *builder, IrValue *slot, const IrInst *inst,
                                 KnownBits known) {
-    builder->table_count += !*slot;
-    IrValue value = *slot = add_value(builder, inst, known);
-    if (2 * builder->table_count > builder->table_mask)
-        grow_table(builder);
+    IrValue value = add_value(builder, inst, known);
+    ir_fill_value_slot(&builder->table, slot, value);
     return value;
 }
 
@@ -133,13 +99,8 @@ Builder builder_start(const LegalFunction *model, uint32_t expected_values, Aren
         block->first = block->last = 0;
     }
     reserve_values(function, expected_values + 1, arena);
-    uint32_t slots = UINT32_C(2) << bit_length(expected_values);
-    Builder builder = {function,
-                       ir,
-                       arena,
-                       scratch,
-                       .table = NEW_ARRAY(scratch, IrValue, slots),
-                       .table_mask = slots - 1};
+    Builder builder = {function, ir, arena, scratch,
+                       .table = ir_value_table(ir, expected_values, scratch)};
     add_value(&builder, &(IrInst){.op = IR_NOTHING}, (KnownBits){0});
     return builder;
 }
@@ -148,7 +109,7 @@ IrValue build_const(Builder *builder, IrType type, uint64_t bits) {
     bits &= low_mask(legal_bits(type));
     IrInst inst = {.op = IR_CONST, .type = type, .args = {(uint32_t)bits, (uint32_t)(bits >> 32)}};
     inst.type = legal_shape(&inst);
-    IrValue *slot = find_slot(builder, &inst);
+    IrValue *slot = ir_value_slot(&builder->table, &inst);
     return *slot ? *slot : add_shared_value(builder, slot, &inst, (KnownBits){~bits, bits});
 }
 
@@ -286,7 +247,7 @@ IrValue build_inst(Builder *builder, IrInst inst) {
     IrValue folded = apply_rules(builder, &inst);
     if (folded)
         return folded;
-    IrValue *slot = find_slot(builder, &inst);
+    IrValue *slot = ir_value_slot(&builder->table, &inst);
     IrInst *earlier = ir_inst(builder->ir, *slot);
     if (*slot && (earlier->block == IR_NO_BLOCK ||
                   flow_reaches(&builder->function->flow, earlier->block, builder->block))) {

@@ -5,6 +5,7 @@
 
 #include "base/rule_log.h"
 #include "ir/legal.h"
+#include "ir/value_table.h"
 #include "lower/flow.h"
 #include "lower/module.h"
 
@@ -33,9 +34,8 @@ typedef struct Builder {
     Arena *arena, *scratch;
     IrBlockId block;
     Location location;
-    uint16_t flags; // for the float instructions that are built
-    IrValue *table; // a hash table of the instructions that can be shared
-    uint32_t table_mask, table_count;
+    uint16_t flags;     // for the float instructions that are built
+    IrValueTable table; // of the instructions that can be shared
     IrValue tuples[1 << TUPLE_TABLE_BITS];
     IrValue negated; // the value that a negation may be pushed into
     unsigned depth;  // of rules within rules

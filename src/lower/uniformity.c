@@ -2,6 +2,8 @@
 // The two depend on each other, so one sweep in block order works out both, starting from the guess
 // that all is uniform. Only what comes round a loop calls for another sweep.
 #include "base/bits.h"
+#include "base/heap.h"
+#include "ir/constraints.h"
 #include "lower/flow.h"
 
 // After this many, all that comes round a loop is taken to be divergent.
@@ -11,7 +13,7 @@ typedef struct Analysis {
     IrFunction *function;
     Flow *flow;
     Arena *arena;
-    IndexVector waiting; // a min-heap of the blocks ahead where lanes may wait
+    IndexVector waiting; // a heap of the blocks ahead where lanes may wait
     bool *is_waiting;
     IrBlockId *first_exit;         // of each divergent loop: the earliest block that it leaves for
     IrBlockId *divergent_loop_end; // of each block: the end of its innermost divergent loop
@@ -26,23 +28,7 @@ static void wait_at(Analysis *analysis, IrBlockId block) {
     if (analysis->is_waiting[block])
         return;
     analysis->is_waiting[block] = true;
-    PUSH(analysis->arena, analysis->waiting, block);
-    uint32_t *heap = analysis->waiting.items, at = analysis->waiting.count - 1;
-    for (; at && heap[(at - 1) / 2] > block; at = (at - 1) / 2)
-        heap[at] = heap[(at - 1) / 2];
-    heap[at] = block;
-}
-
-static void remove_first_waiting(Analysis *analysis) {
-    uint32_t *heap = analysis->waiting.items, count = --analysis->waiting.count, at = 0;
-    analysis->is_waiting[heap[0]] = false;
-    for (uint32_t child = 1; child < count; at = child, child = 2 * at + 1) {
-        child += child + 1 < count && heap[child + 1] < heap[child];
-        if (heap[child] >= heap[count])
-            break;
-        heap[at] = heap[child];
-    }
-    heap[at] = heap[count];
+    heap_push(analysis->arena, &analysis->waiting, block);
 }
 
 static bool leaves_divergent_loop(const Analysis *analysis, IrValue value, IrBlockId user) {
@@ -53,23 +39,6 @@ static bool leaves_divergent_loop(const Analysis *analysis, IrValue value, IrBlo
 static bool is_divergent_in(const Analysis *analysis, IrValue value, IrBlockId user) {
     return (ir_inst(analysis->function, value)->flags & IR_DIVERGENT) ||
            leaves_divergent_loop(analysis, value, user);
-}
-
-// Whether the first register that each output allows is a scalar one.
-static bool has_scalar_outputs(String constraints) {
-    static const char scalars[][8] = {"s", "r", "{s", "{vcc", "{exec", "{m0"};
-    for (uint32_t at = 0; at < constraints.length; at++) {
-        if (constraints.data[at] != '=')
-            continue;
-        uint32_t start = at + 1 + (at + 1 < constraints.length && constraints.data[at + 1] == '&');
-        String codes = {constraints.data + start, constraints.length - start};
-        unsigned i = 0;
-        while (i < COUNT_OF(scalars) && !string_starts_with(codes, scalars[i]))
-            i++;
-        if (i == COUNT_OF(scalars))
-            return false;
-    }
-    return true;
 }
 
 // What comes round a loop has passed its latch, and so has left the loops inside it.
@@ -84,7 +53,7 @@ static bool is_divergent_phi(const Analysis *analysis, const IrInst *phi) {
 
 static bool is_divergent(const Analysis *analysis, const IrInst *inst) {
     if (inst->op == IR_ASM)
-        return !has_scalar_outputs(analysis->function->calls.items[inst->aux].constraints);
+        return !ir_has_scalar_outputs(analysis->function->calls.items[inst->aux].constraints);
     if (ir_op_has(inst->op, OP_DIVERGENT | OP_UNIFORM))
         return ir_op_has(inst->op, OP_DIVERGENT);
     // Each lane has private memory of its own, which a flat address may name.
@@ -152,7 +121,7 @@ static void enter_block(Analysis *analysis, IrBlockId id) {
     FlowBlock *state = &analysis->flow->blocks[id];
     state->waits = first_waiting(analysis) == id;
     if (state->waits)
-        remove_first_waiting(analysis);
+        analysis->is_waiting[heap_pop(&analysis->waiting)] = false;
     state->divergent_loop = analysis->first_exit[id] != IR_NO_BLOCK;
     if (state->divergent_loop) {
         wait_at(analysis, analysis->first_exit[id]); // lanes of earlier iterations are there

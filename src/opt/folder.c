@@ -5,45 +5,11 @@
 
 enum { MAX_FOLD_DEPTH = 8 };
 
-static uint32_t hash_inst(const IrInst *inst) {
-    uint64_t rest = (uint64_t)inst->args[2] << 32 ^ (uint64_t)inst->aux << 20 ^ inst->type << 10;
-    uint64_t mixed = ir_const_bits(inst) * UINT64_C(0x9e3779b97f4a7c15) + (rest ^ inst->op);
-    return (uint32_t)((mixed ^ mixed >> 29) * UINT64_C(0xd6e8feb86659fd93) >> 32);
-}
-
-static bool are_equal(const IrInst *a, const IrInst *b) {
-    return ir_const_bits(a) == ir_const_bits(b) && a->op == b->op && a->type == b->type &&
-           a->args[2] == b->args[2] && a->aux == b->aux && a->count == b->count;
-}
-
-static IrValue *find_slot(const Folder *folder, const IrInst *inst) {
-    for (uint32_t at = hash_inst(inst);; at++) {
-        IrValue *slot = &folder->table[at & folder->table_mask];
-        if (!*slot || are_equal(folded(folder, *slot), inst))
-            return slot;
-    }
-}
-
-static void remember(Folder *folder, IrValue *slot, IrValue value) {
-    folder->table_count += !*slot;
-    *slot = value;
-    if (2 * folder->table_count <= folder->table_mask)
-        return;
-    const IrValue *old = folder->table;
-    uint32_t old_size = folder->table_mask + 1;
-    folder->table = NEW_ARRAY(folder->scratch, IrValue, 4 * (size_t)old_size);
-    folder->table_mask = 4 * old_size - 1;
-    for (uint32_t i = 0; i < old_size; i++)
-        if (old[i])
-            *find_slot(folder, folded(folder, old[i])) = old[i];
-}
-
 Folder folder_start(IrFunction *function, uint32_t expected_values, Arena *scratch) {
     ir_compute_predecessors(function);
     Folder folder = {function, scratch, ir_dominators(function, scratch)};
     folder.order = ir_dominator_preorder(&folder.dominators, scratch);
-    folder.table_mask = (UINT32_C(2) << bit_length(expected_values | 15)) - 1;
-    folder.table = NEW_ARRAY(scratch, IrValue, (size_t)folder.table_mask + 1);
+    folder.table = ir_value_table(function, expected_values, scratch);
     return folder;
 }
 
@@ -60,7 +26,7 @@ static IrValue place(Folder *folder, const IrInst *inst, IrValue home) {
 }
 
 static IrValue number(Folder *folder, const IrInst *inst, IrValue home) {
-    IrValue *slot = find_slot(folder, inst);
+    IrValue *slot = ir_value_slot(&folder->table, inst);
     IrInst *earlier = ir_inst(folder->function, *slot);
     if (*slot && (earlier->block == IR_NO_BLOCK ||
                   ir_dominates(&folder->dominators, earlier->block, folder->block))) {
@@ -68,7 +34,7 @@ static IrValue number(Folder *folder, const IrInst *inst, IrValue home) {
         return *slot;
     }
     home = place(folder, inst, home);
-    remember(folder, slot, home);
+    ir_fill_value_slot(&folder->table, slot, home);
     return home;
 }
 

@@ -6,6 +6,7 @@
 
 #include "ir/dominators.h"
 #include "ir/edit.h"
+#include "ir/value_table.h"
 
 typedef struct Folder {
     IrFunction *function;
@@ -14,9 +15,8 @@ typedef struct Folder {
     IrBlockId *order; // a preorder of the dominator tree
     IrBlockId block;
     Location location;
-    IrValue *table; // of the values that can be used again, by hash
-    uint32_t table_mask, table_count;
-    unsigned depth; // of folds that make instructions which fold
+    IrValueTable table; // of the values that can be used again
+    unsigned depth;     // of folds that make instructions which fold
 } Folder;
 
 // Computes predecessors.

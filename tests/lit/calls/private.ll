@@ -8,6 +8,7 @@
 ; With an alias, or with assembly that names a vector register, the convention holds.
 ; RUN: sed 's/^;door/@door/' %s | gfxc -mcpu=gfx1100 -o - | FileCheck %s --check-prefix=SAVED
 ; RUN: sed 's/^;named//' %s | gfxc -mcpu=gfx1100 -o - | FileCheck %s --check-prefix=SAVED
+; RUN: sed 's/^;named//; s/{v40}/{V40}/' %s | gfxc -mcpu=gfx1100 -o - | FileCheck %s --check-prefix=SAVED
 ; SAVED: {{^}}wide:
 ; SAVED: scratch_store_b{{.*}}v{{\[?}}40
 

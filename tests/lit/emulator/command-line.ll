@@ -53,6 +53,7 @@
 
 ; RUN: gfxc-run --help | FileCheck %s --check-prefix=HELP
 ; HELP: usage: gfxc-run
+; RUN: gfxc --version | sed 's/gfxc/gfxc-run/' > %t.version && gfxc-run --version | diff %t.version -
 
 target triple = "amdgcn-amd-amdhsa"
 
