@@ -306,6 +306,16 @@ enum { SDWA_BYTE0, SDWA_BYTE1, SDWA_BYTE2, SDWA_BYTE3, SDWA_WORD0, SDWA_WORD1, S
 enum { SDWA_UNUSED_PAD, SDWA_UNUSED_SEXT, SDWA_UNUSED_PRESERVE };
 enum { SDWA_DST_SHIFT = 0, SDWA_UNUSED_SHIFT = 8, SDWA_SRC0_SHIFT = 16, SDWA_SRC1_SHIFT = 24 };
 
+// The immediate of s_getreg and s_setreg: a register, the first bit, and the number of bits less
+// one.
+enum { HWREG_ID_MASK = 63, HWREG_OFFSET_SHIFT = 6, HWREG_SIZE_SHIFT = 11 };
+enum { HWREG_MODE = 1, HWREG_IB_STS2 = 28 };
+#define HWREG_BITS(id, first, count)                                                               \
+    ((id) | (first) << HWREG_OFFSET_SHIFT | ((count) - 1) << HWREG_SIZE_SHIFT)
+
+// s_delay_alu's immediate.
+enum { DELAY_SKIP_SHIFT = 4, DELAY_SECOND_SHIFT = 7 };
+
 // An MFMA's `control` has a byte for each of cbsz, abid and blgp.
 enum { MFMA_CBSZ_SHIFT = 0, MFMA_ABID_SHIFT = 8, MFMA_BLGP_SHIFT = 16 };
 

@@ -92,7 +92,7 @@ static int32_t parse_hwreg(Scanner *scanner, const Target *target) {
         size = parse_argument(scanner, 1, 32);
     }
     scanner_expect(scanner, ')');
-    return (int32_t)(id | offset << HWREG_OFFSET_SHIFT | (size - 1) << HWREG_SIZE_SHIFT);
+    return (int32_t)HWREG_BITS(id, offset, size);
 }
 
 unsigned isa_parse_message(Scanner *scanner, const Target *target) {

@@ -50,9 +50,6 @@ extern const NamedValue isa_scopes[];
 const NamedValue *isa_hardware_registers(const Target *target);
 const NamedValue *isa_messages(const Target *target);
 
-enum { HWREG_ID_MASK = 63, HWREG_OFFSET_SHIFT = 6, HWREG_SIZE_SHIFT = 11 }; // the size less one
-enum { DELAY_SKIP_SHIFT = 4, DELAY_SECOND_SHIFT = 7 };
-
 static inline bool takes_hwreg(IsaOpcode opcode) {
     return opcode == S_GETREG_B32 || opcode == S_SETREG_B32 || opcode == S_SETREG_IMM32_B32;
 }

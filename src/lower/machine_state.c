@@ -5,7 +5,7 @@
 #include "isa/isa.h"
 #include "lower/passes.h"
 
-enum { HWREG_MODE = 1, HWREG_CYCLES = 29, HWREG_CYCLES_HIGH = 30 };
+enum { HWREG_CYCLES = 29, HWREG_CYCLES_HIGH = 30 };
 
 // The row is the first of those that have one name.
 static IrValue put_machine_op(IrCursor *at, IsaOpcode opcode, IrType type, IrValue a, IrValue b) {
@@ -24,7 +24,7 @@ static IrValue word(const IrCursor *at, uint32_t bits) {
 }
 
 static IrValue low_bits_of(const IrCursor *at, unsigned hardware_register, unsigned bits) {
-    return word(at, hardware_register | (bits - 1) << 11);
+    return word(at, HWREG_BITS(hardware_register, 0, bits));
 }
 
 static IrValue put_get(IrCursor *at, unsigned hardware_register, unsigned bits) {

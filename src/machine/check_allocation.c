@@ -162,18 +162,12 @@ static void reopen_moved(Checker *checker) {
     checker->moved.count = 0;
 }
 
-static uint32_t constant_part(MirOperand operand, unsigned part) {
-    if (operand.kind == MIR_CONST_HIGH)
-        return part ? operand.value : 0;
-    return part ? (uint32_t)(sign_extend(operand.value, 32) >> 32) : operand.value;
-}
-
 // The claim, about a dword of a physical operand or of a constant.
 static Claim claim_at(Claim claim, MirOperand operand, unsigned part) {
     claim.place = operand.kind == MIR_PHYSICAL ? operand.value + part
                   : mir_is_const(operand)      ? PLACE_CONSTANT
                                                : PLACE_LOST;
-    claim.constant = mir_is_const(operand) ? constant_part(operand, part) : 0;
+    claim.constant = mir_is_const(operand) ? mir_const_word(operand, part) : 0;
     return claim;
 }
 
@@ -252,7 +246,7 @@ static void undo_definition(Checker *checker, const MirInst *original, MirOperan
             if (!mir_is_const(source))
                 PUSH(checker->arena, checker->moved, earlier);
             else if (claim->place != PLACE_CONSTANT ||
-                     claim->constant != constant_part(source, part))
+                     claim->constant != mir_const_word(source, part))
                 fail_claim(checker, *claim);
         }
     }

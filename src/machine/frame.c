@@ -149,12 +149,12 @@ static void check_stack_buffer_is_kept(const MirFunction *function) {
 
 // On gfx10 it is a pair of hardware registers, which only s_setreg reaches.
 static void set_flat_scratch(Expander *expander, unsigned input, MirOperand wave_offset) {
-    enum { HWREG_FLAT_SCRATCH = 20, ALL_32_BITS = 31 << 11 };
+    enum { HWREG_FLAT_SCRATCH = 20 };
     bool is_operand = expander->function->target->generation < GEN_GFX10;
     add_to_pair(expander, is_operand ? REG_FLAT_SCRATCH : input, input, wave_offset);
     for (unsigned half = 0; half < 2 && !is_operand; half++)
         emit_real(expander, S_SETREG_B32, NO_OPERAND, mir_physical(input + half, 1), NO_OPERAND)
-            ->fields.immediate = (int32_t)(HWREG_FLAT_SCRATCH + half) | ALL_32_BITS;
+            ->fields.immediate = (int32_t)HWREG_BITS(HWREG_FLAT_SCRATCH + half, 0, 32);
 }
 
 // A kernel is given the scratch of the whole dispatch. The flat address of that is its last user

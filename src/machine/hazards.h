@@ -99,6 +99,14 @@ static inline bool valu_reads(const MirInst *inst, MirOperand reg) {
     return reads_register(inst, reg) || (keeps && writes_register(inst, reg));
 }
 
+// Of either factor of a matrix instruction that has a choice of formats.
+static inline bool has_byte_format(const MirInst *inst) {
+    uint32_t control = inst->fields.control;
+    return (isa_table[inst->opcode].traits & TRAIT_FORMATS) &&
+           MIN(control >> MATRIX_A_FORMAT_SHIFT & 7, control >> MATRIX_B_FORMAT_SHIFT & 7) <=
+               MATRIX_BF8;
+}
+
 void fix_gfx9_hazards(MirFunction *function);
 void fix_gfx10_hazards(MirFunction *function);
 void fix_gfx11_hazards(MirFunction *function);

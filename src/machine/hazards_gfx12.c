@@ -3,12 +3,7 @@
 #include "machine/hazards.h"
 
 enum { CAUSE_TRANSCENDENTAL = 1 << 0, CAUSE_UNKNOWN = 1 << 1 };
-enum {
-    HWREG_NUMBER_MASK = 63,
-    HWREG_MODE = 1,
-    HWREG_CLUSTER = 28,
-    HWREG_REPLAY_MODE = HWREG_MODE | 25 << 6
-};
+enum { HWREG_REPLAY_MODE = HWREG_BITS(HWREG_MODE, 25, 1) };
 enum { ENTRY_SGPR = 64, MODE_VGPR_BANKS = 0xff000 };
 
 // Only inline assembly can hold these. Their counters or their hazards have no rules here.
@@ -61,12 +56,12 @@ static void fix_coexecution(History *history, const MirBlock *block, uint32_t in
 // These hazards are rare enough to be cured without a look at what came before.
 static void guard_special_registers(MirFunction *function, const MirInst *inst, uint32_t index,
                                     Insertions *insertions) {
-    unsigned number = (unsigned)inst->fields.immediate & HWREG_NUMBER_MASK;
+    unsigned number = (unsigned)inst->fields.immediate & HWREG_ID_MASK;
     if (reads_register(inst, mir_physical(REG_SCRATCH_BASE, 2))) {
         DIAG_CHECK(function->arena->diag, !is_attached(inst));
         insert_control(function, insertions, index, S_WAITCNT_DEPCTR,
                        DEPENDENCY_NONE & ~(DEPENDENCY_SALU_SGPR | DEPENDENCY_VALU_SGPR));
-    } else if (inst->opcode == S_GETREG_B32 && number != HWREG_MODE && number != HWREG_CLUSTER) {
+    } else if (inst->opcode == S_GETREG_B32 && number != HWREG_MODE && number != HWREG_IB_STS2) {
         insert_control(function, insertions, index, S_WAITCNT_DEPCTR, 0);
     } else if ((inst->opcode == S_SETREG_B32 || inst->opcode == S_SETREG_IMM32_B32) &&
                number == HWREG_MODE) {

@@ -236,18 +236,18 @@ static unsigned after_dot(const MirInst *dot, const MirInst *later) {
 }
 
 static unsigned after_set_register(const MirInst *earlier, const MirInst *later) {
-    enum { REGISTER_ID_MASK = 0x3f, ID_MODE = 1, ID_TRAP_STATUS = 3 };
-    int id = earlier->fields.immediate & REGISTER_ID_MASK;
+    enum { HWREG_TRAP_STATUS = 3 };
+    int id = earlier->fields.immediate & HWREG_ID_MASK;
     if (later->opcode == S_GETREG_B32 || later->opcode == S_SETREG_B32 ||
         later->opcode == S_SETREG_IMM32_B32)
-        return id == (later->fields.immediate & REGISTER_ID_MASK) ? SET_REGISTER_TO_USE : 0;
+        return id == (later->fields.immediate & HWREG_ID_MASK) ? SET_REGISTER_TO_USE : 0;
     if (later->opcode == S_RFE_B64)
-        return id == ID_TRAP_STATUS;
+        return id == HWREG_TRAP_STATUS;
     // The mode register's VSKIP bit, the 29th, turns vector instructions off.
-    enum { OFFSET_SHIFT = 6, SIZE_SHIFT = 11, VSKIP = 28 };
-    int first = earlier->fields.immediate >> OFFSET_SHIFT & 31;
-    int last = first + (earlier->fields.immediate >> SIZE_SHIFT & 31);
-    return id == ID_MODE && first <= VSKIP && last >= VSKIP && mir_format(later) > FORMAT_SMEM
+    enum { VSKIP = 28 };
+    int first = earlier->fields.immediate >> HWREG_OFFSET_SHIFT & 31;
+    int last = first + (earlier->fields.immediate >> HWREG_SIZE_SHIFT & 31);
+    return id == HWREG_MODE && first <= VSKIP && last >= VSKIP && mir_format(later) > FORMAT_SMEM
                ? SET_REGISTER_TO_USE
                : 0;
 }
@@ -330,19 +330,13 @@ static bool has_any(const uint64_t *set, const MirOperand *operands, uint32_t co
     return false;
 }
 
-static void add_all(uint64_t *set, const MirOperand *operands, uint32_t count) {
-    for (uint32_t i = 0; i < count; i++)
-        for (unsigned part = 0; mir_is_register(operands[i]) && part < operands[i].size; part++)
-            bitset_add(set, operands[i].value + part);
-}
-
 // Returns whether the clause is unsafe to replay with it.
 static bool add_to_clause(SoftClause *clause, const MirInst *inst) {
     clause->conflicts |=
         clause->has_defs && mir_is(inst, ISA_STORES); // the address may be the same
     clause->has_defs |= inst->def_count > 0;
-    add_all(clause->uses, mir_srcs(inst), inst->src_count);
-    add_all(clause->defs, mir_defs(inst), inst->def_count);
+    mir_add_registers(clause->uses, mir_srcs(inst), inst->src_count);
+    mir_add_registers(clause->defs, mir_defs(inst), inst->def_count);
     clause->conflicts |= has_any(clause->uses, mir_defs(inst), inst->def_count) ||
                          has_any(clause->defs, mir_srcs(inst), inst->src_count);
     return clause->conflicts;

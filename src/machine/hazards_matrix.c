@@ -14,16 +14,6 @@ typedef struct MatrixTiming {
     unsigned passes;
 } MatrixTiming;
 
-static unsigned factor_format(const MirInst *inst, unsigned shift) {
-    return isa_table[inst->opcode].traits & TRAIT_FORMATS ? inst->fields.control >> shift & 7
-                                                          : MATRIX_FP4;
-}
-
-static bool has_byte_format(const MirInst *inst) {
-    return factor_format(inst, MATRIX_A_FORMAT_SHIFT) <= MATRIX_BF8 ||
-           factor_format(inst, MATRIX_B_FORMAT_SHIFT) <= MATRIX_BF8;
-}
-
 static MatrixTiming timing_of(Cdna cdna, const MirInst *inst) {
     MatrixUnit single = cdna >= CDNA_3 ? UNIT_SINGLE : UNIT_DENSE;
     switch (inst->opcode) {

@@ -13,11 +13,6 @@ typedef struct Replay {
     uint64_t sources[REG_COUNT / 64];
 } Replay;
 
-static void add_source(Replay *replay, MirOperand source) {
-    for (unsigned part = 0; source.kind == MIR_PHYSICAL && part < source.size; part++)
-        bitset_add(replay->sources, source.value + part);
-}
-
 static bool overwrites_source(const Replay *replay, const MirInst *inst) {
     for (const MirOperand *def = mir_defs(inst); def < mir_srcs(inst); def++)
         for (unsigned part = 0; def->kind == MIR_PHYSICAL && part < def->size; part++)
@@ -62,10 +57,9 @@ static void execute(Replay *replay, const MirInst *inst) {
         *replay = (Replay){0};
     Pending kind = is_scalar ? PENDING_SCALAR : inst->def_count ? PENDING_LOADS : PENDING_STORES;
     replay->pending = MAX(replay->pending, kind);
-    for (unsigned i = 0; i < inst->src_count; i++)
-        add_source(replay, mir_srcs(inst)[i]);
+    mir_add_registers(replay->sources, mir_srcs(inst), inst->src_count);
     if (!is_scalar)
-        add_source(replay, mir_physical(REG_EXEC, 2));
+        mir_add_registers(replay->sources, (MirOperand[]){mir_physical(REG_EXEC, 2)}, 1);
 }
 
 void insert_replay_waits(MirFunction *function) {

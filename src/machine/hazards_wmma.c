@@ -6,13 +6,6 @@
 enum { CAUSE_WMMA = 1 << 0, CAUSE_UNKNOWN = 1 << 1 };
 enum { LONGEST = 9, SLOW_LONGEST = 17 };
 
-static bool has_byte_format(const MirInst *inst) {
-    uint32_t control = inst->fields.control;
-    return (isa_table[inst->opcode].traits & TRAIT_FORMATS) &&
-           MIN(control >> MATRIX_A_FORMAT_SHIFT & 7, control >> MATRIX_B_FORMAT_SHIFT & 7) <=
-               MATRIX_BF8;
-}
-
 // The vector instructions that can start while it runs.
 static unsigned shadow_of(const Target *target, const MirInst *inst) {
     bool is_integer = mir_is(inst, ISA_HAS_CLAMP), is_sparse = mir_is(inst, ISA_TIED);

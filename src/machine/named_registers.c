@@ -38,11 +38,7 @@ static const char *follow(const MirFunction *function, const MirInst *inst, uint
     for (unsigned reg = 0; inst->opcode == MIR_CALL && reg < REG_COUNT; reg++)
         if ((reg < REG_TTMP0 || reg >= REG_VGPR0) && call_destroys(function, reg))
             bitset_remove(holding, reg);
-    for (unsigned i = 0; i < inst->def_count; i++) {
-        MirOperand def = mir_defs(inst)[i];
-        for (unsigned part = 0; def.kind == MIR_PHYSICAL && part < def.size; part++)
-            bitset_add(holding, def.value + part);
-    }
+    mir_add_registers(holding, mir_defs(inst), inst->def_count);
     return broken_constraint(inst, inst);
 }
 

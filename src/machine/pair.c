@@ -10,12 +10,6 @@ typedef struct Registers {
     uint64_t words[REGISTER_WORDS];
 } Registers;
 
-static void add_operands(Registers *set, const MirOperand *operands, uint32_t count) {
-    for (uint32_t i = 0; i < count; i++)
-        for (unsigned part = 0; operands[i].kind == MIR_PHYSICAL && part < operands[i].size; part++)
-            bitset_add(set->words, operands[i].value + part);
-}
-
 // For half of a pair, whose operands are one dword each.
 static bool reads_any(const MirInst *inst, const Registers *set) {
     for (uint32_t i = 0; i < inst->src_count; i++)
@@ -181,7 +175,7 @@ static void note_loads(Registers *loading, const MirInst *inst) {
             bitset_remove(loading->words, source.value + part);
     }
     if (mir_is(inst, ISA_LOADS))
-        add_operands(loading, mir_defs(inst), inst->def_count);
+        mir_add_registers(loading->words, mir_defs(inst), inst->def_count);
 }
 
 static void pair_in_block(const Target *target, MirBlock *block) {

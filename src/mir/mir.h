@@ -9,6 +9,7 @@
 #ifndef GFXC_MIR_MIR_H
 #define GFXC_MIR_MIR_H
 
+#include "base/bits.h"
 #include "base/rule_log.h"
 #include "isa/convention.h"
 
@@ -326,6 +327,13 @@ static inline MirOperand mir_part(MirOperand reg, unsigned offset, unsigned size
 static inline bool mir_overlap(MirOperand a, MirOperand b) {
     return mir_is_register(a) && a.kind == b.kind && a.value < b.value + b.size &&
            b.value < a.value + a.size;
+}
+
+// Adds the physical ones to a set of bits.
+static inline void mir_add_registers(uint64_t *set, const MirOperand *operands, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        for (unsigned part = 0; operands[i].kind == MIR_PHYSICAL && part < operands[i].size; part++)
+            bitset_add(set, operands[i].value + part);
 }
 
 // The dwords of a lane mask.

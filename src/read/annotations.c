@@ -1,6 +1,7 @@
 #include "read/annotations.h"
 
 #include "base/bits.h"
+#include "ir/legal.h"
 
 enum { MAX_HALF_ULPS = 255 };
 
@@ -53,6 +54,17 @@ bool convention_numbered(uint64_t number, uint8_t *convention) {
         }
     }
     return false;
+}
+
+bool predicate_numbered(uint64_t number, IrOp *op, unsigned *predicate) {
+    enum { FLOAT_PREDICATES = 16, FIRST_INTEGER_PREDICATE = 32 };
+    static const uint8_t on_integers[] = {CMP_EQ, CMP_NE,  CMP_GT,  CMP_GE,  CMP_LT,
+                                          CMP_LE, CMP_SGT, CMP_SGE, CMP_SLT, CMP_SLE};
+    *op = number < FLOAT_PREDICATES ? IR_FCMP : IR_ICMP;
+    if (*op == IR_ICMP && number - FIRST_INTEGER_PREDICATE >= COUNT_OF(on_integers))
+        return false;
+    *predicate = *op == IR_FCMP ? (unsigned)number : on_integers[number - FIRST_INTEGER_PREDICATE];
+    return true;
 }
 
 bool set_scope(IrAccess *access, String name) {

@@ -12,9 +12,10 @@ typedef struct Range {
 Range range_between(uint64_t low, uint64_t high, unsigned width);
 void add_range(IrFunction *function, IrValue value, Range range);
 
-// These three return false for one that is not supported.
+// These four return false for one that is not supported.
 bool convention_named(String name, uint8_t *convention);
 bool convention_numbered(uint64_t number, uint8_t *convention);
+bool predicate_numbered(uint64_t number, IrOp *op, unsigned *predicate); // of an icmp or an fcmp
 bool set_scope(IrAccess *access, String name);
 
 // A second ordering, cmpxchg's for failure, joins the first.

@@ -237,8 +237,7 @@ IrValue emit_binary(Bitcode *reader, uint64_t opcode, uint64_t flags, const IrVa
 IrValue emit_unary(Bitcode *reader, uint64_t opcode, uint64_t flags, IrValue operand);
 IrValue emit_conversion(Bitcode *reader, uint64_t opcode, uint64_t flags, IrType type,
                         IrValue operand);
-IrValue emit_comparison(Bitcode *reader, uint64_t predicate, uint64_t flags,
-                        const IrValue *operands);
+IrValue emit_comparison(Bitcode *reader, uint64_t number, uint64_t flags, const IrValue *operands);
 unsigned decode_fast_math(uint64_t flags);
 unsigned decode_address_flags(uint64_t flags);
 

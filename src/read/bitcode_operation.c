@@ -71,25 +71,12 @@ IrValue emit_conversion(Bitcode *reader, uint64_t opcode, uint64_t flags, IrType
                      operand);
 }
 
-IrValue emit_comparison(Bitcode *reader, uint64_t predicate, uint64_t flags,
-                        const IrValue *operands) {
-    enum { FLOAT_PREDICATES = 16, FIRST_INTEGER_PREDICATE = 32 };
-    static const uint8_t on_integers[] = {CMP_EQ,
-                                          CMP_NE,
-                                          CMP_GT,
-                                          CMP_GE,
-                                          CMP_LT,
-                                          CMP_LE,
-                                          CMP_SIGNED | CMP_GT,
-                                          CMP_SIGNED | CMP_GE,
-                                          CMP_SIGNED | CMP_LT,
-                                          CMP_SIGNED | CMP_LE};
+IrValue emit_comparison(Bitcode *reader, uint64_t number, uint64_t flags, const IrValue *operands) {
     Emitter *emitter = &reader->emitter;
-    IrOp op = predicate < FLOAT_PREDICATES ? IR_FCMP : IR_ICMP;
-    if (op == IR_ICMP && predicate - FIRST_INTEGER_PREDICATE >= COUNT_OF(on_integers))
-        fail_unknown(reader, "predicate", predicate);
-    if (op == IR_ICMP)
-        predicate = on_integers[predicate - FIRST_INTEGER_PREDICATE];
+    IrOp op;
+    unsigned predicate;
+    if (!predicate_numbered(number, &op, &predicate))
+        fail_unknown(reader, "predicate", number);
     IrType type = emit_type_like(emitter, emit_type_of(emitter, operands[0]), IR_I1);
-    return emit_with(emitter, op, decode_flags(op, flags), (uint32_t)predicate, type, operands, 2);
+    return emit_with(emitter, op, decode_flags(op, flags), predicate, type, operands, 2);
 }

@@ -2,17 +2,10 @@
 // the few operations that ops.def describes.
 #include "read/intrinsics.h"
 
-static bool take(String *text, const char *prefix) {
-    if (!string_starts_with(*text, prefix))
-        return false;
-    *text = (String){text->data + strlen(prefix), text->length - (uint32_t)strlen(prefix)};
-    return true;
-}
-
 // A whole part of the name, between dots.
 static bool take_word(String *text, const char *word) {
     String rest = *text;
-    if (!take(&rest, word) || (rest.length && !take(&rest, ".")))
+    if (!string_take(&rest, word) || (rest.length && !string_take(&rest, ".")))
         return false;
     *text = rest;
     return true;
@@ -47,27 +40,27 @@ static IrOp take_atomic(String *name, IrBufferAccess *access) {
 
 // Leaves the type suffixes in `name`.
 static IrOp take_operation(String *name, IrBufferAccess *access) {
-    if (!take(name, "llvm.amdgcn."))
+    if (!string_take(name, "llvm.amdgcn."))
         return IR_NOTHING;
     access->is_scalar = take_word(name, "s.buffer.load");
     if (access->is_scalar)
         return IR_BUFFER_LOAD;
-    access->has_index = take(name, "struct.");
-    if (!access->has_index && !take(name, "raw."))
+    access->has_index = string_take(name, "struct.");
+    if (!access->has_index && !string_take(name, "raw."))
         return IR_NOTHING;
-    take(name, "ptr.");
+    string_take(name, "ptr.");
     if (take_word(name, "atomic.buffer.load"))
         return IR_BUFFER_ORDERED_LOAD;
     if (take_word(name, "buffer.load.lds"))
         return IR_BUFFER_TO_LDS;
-    access->is_typed = take(name, "t");
+    access->is_typed = string_take(name, "t");
     bool loads = take_word(name, "buffer.load");
     if (loads || take_word(name, "buffer.store")) {
         access->is_formatted = access->is_typed || take_word(name, "format");
         return loads ? IR_BUFFER_LOAD : IR_BUFFER_STORE;
     }
-    return !access->is_typed && take(name, "buffer.atomic.") ? take_atomic(name, access)
-                                                             : IR_NOTHING;
+    return !access->is_typed && string_take(name, "buffer.atomic.") ? take_atomic(name, access)
+                                                                    : IR_NOTHING;
 }
 
 bool is_buffer_intrinsic(String name) {

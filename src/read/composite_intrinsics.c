@@ -3,6 +3,7 @@
 
 #include "base/bits.h"
 #include "ir/legal.h"
+#include "read/annotations.h"
 
 static IrValue emit_integers(Emitter *emitter, IrType type, uint64_t low, uint64_t high) {
     IrType element = ir_type(emitter->function, type)->element;
@@ -38,18 +39,13 @@ IrValue emit_fixed_product(Emitter *emitter, const IntrinsicCall *call, IrOp ext
 
 // The predicate has LLVM's number. With one of the wrong kind the result is undefined.
 IrValue emit_lane_comparison(Emitter *emitter, const IntrinsicCall *call, IrOp op) {
-    enum { FIRST_INTEGER_PREDICATE = 32, LAST_FLOAT_PREDICATE = 15 };
-    static const uint8_t integer_predicates[] = {CMP_EQ, CMP_NE,  CMP_GT,  CMP_GE,  CMP_LT,
-                                                 CMP_LE, CMP_SGT, CMP_SGE, CMP_SLT, CMP_SLE};
-    uint64_t predicate = intrinsic_constant(emitter, call, 2);
+    uint64_t number = intrinsic_constant(emitter, call, 2);
     require_signature(emitter, call, call->type == IR_I32 || call->type == IR_I64);
-    if (op == IR_ICMP ? predicate - FIRST_INTEGER_PREDICATE >= COUNT_OF(integer_predicates)
-                      : predicate > LAST_FLOAT_PREDICATE)
+    IrOp kind;
+    unsigned predicate;
+    if (!predicate_numbered(number, &kind, &predicate) || kind != op)
         return emit_undef(emitter, call->type);
-    if (op == IR_ICMP)
-        predicate = integer_predicates[predicate - FIRST_INTEGER_PREDICATE];
-    IrValue holds =
-        emit_compare(emitter, op, (unsigned)predicate, call->arguments[0], call->arguments[1]);
+    IrValue holds = emit_compare(emitter, op, predicate, call->arguments[0], call->arguments[1]);
     return emit(emitter, IR_BALLOT, call->type, &holds, 1);
 }
 

@@ -4,12 +4,10 @@
 
 // A whole part of the name, after a dot.
 static bool take_word(String *text, const char *word) {
-    uint32_t length = (uint32_t)strlen(word) + 1;
-    if (text->length < length || text->data[0] != '.' ||
-        memcmp(text->data + 1, word, length - 1) != 0 ||
-        (text->length > length && text->data[length] != '.'))
+    String rest = *text;
+    if (!string_take(&rest, ".") || !string_take(&rest, word) || (rest.length && *rest.data != '.'))
         return false;
-    *text = (String){text->data + length, text->length - length};
+    *text = rest;
     return true;
 }
 
@@ -18,10 +16,8 @@ static bool read_name(String name, IrImageAccess *access) {
     static const char options[][4] = {IR_IMAGE_OPTIONS};
     static const char dimensions[][12] = {"1d",      "2d",      "3d",     "cube",
                                           "1darray", "2darray", "2dmsaa", "2darraymsaa"};
-    static const char prefix[] = "llvm.amdgcn.image";
-    if (!string_starts_with(name, prefix))
+    if (!string_take(&name, "llvm.amdgcn.image"))
         return false;
-    name = (String){name.data + strlen(prefix), name.length - (uint32_t)strlen(prefix)};
     unsigned action = 0, dimension = 0;
     while (action < COUNT_OF(actions) && !take_word(&name, actions[action]))
         action++;

@@ -196,7 +196,7 @@ static MirOperand select_div_fmas(Selector *selector, const IrInst *inst) {
 }
 
 // The mode register's denormal fields: two bits for f32, then two for f16 and f64.
-enum { HWREG_MODE = 1, F32_DENORMAL_FIELD = HWREG_MODE | 4 << 6 | (2 - 1) << 11 };
+enum { F32_DENORMAL_FIELD = HWREG_BITS(HWREG_MODE, 4, 2) };
 
 static void set_f32_denormals(Selector *selector, Source mode) {
     const FunctionPlan *plan = selector->function->plan;

@@ -8,7 +8,7 @@ enum {
     TTMP_WAVE = REG_TTMP0 + 8,
     TTMP_X = REG_TTMP0 + 9,
     CLUSTER_LIMITS_SHIFT = 12,
-    HWREG_CLUSTER_ID = 28 | 6 << 6 | 3 << 11 // bits 6 to 9 of IB_STS2; 0 if there are no clusters
+    HWREG_CLUSTER_ID = HWREG_BITS(HWREG_IB_STS2, 6, 4) // 0 if there are no clusters
 };
 
 static Source field_of(Selector *selector, unsigned reg, unsigned shift, unsigned width) {

@@ -105,9 +105,12 @@ def check(options, name, case, seed, on_host):
             if on_host is None and not case.needs_wave:
                 print(f"{name}: the host crashed, so llc's code is the judge", flush=True)
             for runs, flags in enumerate(configurations(options, case, seed), 1):
-                wanted = trial.run_with_llc(flags) if on_host is None else on_host
                 trial.compile(flags, (seed + runs) % 2)
-                trial.judge(flags, wanted, trial.emulate(seed + runs if (seed + runs) % 2 else 0))
+                got = trial.emulate(seed + runs if (seed + runs) % 2 else 0)
+                if on_host is None:
+                    trial.judge_by_llc(flags, got)
+                else:
+                    trial.judge(flags, on_host, got)
         except Failure as failure:
             if options.keep:
                 kept = shutil.copytree(folder, options.keep / name, dirs_exist_ok=True)

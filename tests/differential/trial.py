@@ -123,7 +123,10 @@ class Trial(Folder):
         declared = [text.split(" {\n")[0].replace("define", "declare", 1) for text in functions]
         for side in range(2):
             chosen = [(text, declared[i])[(i + side) % 2] for i, text in enumerate(functions)]
-            self.write_module(f"side{side}.ll", chosen, self.case.passes)
+            path = self.path / f"side{side}.ll"
+            self.write_module(path.name, chosen, self.case.passes)
+            # These move inreg arguments, and opt gives them to definitions alone.
+            path.write_text(re.sub(r' "amdgpu-no-[-\w]+"', "", path.read_text()))
 
     def compile_with_llc(self, flags, name="test.ll", others=()):
         flags = [flag for flag in flags if not flag.startswith(("--optimize", "-stress"))]
@@ -147,8 +150,8 @@ class Trial(Folder):
         else:
             self.compile_with_gfxc(flags, "-filetype=hsaco", "test.ll", "-o", "test.hsaco")
 
-    def run_with_llc(self, flags):
-        self.compile_with_llc([*flags, "-O2"])
+    def run_with_llc(self, flags, level="-O2"):
+        self.compile_with_llc([*flags, level])
         return self.emulate(0)
 
     def ask_host(self, text):
@@ -169,7 +172,7 @@ class Trial(Folder):
         try:
             compare(case, wanted, got)
         except Failure as failure:
-            if case.needs_wave or case.links_with_llc or self.options.llc:
+            if case.links_with_llc or self.options.llc:
                 raise
             try:
                 [second] = self.run_on_host([(case, case.text(case.functions))], "default<O1>")
@@ -178,6 +181,18 @@ class Trial(Folder):
             except Failure:
                 raise failure from None
             print(f"the host is overruled on {failure.slot and failure.slot.label}", flush=True)
+
+    def judge_by_llc(self, flags, got):
+        """llc's optimiser has faults too. It is overruled only if its plain code says the same as
+        gfxc's."""
+        try:
+            compare(self.case, self.run_with_llc(flags), got)
+        except Failure as failure:
+            try:
+                compare(self.case, self.run_with_llc(flags, "-O0"), got)
+            except Failure:
+                raise failure from None
+            print(f"llc -O2 is overruled by llc -O0: {failure}", flush=True)
 
     def emulate(self, perturbation):
         case = self.case

@@ -15,6 +15,9 @@
 ; CHECK: name: spills
 ; CHECK: SCRATCH_STORE_DWORD
 
+; A comparison whose mask is a ballot must not sink to a block with fewer lanes, so MIR marks it.
+; RUN: gfxc -mcpu=gfx1100 -stop-after=dead-code %s -o - | grep '# gfxc.* ballot'
+
 target triple = "amdgcn-amd-amdhsa"
 
 @tile = internal addrspace(3) global [64 x i32] poison
@@ -68,6 +71,14 @@ done:
   %biased = fadd double %wide, %bias
   %result = fptosi double %biased to i32
   %old = atomicrmw add ptr addrspace(1) %out, i32 %result syncscope("agent") seq_cst
+  ret void
+}
+
+define amdgpu_kernel void @votes(ptr addrspace(1) %out, i32 %bound) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %is_low = icmp ult i32 %id, %bound
+  %mask = call i64 @llvm.amdgcn.ballot.i64(i1 %is_low)
+  store i64 %mask, ptr addrspace(1) %out
   ret void
 }
 
