@@ -13,6 +13,8 @@ set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ${GFXC_LTO})
+# MAKEFLAGS names a job server that make has closed, and on which gcc's LTO would spin.
+set(CMAKE_C_LINKER_LAUNCHER ${CMAKE_COMMAND} -E env --unset=MAKEFLAGS)
 
 # Constant folding and the emulator need each float operation rounded as it is written.
 add_compile_options(-ffp-contract=off)
@@ -67,6 +69,10 @@ function(add_command name library)
   add_executable(${name} ${sources})
   target_include_directories(${name} PRIVATE tools)
   target_link_libraries(${name} PRIVATE ${library})
+  if(GFXC_SANITIZE) # These cut a third from its start, which the tests pay thousands of times.
+    target_link_options(${name} PRIVATE -no-pie
+                        "$<$<C_COMPILER_ID:GNU>:-static-libasan;-static-libubsan>")
+  endif()
 endfunction()
 
 add_command(gfxc gfxc_compiler)

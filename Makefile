@@ -15,10 +15,12 @@ demo: all
 	build/matmul examples/matmul.ll gfx1100 gfx942
 
 # CTest runs under the sanitizers. The lit tests run again on the optimised build, as do the library's.
+# round-trip.test runs only a helper, which is the same both times.
 test: packages
 	$(MAKE) all sanitize
 	ctest --test-dir build-sanitize -j $(JOBS) --output-on-failure
-	$(LLVM_BIN)/lit -sv --param bin=build --param helpers=build-sanitize --param llvm=$(LLVM_BIN) tests/lit
+	$(LLVM_BIN)/lit -sv --param bin=build --param helpers=build-sanitize --param llvm=$(LLVM_BIN) \
+	    --filter-out round-trip.test tests/lit
 	/usr/bin/python3 -m unittest discover -s tests/library
 
 # Installs the Python package beside Triton and tinygrad, and runs their kernels. Needs micromamba.
