@@ -267,10 +267,13 @@ def fast_math(f, kind, get):
         return f.cast("sitofp", f.cast("trunc", get(kind.integer(8)), kind.integer(3)), kind)
 
     value = short()
-    for _ in range(2):
+    for step in range(2):
         flags = f.random.choice(("contract", "nsz", "nnan ninf", "nsz contract", "fast"))
         op = f.random.choice(("fadd", "fsub", "fmul", "fmul", "fmuladd", "minnum", "maximum"))
-        operands = f.random.sample((value, f.random.choice((short(), short(), value))), 2)
+        others = [short(), short(), value]
+        if step and kind.element == "bfloat":  # the square of a result needs up to 11 bits
+            others[2] = others[0]
+        operands = f.random.sample((value, f.random.choice(others)), 2)
         if len(op) == 4:
             value = f.binary(f"{op} {flags}", *operands)
         else:
