@@ -159,10 +159,13 @@ static bool is_inline(const Selector *selector, Source source, IsaType type) {
            constant_operand(source.bits, isa_type_dwords(selector->target, type)).kind != MIR_NONE;
 }
 
-// Processors differ on how they extend a 64-bit integer's literal.
+// Processors differ on how they extend a 64-bit integer's literal. Assembly can't spell a modifier
+// on a double's.
 static bool can_be_literal(const Selector *selector, Source source, IsaType type) {
     if (type_bits(selector, type) <= 32)
         return true;
+    if (source.modifiers & (MOD_NEG | MOD_ABS))
+        return false;
     return type == TYPE_F64
                ? source.bits >> 32 && isa_fits_literal(selector->target, type, source.bits)
                : source.bits <= INT32_MAX;
