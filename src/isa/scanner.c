@@ -30,7 +30,7 @@ char scanner_peek(Scanner *scanner) {
 }
 
 bool scanner_accept(Scanner *scanner, const char *punctuation) {
-    if (!scanner_peek(scanner))
+    if (scanner_peek(scanner) != punctuation[0])
         return false;
     String rest = {scanner->line.data + scanner->at, scanner->line.length - scanner->at};
     if (!string_starts_with(rest, punctuation))

@@ -14,7 +14,8 @@ typedef struct Preprocessor {
     Assembler *assembler;
     AsmLineReader *read;
     void *context;
-    uint64_t bytes; // that have been looked at, which bounds the work
+    uint64_t bytes;    // that have been looked at, which bounds the work
+    uint64_t settings; // how often a name has been set
 } Preprocessor;
 
 void refuse_asm(const Assembler *assembler, String text, const char *problem) {
@@ -113,6 +114,7 @@ static int64_t read_last_number(const Preprocessor *preprocessor, Scanner *scann
 static void set_symbol(Preprocessor *preprocessor, String name, Scanner *scanner) {
     Assembler *assembler = preprocessor->assembler;
     IsaSymbol symbol = {name, (uint64_t)read_last_number(preprocessor, scanner)};
+    preprocessor->settings++;
     IsaSymbol *old = isa_find_symbol(&assembler->symbols, name);
     if (old)
         *old = symbol;
@@ -164,6 +166,22 @@ static Lines substituted(Preprocessor *preprocessor, Lines body, String name, St
     return cut_into_lines(out.arena, buffer_contents(&out));
 }
 
+// Refuses as soon as the rounds to come are sure to pass the limit. Each looks at each line, and
+// all that follow a round which sets no name do just what it did.
+static void run_rounds(Preprocessor *preprocessor, String line, Lines body, int64_t count,
+                       unsigned depth) {
+    uint64_t least_bytes = 0;
+    for (const String *at = body.next; at < body.end; at++)
+        least_bytes += at->length;
+    for (; count && least_bytes; count--) {
+        require_room(preprocessor, line, (uint64_t)MIN(count, MOST_BYTES + 1) * least_bytes);
+        Preprocessor before = *preprocessor;
+        run_lines(preprocessor, body, depth);
+        if (preprocessor->settings == before.settings)
+            least_bytes = preprocessor->bytes - before.bytes;
+    }
+}
+
 static void repeat(Preprocessor *preprocessor, String word, Scanner *scanner, Lines *lines,
                    unsigned depth) {
     String line = scanner->line;
@@ -184,12 +202,7 @@ static void repeat(Preprocessor *preprocessor, String word, Scanner *scanner, Li
     int64_t count = read_last_number(preprocessor, scanner);
     if (count < 0)
         refuse_asm(preprocessor->assembler, line, "the count is negative");
-    uint64_t least_bytes = 0; // each round looks at each line
-    for (const String *at = body.next; at < body.end; at++)
-        least_bytes += (uint64_t)MIN(count, MOST_BYTES + 1) * at->length;
-    require_room(preprocessor, line, least_bytes);
-    for (; count && body.next < body.end; count--)
-        run_lines(preprocessor, body, depth);
+    run_rounds(preprocessor, line, body, count, depth);
 }
 
 static bool holds(const Preprocessor *preprocessor, String line) {

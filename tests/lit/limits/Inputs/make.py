@@ -79,6 +79,7 @@ INPUTS = {
     "alignment": lambda: variable("i8", f"0, align {2**30}"),
     "digits": lambda: variable("double", "1." + "1" * DEEP),
     "repeats": lambda: assembly(".rept 1000000000\\0As_nop 0\\0A.endr"),
+    "rounds": lambda: assembly(".rept 4000\\0A" * 2 + "s_nop 0" + "\\0A.endr" * 2),
     "brackets": lambda: assembly("s_mov_b32 s0, " + nested("(", "1", ")")),
     "registers": registers,
 }
