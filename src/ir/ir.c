@@ -68,7 +68,7 @@ IrValue ir_create(IrFunction *function, IrOp op, IrType type, const IrValue *ope
     RESERVE(function->arena, function->insts, 1);
     IrInst *inst = &function->insts.items[function->insts.count];
     *inst = (IrInst){.op = (uint16_t)op, .type = type, .count = count, .block = IR_NO_BLOCK};
-    if (op == IR_PHI || count > IR_INLINE_OPERANDS)
+    if (ir_is_pooled(inst))
         inst->args[0] = add_to_pool(function, operands, op == IR_PHI ? 2 * count : count);
     else if (operands)
         for (uint32_t i = 0; i < IR_INLINE_OPERANDS; i++)

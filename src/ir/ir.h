@@ -429,10 +429,14 @@ static inline bool ir_op_has(unsigned op, unsigned properties) {
     return (ir_op_properties[op] & properties) != 0;
 }
 
+// Then `args` holds no values.
+static inline bool ir_is_pooled(const IrInst *inst) {
+    return inst->count > IR_INLINE_OPERANDS || inst->op == IR_PHI;
+}
+
 // Good until the function next grows.
 static inline IrValue *ir_operands(const IrFunction *function, const IrInst *inst) {
-    bool pooled = inst->count > IR_INLINE_OPERANDS || inst->op == IR_PHI;
-    return pooled ? function->pool.items + inst->args[0] : (IrValue *)inst->args;
+    return ir_is_pooled(inst) ? function->pool.items + inst->args[0] : (IrValue *)inst->args;
 }
 
 // The block that each of a phi's operands comes from. Each predecessor is there exactly once.

@@ -15,7 +15,7 @@ static ByteSource of_pair(const IrInst *inst, unsigned byte) {
 // One step back, or the same byte if the instruction makes it. The byte is not known to be zero.
 static ByteSource step_back(const Builder *builder, ByteSource at) {
     const IrInst *inst = built(builder, at.value);
-    if (inst->type != IR_I32 || inst->count < 2 || inst->op == IR_PHI)
+    if (inst->type != IR_I32 || inst->count < 2 || ir_is_pooled(inst))
         return at;
     IrValue a = inst->args[0], b = inst->args[1], last = inst->args[inst->count - 1];
     if (inst->op == IR_OR || inst->op == IR_XOR) {

@@ -226,7 +226,7 @@ static unsigned sign_bits_by_operation(const LegalFunction *function, const IrIn
                                        unsigned width, unsigned depth) {
     if (inst->op == IR_LOAD && legal_bits(inst->type) < 32 && (inst->flags & IR_NSW))
         return 33 - legal_bits(inst->type);
-    if ((inst->type != IR_I32 && inst->type != IR_I64) || inst->count < 2 || inst->op == IR_PHI)
+    if ((inst->type != IR_I32 && inst->type != IR_I64) || inst->count < 2 || ir_is_pooled(inst))
         return 1;
     const IrInst *second = legal_inst(function, inst->args[1]);
     unsigned amount = second->op == IR_CONST ? second->args[0] % width : 0;
