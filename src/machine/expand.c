@@ -17,7 +17,10 @@ MirInst *emit_real(Expander *expander, IsaOpcode opcode, MirOperand def, MirOper
 
 static IsaOpcode move_opcode(const Expander *expander, MirOperand to, MirOperand from) {
     MirBank source = mir_is_register(from) ? from.bank : BANK_SGPR;
-    DIAG_CHECK(expander->function->arena->diag, to.bank != BANK_SGPR || source != BANK_AGPR);
+    if (to.bank == BANK_SGPR && source == BANK_AGPR)
+        diag_fail(expander->function->arena->diag, expander->location,
+                  "bad machine code in %.*s: a copy from an accumulation register to a scalar one",
+                  STRING_ARGS(expander->function->name));
     if (to.bank == BANK_SGPR)
         return source == BANK_SGPR ? S_MOV_B32 : V_READFIRSTLANE_B32;
     if (to.bank == BANK_VGPR)

@@ -100,7 +100,7 @@ static void fix_results_in_flight(History *history, const MirBlock *block, uint3
     for (uint32_t i = index, end = group_end(block, index); i < end; i++) {
         if (!must_wait_for_valu(history, block->insts.items[i]))
             continue;
-        DIAG_CHECK(history->function->arena->diag, !is_attached(block->insts.items[index]));
+        require_gap_before(history->function, block->insts.items[index]);
         insert_control(history->function, insertions, index, S_WAITCNT_DEPCTR,
                        DEPENDENCY_NONE & ~DEPENDENCY_VALU_VGPR);
         history_age(history, FORWARDING_WINDOW);

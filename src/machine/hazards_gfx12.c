@@ -58,7 +58,7 @@ static void guard_special_registers(MirFunction *function, const MirInst *inst, 
                                     Insertions *insertions) {
     unsigned number = (unsigned)inst->fields.immediate & HWREG_ID_MASK;
     if (reads_register(inst, mir_physical(REG_SCRATCH_BASE, 2))) {
-        DIAG_CHECK(function->arena->diag, !is_attached(inst));
+        require_gap_before(function, inst);
         insert_control(function, insertions, index, S_WAITCNT_DEPCTR,
                        DEPENDENCY_NONE & ~(DEPENDENCY_SALU_SGPR | DEPENDENCY_VALU_SGPR));
     } else if (inst->opcode == S_GETREG_B32 && number != HWREG_MODE && number != HWREG_IB_STS2) {

@@ -389,7 +389,7 @@ static void fix_before(Gfx9Hazards *hazards, const MirBlock *block, uint32_t ind
         missing = 1;
     if (!missing)
         return;
-    DIAG_CHECK(function->arena->diag, !is_attached(inst));
+    require_gap_before(function, inst);
     history_age(&hazards->history, missing);
     for (unsigned part; missing; missing -= part) {
         part = MIN(missing, LONGEST_NOP);

@@ -120,7 +120,7 @@ static void fix_block(MirFunction *function, uint32_t index, SgprState state, Sg
         unsigned fields =
             fields_for_all(&state) ? fields_before(&state, block->insts.items + i, index) : 0;
         if (fields) {
-            DIAG_CHECK(function->arena->diag, !is_attached(inst));
+            require_gap_before(function, inst);
             insert_control(function, insertions, i, S_WAITCNT_DEPCTR, DEPENDENCY_NONE & ~fields);
             complete(&state, fields);
         }

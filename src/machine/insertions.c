@@ -41,3 +41,10 @@ void apply_insertions(MirFunction *function, MirBlock *block, Insertions *insert
         insts[end + insertions->count - 1] = insertion.inst;
     }
 }
+
+void require_gap_before(const MirFunction *function, const MirInst *inst) {
+    if (is_attached(inst))
+        diag_fail(function->arena->diag, inst->location,
+                  "bad machine code in %.*s: an instruction is glued to one that it must wait for",
+                  STRING_ARGS(function->name));
+}

@@ -28,6 +28,9 @@ static inline bool is_attached(const MirInst *inst) {
     return (inst->flags & (MIR_GLUED | MIR_FROM_ASM)) == MIR_GLUED || inst->form == FORM_DUAL_Y;
 }
 
+// Fails if it is attached. Only machine IR that a user wrote glues one to what it must wait for.
+void require_gap_before(const MirFunction *function, const MirInst *inst);
+
 // The index after the last instruction that is attached to this one.
 static inline uint32_t group_end(const MirBlock *block, uint32_t index) {
     while (++index < block->insts.count && is_attached(block->insts.items[index]))

@@ -492,7 +492,8 @@ static void scan_block(Waits *waits, uint32_t index) {
         execute(waits, insts[i]);
         for (uint32_t member = i + 1; member < end; member++) {
             need_for(waits, &wait, insts[member]);
-            DIAG_CHECK(function->arena->diag, is_no_wait(wait)); // it is glued to what it waits for
+            if (!is_no_wait(wait))
+                require_gap_before(function, insts[member]);
             execute(waits, insts[member]);
         }
     }
