@@ -1,6 +1,7 @@
 #include "driver/run_passes.h"
 
 #include "driver/generic_mir.h"
+#include "mir/phis.h"
 #include "regalloc/regalloc.h"
 #include "select/select.h"
 
@@ -24,12 +25,11 @@ void check_pass_names(Diag *diag, String names) {
         next_pass(diag, &names);
 }
 
-// The selector makes no phi, sequence or stack operand, so the passes after it take none.
+// The selector makes no sequence or stack operand, so the passes after it take none.
 static bool is_ready(const MirInst *inst, PassInput input) {
     if (input == TAKES_VIRTUAL
-            ? inst->opcode == MIR_PHI || inst->opcode == MIR_REG_SEQUENCE ||
-                  inst->opcode == MIR_FRAME_ADDRESS || inst->opcode == MIR_SPILL ||
-                  inst->opcode == MIR_RELOAD
+            ? inst->opcode == MIR_REG_SEQUENCE || inst->opcode == MIR_FRAME_ADDRESS ||
+                  inst->opcode == MIR_SPILL || inst->opcode == MIR_RELOAD
             : input == TAKES_REAL && mir_is_pseudo(inst) && inst->opcode < MIR_WAIT_FOR)
         return false;
     for (uint32_t i = 0; i < inst->def_count + inst->src_count; i++)
@@ -39,49 +39,58 @@ static bool is_ready(const MirInst *inst, PassInput input) {
     return true;
 }
 
-static bool has_its_sources(const MirFunction *function, const MirInst *inst,
+static void require_defined(const MirFunction *function, const MirInst *inst, MirOperand source,
                             const bool *is_defined) {
-    for (uint32_t i = 0; i < inst->src_count; i++) {
-        MirOperand source = inst->operands[inst->def_count + i];
-        for (unsigned part = 0; source.kind == MIR_VIRTUAL && part < source.size; part++)
-            if (!is_defined[source.value + part] && !mir_is_variable(function, source.value + part))
-                return false;
-    }
-    return true;
+    for (unsigned part = 0; source.kind == MIR_VIRTUAL && part < source.size; part++)
+        if (!is_defined[source.value + part] && !mir_is_variable(function, source.value + part))
+            diag_fail(function->arena->diag, inst->location,
+                      "the instruction reads a register that is defined further on");
+}
+
+static void note_defined(const MirInst *inst, bool *is_defined) {
+    for (uint32_t i = 0; i < inst->def_count; i++)
+        if (mir_defs(inst)[i].kind == MIR_VIRTUAL)
+            memset(is_defined + mir_defs(inst)[i].value, true, mir_defs(inst)[i].size);
 }
 
 // The passes on virtual registers go through the blocks once, in order.
 static void require_definitions_first(const MirFunction *function, Arena *scratch) {
     bool *is_defined = NEW_ARRAY(scratch, bool, function->units.count);
+    const PhiInputs *inputs = find_phi_inputs(function, scratch);
     FOR_EACH (const MirBlock, block, function->blocks) {
+        FOR_EACH (MirInst *, phi, block->phis)
+            note_defined(*phi, is_defined);
         FOR_EACH (MirInst *, inst, block->insts) {
-            if (!has_its_sources(function, *inst, is_defined))
-                diag_fail(scratch->diag, (*inst)->location,
-                          "the instruction reads a register that is defined further on");
-            for (uint32_t i = 0; i < (*inst)->def_count; i++) {
-                MirOperand def = (*inst)->operands[i];
-                if (def.kind == MIR_VIRTUAL)
-                    memset(is_defined + def.value, true, def.size);
-            }
+            for (uint32_t i = 0; i < (*inst)->src_count; i++)
+                require_defined(function, *inst, mir_srcs(*inst)[i], is_defined);
+            note_defined(*inst, is_defined);
         }
+        FOR_EACH (const PhiInput, input, inputs[block - function->blocks.items])
+            require_defined(function, input->phi, *input->source, is_defined);
     }
 }
 
-static void run_pass(Compilation *compilation, MachinePass pass, MirFunction *function) {
+static void require_ready(Diag *diag, MirInstVector insts, MachinePass pass) {
     static const char *const needs[] = {
-        [TAKES_VIRTUAL] = "code with no phi, sequence, spill or stack object",
+        [TAKES_VIRTUAL] = "code with no sequence, spill or stack object",
         [TAKES_ALLOCATED] = "allocated code",
         [TAKES_REAL] = "allocated code with no pseudo instructions"};
+    FOR_EACH (MirInst *, inst, insts)
+        if (!is_ready(*inst, machine_passes[pass].input))
+            diag_fail(diag, (*inst)->location, "the pass '%s' needs %s", machine_passes[pass].name,
+                      needs[machine_passes[pass].input]);
+}
+
+static void run_pass(Compilation *compilation, MachinePass pass, MirFunction *function) {
     Diag *diag = compilation->arena->diag;
     if (pass == PASS_COUNT)
         return;
     if (pass == PASS_SELECT)
         diag_fail(diag, NO_LOCATION, "instruction-select can only be the first pass");
-    FOR_EACH (const MirBlock, block, function->blocks)
-        for (uint32_t i = 0; i < block->insts.count; i++)
-            if (!is_ready(block->insts.items[i], machine_passes[pass].input))
-                diag_fail(diag, block->insts.items[i]->location, "the pass '%s' needs %s",
-                          machine_passes[pass].name, needs[machine_passes[pass].input]);
+    FOR_EACH (const MirBlock, block, function->blocks) {
+        require_ready(diag, block->phis, pass);
+        require_ready(diag, block->insts, pass);
+    }
     if (machine_passes[pass].input == TAKES_VIRTUAL)
         require_definitions_first(function, &compilation->scratch);
     if (pass == PASS_ALLOCATE)

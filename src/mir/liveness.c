@@ -2,6 +2,7 @@
 // then followed back along the edges of their bank, a word's worth of units at a time, and over
 // only the blocks that those span.
 #include "mir/liveness.h"
+#include "mir/phis.h"
 
 enum { BATCH_SIZE = 64 };
 
@@ -122,9 +123,11 @@ static void scan_special_operands(Builder *builder, const MirInst *inst, uint32_
         PUSH(builder->arena, builder->liveness->calls, position);
 }
 
-static void scan_block(Builder *builder) {
+static void scan_block(Builder *builder, PhiInputs handed_on) {
     const MirBlock *block = &builder->function->blocks.items[builder->block];
     uint32_t position = builder->liveness->block_start[builder->block];
+    FOR_EACH (MirInst *, phi, block->phis)
+        write_operand(builder, *phi, mir_defs(*phi), position);
     FOR_EACH (MirInst *, item, block->insts) {
         const MirInst *inst = *item;
         const MirOperand *sources = mir_srcs(inst), *end = sources + inst->src_count;
@@ -139,6 +142,8 @@ static void scan_block(Builder *builder) {
                                      : is_multiply_add(inst) || mir_tied_source(inst, 0))
             PUSH(builder->arena, builder->liveness->links, (Link){inst, block->loop_depth});
     }
+    FOR_EACH (const PhiInput, input, handed_on)
+        read_operand(builder, input->source, position + 1);
 }
 
 // Sets of a batch's units, a bit each.
@@ -312,8 +317,9 @@ Liveness find_liveness(const MirFunction *function, Arena *arena) {
                        .contents = NEW_UNSET(arena, uint32_t, units)};
     RESERVE(arena, builder.pieces, (size_t)liveness.position_count * 3 / 2);
     PUSH(arena, builder.pieces, (Piece){.block = UINT32_MAX});
+    const PhiInputs *inputs = find_phi_inputs(function, arena);
     for (builder.block = 0; builder.block < blocks; builder.block++)
-        scan_block(&builder);
+        scan_block(&builder, inputs[builder.block]);
     join_pieces(&builder);
     return liveness;
 }

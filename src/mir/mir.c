@@ -24,6 +24,23 @@ MirOperand mir_new_register(MirFunction *function, MirBank bank, unsigned size) 
     return (MirOperand){first, MIR_VIRTUAL, (uint8_t)size, 0, (uint8_t)bank};
 }
 
+MirInst *mir_create_copy(MirFunction *function, MirOperand to, MirOperand from, Location location) {
+    bool is_defined = from.kind != MIR_NONE;
+    MirInst *copy = mir_create(function, is_defined ? MIR_COPY : MIR_IMPLICIT_DEF, 1, is_defined);
+    copy->location = location;
+    mir_defs(copy)[0] = to;
+    if (is_defined)
+        mir_srcs(copy)[0] = from;
+    return copy;
+}
+
+MirOperand mir_new_variable(MirFunction *function, MirBank bank, unsigned size) {
+    MirOperand variable = mir_new_register(function, bank, size);
+    for (unsigned i = 0; i < size; i++)
+        function->units.items[variable.value + i].flags = UNIT_VARIABLE;
+    return variable;
+}
+
 void mir_add_wave_edge(MirFunction *function, uint32_t from, uint32_t to) {
     IndexVector *succs = &function->blocks.items[from].wave_succs;
     if (succs->count && LAST(*succs) == to)

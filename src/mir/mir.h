@@ -4,6 +4,9 @@
 // an operand names any run within one tuple, so subregisters need no table and each dword has a
 // lifetime of its own.
 //
+// Until registers are allocated the code is in SSA form: each unit is written once, and phis join
+// values. Only the few UNIT_VARIABLE units are exempt.
+//
 // There are two control-flow graphs. Vector registers live along the lanes' edges, which are the
 // source program's. Scalar registers live along the wave's edges, which are the branches.
 #ifndef GFXC_MIR_MIR_H
@@ -16,7 +19,7 @@
 // Opcodes of machine IR's own. None is left when waits are inserted, but for the last group.
 typedef enum MirPseudo {
     MIR_COPY = ISA_OPCODE_COUNT, // of registers of any banks, or of a constant
-    MIR_PHI,                     // a source for each of the block's lane predecessors
+    MIR_PHI,                     // any operand, or none, for each of the block's lane predecessors
     MIR_REG_SEQUENCE,            // the sources, end to end
     MIR_IMPLICIT_DEF,
     MIR_LIVE_IN,        // defines the physical registers that hold the function's inputs
@@ -132,7 +135,7 @@ typedef VECTOR(MirInst *) MirInstVector;
 // Blocks are in layout order, and a loop's blocks are consecutive. A block that doesn't end in an
 // unconditional jump falls into the next.
 typedef struct MirBlock {
-    MirInstVector insts;
+    MirInstVector phis, insts;
     IndexVector wave_preds, wave_succs;
     IndexVector lane_preds;
     uint32_t loop_depth;
@@ -423,6 +426,9 @@ void mir_require_stack(const MirFunction *function, Location location);
 // All zeros but for the opcode and the counts.
 MirInst *mir_create(MirFunction *function, unsigned opcode, unsigned def_count, unsigned src_count);
 MirOperand mir_new_register(MirFunction *function, MirBank bank, unsigned size);
+MirOperand mir_new_variable(MirFunction *function, MirBank bank, unsigned size);
+// A source that is MIR_NONE makes it an implicit def.
+MirInst *mir_create_copy(MirFunction *function, MirOperand to, MirOperand from, Location location);
 // Does nothing if it is the last edge that `from` got.
 void mir_add_wave_edge(MirFunction *function, uint32_t from, uint32_t to);
 // The bits of a constant at the width that an instruction reads.

@@ -10,6 +10,7 @@ typedef struct Verifier {
     uint64_t *defined; // units
     uint32_t block;
     const MirInst *inst;
+    bool has_virtual_defs;
 } Verifier;
 
 static void require(const Verifier *verifier, bool condition, const char *problem) {
@@ -60,6 +61,35 @@ static void verify_edges(Verifier *verifier) {
     }
 }
 
+static void verify_way_in(const Verifier *verifier, IndexVector preds, uint32_t header) {
+    uint32_t end = verifier->function->blocks.items[header].loop_end;
+    FOR_EACH (const uint32_t, from, preds)
+        require(verifier,
+                (header <= *from && *from < end) ||
+                    (verifier->block == header && *from + 1 == header),
+                "a loop is entered other than at its header, from the block before");
+}
+
+static void verify_loops(Verifier *verifier) {
+    const MirBlock *blocks = verifier->function->blocks.items;
+    IndexVector open = {0};
+    for (uint32_t index = 0; index < verifier->function->blocks.count; index++) {
+        verifier->block = index;
+        while (open.count && blocks[LAST(open)].loop_end <= index)
+            open.count--;
+        if (blocks[index].loop_end) {
+            require(verifier,
+                    index && (!open.count || blocks[index].loop_end <= blocks[LAST(open)].loop_end),
+                    "a loop starts the function, or overlaps another");
+            PUSH(verifier->scratch, open, index);
+        }
+        if (open.count) {
+            verify_way_in(verifier, blocks[index].wave_preds, LAST(open));
+            verify_way_in(verifier, blocks[index].lane_preds, LAST(open));
+        }
+    }
+}
+
 static void verify_operand(const Verifier *verifier, MirOperand operand) {
     const MirFunction *function = verifier->function;
     if (operand.kind == MIR_VIRTUAL) {
@@ -98,6 +128,7 @@ static void verify_defs(Verifier *verifier) {
                         (verifier->function->units.items[unit].flags & UNIT_VARIABLE),
                     "a register in SSA form is defined twice");
             bitset_add(verifier->defined, unit);
+            verifier->has_virtual_defs = true;
         }
     }
 }
@@ -129,6 +160,13 @@ static void verify_pseudo(const Verifier *verifier) {
                 inst->def_count == 1 &&
                     inst->src_count == function->blocks.items[verifier->block].lane_preds.count,
                 "a phi needs a source for each lane predecessor");
+        for (uint32_t i = 0; i < inst->src_count; i++)
+            require(verifier,
+                    mir_defs(inst)[0].kind == MIR_VIRTUAL &&
+                        mir_srcs(inst)[i].kind != MIR_PHYSICAL &&
+                        (mir_srcs(inst)[i].kind != MIR_VIRTUAL ||
+                         mir_srcs(inst)[i].size == mir_defs(inst)[0].size),
+                    "a phi's registers must be virtual, and of one size");
         break;
     case MIR_REG_SEQUENCE:
         for (uint32_t i = 0; i < inst->src_count; i++)
@@ -234,25 +272,32 @@ static void verify_real(const Verifier *verifier, const MirBlock *block, uint32_
             "a branch's target is no successor");
 }
 
+static void verify_insts(Verifier *verifier, MirInstVector insts, bool only_defs) {
+    for (uint32_t i = 0; i < insts.count; i++) {
+        verifier->inst = insts.items[i];
+        if (only_defs) {
+            verify_defs(verifier);
+            continue;
+        }
+        verify_uses(verifier);
+        if (mir_is_pseudo(verifier->inst))
+            verify_pseudo(verifier);
+        else
+            verify_real(verifier, &verifier->function->blocks.items[verifier->block], i);
+    }
+}
+
 void mir_verify(const MirFunction *function, Arena *scratch) {
     Verifier verifier = {function, scratch,
                          NEW_ARRAY(scratch, uint64_t, bitset_words(function->units.count))};
     verify_edges(&verifier);
     for (unsigned sweep = 0; sweep < 2; sweep++) {
         for (verifier.block = 0; verifier.block < function->blocks.count; verifier.block++) {
-            const MirBlock *block = &function->blocks.items[verifier.block];
-            for (uint32_t i = 0; i < block->insts.count; i++) {
-                verifier.inst = block->insts.items[i];
-                if (!sweep) {
-                    verify_defs(&verifier);
-                    continue;
-                }
-                verify_uses(&verifier);
-                if (mir_is_pseudo(verifier.inst))
-                    verify_pseudo(&verifier);
-                else
-                    verify_real(&verifier, block, i);
-            }
+            verify_insts(&verifier, function->blocks.items[verifier.block].phis, sweep == 0);
+            verify_insts(&verifier, function->blocks.items[verifier.block].insts, sweep == 0);
         }
     }
+    verifier.inst = NULL;
+    if (verifier.has_virtual_defs) // later, branches may be threaded past a preheader
+        verify_loops(&verifier);
 }

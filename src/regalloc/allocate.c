@@ -188,7 +188,7 @@ uint64_t sgprs_set_aside(const MirFunction *function) {
 
 MirFrame machine_allocate_registers(MirFunction *function, AllocationRecord **record,
                                     Arena *scratch) {
-    tie_operands(function);
+    leave_ssa(function, scratch);
     bool writes_waiting_lanes = isolate_whole_wave_results(function, scratch);
     Allocator allocator = {function, scratch, find_liveness(function, scratch),
                            writes_waiting_lanes};

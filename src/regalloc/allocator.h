@@ -40,7 +40,8 @@ static inline bool mir_makes_constant(const MirFunction *function, const MirInst
 uint32_t *coalesce_registers(const MirFunction *function, Liveness *liveness, MirBank bank,
                              bool joins, Arena *scratch);
 
-void tie_operands(MirFunction *function);
+// Turns phis into copies, and gives each tied source a copy of its own.
+void leave_ssa(MirFunction *function, Arena *scratch);
 
 // whole_wave.c, for the instructions that ignore exec. The first gives each that runs while lanes
 // wait a result which no other block reads, and returns whether there is any.

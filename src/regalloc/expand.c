@@ -69,9 +69,11 @@ void expand_copy(Expander *expander, MirOperand to, MirOperand from) {
     for (unsigned done = 0; done < to.size; done++) {
         unsigned index = downwards ? to.size - 1 - done : done;
         if (!downwards && moves_as_pair(expander, to, from, index)) {
-            emit_real(expander, to.bank == BANK_SGPR ? S_MOV_B64 : V_MOV_B64,
-                      mir_part(to, index, 2),
-                      mir_is_register(from) ? mir_part(from, index, 2) : from, NO_OPERAND);
+            emit_real(
+                expander, to.bank == BANK_SGPR ? S_MOV_B64 : V_MOV_B64, mir_part(to, index, 2),
+                mir_is_register(from) ? mir_part(from, index, 2)
+                                      : (MirOperand){from.value, from.kind, 2, from.modifiers},
+                NO_OPERAND);
             done++;
         } else {
             move_dword(expander, mir_part(to, index, 1), source_part(from, index));

@@ -64,11 +64,10 @@ static Waits find_waits(const MirFunction *function, Arena *scratch) {
 
 static void copy_result_out(MirFunction *function, MirInst *inst, uint32_t at, Insertions *copies) {
     MirOperand *result = mir_defs(inst);
-    MirInst *copy = mir_create(function, MIR_COPY, 1, 1);
-    copy->location = inst->location;
-    mir_defs(copy)[0] = mir_part(*result, 0, result->size);
-    mir_srcs(copy)[0] = mir_new_register(function, result->bank, result->size);
-    result->value = mir_srcs(copy)[0].value;
+    MirOperand own = mir_new_register(function, result->bank, result->size);
+    MirInst *copy =
+        mir_create_copy(function, mir_part(*result, 0, result->size), own, inst->location);
+    result->value = own.value;
     PUSH(function->arena, *copies, (Insertion){at + 1, copy});
 }
 

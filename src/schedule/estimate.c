@@ -1,5 +1,6 @@
 // Register pressure from one walk down the code, as if a value lived from its write to its last
 // read. That is nearly exact, and enough to schedule code that is far from any limit.
+#include "mir/phis.h"
 #include "schedule/order.h"
 
 typedef struct Span {
@@ -35,18 +36,30 @@ static void note_write(const Estimator *estimator, uint32_t unit, uint32_t posit
     estimator->lives[unit] = (Life){position, position + 1};
 }
 
-static void scan_block(const Estimator *estimator, const MirBlock *block, uint32_t position) {
-    FOR_EACH (MirInst *, item, block->insts) {
-        const MirInst *inst = *item;
+static inline void note_source(const Estimator *estimator, MirOperand source, uint32_t position) {
+    for (unsigned i = 0; source.kind == MIR_VIRTUAL && i < source.size; i++)
+        note_read(estimator, source.value + i, position);
+}
+
+static inline void note_results(const Estimator *estimator, const MirInst *inst,
+                                uint32_t position) {
+    for (const MirOperand *def = mir_defs(inst); def != mir_srcs(inst); def++)
+        for (unsigned i = 0; def->kind == MIR_VIRTUAL && i < def->size; i++)
+            note_write(estimator, def->value + i, position);
+}
+
+static void scan_block(const Estimator *estimator, const MirBlock *block, PhiInputs handed_on,
+                       uint32_t position) {
+    FOR_EACH (MirInst *, phi, block->phis)
+        note_results(estimator, *phi, position);
+    FOR_EACH (MirInst *, inst, block->insts) {
         position++;
-        for (const MirOperand *source = mir_srcs(inst), *end = source + inst->src_count;
-             source != end; source++)
-            for (unsigned i = source->kind == MIR_VIRTUAL ? source->size : 0; i-- > 0;)
-                note_read(estimator, source->value + i, position);
-        for (const MirOperand *def = mir_defs(inst); def != mir_srcs(inst); def++)
-            for (unsigned i = def->kind == MIR_VIRTUAL ? def->size : 0; i-- > 0;)
-                note_write(estimator, def->value + i, position);
+        for (uint32_t i = 0; i < (*inst)->src_count; i++)
+            note_source(estimator, mir_srcs(*inst)[i], position);
+        note_results(estimator, *inst, position);
     }
+    FOR_EACH (const PhiInput, input, handed_on)
+        note_source(estimator, *input->source, position + 1);
 }
 
 Pressure estimate_pressure(const MirFunction *function, const uint32_t *block_start, Life *lives,
@@ -56,6 +69,7 @@ Pressure estimate_pressure(const MirFunction *function, const uint32_t *block_st
         function,
         lives,
         {NEW_ARRAY(scratch, int32_t, positions + 1), NEW_ARRAY(scratch, int32_t, positions + 1)}};
+    const PhiInputs *inputs = find_phi_inputs(function, scratch);
     VECTOR(Span) loops = {0};
     for (uint32_t index = 0; index < function->blocks.count; index++) {
         const MirBlock *block = &function->blocks.items[index];
@@ -65,7 +79,7 @@ Pressure estimate_pressure(const MirFunction *function, const uint32_t *block_st
             PUSH(scratch, loops, (Span){block_start[index], block_start[block->loop_end]});
         estimator.outermost = loops.count ? loops.items[0] : (Span){0};
         estimator.innermost = loops.count ? LAST(loops) : (Span){0};
-        scan_block(&estimator, block, block_start[index]);
+        scan_block(&estimator, block, inputs[index], block_start[index]);
     }
     for (uint32_t unit = 0; unit < function->units.count; unit++)
         count_life(&estimator, unit);

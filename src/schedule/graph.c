@@ -3,29 +3,25 @@
 struct UnitState {
     // Stamps of nodes. Those from before the region in hand mean nothing.
     uint32_t writer, last_reader;
-    uint32_t value;   // if it has a reader in the region: the Value that it is in, plus one, or 0
-    uint32_t arrival; // when the result of an earlier region is there
-    // Across a loop's back edge: the phi's variable that a value goes to, and the value that a
-    // variable is read into. Plus one.
-    uint32_t partner;
+    uint32_t value;    // if it has a reader in the region: the Value that it is in, plus one, or 0
+    uint32_t arrival;  // when the result of an earlier region is there
+    uint32_t replaces; // the unit of a loop's phi that it goes round to, plus one
 };
 
 static bool is_variable(const MirFunction *function, MirOperand operand) {
     return operand.kind == MIR_VIRTUAL && mir_is_variable(function, operand.value);
 }
 
-// Phis' copies stand at the two ends of a loop's header, if that is the whole loop.
-static void pair_phi_copies(const Graph *graph, const MirBlock *block) {
-    FOR_EACH (MirInst *, item, block->insts) {
-        const MirInst *inst = *item;
-        if (inst->opcode != MIR_COPY)
+static void note_back_edges(const Graph *graph, const MirBlock *header, uint32_t index) {
+    for (uint32_t pred = 0; header->phis.count && pred < header->lane_preds.count; pred++) {
+        if (header->lane_preds.items[pred] < index)
             continue;
-        MirOperand to = mir_defs(inst)[0], from = mir_srcs(inst)[0];
-        if (to.kind != MIR_VIRTUAL || from.kind != MIR_VIRTUAL || to.bank != from.bank ||
-            is_variable(graph->function, to) == is_variable(graph->function, from))
-            continue;
-        for (unsigned i = 0; i < to.size; i++)
-            graph->units[from.value + i].partner = to.value + i + 1;
+        FOR_EACH (MirInst *, phi, header->phis) {
+            MirOperand to = mir_defs(*phi)[0], from = mir_srcs(*phi)[pred];
+            for (unsigned i = 0; from.kind == MIR_VIRTUAL && from.bank == to.bank && i < to.size;
+                 i++)
+                graph->units[from.value + i].replaces = to.value + i + 1;
+        }
     }
 }
 
@@ -36,9 +32,8 @@ Graph graph_start(MirFunction *function, const Measures *measures, Arena *scratc
                    measures,
                    NEW_ARRAY(scratch, UnitState, function->units.count),
                    .stamp = 1};
-    FOR_EACH (const MirBlock, block, function->blocks)
-        if (block->loop_depth)
-            pair_phi_copies(&graph, block);
+    for (uint32_t block = 0; block < function->blocks.count; block++)
+        note_back_edges(&graph, &function->blocks.items[block], block);
     return graph;
 }
 
@@ -180,10 +175,9 @@ static void read_source(Graph *graph, const Region *region, uint32_t index, uint
 static void write_result(Graph *graph, uint32_t index, MirOperand def) {
     for (UnitState *unit = graph->units + def.value, *end = unit + def.size; unit != end; unit++) {
         unit->writer = graph->stamp + index;
-        if (!unit->partner)
+        if (!unit->replaces)
             continue;
-        const UnitState *old = &graph->units[unit->partner - 1];
-        old = old->partner ? &graph->units[old->partner - 1] : old;
+        const UnitState *old = &graph->units[unit->replaces - 1];
         if (old->last_reader >= graph->stamp)
             add_edge(graph, old->last_reader - graph->stamp, index, 0);
     }

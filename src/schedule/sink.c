@@ -1,5 +1,6 @@
 // Moves arithmetic to the one later block that reads it, so that its result takes no register on
 // the way there. It never enters or leaves a loop.
+#include "mir/phis.h"
 #include "schedule/order.h"
 
 enum { UNREAD = 0, MANY_BLOCKS = UINT32_MAX };
@@ -78,19 +79,20 @@ static bool pays_to_sink(const Sinker *sinker, const MirInst *inst, uint32_t to)
     return cost + (cheap > 2) <= (def.bank == BANK_SGPR ? 0U : def.size);
 }
 
+static void note_read(const Sinker *sinker, MirOperand source, uint32_t block, bool pins) {
+    for (unsigned part = 0; source.kind == MIR_VIRTUAL && part < source.size; part++) {
+        Reads *reads = &sinker->reads[source.value + part];
+        reads->block = pins ? MANY_BLOCKS : merged(reads->block, block);
+        reads->last_block = MAX(reads->last_block, block);
+    }
+}
+
 // What is read across lanes must be made for all of them, and no lane is in a gate.
 static void note_reads(const Sinker *sinker, const MirInst *inst, uint32_t block) {
-    bool is_gate = !sinker->function->blocks.items[block - 1].lane_preds.count;
-    for (uint32_t i = 0; i < inst->src_count; i++) {
-        MirOperand source = mir_srcs(inst)[i];
-        for (unsigned part = 0; source.kind == MIR_VIRTUAL && part < source.size; part++) {
-            Reads *reads = &sinker->reads[source.value + part];
-            reads->block = is_gate || (mir_is(inst, ISA_CROSS_LANE) && !mir_is(inst, ISA_MATRIX))
-                               ? MANY_BLOCKS
-                               : merged(reads->block, block);
-            reads->last_block = MAX(reads->last_block, block);
-        }
-    }
+    bool pins = !sinker->function->blocks.items[block - 1].lane_preds.count ||
+                (mir_is(inst, ISA_CROSS_LANE) && !mir_is(inst, ISA_MATRIX));
+    for (uint32_t i = 0; i < inst->src_count; i++)
+        note_read(sinker, mir_srcs(inst)[i], block, pins);
 }
 
 static bool can_change_block(const MirFunction *function, const MirInst *inst, Mobility mobility) {
@@ -106,11 +108,14 @@ bool sink_to_later_blocks(MirFunction *function, Arena *scratch) {
     Sinker sinker = {function, NEW_ARRAY(scratch, Reads, function->units.count),
                      NEW_UNSET(scratch, uint32_t, count), NEW_ARRAY(scratch, MirInstVector, count)};
     survey(&sinker, scratch);
+    const PhiInputs *inputs = find_phi_inputs(function, scratch);
     bool moved = false;
     for (uint32_t block = count; block > 0; block--) { // plus one, as in Reads
         MirInstVector *insts = &function->blocks.items[block - 1].insts;
         uint32_t first_kept = insts->count;
         bool scc_is_read = false;
+        FOR_EACH (const PhiInput, input, inputs[block - 1])
+            note_read(&sinker, *input->source, block, false);
         for (uint32_t at = insts->count; at-- > 0;) {
             MirInst *inst = insts->items[at];
             Mobility mobility = mobility_going_up(function, inst, &scc_is_read);

@@ -2,7 +2,7 @@
 
 #include "mir/mfma.h"
 
-enum { CLOCKS_PER_PASS = 4 };
+enum { CLOCKS_PER_PASS = 4, WIDEST_COPY = 32 };
 
 // The latencies of the ALUs are those of LLVM's SISchedule.td. Those of memory are longer than an
 // idle machine's (docs/timing.md), since other waves queue for it too.
@@ -74,6 +74,7 @@ Timing timing_of(const MirFunction *function, const TimingTable *table, const Mi
         return (Timing){table->scalar_memory_latency, table->issue, 0, PIPE_MEMORY};
     // The allocator removes most copies within a bank.
     if (inst->opcode == MIR_COPY && mir_srcs(inst)[0].bank != mir_defs(inst)[0].bank)
-        return (Timing){table->vector_latency, table->issue, 0, PIPE_ALU};
+        return (Timing){table->vector_latency,
+                        table->issue * MIN(mir_defs(inst)[0].size, WIDEST_COPY), 0, PIPE_ALU};
     return (Timing){.pipe = PIPE_ALU};
 }

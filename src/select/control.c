@@ -1,4 +1,4 @@
-// Turns the flow that analysis/flow.h describes into exec masks and branches, and phis into copies.
+// Turns the flow that analysis/flow.h describes into exec masks and branches.
 //
 // A block where lanes wait gets a gate: a block of the wave's alone, which turns those lanes on and
 // moves on if there are none. Its lanes are, from cheapest to dearest: all that left its anchor;
@@ -10,12 +10,6 @@ enum { MAX_HOISTED = 48 };
 
 typedef enum Gate { GATE_NONE, GATE_OPEN, GATE_REJOIN, GATE_SIDE, GATE_GATHER } Gate;
 
-typedef struct PhiCopy {
-    MirOperand variable;
-    IrValue value;
-    uint32_t next; // the same block's next copy, plus one
-} PhiCopy;
-
 typedef struct BlockControl {
     uint32_t body; // the machine block; its gate is the one before
     Gate gate;
@@ -24,12 +18,10 @@ typedef struct BlockControl {
     MirOperand gathered;
     IrBlockId first_gathering, next_gathering; // the gathering blocks that it anchors; 0 ends it
     uint32_t hoisted;                          // constants, from the loop that follows it
-    uint32_t first_copy;                       // plus one
 } BlockControl;
 
 struct Control {
     BlockControl *blocks;
-    VECTOR(PhiCopy) copies;
 };
 
 static const FlowBlock *flow_of(const Selector *selector, IrBlockId block) {
@@ -59,30 +51,8 @@ static Gate choose_gate(const Selector *selector, IrBlockId id) {
     return is_side ? GATE_SIDE : GATE_GATHER;
 }
 
-static MirOperand new_variable(Selector *selector, MirBank bank, unsigned size) {
-    MirOperand variable = mir_new_register(selector->mir, bank, size);
-    for (unsigned i = 0; i < size; i++)
-        selector->mir->units.items[variable.value + i].flags = UNIT_VARIABLE;
-    return variable;
-}
-
-// Until its block starts, a phi's operand is the variable that its predecessors write.
-static void plan_phis(Selector *selector, IrBlockId block) {
-    const IrFunction *ir = &selector->function->ir;
-    for (IrValue value = ir_block(ir, block)->first; ir_inst(ir, value)->op == IR_PHI;
-         value = ir_inst(ir, value)->next) {
-        const IrInst *phi = ir_inst(ir, value);
-        if (!selector->function->uses[value])
-            continue;
-        MirBank bank = phi->type != IR_I1 && (phi->flags & IR_VECTOR) ? BANK_VGPR : BANK_SGPR;
-        selector->operands[value] = new_variable(selector, bank, size_of(selector, phi));
-        for (uint32_t i = 0; i < phi->count; i++) {
-            BlockControl *pred = control_of(selector, ir_phi_blocks(ir, phi)[i]);
-            PUSH(selector->scratch, selector->control->copies,
-                 (PhiCopy){selector->operands[value], ir_operands(ir, phi)[i], pred->first_copy});
-            pred->first_copy = selector->control->copies.count;
-        }
-    }
+MirBlock *machine_block(const Selector *selector, IrBlockId block) {
+    return &selector->mir->blocks.items[control_of(selector, block)->body];
 }
 
 void start_control_flow(Selector *selector) {
@@ -100,7 +70,6 @@ void start_control_flow(Selector *selector) {
             block->next_gathering = anchor->first_gathering;
             anchor->first_gathering = id;
         }
-        plan_phis(selector, id);
     }
     MirFunction *mir = selector->mir;
     mir->blocks.items = NEW_ARRAY(mir->arena, MirBlock, machine_count);
@@ -176,7 +145,7 @@ static void open_gate(Selector *selector) {
 
 void start_block(Selector *selector) {
     IrBlockId id = selector->block, loop_end = flow_of(selector, id)->loop_end;
-    MirBlock *block = &selector->mir->blocks.items[control_of(selector, id)->body];
+    MirBlock *block = machine_block(selector, id);
     if (control_of(selector, id)->gate != GATE_NONE)
         open_gate(selector);
     if (loop_end)
@@ -186,20 +155,13 @@ void start_block(Selector *selector) {
     }
 }
 
-MirOperand select_phi(Selector *selector, IrValue phi) {
-    MirOperand variable = selector->operands[phi];
-    MirOperand result = mir_new_register(selector->mir, variable.bank, variable.size);
-    emit_copy(selector, result, from_operand(variable));
-    return result;
-}
-
 IrBlockId hoist_from_loops(Selector *selector, uint32_t first) {
     IrBlockId home = selector->block;
     while (flow_of(selector, home)->loop != IR_NO_BLOCK && !selector->function->has_calls)
         home = flow_of(selector, home)->loop - 1;
     if (home == selector->block || control_of(selector, home)->hoisted++ >= MAX_HOISTED)
         return selector->block;
-    MirInstVector *insts = &selector->mir->blocks.items[control_of(selector, home)->body].insts;
+    MirInstVector *insts = &machine_block(selector, home)->insts;
     for (uint32_t i = first; i < selector->insts.count; i++) {
         PUSH(selector->mir->arena, *insts, NULL);
         uint32_t at = insts->count - 1;
@@ -212,18 +174,6 @@ IrBlockId hoist_from_loops(Selector *selector, uint32_t first) {
     return home;
 }
 
-// Those that read a phi go first, so that its register is free for the next value sooner.
-static void copy_phi_operands(Selector *selector) {
-    for (unsigned round = 0; round < 2; round++) {
-        for (uint32_t at = control_of(selector, selector->block)->first_copy; at;) {
-            const PhiCopy *copy = &selector->control->copies.items[at - 1];
-            if ((inst_of(selector, copy->value)->op == IR_PHI) == (round == 0))
-                emit_copy(selector, copy->variable, from_value(copy->value));
-            at = copy->next;
-        }
-    }
-}
-
 static bool is_successor(const IrBlock *block, IrBlockId target) {
     return block->succs.items[0] == target || LAST(block->succs) == target;
 }
@@ -233,13 +183,14 @@ bool is_within_exec(const Selector *selector, IrValue mask) {
     return inst->op == IR_CMP && (inst->flags & IR_VECTOR) && inst->block == selector->block;
 }
 
+// Edges add their lanes to a mask in the wave's order, which no phi can express.
 static void gather_lanes(Selector *selector) {
     IrBlockId id = selector->block;
     const IrBlock *block = block_of(selector, id);
     for (IrBlockId later = control_of(selector, id)->first_gathering; later;
          later = control_of(selector, later)->next_gathering) {
         MirOperand mask = control_of(selector, later)->gathered =
-            new_variable(selector, BANK_SGPR, mask_size(selector));
+            mir_new_variable(selector->mir, BANK_SGPR, mask_size(selector));
         if (is_successor(block, later))
             restrict_mask(selector, mask, exec_mask(selector), condition_of(selector, id, later));
         else
@@ -321,7 +272,7 @@ void finish_block(Selector *selector, const IrInst *terminator) {
         close_machine_block(selector, body);
         return;
     }
-    copy_phi_operands(selector);
+    feed_phis(selector);
     selector->flags = MIR_BLOCK_END;
     gather_lanes(selector);
     IrBlockId narrowed = narrowed_successor(selector),

@@ -75,6 +75,42 @@ void emit_copy(Selector *selector, MirOperand to, Source from) {
         mir_srcs(copy)[0] = operand;
 }
 
+static MirOperand word_operand(const Selector *selector, IrValue word) {
+    Source source = resolved(selector, from_value(word));
+    MirOperand operand = source.is_constant ? mir_const((uint32_t)source.bits) : source.operand;
+    operand.size = 1;
+    return operand;
+}
+
+static bool continues_run(const Selector *selector, MirOperand run, MirOperand next) {
+    if (next.kind != run.kind)
+        return false;
+    if (run.kind == MIR_VIRTUAL)
+        return next.value == run.value + run.size && selector->mir->units.items[next.value].offset;
+    return run.kind == MIR_NONE || (run.kind == MIR_CONST && !run.value && !next.value);
+}
+
+MirOperand leading_run(const Selector *selector, const IrValue *words, unsigned count) {
+    MirOperand run = word_operand(selector, words[0]);
+    while (run.size < count &&
+           continues_run(selector, run, word_operand(selector, words[run.size])))
+        run.size++;
+    return run;
+}
+
+MirOperand gather_words(Selector *selector, const IrValue *words, unsigned count, MirBank bank) {
+    MirOperand run = leading_run(selector, words, count);
+    if (run.size == count && run.kind == MIR_VIRTUAL && run.bank == bank)
+        return run;
+    MirOperand tuple = mir_new_register(selector->mir, bank, count);
+    for (unsigned at = 0; at < count; at += run.size) {
+        run = at ? leading_run(selector, words + at, count - at) : run;
+        emit_copy(selector, mir_part(tuple, at, run.size),
+                  run.kind == MIR_CONST ? from_bits(run.value) : from_operand(run));
+    }
+    return tuple;
+}
+
 // The entry's operand is MIR_NONE if the caller has to make it and fill it in.
 Remembered *recall(Selector *selector, uint64_t kind, uint64_t key, bool from_other_blocks) {
     uint64_t hash = (key + kind * UINT64_C(0x632be59bd9b4e019)) * UINT64_C(0x9e3779b97f4a7c15);

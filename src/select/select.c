@@ -4,12 +4,8 @@
 enum { TRAP_ID = 2, DEBUG_TRAP_ID = 3, VGPRS_FOR_CALLS = 48 };
 
 static MirOperand select_tuple(Selector *selector, const IrInst *inst) {
-    const IrValue *parts = ir_operands(&selector->function->ir, inst);
-    MirOperand tuple = mir_new_register(
-        selector->mir, inst->flags & IR_VECTOR ? BANK_VGPR : BANK_SGPR, inst->count);
-    for (uint32_t i = 0; i < inst->count; i++)
-        emit_copy(selector, mir_part(tuple, i, 1), from_value(parts[i]));
-    return tuple;
+    return gather_words(selector, ir_operands(&selector->function->ir, inst), inst->count,
+                        inst->flags & IR_VECTOR ? BANK_VGPR : BANK_SGPR);
 }
 
 static MirOperand select_keep(Selector *selector, const IrInst *inst) {
@@ -180,7 +176,6 @@ static void select_effect(Selector *selector, const IrInst *inst) {
 static MirOperand select_inst(Selector *selector, IrValue value) {
     const IrInst *inst = inst_of(selector, value);
     switch (inst->op) {
-    case IR_PHI: return select_phi(selector, value);
     case IR_TUPLE: return select_tuple(selector, inst);
     case IR_PART: return mir_part(selector->operands[inst->args[0]], inst->aux, legal_words(inst));
     case IR_FREEZE: return selector->operands[inst->args[0]];
@@ -248,7 +243,7 @@ static void select_block(Selector *selector) {
         if (!inst->next)
             finish_block(selector, inst);
         else if ((function->uses[value] || legal_has_effect(inst)) &&
-                 (inst->op == IR_PHI || !selector->operands[value].kind))
+                 !selector->operands[value].kind)
             selector->operands[value] = select_inst(selector, value);
         // A packed instruction does bfloat's sums and products, and its high half is of no
         // interest.
@@ -319,6 +314,7 @@ MirFunction *select_instructions(const LegalFunction *function, Arena *arena, Ar
                          .operands = NEW_ARRAY(scratch, MirOperand, function->ir.insts.count)};
     selector.location = selector.mir->location;
     start_control_flow(&selector);
+    plan_phis(&selector);
     select_entry(&selector);
     for (selector.block = 0; selector.block < function->flow.count; selector.block++) {
         start_block(&selector);

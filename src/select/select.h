@@ -5,8 +5,8 @@
 #include "mir/mir.h"
 #include "rewrite/builder.h"
 
-// Each dword is written once, but for the UNIT_VARIABLE ones that carry phis and lane masks between
-// blocks. What a rule absorbed into a larger instruction is left behind dead.
+// The code is in SSA form, but for masks that gather lanes and inline assembly's tied operands.
+// What a rule absorbed into a larger instruction is left behind dead.
 MirFunction *select_instructions(const LegalFunction *function, Arena *arena, Arena *scratch);
 
 #endif

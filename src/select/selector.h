@@ -29,6 +29,8 @@ enum { REMEMBERED_COUNT = 128 };
 
 typedef struct Control Control;
 typedef struct Half Half;
+typedef struct PhiGroup PhiGroup;
+typedef struct PhiEdge PhiEdge;
 
 typedef struct Selector {
     const LegalFunction *function;
@@ -37,6 +39,8 @@ typedef struct Selector {
     Arena *scratch;
     MirOperand *operands; // of each value; MIR_NONE if it is undefined
     Control *control;
+    VECTOR(PhiEdge) phi_edges;
+    uint32_t *first_phi_edge; // of each block, plus one
 
     IrBlockId block;
     MirInstVector insts; // of the block being made
@@ -96,6 +100,11 @@ Source resolved(const Selector *selector, Source source);
 // A constant that an operand of this size can name, or MIR_NONE.
 MirOperand constant_operand(uint64_t bits, unsigned size);
 MirOperand in_register(Selector *selector, Source source, MirBank bank, unsigned size);
+// The longest run of the first words that one operand can name: neighbours in a tuple, zeros, or
+// undefined dwords. Its size is their count.
+MirOperand leading_run(const Selector *selector, const IrValue *words, unsigned count);
+// A register of the bank that holds these dwords, which is a new one unless they are such a run.
+MirOperand gather_words(Selector *selector, const IrValue *words, unsigned count, MirBank bank);
 Remembered *recall(Selector *selector, uint64_t kind, uint64_t key, bool from_other_blocks);
 enum { RECALL_CONSTANT, RECALL_COPY = 1 << 8, RECALL_ADDRESS = 2 << 8, RECALL_PAIR = 3 << 8 };
 
@@ -161,9 +170,13 @@ void start_block(Selector *selector);
 void finish_block(Selector *selector, const IrInst *terminator);
 // A comparison made in this block has no bit set for a lane that is off.
 bool is_within_exec(const Selector *selector, IrValue mask);
-MirOperand select_phi(Selector *selector, IrValue phi);
+MirBlock *machine_block(const Selector *selector, IrBlockId block);
 // Moves the last instructions, from `first` on, out of the loops around them. Returns their block.
 IrBlockId hoist_from_loops(Selector *selector, uint32_t first);
+
+// phis.c: the first gives every phi its operand, and the second fills in what this block hands on.
+void plan_phis(Selector *selector);
+void feed_phis(Selector *selector);
 
 // workgroup_ids.c, for processors that have them in ttmp registers
 MirOperand read_workgroup_id(Selector *selector, unsigned dimension);

@@ -261,7 +261,7 @@ static void read_instructions(MirParser *parser, uint32_t at) {
         DIAG_CHECK(parser->arena->diag, block); // the first sweep refused code outside blocks
         MirInst *inst = mir_parse_inst(parser, block);
         parser->function->has_calls |= inst->opcode == MIR_CALL;
-        PUSH(parser->arena, block->insts, inst);
+        PUSH(parser->arena, *(inst->opcode == MIR_PHI ? &block->phis : &block->insts), inst);
     }
 }
 

@@ -278,6 +278,19 @@ static void print_live_ins(Buffer *out, const MirInst *inst) {
     buffer_text(out, inst->def_count ? "\n  \n" : "");
 }
 
+static void print_insts(Buffer *out, const MirFunction *function, uint32_t block,
+                        MirInstVector insts) {
+    FOR_EACH (MirInst *, inst, insts) {
+        if ((*inst)->opcode == MIR_LIVE_IN) {
+            print_live_ins(out, *inst);
+            continue;
+        }
+        buffer_text(out, "    ");
+        mir_print_inst(out, function, block, *inst);
+        buffer_char(out, '\n');
+    }
+}
+
 static void print_block(Buffer *out, const MirFunction *function, uint32_t index) {
     const MirBlock *block = &function->blocks.items[index];
     buffer_format(out, "%s  bb.%u:\n", index ? "\n" : "", index);
@@ -285,15 +298,8 @@ static void print_block(Buffer *out, const MirFunction *function, uint32_t index
     print_blocks_list(out, "    ; gfxc lanes-from ", block->lane_preds);
     if (block->loop_depth || block->loop_end)
         buffer_format(out, "    ; gfxc loop %u %u\n", block->loop_depth, block->loop_end);
-    for (uint32_t i = 0; i < block->insts.count; i++) {
-        if (block->insts.items[i]->opcode == MIR_LIVE_IN) {
-            print_live_ins(out, block->insts.items[i]);
-            continue;
-        }
-        buffer_text(out, "    ");
-        mir_print_inst(out, function, index, block->insts.items[i]);
-        buffer_char(out, '\n');
-    }
+    print_insts(out, function, index, block->phis);
+    print_insts(out, function, index, block->insts);
 }
 
 static void print_quoted(Buffer *out, String text) {

@@ -193,6 +193,32 @@ static void fold_modifiers(Folder *folder, MirInst *inst) {
         remove_inst(folder, def_of(folder, other));
 }
 
+// A value that is read only to go into a tuple is made there.
+static bool fold_into_tuple(Folder *folder, MirInst *copy) {
+    MirOperand to = mir_defs(copy)[0], from = mir_srcs(copy)[0];
+    MirInst *producer = def_of(folder, from);
+    if (!producer || to.kind != MIR_VIRTUAL || to.bank != from.bank || from.modifiers ||
+        (mir_is_pseudo(producer) && producer->opcode != MIR_COPY) ||
+        folder->units[from.value].block != folder->block)
+        return false;
+    MirUnit part = folder->function->units.items[to.value],
+            whole = folder->function->units.items[from.value];
+    if (part.size == to.size || whole.size != from.size || part.flags || whole.flags ||
+        part.offset % mir_alignment(folder->function->target, to.bank, to.size))
+        return false;
+    for (unsigned i = 0; i < from.size; i++)
+        if (folder->units[from.value + i].uses != 1)
+            return false;
+    mir_defs(producer)[0].value = to.value;
+    remove_inst(folder, copy);
+    return true;
+}
+
+static void follow_replacement(const Folder *folder, MirOperand *source) {
+    if (source->kind == MIR_VIRTUAL && folder->units[source->value].replacement)
+        source->value = folder->units[source->value].replacement - 1;
+}
+
 static MirInst *fold_inst(Folder *folder, MirInst *inst) {
     // div_scale's sources must stay alike, and the others here are tied to registers.
     bool takes_any_source =
@@ -205,11 +231,12 @@ static MirInst *fold_inst(Folder *folder, MirInst *inst) {
         MirOperand *source = &mir_srcs(inst)[i];
         if (source->kind != MIR_VIRTUAL)
             continue;
-        if (folder->units[source->value].replacement)
-            source->value = folder->units[source->value].replacement - 1;
+        follow_replacement(folder, source);
         if (i < foldable && is_move(folder->units[source->value].def))
             fold_source(folder, inst, i);
     }
+    if (inst->opcode == MIR_COPY && fold_into_tuple(folder, inst))
+        return inst;
     if (takes_any_source && may_be_modifier(inst))
         fold_modifiers(folder, inst);
     if (takes_any_source && mir_is_valu(inst) && !(inst->flags & MIR_VOLATILE))
@@ -225,13 +252,17 @@ static MirInst *fold_inst(Folder *folder, MirInst *inst) {
     return inst;
 }
 
+static void count_all_uses(const Folder *folder, MirInstVector insts) {
+    FOR_EACH (MirInst *, inst, insts)
+        for (uint32_t i = 0; i < (*inst)->src_count; i++)
+            count_uses(folder, mir_srcs(*inst)[i], 1);
+}
+
 void machine_fold_operands(MirFunction *function, Arena *scratch) {
     Folder folder = {function, NEW_ARRAY(scratch, Unit, function->units.count)};
     FOR_EACH (MirBlock, block, function->blocks) {
-        FOR_EACH (MirInst *, inst, block->insts) {
-            for (uint32_t i = 0; i < (*inst)->src_count; i++)
-                count_uses(&folder, mir_srcs(*inst)[i], 1);
-        }
+        count_all_uses(&folder, block->phis);
+        count_all_uses(&folder, block->insts);
     }
     for (; folder.block < function->blocks.count; folder.block++) {
         FOR_EACH (MirInst *, inst, function->blocks.items[folder.block].insts) {
@@ -240,6 +271,9 @@ void machine_fold_operands(MirFunction *function, Arena *scratch) {
         folder.stretch++;
     }
     for (uint32_t block = 0; folder.has_removed && block < function->blocks.count; block++) {
+        FOR_EACH (MirInst *, phi, function->blocks.items[block].phis)
+            for (uint32_t i = 0; i < (*phi)->src_count; i++)
+                follow_replacement(&folder, &mir_srcs(*phi)[i]);
         MirInstVector *insts = &function->blocks.items[block].insts;
         uint32_t kept = 0;
         for (uint32_t i = 0; i < insts->count; i++)
