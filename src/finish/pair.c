@@ -3,11 +3,12 @@
 #include "finish/passes.h"
 
 #include "base/bits.h"
+#include "mir/high_vgprs.h"
 
-enum { WINDOW = 8, REGISTER_WORDS = REG_HIGH_VGPR0 / 64 };
+enum { WINDOW = 8 };
 
 typedef struct Registers {
-    uint64_t words[REGISTER_WORDS];
+    uint64_t words[REG_COUNT / 64];
 } Registers;
 
 // For half of a pair, whose operands are one dword each.
@@ -26,8 +27,7 @@ static bool can_pair(const Target *target, const MirBlock *block, uint32_t index
         return false;
     return !(inst->flags & (MIR_GLUED | MIR_FROM_ASM | MIR_BLOCK_END | MIR_VOLATILE)) &&
            inst->src_count == isa_source_count(inst->opcode) &&
-           mir_srcs(inst)[0].kind != MIR_SYMBOL && !mir_is_high_vgpr(mir_srcs(inst)[0]) &&
-           !mir_is_high_vgpr(mir_defs(inst)[0]) &&
+           mir_srcs(inst)[0].kind != MIR_SYMBOL &&
            !(index + 1 < block->insts.count && (block->insts.items[index + 1]->flags & MIR_GLUED));
 }
 
@@ -110,9 +110,11 @@ static bool make_compatible(const Target *target, MirInst *first, MirInst *later
     }
     if (!scalars_fit(target, (const MirInst *[]){first, later}))
         return false;
-    return banks_fit(target, first, later, false) ||
-           (banks_fit(target, first, later, true) &&
-            (commute(target, later) || commute(target, first)));
+    bool fits = banks_fit(target, first, later, false) ||
+                (banks_fit(target, first, later, true) &&
+                 (commute(target, later) || commute(target, first)));
+    return fits && (!target_has(target, FEATURE_HIGH_VGPRS) ||
+                    high_bits_agree(mir_high_bits(first), mir_high_bits(later)));
 }
 
 static bool names(const MirOperand *operands, uint32_t count, MirOperand operand) {
@@ -167,14 +169,9 @@ static void join(const Target *target, MirBlock *block, uint32_t index, uint32_t
 // Keeps the registers that a load writes and nothing has read since. To move their first reader up
 // would move its wait up too.
 static void note_loads(Registers *loading, const MirInst *inst) {
-    uint64_t any = 0;
-    for (unsigned i = 0; i < REGISTER_WORDS; i++)
-        any |= loading->words[i];
-    for (uint32_t i = 0; any && i < inst->src_count; i++) {
+    for (uint32_t i = 0; i < inst->src_count; i++) {
         MirOperand source = mir_srcs(inst)[i];
-        for (unsigned part = 0;
-             source.kind == MIR_PHYSICAL && source.value < REG_HIGH_VGPR0 && part < source.size;
-             part++)
+        for (unsigned part = 0; source.kind == MIR_PHYSICAL && part < source.size; part++)
             bitset_remove(loading->words, source.value + part);
     }
     if (mir_is(inst, ISA_LOADS))

@@ -26,7 +26,7 @@ static void reserve_past_sources(MirFunction *function, const MirInst *y) {
         if (!mir_is_physical_vgpr(source) || end < function->resources.vgprs ||
             end % function->target->processor->vgpr_step)
             continue;
-        if (end >= function->limit[BANK_VGPR] + function->high_vgprs)
+        if (end >= mir_vgpr_limit(function))
             refuse(function, y, "a VOPD pair with an f64 half cannot read the wave's last VGPR");
         function->resources.vgprs = end + 1;
     }

@@ -181,7 +181,7 @@ typedef struct IsaInfo {
 } IsaInfo;
 
 // Rows of FORMAT_PSEUDO follow, so that machine IR can look up its own opcodes too.
-enum { ISA_PSEUDO_ROWS = 16 };
+enum { ISA_PSEUDO_ROWS = 20 };
 extern const IsaInfo isa_table[ISA_OPCODE_COUNT + ISA_PSEUDO_ROWS];
 
 // The places that its sources span, empty ones included.

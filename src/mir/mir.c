@@ -41,6 +41,16 @@ MirOperand mir_new_variable(MirFunction *function, MirBank bank, unsigned size) 
     return variable;
 }
 
+void mir_drop_removed(MirFunction *function) {
+    FOR_EACH (MirBlock, block, function->blocks) {
+        uint32_t kept = 0;
+        FOR_EACH (MirInst *, inst, block->insts)
+            if ((*inst)->opcode != MIR_REMOVED)
+                block->insts.items[kept++] = *inst;
+        block->insts.count = kept;
+    }
+}
+
 void mir_add_wave_edge(MirFunction *function, uint32_t from, uint32_t to) {
     IndexVector *succs = &function->blocks.items[from].wave_succs;
     if (succs->count && LAST(*succs) == to)

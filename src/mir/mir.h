@@ -35,6 +35,7 @@ typedef enum MirPseudo {
     MIR_WAIT_FOR,      // a wait that the memory model asks for; `immediate` is a MirWaitKind set
     MIR_SCHED_BARRIER, // only the SchedClasses in `immediate` move across it
     MIR_SCHED_GROUP,   // asks for `control` instructions of the SchedClasses in `immediate`
+    MIR_REMOVED,       // marks one for mir_drop_removed
     MIR_OPCODE_END
 } MirPseudo;
 
@@ -73,10 +74,10 @@ typedef enum MirWaitKind {
 
 typedef enum MirBank { BANK_SGPR, BANK_VGPR, BANK_AGPR, BANK_COUNT } MirBank;
 enum { MIR_MAX_REGISTERS = 256 }; // in one bank
-// The VGPRs past those, which hold only spilled values.
+// gfx1250's VGPRs past those (mir/high_vgprs.h).
 enum { REG_HIGH_VGPR0 = REG_VGPR0 + MIR_MAX_REGISTERS };
-// s_set_vgpr_msb has two bits for each source and then the result, and above those the old setting.
-enum { MSB_RESULT_SHIFT = 6, MSB_OLD_SHIFT = 8 };
+// Where s_set_vgpr_msb has the setting that it replaces.
+enum { MSB_OLD_SHIFT = 8 };
 
 typedef enum MirOperandKind {
     MIR_NONE,
@@ -398,9 +399,8 @@ static inline bool mir_is_high_vgpr(MirOperand operand) {
     return mir_is_physical_vgpr(operand) && operand.value >= REG_HIGH_VGPR0;
 }
 
-static inline bool mir_can_name_high_vgprs(const MirInst *inst) {
-    return (inst->opcode == V_MOV_B32 || inst->opcode == V_MOV_B64) && inst->form <= FORM_E64 &&
-           inst->def_count == 1 && inst->src_count == 1;
+static inline unsigned mir_vgpr_limit(const MirFunction *function) {
+    return function->limit[BANK_VGPR] + function->high_vgprs;
 }
 
 enum { MIR_ARGUMENT_VGPRS = 32 };
@@ -429,6 +429,7 @@ MirOperand mir_new_register(MirFunction *function, MirBank bank, unsigned size);
 MirOperand mir_new_variable(MirFunction *function, MirBank bank, unsigned size);
 // A source that is MIR_NONE makes it an implicit def.
 MirInst *mir_create_copy(MirFunction *function, MirOperand to, MirOperand from, Location location);
+void mir_drop_removed(MirFunction *function);
 // Does nothing if it is the last edge that `from` got.
 void mir_add_wave_edge(MirFunction *function, uint32_t from, uint32_t to);
 // The bits of a constant at the width that an instruction reads.

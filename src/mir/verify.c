@@ -3,6 +3,7 @@
 #include "mir/mir.h"
 
 #include "base/bits.h"
+#include "mir/high_vgprs.h"
 
 typedef struct Verifier {
     const MirFunction *function;
@@ -101,10 +102,6 @@ static void verify_operand(const Verifier *verifier, MirOperand operand) {
     } else if (operand.kind == MIR_PHYSICAL) {
         require(verifier, operand.size && operand.value + operand.size <= REG_COUNT,
                 "no such physical register");
-        require(verifier,
-                operand.bank != BANK_VGPR || operand.value + operand.size <= REG_HIGH_VGPR0 ||
-                    mir_can_name_high_vgprs(verifier->inst),
-                "only a move may name a VGPR past the first 256");
         require(verifier, operand.bank == mir_physical(operand.value, 1).bank,
                 "an operand's bank is not its register's");
     } else if (operand.kind == MIR_SYMBOL) {
@@ -114,10 +111,25 @@ static void verify_operand(const Verifier *verifier, MirOperand operand) {
     }
 }
 
+static void verify_high_vgprs(const Verifier *verifier) {
+    const MirInst *inst = verifier->inst;
+    for (uint32_t i = 0; i < inst->def_count + inst->src_count; i++) {
+        MirOperand operand = inst->operands[i];
+        require(verifier,
+                !mir_is_physical_vgpr(operand) ||
+                    operand.value % MIR_MAX_REGISTERS + operand.size <= MIR_MAX_REGISTERS,
+                "a tuple runs over a multiple of 256 VGPRs");
+        require(verifier, !mir_is_high_vgpr(operand) || mir_may_be_high_vgpr(inst, i),
+                "the operand cannot be a VGPR past the first 256");
+    }
+}
+
 static void verify_defs(Verifier *verifier) {
     const MirInst *inst = verifier->inst;
     for (uint32_t i = 0; i < inst->def_count + inst->src_count; i++)
         verify_operand(verifier, inst->operands[i]);
+    if (target_has(verifier->function->target, FEATURE_HIGH_VGPRS))
+        verify_high_vgprs(verifier);
     for (unsigned i = 0; i < inst->def_count; i++) {
         MirOperand def = mir_defs(inst)[i];
         require(verifier, mir_is_register(def) || def.kind == MIR_NONE, "a def is no register");
@@ -211,19 +223,11 @@ static void stand_in(StandIns *stand_ins, IsaOperand *out, MirOperand operand, b
     *out = (IsaOperand){ISA_REGISTER, operand.size, operand.modifiers, (uint16_t)reg};
 }
 
-static uint16_t encoded_register(MirOperand operand, uint16_t reg) {
-    return mir_is_high_vgpr(operand) ? REG_VGPR0 + reg % MIR_MAX_REGISTERS : reg;
-}
-
 static void to_physical(const MirFunction *function, const MirInst *inst, IsaInst *out) {
     const IsaInfo *info = &isa_table[inst->opcode];
     StandIns stand_ins = {function, .next = {REG_SGPR0, REG_VGPR0, REG_AGPR0}};
     bool is_short = info->format <= FORMAT_VOPC && inst->form != FORM_E64;
     mir_to_isa(inst, out);
-    if (mir_can_name_high_vgprs(inst)) {
-        out->defs[0].reg = encoded_register(mir_defs(inst)[0], out->defs[0].reg);
-        out->srcs[0].reg = encoded_register(mir_srcs(inst)[0], out->srcs[0].reg);
-    }
     for (unsigned i = 0; i < MIN(inst->def_count, ISA_MAX_DEFS); i++)
         if (info->defs[i])
             stand_in(&stand_ins, &out->defs[i], mir_defs(inst)[i],
@@ -260,6 +264,8 @@ static void verify_real(const Verifier *verifier, const MirBlock *block, uint32_
         require(verifier, partner && partner->form == FORM_DUAL_Y && !mir_is_pseudo(partner),
                 "a VOPD pair has been parted");
         mir_to_isa(partner, &physical[1]);
+        require(verifier, high_bits_agree(mir_high_bits(inst), mir_high_bits(partner)),
+                "the halves of a VOPD pair need different settings of s_set_vgpr_msb");
     }
     require(verifier,
             inst->form != FORM_DUAL_Y ||

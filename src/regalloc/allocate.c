@@ -10,14 +10,15 @@ typedef struct Allocator {
     Arena *scratch;
     Liveness liveness;
     bool writes_waiting_lanes; // some instruction ignores exec while lanes wait
+    bool is_merged[BANK_COUNT];
+    unsigned spare_agprs; // that VGPRs may overflow into
+    MirFrame frame;
 } Allocator;
 
-static RegisterSet first_registers(unsigned count) {
-    RegisterSet set = {0};
-    for (unsigned word = 0; 64 * word < count; word++)
-        set.words[word] = low_mask(count - 64 * word);
-    return set;
-}
+// Tuples never pack perfectly.
+enum { ALIGNMENT_MARGIN = 2, AGPR_MARGIN = 4, MOVE_MARGIN = 8 };
+// How many instructions a reload should come before its reader.
+enum { SCRATCH_LEAD = 48, AGPR_LEAD = 4 };
 
 static void find_liveness_again(Allocator *allocator) {
     arena_reset(allocator->scratch);
@@ -40,19 +41,40 @@ static unsigned peak_pressure(const Allocator *allocator, MirBank bank, unsigned
                              allocator->liveness.position_count);
 }
 
-// Reloads start as early as other loads do.
-static void spill(Allocator *allocator, SpillGoal goal, uint32_t *slots) {
-    enum { RELOAD_MARGIN = 12 };
+static SpillGoal spill_goal(const Allocator *allocator, MirBank bank, unsigned limit,
+                            unsigned peak) {
+    if (bank == BANK_SGPR)
+        return (SpillGoal){bank, limit, .first_slot = allocator->frame.scalar_slots};
+    SpillGoal goal = {bank, limit, .first_slot = allocator->frame.vector_slots};
+    if (bank == BANK_VGPR)
+        goal.agprs = allocator->spare_agprs - MIN(allocator->spare_agprs, AGPR_MARGIN);
+    goal.lead = peak < limit + goal.agprs ? AGPR_LEAD : MIN(SCRATCH_LEAD, limit / 2);
+    return goal;
+}
+
+// Each remedy is tried only if the cheaper ones have left too much live. Returns the peak.
+static unsigned relieve_pressure(Allocator *allocator, MirBank bank, unsigned room) {
     MirFunction *function = allocator->function;
-    *slots = spill_registers(function, &allocator->liveness, goal, *slots, allocator->scratch);
+    unsigned peak = peak_pressure(allocator, bank, room);
+    if (peak > room && !allocator->is_merged[bank]) {
+        allocator->is_merged[bank] = true;
+        protect_waiting_lanes(allocator, bank);
+        merge_copies(function, &allocator->liveness, bank, allocator->scratch);
+        find_liveness_again(allocator);
+        if (bank == BANK_VGPR && allocator->spare_agprs > AGPR_MARGIN &&
+            target_has(function->target, FEATURE_UNIFIED_AGPRS) &&
+            move_tuples_to_agprs(function, &allocator->liveness, room - MIN(room, MOVE_MARGIN),
+                                 allocator->spare_agprs - AGPR_MARGIN, allocator->scratch))
+            find_liveness_again(allocator);
+        peak = peak_pressure(allocator, bank, room);
+    }
+    if (peak <= room)
+        return peak;
+    SpillGoal goal = spill_goal(allocator, bank, room - MIN(room, ALIGNMENT_MARGIN), peak);
+    *(bank == BANK_SGPR ? &allocator->frame.scalar_slots : &allocator->frame.vector_slots) =
+        spill_registers(function, &allocator->liveness, goal, allocator->scratch);
     find_liveness_again(allocator);
-    if (goal.bank != BANK_VGPR || goal.limit < 4 * RELOAD_MARGIN)
-        return;
-    hoist_reloads(function, &allocator->liveness,
-                  find_pressure(function, &allocator->liveness, goal.bank, goal.limit, NULL,
-                                allocator->scratch),
-                  (int32_t)goal.limit - RELOAD_MARGIN, *slots, allocator->scratch);
-    find_liveness_again(allocator);
+    return peak;
 }
 
 // The most registers that leave as many waves as the pressure allows.
@@ -63,26 +85,22 @@ static unsigned register_goal(const MirFunction *function, MirBank bank, unsigne
     return MAX(target_vgprs_for_waves(function->target, waves), function->vgpr_target);
 }
 
-static RegisterSet allocate_bank(Allocator *allocator, MirBank bank, RegisterSet allowed,
-                                 uint32_t *slots) {
+static RegisterSet allocate_bank(Allocator *allocator, MirBank bank, RegisterSet allowed) {
     static const char *const names[] = {"scalar", "vector", "accumulation"};
     MirFunction *function = allocator->function;
-    unsigned count = 0;
+    unsigned low = 0, high = bank == BANK_VGPR ? function->high_vgprs : 0;
     for (unsigned word = 0; word < COUNT_OF(allowed.words); word++)
-        count += population(allowed.words[word]);
+        low += population(allowed.words[word]);
+    unsigned count = low + high;
     RegisterSet used;
     for (unsigned margin = 0;; margin += margin / 2 + 4) {
-        // A limit that was just met leaves no room for the alignment of reloads.
-        unsigned limit = count - MIN(count, margin + 2);
-        unsigned peak = peak_pressure(allocator, bank, count - MIN(count, margin));
-        if (bank != BANK_AGPR && peak + margin > count)
-            spill(allocator,
-                  (SpillGoal){bank, limit, margin > count / 16 || mir_chance(function, 2)}, slots);
+        unsigned peak = relieve_pressure(allocator, bank, count - MIN(count, margin));
         protect_waiting_lanes(allocator, bank);
         const uint32_t *leaders = coalesce_registers(
             function, &allocator->liveness, bank,
             margin < count / 4 && mir_chance(function, 4) != 1, allocator->scratch);
-        if (assign_registers(function, &allocator->liveness, bank, leaders, allowed,
+        RegisterPool pool = {bank, allowed, peak > low || margin ? high : 0};
+        if (assign_registers(function, &allocator->liveness, leaders, pool,
                              register_goal(function, bank, peak), &used, allocator->scratch))
             return used;
         if (margin >= count)
@@ -146,34 +164,62 @@ static bool uses_agprs(const Allocator *allocator) {
     return allocator->liveness.fixed[BANK_AGPR].count;
 }
 
-// They are never spilled, so in a file that both banks share the VGPRs get what is left.
-static void allocate_agprs(Allocator *allocator, MirFrame *frame) {
-    enum { AGPR_ALIGNMENT = 4 };
+// Returns how many it takes.
+static unsigned allocate_agprs(Allocator *allocator, unsigned limit) {
     MirFunction *function = allocator->function;
-    RegisterSet used = allocate_bank(
-        allocator, BANK_AGPR,
-        first_registers(frame->accumulator_agprs ? frame->accumulator_agprs : MIR_MAX_REGISTERS),
-        &frame->vector_slots);
+    RegisterSet used = allocate_bank(allocator, BANK_AGPR, first_registers(limit));
     if (target_has(function->target, FEATURE_UNIFIED_AGPRS)) // gfx908's callers save their own
-        note_saved(function, &frame->saved_vgprs, BANK_AGPR, &used);
-    unsigned count = 0, file = function->limit[BANK_VGPR] + function->limit[BANK_AGPR];
+        note_saved(function, &allocator->frame.saved_vgprs, BANK_AGPR, &used);
+    unsigned count = 0;
     for (unsigned word = 0; word < COUNT_OF(used.words); word++)
         count = used.words[word] ? 64 * word + bit_length(used.words[word]) : count;
-    if (target_has(function->target, FEATURE_UNIFIED_AGPRS) && count < file)
+    return count;
+}
+
+// Where the code asks for AGPRs and the two banks share a file, the VGPRs get what is left of it.
+static void allocate_agprs_first(Allocator *allocator) {
+    enum { AGPR_ALIGNMENT = 4 };
+    MirFunction *function = allocator->function;
+    unsigned count = allocate_agprs(allocator, MIR_MAX_REGISTERS),
+             file = function->limit[BANK_VGPR] + function->limit[BANK_AGPR];
+    if (count < file)
         function->limit[BANK_VGPR] =
             MIN(function->limit[BANK_VGPR], (file - count) / AGPR_ALIGNMENT * AGPR_ALIGNMENT);
 }
 
-// Spilled values go to registers that no other code uses, while those last, and then to scratch.
-static void choose_register_slots(const MirFunction *function, MirFrame *frame) {
-    unsigned spare = function->high_vgprs ? function->high_vgprs
-                                          : function->limit[BANK_AGPR] - frame->accumulator_agprs;
-    frame->slot_register =
-        function->high_vgprs ? REG_HIGH_VGPR0 : REG_AGPR0 + frame->accumulator_agprs;
-    while (
-        frame->register_slots < MIN(frame->vector_slots, spare) &&
-        (function->is_entry || !isa_call_preserves(frame->slot_register + frame->register_slots)))
-        frame->register_slots++;
+// Those that a function can use without saving them, and without leaving its callers short.
+static unsigned count_spare_agprs(const MirFunction *function) {
+    if (function->has_calls || function->may_lack_agprs)
+        return 0;
+    unsigned count = function->is_entry ? function->limit[BANK_AGPR] : 0;
+    while (count < function->limit[BANK_AGPR] && !isa_call_preserves(REG_AGPR0 + count))
+        count++;
+    return count;
+}
+
+static void allocate_vector_registers(Allocator *allocator) {
+    MirFunction *function = allocator->function;
+    MirFrame *frame = &allocator->frame;
+    bool has_agprs = target_has(function->target, FEATURE_AGPRS),
+         is_unified = target_has(function->target, FEATURE_UNIFIED_AGPRS),
+         asks_for_agprs = has_agprs && uses_agprs(allocator);
+    if (asks_for_agprs && is_unified)
+        allocate_agprs_first(allocator);
+    else if (has_agprs && (is_unified || asks_for_agprs ||
+                           peak_pressure(allocator, BANK_VGPR, 0) > function->limit[BANK_VGPR]))
+        allocator->spare_agprs = count_spare_agprs(function);
+    unsigned lane_registers = (unsigned)divide_up(frame->scalar_slots + frame->saved_sgprs.count,
+                                                  function->target->wave_size);
+    // One more, which holds no scalars, is the way from one of gfx908's AGPRs to another.
+    lane_registers += !is_unified && (asks_for_agprs || allocator->spare_agprs);
+    RegisterSet used =
+        allocate_bank(allocator, BANK_VGPR, without_lane_registers(allocator, lane_registers));
+    choose_lane_registers(function, frame, lane_registers, &used);
+    note_saved(function, &frame->saved_vgprs, BANK_VGPR, &used);
+    if (asks_for_agprs ? !is_unified : allocator->is_merged[BANK_VGPR] && uses_agprs(allocator))
+        allocate_agprs(allocator, asks_for_agprs ? MIR_MAX_REGISTERS : allocator->spare_agprs);
+    if (!function->is_entry)
+        frame->whole_wave_registers = whole_wave_registers(function);
 }
 
 uint64_t sgprs_set_aside(const MirFunction *function) {
@@ -192,43 +238,15 @@ MirFrame machine_allocate_registers(MirFunction *function, AllocationRecord **re
     bool writes_waiting_lanes = isolate_whole_wave_results(function, scratch);
     Allocator allocator = {function, scratch, find_liveness(function, scratch),
                            writes_waiting_lanes};
-    unsigned limit = function->limit[BANK_VGPR];
-    unsigned peak = function->units.count > limit ? peak_pressure(&allocator, BANK_VGPR, limit) : 0;
-    MirFrame frame = {0};
-    if (peak > limit) {
-        protect_waiting_lanes(&allocator, BANK_VGPR);
-        merge_variables(function, &allocator.liveness, BANK_VGPR, scratch);
-        if (target_has(function->target, FEATURE_UNIFIED_AGPRS) && function->is_entry &&
-            !function->has_calls && !uses_agprs(&allocator))
-            frame.accumulator_agprs =
-                move_accumulators_to_agprs(function, peak - limit + limit / 8);
-        find_liveness_again(&allocator);
-    }
+    MirFrame *frame = &allocator.frame;
     if (record)
         *record = machine_record_virtual_code(function);
     RegisterSet allowed = first_registers(function->limit[BANK_SGPR]);
     allowed.words[0] &= ~sgprs_set_aside(function);
-    RegisterSet used = allocate_bank(&allocator, BANK_SGPR, allowed, &frame.scalar_slots);
-    note_saved(function, &frame.saved_sgprs, BANK_SGPR, &used);
-
-    bool has_agprs = target_has(function->target, FEATURE_AGPRS) && uses_agprs(&allocator);
-    if (has_agprs)
-        allocate_agprs(&allocator, &frame);
-    unsigned lane_registers = (unsigned)divide_up(frame.scalar_slots + frame.saved_sgprs.count,
-                                                  function->target->wave_size);
-    // One more, which holds no scalars, is the way from one of gfx908's AGPRs to another.
-    lane_registers += has_agprs && !target_has(function->target, FEATURE_UNIFIED_AGPRS);
-    used = allocate_bank(&allocator, BANK_VGPR, without_lane_registers(&allocator, lane_registers),
-                         &frame.vector_slots);
-    choose_lane_registers(function, &frame, lane_registers, &used);
-    note_saved(function, &frame.saved_vgprs, BANK_VGPR, &used);
-    if (!function->is_entry)
-        frame.whole_wave_registers = whole_wave_registers(function);
-
-    if ((!has_agprs || frame.accumulator_agprs) && !function->has_calls &&
-        !function->may_lack_agprs)
-        choose_register_slots(function, &frame);
-    function->resources.sgpr_spills = frame.scalar_slots;
-    function->resources.vgpr_spills = frame.vector_slots;
-    return frame;
+    RegisterSet used = allocate_bank(&allocator, BANK_SGPR, allowed);
+    note_saved(function, &frame->saved_sgprs, BANK_SGPR, &used);
+    allocate_vector_registers(&allocator);
+    function->resources.sgpr_spills = frame->scalar_slots;
+    function->resources.vgpr_spills = frame->vector_slots;
+    return *frame;
 }

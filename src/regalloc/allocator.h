@@ -9,30 +9,31 @@ typedef struct RegisterSet {
     uint64_t words[MIR_MAX_REGISTERS / 64];
 } RegisterSet;
 
+// How often a block is taken to run, for each time that the function does.
+static inline uint32_t block_frequency(const MirBlock *block) {
+    enum { TURNS_LOG = 3, DEEPEST_WEIGHED = 6 };
+    return 1U << TURNS_LOG * MIN(block->loop_depth, DEEPEST_WEIGHED);
+}
+
+static inline RegisterSet first_registers(unsigned count) {
+    RegisterSet set = {0};
+    for (unsigned word = 0; word < COUNT_OF(set.words) && 64 * word < count; word++)
+        set.words[word] = low_mask(count - 64 * word);
+    return set;
+}
+
 typedef struct SpillGoal {
     MirBank bank;
-    unsigned limit; // of the registers that are live at once
-    bool is_urgent; // an earlier try fell short, so the cost counts for less
+    unsigned limit;      // of the registers that are live at once
+    unsigned agprs;      // the most that may be live at once, with those that serve as slots
+    unsigned lead;       // how many instructions before its reader a reload should start
+    uint32_t first_slot; // in memory, or in lanes
 } SpillGoal;
 
-// Where a unit's value is as one block hands over to the next.
-typedef enum Home { HOME_NONE, HOME_REGISTER, HOME_SLOT } Home;
-
-// A Home for each unit.
-uint8_t *choose_homes(const MirFunction *function, const Liveness *liveness, SpillGoal goal,
-                      Arena *scratch);
-
-// Meets the goal as far as single instructions allow. Its slots start at `first_slot`, and it
-// returns their end.
+// Meets the goal as far as single instructions allow, and returns the end of the slots. Needs
+// merged copies, and leaves `liveness` out of date.
 uint32_t spill_registers(MirFunction *function, const Liveness *liveness, SpillGoal goal,
-                         uint32_t first_slot, Arena *scratch);
-
-// Such a value is made again rather than stored.
-static inline bool mir_makes_constant(const MirFunction *function, const MirInst *inst) {
-    return inst->opcode == MIR_COPY && mir_is_const(mir_srcs(inst)[0]) &&
-           mir_defs(inst)[0].kind == MIR_VIRTUAL &&
-           !(function->units.items[mir_defs(inst)[0].value].flags & UNIT_VARIABLE);
-}
+                         Arena *scratch);
 
 // Joins the two sides of copies wherever they never hold different values at once. The result gives
 // each unit a leader: the leader's tuple is what gets registers, and its range covers them all.
@@ -51,17 +52,26 @@ void keep_waiting_values_live(const MirFunction *function, Liveness *liveness, M
 // Those that they write, in allocated code.
 IndexVector whole_wave_registers(const MirFunction *function);
 
-// Leaves `liveness` out of date.
-void merge_variables(MirFunction *function, Liveness *liveness, MirBank bank, Arena *scratch);
-// After that, moves about `wanted` dwords of accumulators to AGPRs, and returns how many.
-unsigned move_accumulators_to_agprs(MirFunction *function, unsigned wanted);
+// Coalesces, renames each value for its leader, and removes the copies that vanish. Leaves
+// `liveness` out of date.
+void merge_copies(MirFunction *function, Liveness *liveness, MirBank bank, Arena *scratch);
+// After that, brings the VGPRs that are live at once down towards `vgprs`. Returns whether it has
+// changed anything.
+bool move_tuples_to_agprs(MirFunction *function, const Liveness *liveness, unsigned vgprs,
+                          unsigned agprs, Arena *scratch);
 
-// Gives each unit of the bank one of the `allowed` registers and rewrites the operands, or changes
-// nothing and returns false. `used` gets every register that the code then writes. It tries
-// harder if it has gone past the first `goal` registers.
-bool assign_registers(MirFunction *function, const Liveness *liveness, MirBank bank,
-                      const uint32_t *leaders, RegisterSet allowed, unsigned goal,
-                      RegisterSet *used, Arena *scratch);
+// The registers that a bank's values may have.
+typedef struct RegisterPool {
+    MirBank bank;
+    RegisterSet allowed;
+    unsigned high; // and so many from REG_HIGH_VGPR0 on
+} RegisterPool;
+
+// Gives each unit of the bank a register and rewrites the operands, or changes nothing and returns
+// false. `used` gets each of the first 256 that the code then writes. It tries harder if it has
+// gone past the first `goal` registers.
+bool assign_registers(MirFunction *function, const Liveness *liveness, const uint32_t *leaders,
+                      RegisterPool pool, unsigned goal, RegisterSet *used, Arena *scratch);
 
 // Those that hold the stack's state or the return address throughout, a bit each.
 uint64_t sgprs_set_aside(const MirFunction *function);

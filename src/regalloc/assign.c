@@ -1,5 +1,6 @@
 // Gives each coalesced tuple the lowest registers that are free throughout its ranges. The hardest
 // to place go first, and the rest in the order that they start, which wastes none.
+#include "mir/high_vgprs.h"
 #include "regalloc/interference.h"
 
 enum { NO_REGISTER = UINT16_MAX };
@@ -14,23 +15,32 @@ typedef struct Sweep {
     uint16_t *first_ending;             // of each position; both have numbers plus one
 } Sweep;
 
+// The VGPRs that share the high bits of their numbers. Other banks have one page.
+typedef struct Page {
+    InterferenceTree interference;
+    RegisterSet allowed, cheap; // a cheap register needn't be saved for the caller
+} Page;
+
+enum { MAX_PAGES = (REG_AGPR0 - REG_VGPR0) / MIR_MAX_REGISTERS };
+
 typedef struct Assigner {
     const MirFunction *function;
     const Liveness *liveness;
     const uint32_t *leaders;
     MirBank bank;
-    InterferenceTree interference;
-    RegisterSet allowed, cheap; // a cheap register needn't be saved for the caller
-    uint16_t *numbers;          // of each leader
-    MirOperand *hints;          // of each leading tuple: where its first dword had best be
+    Page pages[MAX_PAGES];
+    unsigned page_count;
+    const bool *is_low; // of each leading tuple, if there are several pages: it needs the first
+    uint16_t *numbers;  // of each leader
+    MirOperand *hints;  // of each leading tuple: where its first dword had best be
 } Assigner;
 
 static void take_fixed(Assigner *assigner, RegisterSet clobbered) {
     FOR_EACH (Segment, segment, assigner->liveness->fixed[assigner->bank]) {
-        interference_take(&assigner->interference, *segment, segment->content);
+        interference_take(&assigner->pages[0].interference, *segment, segment->content);
     }
     FOR_EACH (uint32_t, call, assigner->liveness->calls)
-        interference_take_at(&assigner->interference, *call, &clobbered);
+        interference_take_at(&assigner->pages[0].interference, *call, &clobbered);
 }
 
 static uint32_t tuple_of(const Assigner *assigner, uint32_t unit) {
@@ -91,53 +101,62 @@ static unsigned lowest_start(const RegisterSet *blocked, const RegisterSet *with
     return NO_REGISTER;
 }
 
-static bool can_start_at(const Assigner *assigner, const RegisterSet *blocked, unsigned number,
-                         unsigned size) {
+static bool can_start_at(const Assigner *assigner, const Page *page, const RegisterSet *blocked,
+                         unsigned number, unsigned size) {
     if (number > MIR_MAX_REGISTERS - size || bitset_has(blocked->words, number) ||
         number % mir_alignment(assigner->function->target, assigner->bank, size))
         return false;
     for (unsigned i = 0; i < size; i++)
-        if (!bitset_has(assigner->cheap.words, number + i))
+        if (!bitset_has(page->cheap.words, number + i))
             return false;
     return true;
 }
 
-static unsigned choose_number(const Assigner *assigner, uint32_t tuple,
+// Within the page.
+static unsigned choose_number(const Assigner *assigner, unsigned index, uint32_t tuple,
                               const RegisterSet *blocked) {
+    const Page *page = &assigner->pages[index];
     MirUnit unit = assigner->function->units.items[tuple];
     // Only vcc lets a compare, a carry or a choice take the short form.
     if ((unit.flags & UNIT_LANE_MASK) && !assigner->liveness->is_global[tuple] &&
         !bitset_has(blocked->words, REG_VCC))
         return REG_VCC;
-    unsigned number = hinted_number(assigner, tuple),
+    unsigned number = hinted_number(assigner, tuple) - index * MIR_MAX_REGISTERS,
              alignment = mir_alignment(assigner->function->target, assigner->bank, unit.size);
-    if (can_start_at(assigner, blocked, number, unit.size))
+    if (can_start_at(assigner, page, blocked, number, unit.size))
         return number;
-    number = lowest_start(blocked, &assigner->cheap, unit.size, alignment);
+    number = lowest_start(blocked, &page->cheap, unit.size, alignment);
     return number != NO_REGISTER ? number
-                                 : lowest_start(blocked, &assigner->allowed, unit.size, alignment);
+                                 : lowest_start(blocked, &page->allowed, unit.size, alignment);
 }
 
-static bool assign_tuple(Assigner *assigner, uint32_t tuple) {
+static bool assign_in_page(Assigner *assigner, unsigned page, uint32_t tuple) {
+    InterferenceTree *interference = &assigner->pages[page].interference;
     unsigned size = assigner->function->units.items[tuple].size;
     RegisterSet blocked = {0};
     for (unsigned i = 0; i < size; i++) {
         RegisterSet taken = {0};
-        FOR_EACH (Segment, segment, assigner->liveness->ranges[tuple + i]) {
-            interference_find(&assigner->interference, *segment, &taken);
-        }
+        FOR_EACH (Segment, segment, assigner->liveness->ranges[tuple + i])
+            interference_find(interference, *segment, &taken);
         if (i)
             taken = shifted_down(taken, i);
         include(&blocked, &taken);
     }
-    unsigned number = choose_number(assigner, tuple, &blocked);
+    unsigned number = choose_number(assigner, page, tuple, &blocked);
     for (unsigned i = 0; number != NO_REGISTER && i < size; i++) {
-        assigner->numbers[tuple + i] = (uint16_t)(number + i);
-        FOR_EACH (Segment, segment, assigner->liveness->ranges[tuple + i]) {
-            interference_take(&assigner->interference, *segment, number + i);
-        }
+        assigner->numbers[tuple + i] = (uint16_t)(page * MIR_MAX_REGISTERS + number + i);
+        FOR_EACH (Segment, segment, assigner->liveness->ranges[tuple + i])
+            interference_take(interference, *segment, number + i);
     }
     return number != NO_REGISTER;
+}
+
+static bool assign_tuple(Assigner *assigner, uint32_t tuple) {
+    unsigned count = assigner->is_low && !assigner->is_low[tuple] ? assigner->page_count : 1;
+    for (unsigned page = 0; page < count; page++)
+        if (assign_in_page(assigner, page, tuple))
+            return true;
+    return false;
 }
 
 enum { LASTING = 256 };
@@ -173,12 +192,12 @@ static bool assign_brief(Assigner *assigner, Sweep *sweep, uint32_t tuple) {
         if (sweep->free_from[i] > segment.start)
             bitset_add(blocked.words, i);
     segment.end = MAX(segment.end, sweep->position);
-    interference_find(&assigner->interference, segment, &blocked);
+    interference_find(&assigner->pages[0].interference, segment, &blocked);
     if (size > 1) {
         RegisterSet next = shifted_down(blocked, 1);
         include(&blocked, &next);
     }
-    unsigned first = choose_number(assigner, tuple, &blocked);
+    unsigned first = choose_number(assigner, 0, tuple, &blocked);
     for (unsigned number = first; first != NO_REGISTER && number < first + size; number++) {
         assigner->numbers[tuple + number - first] = (uint16_t)number;
         bitset_add(sweep->active.words, number);
@@ -211,12 +230,17 @@ static uint32_t area_of(const Assigner *assigner, uint32_t tuple) {
 // Higher ranks go first.
 static unsigned rank_of(const Assigner *assigner, uint32_t tuple, Order order) {
     MirUnit unit = assigner->function->units.items[tuple];
-    if (assigner->hints[tuple].kind == MIR_PHYSICAL)
+    if (assigner->hints[tuple].kind == MIR_PHYSICAL ||
+        (assigner->is_low && assigner->is_low[tuple]))
         return RANK_COUNT - 1;
     unsigned width = unit.flags & UNIT_LANE_MASK ? 0 : bit_length(unit.size - 1U);
     bool lasts = !brief_span(assigner, tuple).end;
     switch (order) {
-    case LASTING_FIRST: return width + (lasts ? 8 : 0);
+    case LASTING_FIRST:
+        // Plain arithmetic then keeps to the first page, and needs no s_set_vgpr_msb.
+        if (assigner->is_low && unit.size <= 2)
+            return 16 + lasts;
+        return width + (lasts ? 8 : 0);
     case LARGEST_AREA_FIRST: return bit_length(area_of(assigner, tuple));
     case WIDEST_FIRST: return 2 * width + lasts;
     default: return 0;
@@ -251,11 +275,12 @@ static unsigned assign_all(Assigner *assigner, IndexVector tuples, Order order, 
         sorted[starts[places[i]]++] = tuples.items[i];
     unsigned end = 0;
     uint32_t positions = assigner->liveness->position_count;
-    uint32_t first_brief = order == LASTING_FIRST ? starts[RANK_COUNT - 2] : tuples.count;
+    uint32_t first_brief =
+        order == LASTING_FIRST && !assigner->is_low ? starts[RANK_COUNT - 2] : tuples.count;
     Sweep sweep = {.first_ending = NEW_ARRAY(scratch, uint16_t, positions + 1)};
     for (uint32_t i = 0; i < tuples.count; i++) {
         if (i == first_brief)
-            interference_flatten(&assigner->interference, positions);
+            interference_flatten(&assigner->pages[0].interference, positions);
         if (!(i < first_brief ? assign_tuple(assigner, sorted[i])
                               : assign_brief(assigner, &sweep, sorted[i])))
             return NO_REGISTER;
@@ -274,7 +299,9 @@ static bool try_orders(Assigner *assigner, RegisterSet clobbered, Order first, u
     unsigned lowest = NO_REGISTER;
     for (unsigned tried = 0; tried < ORDER_COUNT && lowest > goal; tried++) {
         assigner->numbers = memset(arena_allocate(scratch, size), 0xff, size);
-        interference_clear(&assigner->interference, assigner->liveness->position_count, scratch);
+        for (unsigned page = 0; page < assigner->page_count; page++)
+            interference_clear(&assigner->pages[page].interference,
+                               assigner->liveness->position_count, scratch);
         take_fixed(assigner, clobbered);
         unsigned end = assign_all(assigner, tuples, (first + tried) % ORDER_COUNT, scratch);
         if (end < lowest)
@@ -301,24 +328,43 @@ static void rewrite_operands(const Assigner *assigner) {
     }
 }
 
-bool assign_registers(MirFunction *function, const Liveness *liveness, MirBank bank,
-                      const uint32_t *leaders, RegisterSet allowed, unsigned goal,
-                      RegisterSet *used, Arena *scratch) {
+static const bool *find_low_tuples(const Assigner *assigner, Arena *scratch) {
+    bool *is_low = NEW_ARRAY(scratch, bool, assigner->function->units.count);
+    FOR_EACH (const MirBlock, block, assigner->function->blocks) {
+        FOR_EACH (MirInst *, item, block->insts) {
+            const MirInst *inst = *item;
+            for (uint32_t i = 0; i < inst->def_count + inst->src_count; i++)
+                if (inst->operands[i].kind == MIR_VIRTUAL && !mir_may_be_high_vgpr(inst, i))
+                    is_low[tuple_of(assigner, inst->operands[i].value)] = true;
+        }
+    }
+    return is_low;
+}
+
+bool assign_registers(MirFunction *function, const Liveness *liveness, const uint32_t *leaders,
+                      RegisterPool pool, unsigned goal, RegisterSet *used, Arena *scratch) {
     uint32_t units = function->units.count;
+    MirBank bank = pool.bank;
     Assigner assigner = {function,
                          liveness,
                          leaders,
                          bank,
-                         .allowed = allowed,
-                         .cheap = allowed,
+                         {{.allowed = pool.allowed, .cheap = pool.allowed}},
+                         1,
                          .hints = NEW_ARRAY(scratch, MirOperand, units)};
+    for (unsigned given = 0; given < pool.high; given += MIR_MAX_REGISTERS) {
+        Page *page = &assigner.pages[assigner.page_count++];
+        page->allowed = page->cheap = first_registers(pool.high - given);
+    }
+    if (pool.high)
+        assigner.is_low = find_low_tuples(&assigner, scratch);
     RegisterSet clobbered = {0};
     for (unsigned number = 0;
          (function->has_calls || !function->is_entry) && number < MIR_MAX_REGISTERS; number++) {
         if (!mir_survives_calls(function, bank_base(bank) + number))
             bitset_add(clobbered.words, number);
         if (mir_must_save(function, bank_base(bank) + number))
-            bitset_remove(assigner.cheap.words, number);
+            bitset_remove(assigner.pages[0].cheap.words, number);
     }
     *used = (RegisterSet){0};
     FOR_EACH (Segment, segment, liveness->fixed[bank]) {
@@ -328,7 +374,7 @@ bool assign_registers(MirFunction *function, const Liveness *liveness, MirBank b
     if (!try_orders(&assigner, clobbered, mir_chance(function, ORDER_COUNT), goal, scratch))
         return false;
     for (uint32_t unit = 0; unit < units; unit++)
-        if (assigner.numbers[unit] != NO_REGISTER)
+        if (assigner.numbers[unit] < MIR_MAX_REGISTERS)
             bitset_add(used->words, assigner.numbers[unit]);
     rewrite_operands(&assigner);
     return true;

@@ -213,7 +213,7 @@ static void undo_added(Checker *checker, const MirInst *inst) {
         undo_move(checker, mir_defs(inst)[0], slot_operand(inst, mir_defs(inst)[0]));
     else if (inst->opcode == MIR_COPY)
         undo_move(checker, mir_defs(inst)[0], mir_srcs(inst)[0]);
-    else
+    else if (inst->opcode != MIR_IMPLICIT_DEF)
         fail(checker, inst, "is new or has moved");
 }
 
@@ -345,21 +345,42 @@ static void close_all(Checker *checker, Claims *claims) {
     checker->open.count = 0;
 }
 
+// The end of the recorded instructions, less those at that end which have been removed.
+static uint32_t end_of_kept(const AllocationRecord *record, uint32_t first, uint32_t end) {
+    while (end > first && record->insts[end - 1].inst->opcode == MIR_REMOVED)
+        end--;
+    return end;
+}
+
+// A copy that is gone moves nothing, so what is claimed of its result must hold of its source.
+static void undo_removed(Checker *checker, uint32_t first, uint32_t end) {
+    while (end > first) {
+        const MirInst *original = checker->record->insts[--end].original;
+        if (!is_plain_move(original))
+            fail(checker, original, "is gone");
+        undo_definition(checker, original, mir_defs(original)[0]);
+    }
+}
+
 static void undo_block(Checker *checker, uint32_t index, Claims *at_start) {
     const AllocationRecord *record = checker->record;
     const MirBlock *block = &checker->function->blocks.items[index];
     FOR_EACH (const Claim, claim, checker->blocks[index].at_end)
         open_claim(checker, *claim);
     uint32_t first = record->block_starts[index], end = record->block_starts[index + 1];
+    uint32_t kept = end_of_kept(record, first, end);
     for (uint32_t i = block->insts.count; i--;) {
         const MirInst *inst = block->insts.items[i];
-        if (end > first && record->insts[end - 1].inst == inst)
-            undo_original(checker, inst, record->insts[--end].original);
-        else
+        if (kept == first || record->insts[kept - 1].inst != inst) {
             undo_added(checker, inst);
+            continue;
+        }
+        undo_removed(checker, kept, end);
+        end = kept - 1;
+        undo_original(checker, inst, record->insts[end].original);
+        kept = end_of_kept(record, first, end);
     }
-    if (end > first)
-        fail(checker, record->insts[end - 1].original, "is gone");
+    undo_removed(checker, first, end);
     close_all(checker, at_start);
 }
 

@@ -121,3 +121,44 @@ uint32_t *coalesce_registers(const MirFunction *function, Liveness *liveness, Mi
         coalescer.leaders[unit] = leader_of(coalescer.leaders, unit);
     return coalescer.leaders;
 }
+
+static bool is_identity(const MirInst *inst) {
+    if (inst->opcode != MIR_COPY)
+        return false;
+    MirOperand to = mir_defs(inst)[0], from = mir_srcs(inst)[0];
+    return to.kind == MIR_VIRTUAL && from.kind == MIR_VIRTUAL && to.value == from.value &&
+           !(to.modifiers | from.modifiers);
+}
+
+// A tuple becomes a variable once one of its dwords has a second write.
+static void note_write(MirFunction *function, MirOperand def, bool *is_written) {
+    MirUnit *first = &function->units.items[def.value - function->units.items[def.value].offset];
+    bool is_second = false;
+    for (uint32_t unit = def.value; unit < def.value + def.size; unit++) {
+        is_second |= is_written[unit];
+        is_written[unit] = true;
+    }
+    for (unsigned i = 0; is_second && i < first->size; i++)
+        first[i].flags |= UNIT_VARIABLE;
+}
+
+void merge_copies(MirFunction *function, Liveness *liveness, MirBank bank, Arena *scratch) {
+    const uint32_t *leaders = coalesce_registers(function, liveness, bank, true, scratch);
+    bool *is_written = NEW_ARRAY(scratch, bool, function->units.count);
+    FOR_EACH (MirBlock, block, function->blocks) {
+        FOR_EACH (MirInst *, item, block->insts) {
+            MirInst *inst = *item;
+            for (uint32_t i = 0; i < inst->def_count + inst->src_count; i++)
+                if (inst->operands[i].kind == MIR_VIRTUAL)
+                    inst->operands[i].value = leaders[inst->operands[i].value];
+            if (is_identity(inst)) {
+                inst->opcode = MIR_REMOVED;
+                continue;
+            }
+            for (unsigned i = 0; i < inst->def_count; i++)
+                if (mir_defs(inst)[i].kind == MIR_VIRTUAL)
+                    note_write(function, mir_defs(inst)[i], is_written);
+        }
+    }
+    mir_drop_removed(function);
+}

@@ -8,8 +8,7 @@ void lay_out_frame(Expander *expander) {
     MirFunction *function = expander->function;
     const MirFrame *frame = expander->frame;
     expander->spill_start = (uint32_t)align_up(function->resources.scratch_size, 4);
-    expander->save_start =
-        expander->spill_start + 4 * (frame->vector_slots - frame->register_slots);
+    expander->save_start = expander->spill_start + 4 * frame->vector_slots;
     uint32_t saved = function->is_entry ? 0
                                         : frame->saved_vgprs.count + frame->lane_registers.count +
                                               frame->whole_wave_registers.count;
@@ -79,7 +78,24 @@ static void move_lane(Expander *expander, bool is_store, MirOperand sgpr, uint32
         emit_real(expander, V_READLANE_B32, sgpr, vgpr, lane);
 }
 
+// No memory instruction of gfx908 can name an AGPR. The last lane register is there to relay one.
+static bool needs_relay(const Expander *expander, MirOperand reg) {
+    return reg.bank == BANK_AGPR && !target_has(expander->function->target, FEATURE_UNIFIED_AGPRS);
+}
+
+static void transfer_register(Expander *expander, bool is_store, MirOperand reg, unsigned base,
+                              uint32_t offset) {
+    bool is_relayed = needs_relay(expander, reg);
+    MirOperand data = is_relayed ? mir_physical(LAST(expander->frame->lane_registers), 1) : reg;
+    if (is_relayed && is_store)
+        expand_copy(expander, data, reg);
+    access_frame(expander, is_store, data, base, offset);
+    if (is_relayed && !is_store)
+        expand_copy(expander, reg, data);
+}
+
 void expand_transfer(Expander *expander, const MirInst *inst) {
+    enum { WIDEST_ACCESS = 4 };
     const MirFunction *function = expander->function;
     bool is_store = inst->opcode == MIR_SPILL;
     MirOperand data = inst->operands[0];
@@ -88,33 +104,15 @@ void expand_transfer(Expander *expander, const MirInst *inst) {
         MirOperand word = mir_part(data, done, 1);
         if (data.bank == BANK_SGPR) {
             move_lane(expander, is_store, word, slot);
-        } else if (slot < expander->frame->register_slots) {
-            step = MIN(data.size - done, expander->frame->register_slots - slot);
-            MirOperand value = mir_part(data, done, step),
-                       home = mir_physical(expander->frame->slot_register + slot, step);
-            expand_copy(expander, is_store ? home : value, is_store ? value : home);
-        } else {
-            step = mir_stack_is_buffer(function) ||
-                           word.value % mir_alignment(function->target, BANK_VGPR, 2)
-                       ? 1
-                       : MIN(data.size - done, 4);
-            access_frame(expander, is_store, mir_part(data, done, step),
-                         function->has_calls ? REG_FRAME_POINTER : REG_STACK_POINTER,
-                         expander->spill_start + 4 * (slot - expander->frame->register_slots));
+            continue;
         }
+        bool is_single = mir_stack_is_buffer(function) || needs_relay(expander, word) ||
+                         word.value % mir_alignment(function->target, BANK_VGPR, 2);
+        step = is_single ? 1 : MIN(data.size - done, WIDEST_ACCESS);
+        transfer_register(expander, is_store, mir_part(data, done, step),
+                          function->has_calls ? REG_FRAME_POINTER : REG_STACK_POINTER,
+                          expander->spill_start + 4 * slot);
     }
-}
-
-// No memory instruction of gfx908 can name an AGPR. The last lane register is there to relay one.
-static void transfer_register(Expander *expander, bool is_store, MirOperand reg, uint32_t offset) {
-    bool is_relayed =
-        reg.bank == BANK_AGPR && !target_has(expander->function->target, FEATURE_UNIFIED_AGPRS);
-    MirOperand data = is_relayed ? mir_physical(LAST(expander->frame->lane_registers), 1) : reg;
-    if (is_relayed && is_store)
-        expand_copy(expander, data, reg);
-    access_frame(expander, is_store, data, REG_STACK_POINTER, offset);
-    if (is_relayed && !is_store)
-        expand_copy(expander, reg, data);
 }
 
 // The lanes of a register whose values are the caller's.
@@ -132,7 +130,7 @@ static void transfer_lanes(Expander *expander, bool is_store, IndexVector regist
         emit_real(expander, switches[lanes][size - 1], mir_physical(REG_VCC, size),
                   (MirOperand){UINT32_MAX, MIR_CONST, (uint8_t)size}, NO_OPERAND);
     FOR_EACH (uint32_t, reg, registers) {
-        transfer_register(expander, is_store, mir_physical(*reg, 1), offset);
+        transfer_register(expander, is_store, mir_physical(*reg, 1), REG_STACK_POINTER, offset);
         offset += 4;
     }
     if (changes_exec)

@@ -7,9 +7,6 @@
 // What register allocation leaves for the stack frame to hold.
 typedef struct MirFrame {
     uint32_t scalar_slots, vector_slots;  // dwords
-    uint32_t accumulator_agprs;           // the first AGPRs, which hold matrices
-    uint32_t register_slots;              // the first of the vector slots are AGPRs or high VGPRs
-    uint32_t slot_register;               // the first of those
     IndexVector lane_registers;           // whose lanes hold the scalar slots, then the saved SGPRs
     IndexVector saved_sgprs, saved_vgprs; // the caller's, which the function overwrites
     IndexVector whole_wave_registers;     // those that it overwrites even in lanes that are off

@@ -61,8 +61,5 @@ Pressure estimate_pressure(const MirFunction *function, const uint32_t *block_st
                            Arena *scratch);
 // sink.c. Returns whether anything moved.
 bool sink_to_later_blocks(MirFunction *function, Arena *scratch);
-// hoist_reloads.c: keeps the vector pressure up to date, and within the budget.
-void hoist_reloads(MirFunction *function, const Liveness *liveness, int32_t *pressure,
-                   int32_t budget, uint32_t slot_count, Arena *scratch);
 
 #endif

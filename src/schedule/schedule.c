@@ -25,8 +25,9 @@ static bool multiplies_matrices_in_a_loop(const MirFunction *function) {
 // less than that, while enough are left to take turns.
 static unsigned waves_to_keep(const MirFunction *function, unsigned needed) {
     const Target *target = function->target;
-    unsigned waves = target_waves_with_vgprs(target, MIN(needed, MIR_MAX_REGISTERS));
-    unsigned roomy = target_waves_with_vgprs(target, MIN(needed + FACTOR_VGPRS, MIR_MAX_REGISTERS));
+    unsigned waves = target_waves_with_vgprs(target, MIN(needed, mir_vgpr_limit(function)));
+    unsigned roomy =
+        target_waves_with_vgprs(target, MIN(needed + FACTOR_VGPRS, mir_vgpr_limit(function)));
     bool pays = roomy < waves && waves > timing_table(target)->enough_waves && function->is_entry &&
                 multiplies_matrices_in_a_loop(function);
     return pays ? roomy : waves;
@@ -34,8 +35,7 @@ static unsigned waves_to_keep(const MirFunction *function, unsigned needed) {
 
 // The most vector registers that the list scheduler may keep live.
 static int32_t vector_limit(const MirFunction *function, int32_t needed) {
-    int32_t vgprs = (int32_t)function->limit[BANK_VGPR],
-            agprs = (int32_t)function->limit[BANK_AGPR];
+    int32_t vgprs = (int32_t)mir_vgpr_limit(function), agprs = (int32_t)function->limit[BANK_AGPR];
     // The allocator will move accumulators to AGPRs, and a few more cost nothing.
     if (needed > vgprs && agprs && target_has(function->target, FEATURE_UNIFIED_AGPRS))
         return MAX(MIN(needed + AGPR_HEADROOM, vgprs + agprs / 2), vgprs);
@@ -97,10 +97,9 @@ static Regions find_regions(const MirFunction *function, const Measures *measure
 static int32_t raised_goal(const MirFunction *function, int32_t goal, int32_t unavoidable) {
     if (unavoidable <= goal || !function->is_entry)
         return goal;
-    unsigned waves =
-        target_waves_with_vgprs(function->target, MIN((unsigned)unavoidable, MIR_MAX_REGISTERS));
-    unsigned most =
-        MIN(target_vgprs_for_waves(function->target, waves), function->limit[BANK_VGPR]);
+    unsigned waves = target_waves_with_vgprs(function->target,
+                                             MIN((unsigned)unavoidable, mir_vgpr_limit(function)));
+    unsigned most = MIN(target_vgprs_for_waves(function->target, waves), mir_vgpr_limit(function));
     return MAX(goal, (int32_t)most - VGPR_MARGIN - FACTOR_VGPRS);
 }
 

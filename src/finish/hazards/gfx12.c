@@ -136,6 +136,6 @@ void fix_gfx12_hazards(MirFunction *function) {
         insert_replay_waits(function);
     if (function->is_entry && target_has(target, FEATURE_ENTRY_SEQUENCE))
         insert_entry_sequence(function);
-    if (target_has(target, FEATURE_HIGH_VGPRS))
+    if (function->high_vgprs)
         reach_high_registers(function);
 }

@@ -108,7 +108,7 @@ void fix_neighbour_hazards(MirFunction *function);
 void fix_gfx12_hazards(MirFunction *function);
 void fix_sgpr_read_hazards(MirFunction *function);
 void insert_replay_waits(MirFunction *function);
-// Comes after all that adds or reads vector instructions: it leaves 8 bits of each number.
+// Comes after all that adds vector instructions.
 void reach_high_registers(MirFunction *function);
 
 void fix_wmma_hazards(MirFunction *function);

@@ -40,8 +40,7 @@ enum {
     MOST_SWEEPS = 6, // after which a loop that hasn't settled waits for everything at its top
     SCALAR_SLOTS = 128,
     SCC_SLOT = SCALAR_SLOTS - 1, // exec's, which no load writes
-    VECTOR_SLOTS = 256,
-    REGISTER_SLOTS = SCALAR_SLOTS + 2 * VECTOR_SLOTS,
+    REGISTER_SLOTS = SCALAR_SLOTS + REG_AGPR0 - REG_VGPR0,
     FIRST_LDS_SLOT = REGISTER_SLOTS, // one for each group of loads to LDS
     UNGROUPED_LDS_SLOT = FIRST_LDS_SLOT + MIR_LDS_GROUP_COUNT,
     SLOT_COUNT
@@ -107,9 +106,8 @@ static bool has_pending_writes(const Waits *waits) {
 static unsigned slot_of(MirOperand operand) {
     if (operand.kind != MIR_PHYSICAL)
         return REGISTER_SLOTS;
-    if (operand.value >= REG_HIGH_VGPR0)
-        return operand.value >= REG_AGPR0 ? operand.value - REG_AGPR0 + SCALAR_SLOTS + VECTOR_SLOTS
-                                          : REGISTER_SLOTS;
+    if (operand.value >= REG_AGPR0) // no processor has high VGPRs as well
+        return operand.value - REG_AGPR0 + MIR_MAX_REGISTERS + SCALAR_SLOTS;
     if (operand.value >= REG_VGPR0)
         return operand.value - REG_VGPR0 + SCALAR_SLOTS;
     if (operand.value == REG_SCC)

@@ -161,8 +161,7 @@ static const char *check_register(const Target *target, IsaOperand operand, unsi
     if (bank == TAKES_SGPR)
         return check_scalar_register(target, operand);
     unsigned number = operand.reg - (bank == TAKES_AGPR ? REG_AGPR0 : REG_VGPR0);
-    // On gfx1250 a tuple may run on into the registers that only s_set_vgpr_msb can name.
-    if (number + (target->generation == GEN_GFX1250 ? 1 : size) > 256)
+    if (number + size > (target_has(target, FEATURE_HIGH_VGPRS) ? REG_AGPR0 - REG_VGPR0 : 256))
         return "a register tuple runs past the last register";
     if (size > 1 && number % 2 && target_has(target, FEATURE_ALIGNED_TUPLES))
         return "a vector register tuple must start at an even register";

@@ -64,10 +64,17 @@ static bool spells_half(const Printer *printer, IsaOperand operand, IsaType type
            target_has(printer->target, FEATURE_REAL_TRUE16);
 }
 
+// An instruction has 8 bits of a VGPR's number, so a comment gives the whole of a higher one.
 static void print_register(const Printer *printer, IsaOperand operand, IsaType type) {
-    isa_print_register(printer->out, operand.reg, operand.size);
+    unsigned encoded = is_vgpr(operand) ? REG_VGPR0 + operand.reg % 256 : operand.reg;
+    isa_print_register(printer->out, encoded, operand.size);
     if (spells_half(printer, operand, type))
         buffer_text(printer->out, operand.modifiers & MOD_HIGH ? ".h" : ".l");
+    if (encoded != operand.reg) {
+        buffer_text(printer->out, " /*");
+        isa_print_register(printer->out, operand.reg, operand.size);
+        buffer_text(printer->out, "*/");
+    }
 }
 
 static void print_literal(const Printer *printer, unsigned index) {

@@ -5,8 +5,6 @@
 #include "select/fold/modifiers.h"
 #include "select/fold/passes.h"
 
-enum { REMOVED = MIR_OPCODE_END };
-
 static unsigned unit_flags(const Folder *folder, MirOperand operand) {
     return operand.kind == MIR_VIRTUAL ? folder->function->units.items[operand.value].flags : 0;
 }
@@ -26,7 +24,7 @@ void count_uses(const Folder *folder, MirOperand operand, int change) {
 void remove_inst(Folder *folder, MirInst *inst) {
     for (uint32_t i = 0; i < inst->src_count; i++)
         count_uses(folder, mir_srcs(inst)[i], -1);
-    inst->opcode = REMOVED;
+    inst->opcode = MIR_REMOVED;
     folder->has_removed = true;
 }
 
@@ -270,15 +268,11 @@ void machine_fold_operands(MirFunction *function, Arena *scratch) {
         }
         folder.stretch++;
     }
-    for (uint32_t block = 0; folder.has_removed && block < function->blocks.count; block++) {
-        FOR_EACH (MirInst *, phi, function->blocks.items[block].phis)
+    if (!folder.has_removed)
+        return;
+    FOR_EACH (const MirBlock, block, function->blocks)
+        FOR_EACH (MirInst *, phi, block->phis)
             for (uint32_t i = 0; i < (*phi)->src_count; i++)
                 follow_replacement(&folder, &mir_srcs(*phi)[i]);
-        MirInstVector *insts = &function->blocks.items[block].insts;
-        uint32_t kept = 0;
-        for (uint32_t i = 0; i < insts->count; i++)
-            if (insts->items[i]->opcode != REMOVED)
-                insts->items[kept++] = insts->items[i];
-        insts->count = kept;
-    }
+    mir_drop_removed(function);
 }

@@ -15,7 +15,7 @@
 ; UNKNOWN: unknown.ll:1:{{[0-9]+}}: warning: '+made-up' is not a recognized feature
 
 ; Each line of `choices` has a processor, a flag, and what gfxc chooses unless it is given the flag.
-; RUN: grep . choices | while read cpu flag gone; do \
+; RUN: grep . choices | while read -r cpu flag gone; do \
 ; RUN:   gfxc -mcpu=$cpu choices.ll -o with.s && grep -qE "$gone" with.s && \
 ; RUN:   gfxc -mcpu=$cpu $flag -verify-machineinstrs choices.ll -o without.s && \
 ; RUN:   not grep -E "$gone" without.s || { echo "$cpu $flag"; exit 1; }; \
@@ -74,8 +74,8 @@ gfx942 -mattr=-atomic-fadd-rtn-insts global_atomic_add_f32
 gfx1201 -mattr=-salu-float s_mul_f32
 gfx1250 -mattr=-bf16-pk-insts v_pk_mul_bf16
 gfx950 -mattr=-bf16-cvt-insts v_cvt_pk_bf16
-gfx942 -mattr=-mai-insts accvgpr
-gfx908 -mattr=-mai-insts accvgpr
+gfx942 -mattr=-mai-insts accvgpr|a\[
+gfx908 -mattr=-mai-insts accvgpr|a\[
 gfx942 -mattr=-trap-handler s_trap
 gfx1100 -mattr=-trap-handler s_trap
 
