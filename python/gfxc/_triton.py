@@ -22,13 +22,16 @@ class Listing(str):
     ir: str
 
 
-def _compile(ir: str, options: Any, filetype: str) -> gfxc.Code:
-    flags = [f"-fp-contract={'fast' if options.enable_fp_fusion else 'on'}"]
+def _compile(ir: str, metadata: dict[str, Any], options: Any, filetype: str) -> gfxc.Code:
+    flags = [
+        f"-fp-contract={'fast' if options.enable_fp_fusion else 'on'}",
+        f"--dynamic-lds={metadata.get('shared', 0)}",
+    ]
     return gfxc.compile(ir, options.arch, filetype=filetype, flags=flags, name="<Triton's llir>")
 
 
 def _make_amdgcn(ir: str, metadata: dict[str, Any], options: Any) -> str:
-    code = _compile(ir, options, "asm")
+    code = _compile(ir, metadata, options, "asm")
     (metadata["name"],) = code.kernels
     listing = Listing(code.decode())
     listing.ir = ir
@@ -39,7 +42,7 @@ def _make_amdgcn(ir: str, metadata: dict[str, Any], options: Any) -> str:
 
 def _make_hsaco(assembly: str, metadata: dict[str, Any], options: Any) -> bytes:
     if isinstance(assembly, Listing):
-        return bytes(_compile(assembly.ir, options, "hsaco"))
+        return bytes(_compile(assembly.ir, metadata, options, "hsaco"))
     return bytes(_triton_make_hsaco(assembly, metadata, options))  # the user has overridden it
 
 

@@ -159,6 +159,10 @@ static void set_threads(GfxcOptions *options, const Option *option, const char *
     options->threads = number_up_to(options, option, value, MOST_THREADS);
 }
 
+static void set_dynamic_lds(GfxcOptions *options, const Option *option, const char *value) {
+    options->plan.dynamic_lds = number_up_to(options, option, value, INT32_MAX);
+}
+
 static void set_stress(GfxcOptions *options, const Option *option, const char *value) {
     options->stress = number_up_to(options, option, value, INT32_MAX);
 }
@@ -197,6 +201,7 @@ static const Option known_options[] = {
     {"stop-after", set_last_pass, true},
     {"optimize", set_switch, false, NULL, FIELD(optimize)},
     {"link", refuse_file},
+    {"dynamic-lds", set_dynamic_lds, true},
     {"stress", set_stress, true},
     {"amdgpu-enable-vopd", set_permission, .feature = FEATURE_NO_PAIRING},
     {"amdgpu-enable-delay-alu", set_permission, .feature = FEATURE_NO_DELAY_HINTS},

@@ -73,7 +73,8 @@ static void optimize(Compilation *compilation, IrFunction *function) {
     sink_values(function, &flow, facts,
                 MIN(working_vgprs(plan, plan->min_waves), MIR_MAX_REGISTERS) * 3 / 4, scratch);
     after_ir_pass(compilation, "sink", function);
-    reorder_blocks(function, &flow, facts, working_vgprs(plan, plan->max_waves) * 3 / 4, scratch);
+    reorder_blocks(function, &flow, facts, working_vgprs(plan, plan_useful_waves(plan)) * 3 / 4,
+                   scratch);
     after_ir_pass(compilation, "reorder", function);
     pair_lanes(function, &plan->target, facts, scratch);
     after_ir_pass(compilation, "pair-lanes", function);

@@ -4,8 +4,7 @@
 
 #include "base/bits.h"
 #include "mir/high_vgprs.h"
-
-enum { WINDOW = 8 };
+#include "mir/vopd.h"
 
 typedef struct Registers {
     uint64_t words[REG_COUNT / 64];
@@ -182,7 +181,7 @@ static void pair_in_block(const Target *target, MirBlock *block) {
     Registers loading = {0};
     unsigned candidates = 0;
     for (uint32_t i = 0, seen = 0; i < block->insts.count; i++, candidates >>= 1) {
-        for (; seen < MIN(block->insts.count, i + 1 + WINDOW); seen++)
+        for (; seen < MIN(block->insts.count, i + VOPD_WINDOW); seen++)
             candidates |= (unsigned)can_pair(target, block, seen) << (seen - i);
         note_loads(&loading, block->insts.items[i]);
         uint32_t partner =
@@ -196,8 +195,7 @@ static void pair_in_block(const Target *target, MirBlock *block) {
 }
 
 void machine_pair(MirFunction *function) {
-    if (isa_has_form(function->target, V_MOV_B32, FORM_DUAL_X) &&
-        !target_has(function->target, FEATURE_NO_PAIRING))
+    if (makes_vopd_pairs(function->target))
         FOR_EACH (MirBlock, block, function->blocks)
             pair_in_block(function->target, block);
 }

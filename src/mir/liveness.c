@@ -140,7 +140,7 @@ static void scan_block(Builder *builder, PhiInputs handed_on) {
             write_operand(builder, inst, def, position);
         if (inst->opcode == MIR_COPY ? mir_is_register(*sources)
                                      : is_multiply_add(inst) || mir_tied_source(inst, 0))
-            PUSH(builder->arena, builder->liveness->links, (Link){inst, block->loop_depth});
+            PUSH(builder->arena, builder->liveness->links, (Link){inst, builder->block});
     }
     FOR_EACH (const PhiInput, input, handed_on)
         read_operand(builder, input->source, position + 1);

@@ -33,7 +33,7 @@ typedef VECTOR(Segment) FixedSegments;
 // An instruction whose result had best, or has to, share registers with a source.
 typedef struct Link {
     const MirInst *inst;
-    uint32_t loop_depth;
+    uint32_t block;
 } Link;
 
 typedef struct Liveness {

@@ -149,6 +149,18 @@ bool mir_must_save(const MirFunction *function, unsigned reg) {
            isa_call_preserves(reg);
 }
 
+unsigned mir_waves_with(const MirFunction *function, unsigned vgprs) {
+    unsigned waves = target_waves_with_vgprs(function->target, MAX(vgprs, function->vgpr_target));
+    return function->group_waves && waves > function->group_waves
+               ? waves - waves % function->group_waves
+               : waves;
+}
+
+unsigned mir_vgpr_goal(const MirFunction *function, unsigned vgprs) {
+    return MIN(target_vgprs_for_waves(function->target, mir_waves_with(function, vgprs)),
+               mir_vgpr_limit(function));
+}
+
 void mir_require_stack(const MirFunction *function, Location location) {
     bool is_set_up = mir_stack_is_buffer(function)
                          ? mir_holds_stack_buffer(function)

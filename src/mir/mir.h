@@ -240,6 +240,7 @@ typedef struct MirFunction {
     uint32_t preload_dwords;    // of the kernel's arguments
     uint32_t limit[BANK_COUNT]; // the most registers that it may use
     uint32_t vgpr_target;       // and the most that cost no occupancy
+    uint32_t group_waves;       // a SIMD gains and loses so many waves at a time, or 0 if one
     uint32_t high_vgprs;        // those from REG_HIGH_VGPR0 on that it may use
     uint32_t unsaved_vgprs;     // the first so many, which its callers don't count on
     MirClobbers callees;        // all of them together
@@ -330,7 +331,7 @@ static inline MirOperand *mir_tied_source(const MirInst *inst, unsigned def) {
         index =
             mir_is_register(mir_srcs(inst)[2]) && !(inst->flags & MIR_EARLY_CLOBBER) ? 2 : index;
     else if (mir_is_valu(inst) && index && index <= ISA_MAX_SRCS && !info->srcs[index - 1])
-        index -= mir_srcs(inst)[index - 1].bank == BANK_VGPR;
+        index -= mir_srcs(inst)[index - 1].bank != BANK_SGPR;
     return index < inst->src_count && mir_srcs(inst)[index].kind ? &mir_srcs(inst)[index] : NULL;
 }
 
@@ -419,6 +420,11 @@ static inline bool mir_holds_stack_buffer(const MirFunction *function) {
 static inline unsigned mir_stack_scale(const MirFunction *function) {
     return mir_stack_is_buffer(function) ? function->target->wave_size : 1;
 }
+
+// The waves that a SIMD holds of a function with so many VGPRs, and the most VGPRs that leave as
+// many useful ones.
+unsigned mir_waves_with(const MirFunction *function, unsigned vgprs);
+unsigned mir_vgpr_goal(const MirFunction *function, unsigned vgprs);
 
 // Refuses a function that has no way to reach private memory.
 void mir_require_stack(const MirFunction *function, Location location);

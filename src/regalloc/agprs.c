@@ -77,13 +77,9 @@ static void weigh_operands(const Mover *mover, const MirInst *inst, uint32_t fre
                 mover->use_frequency[tuple] = MAX(mover->use_frequency[tuple], frequency);
             continue;
         }
-        bool is_in_place =
-            inst->opcode == MIR_INLINE_ASM || mir_is(inst, ISA_MATRIX) ||
-            (inst->def_count && mir_tied_source(inst, 0) &&
-             (i < inst->def_count || &inst->operands[i] == mir_tied_source(inst, 0) ||
-              inst->def_count > 1));
+        bool is_fixed = inst->opcode == MIR_INLINE_ASM || mir_is(inst, ISA_MATRIX | ISA_CROSS_LANE);
         mover->copy_frequency[tuple] =
-            MAX(mover->copy_frequency[tuple], is_in_place ? UNMOVABLE : frequency);
+            MAX(mover->copy_frequency[tuple], is_fixed ? UNMOVABLE : frequency);
     }
 }
 
@@ -154,24 +150,16 @@ static bool choose_tuples(const Mover *mover, unsigned vgprs, unsigned agprs) {
     return has_moved;
 }
 
+static bool needs_vgprs(const MirInst *inst, uint32_t index) {
+    MirOperand operand = inst->operands[index];
+    return operand.kind == MIR_VIRTUAL && operand.bank == BANK_AGPR && !takes_agprs(inst, index);
+}
+
 static void rewrite_operands(Mover *mover, MirInst *inst, uint32_t at) {
-    MirFunction *function = mover->function;
-    for (uint32_t i = inst->def_count + inst->src_count; i-- > 0;) {
-        MirOperand *operand = &inst->operands[i];
-        if (!is_virtual_vgpr(*operand) || function->units.items[operand->value].bank != BANK_AGPR)
-            continue;
-        if (takes_agprs(inst, i)) {
-            operand->bank = BANK_AGPR;
-            continue;
-        }
-        MirOperand vgprs = mir_new_register(function, BANK_VGPR, operand->size),
-                   agprs = {operand->value, MIR_VIRTUAL, operand->size, 0, BANK_AGPR};
-        bool is_def = i < inst->def_count;
-        MirInst *copy = mir_create_copy(function, is_def ? agprs : vgprs, is_def ? vgprs : agprs,
-                                        inst->location);
-        PUSH(mover->scratch, mover->copies, (Insertion){at + is_def, copy});
-        operand->value = vgprs.value;
-    }
+    for (uint32_t i = 0; i < inst->def_count + inst->src_count; i++)
+        if (is_virtual_vgpr(inst->operands[i]))
+            inst->operands[i].bank = mover->function->units.items[inst->operands[i].value].bank;
+    copy_operands(mover->function, inst, at, needs_vgprs, &mover->copies);
 }
 
 bool move_tuples_to_agprs(MirFunction *function, const Liveness *liveness, unsigned vgprs,

@@ -11,6 +11,7 @@ typedef struct Allocator {
     Liveness liveness;
     bool writes_waiting_lanes; // some instruction ignores exec while lanes wait
     bool is_merged[BANK_COUNT];
+    bool has_overflowed;  // the VGPRs
     unsigned spare_agprs; // that VGPRs may overflow into
     MirFrame frame;
 } Allocator;
@@ -52,20 +53,41 @@ static SpillGoal spill_goal(const Allocator *allocator, MirBank bank, unsigned l
     return goal;
 }
 
+static void merge_once(Allocator *allocator, MirBank bank) {
+    if (allocator->is_merged[bank])
+        return;
+    allocator->is_merged[bank] = true;
+    protect_waiting_lanes(allocator, bank);
+    merge_copies(allocator->function, &allocator->liveness, bank, allocator->scratch);
+    find_liveness_again(allocator);
+}
+
+// Values go to the registers beyond the first `room` VGPRs, where the processor has any.
+static void overflow_vgprs(Allocator *allocator, unsigned room) {
+    MirFunction *function = allocator->function;
+    merge_once(allocator, BANK_VGPR);
+    allocator->has_overflowed = true;
+    bool has_changed = false;
+    if (function->high_vgprs)
+        has_changed = isolate_low_operands(function, &allocator->liveness, allocator->scratch);
+    else if (allocator->spare_agprs > AGPR_MARGIN &&
+             target_has(function->target, FEATURE_UNIFIED_AGPRS))
+        has_changed =
+            move_tuples_to_agprs(function, &allocator->liveness, room - MIN(room, MOVE_MARGIN),
+                                 allocator->spare_agprs - AGPR_MARGIN, allocator->scratch);
+    if (has_changed)
+        find_liveness_again(allocator);
+}
+
 // Each remedy is tried only if the cheaper ones have left too much live. Returns the peak.
 static unsigned relieve_pressure(Allocator *allocator, MirBank bank, unsigned room) {
     MirFunction *function = allocator->function;
-    unsigned peak = peak_pressure(allocator, bank, room);
-    if (peak > room && !allocator->is_merged[bank]) {
-        allocator->is_merged[bank] = true;
-        protect_waiting_lanes(allocator, bank);
-        merge_copies(function, &allocator->liveness, bank, allocator->scratch);
-        find_liveness_again(allocator);
-        if (bank == BANK_VGPR && allocator->spare_agprs > AGPR_MARGIN &&
-            target_has(function->target, FEATURE_UNIFIED_AGPRS) &&
-            move_tuples_to_agprs(function, &allocator->liveness, room - MIN(room, MOVE_MARGIN),
-                                 allocator->spare_agprs - AGPR_MARGIN, allocator->scratch))
-            find_liveness_again(allocator);
+    unsigned peak = peak_pressure(allocator, bank, room), low = MIN(room, MIR_MAX_REGISTERS);
+    if (peak > low &&
+        !(bank == BANK_VGPR ? allocator->has_overflowed : allocator->is_merged[bank])) {
+        if (bank == BANK_VGPR)
+            overflow_vgprs(allocator, low);
+        merge_once(allocator, bank);
         peak = peak_pressure(allocator, bank, room);
     }
     if (peak <= room)
@@ -75,14 +97,6 @@ static unsigned relieve_pressure(Allocator *allocator, MirBank bank, unsigned ro
         spill_registers(function, &allocator->liveness, goal, allocator->scratch);
     find_liveness_again(allocator);
     return peak;
-}
-
-// The most registers that leave as many waves as the pressure allows.
-static unsigned register_goal(const MirFunction *function, MirBank bank, unsigned peak) {
-    if (bank != BANK_VGPR || function->has_calls)
-        return MIR_MAX_REGISTERS;
-    unsigned waves = target_waves_with_vgprs(function->target, MAX(peak, 1));
-    return MAX(target_vgprs_for_waves(function->target, waves), function->vgpr_target);
 }
 
 static RegisterSet allocate_bank(Allocator *allocator, MirBank bank, RegisterSet allowed) {
@@ -98,10 +112,14 @@ static RegisterSet allocate_bank(Allocator *allocator, MirBank bank, RegisterSet
         protect_waiting_lanes(allocator, bank);
         const uint32_t *leaders = coalesce_registers(
             function, &allocator->liveness, bank,
-            margin < count / 4 && mir_chance(function, 4) != 1, allocator->scratch);
-        RegisterPool pool = {bank, allowed, peak > low || margin ? high : 0};
-        if (assign_registers(function, &allocator->liveness, leaders, pool,
-                             register_goal(function, bank, peak), &used, allocator->scratch))
+            !allocator->is_merged[bank] && mir_chance(function, 4) != 1, allocator->scratch);
+        unsigned goal = bank == BANK_VGPR && !function->has_calls ? mir_vgpr_goal(function, peak)
+                                                                  : MIR_MAX_REGISTERS;
+        // A move would leave behind what waiting lanes hold.
+        RegisterPool pool = {bank, allowed, peak > low || margin ? high : 0,
+                             bank != BANK_SGPR && !allocator->writes_waiting_lanes};
+        if (assign_registers(function, &allocator->liveness, leaders, pool, goal, &used,
+                             allocator->scratch))
             return used;
         if (margin >= count)
             diag_fail(function->arena->diag, function->location,
@@ -216,10 +234,21 @@ static void allocate_vector_registers(Allocator *allocator) {
         allocate_bank(allocator, BANK_VGPR, without_lane_registers(allocator, lane_registers));
     choose_lane_registers(function, frame, lane_registers, &used);
     note_saved(function, &frame->saved_vgprs, BANK_VGPR, &used);
-    if (asks_for_agprs ? !is_unified : allocator->is_merged[BANK_VGPR] && uses_agprs(allocator))
+    if (asks_for_agprs ? !is_unified : allocator->has_overflowed && uses_agprs(allocator))
         allocate_agprs(allocator, asks_for_agprs ? MIR_MAX_REGISTERS : allocator->spare_agprs);
     if (!function->is_entry)
         frame->whole_wave_registers = whole_wave_registers(function);
+}
+
+static void pack_halves_if_crowded(Allocator *allocator) {
+    MirFunction *function = allocator->function;
+    if ((function->is_lean && !function->chance) || !has_many_halves(function) ||
+        (peak_pressure(allocator, BANK_VGPR, 0) <= function->vgpr_target &&
+         !mir_chance(function, 2)))
+        return;
+    merge_once(allocator, BANK_VGPR);
+    if (pack_halves(function, &allocator->liveness, allocator->scratch))
+        find_liveness_again(allocator);
 }
 
 uint64_t sgprs_set_aside(const MirFunction *function) {
@@ -239,6 +268,7 @@ MirFrame machine_allocate_registers(MirFunction *function, AllocationRecord **re
     Allocator allocator = {function, scratch, find_liveness(function, scratch),
                            writes_waiting_lanes};
     MirFrame *frame = &allocator.frame;
+    pack_halves_if_crowded(&allocator);
     if (record)
         *record = machine_record_virtual_code(function);
     RegisterSet allowed = first_registers(function->limit[BANK_SGPR]);

@@ -2,6 +2,7 @@
 #ifndef GFXC_REGALLOC_ALLOCATOR_H
 #define GFXC_REGALLOC_ALLOCATOR_H
 
+#include "mir/insertions.h"
 #include "mir/liveness.h"
 
 // Registers of one bank.
@@ -60,11 +61,28 @@ void merge_copies(MirFunction *function, Liveness *liveness, MirBank bank, Arena
 bool move_tuples_to_agprs(MirFunction *function, const Liveness *liveness, unsigned vgprs,
                           unsigned agprs, Arena *scratch);
 
+// halves.c. The first is a quick test. The second needs merged copies, and returns whether it has
+// changed anything.
+bool has_many_halves(const MirFunction *function);
+bool pack_halves(MirFunction *function, const Liveness *liveness, Arena *scratch);
+
+// low_operands.c. The first marks the tuples that need one of the first 256 VGPRs; `leaders` may be
+// null. The second needs merged copies, and returns whether it has changed anything.
+bool *find_low_units(const MirFunction *function, const uint32_t *leaders, Arena *scratch);
+bool isolate_low_operands(MirFunction *function, const Liveness *liveness, Arena *scratch);
+
+// copy_operands.c. `index` counts defs and then sources, and `at` is the instruction's own.
+typedef bool OperandTest(const MirInst *inst, uint32_t index);
+void copy_operands(MirFunction *function, MirInst *inst, uint32_t at, OperandTest *is_chosen,
+                   Insertions *copies);
+bool is_tied_to(const MirInst *inst, unsigned def, const MirOperand *source);
+
 // The registers that a bank's values may have.
 typedef struct RegisterPool {
     MirBank bank;
     RegisterSet allowed;
-    unsigned high; // and so many from REG_HIGH_VGPR0 on
+    unsigned high;  // and so many from REG_HIGH_VGPR0 on
+    bool may_split; // live ranges, with moves
 } RegisterPool;
 
 // Gives each unit of the bank a register and rewrites the operands, or changes nothing and returns

@@ -1,5 +1,6 @@
 // Makes copies vanish by giving both sides one register. A tuple joins another only if it fits
 // inside it, so the larger one's units lead both, and no group is wider than an operand.
+#include "mir/vopd.h"
 #include "regalloc/allocator.h"
 
 enum { LOOP_DEPTHS = 3 }; // copies in deeper loops than this rank alike
@@ -96,6 +97,29 @@ static void join_tied_operands(Coalescer *coalescer, const MirInst *inst, MirBan
     }
 }
 
+static unsigned depth_of(const MirFunction *function, const Link *link) {
+    return MIN(function->blocks.items[link->block].loop_depth, LOOP_DEPTHS);
+}
+
+// A dword that joined a tuple would keep a gap in it, long after the rest had gone.
+static bool stands_alone(const Coalescer *coalescer, uint32_t result, uint32_t addend) {
+    const MirUnit *units = coalescer->function->units.items;
+    return units[leader_of(coalescer->leaders, addend)].size == 1 &&
+           units[leader_of(coalescer->leaders, result)].size == 1;
+}
+
+// Only a multiply-add that works in place can be half of a VOPD pair.
+static void join_addends(Coalescer *coalescer, const Liveness *liveness) {
+    FOR_EACH (const Link, link, liveness->links) {
+        if (link->inst->opcode != V_FMA_F32)
+            continue;
+        MirOperand result = mir_defs(link->inst)[0], addend = mir_srcs(link->inst)[2];
+        if (result.kind == MIR_VIRTUAL && addend.kind == MIR_VIRTUAL && addend.bank == BANK_VGPR &&
+            !addend.modifiers && stands_alone(coalescer, result.value, addend.value))
+            try_to_join(coalescer, result.value, addend.value);
+    }
+}
+
 uint32_t *coalesce_registers(const MirFunction *function, Liveness *liveness, MirBank bank,
                              bool joins, Arena *scratch) {
     Coalescer coalescer = {function, liveness->ranges,
@@ -104,19 +128,21 @@ uint32_t *coalesce_registers(const MirFunction *function, Liveness *liveness, Mi
         coalescer.leaders[unit] = unit;
     unsigned deepest = 0;
     FOR_EACH (const Link, link, liveness->links) {
-        deepest = MAX(deepest, MIN(link->loop_depth, LOOP_DEPTHS));
+        deepest = MAX(deepest, depth_of(function, link));
         if (link->inst->opcode != MIR_COPY)
             join_tied_operands(&coalescer, link->inst, bank);
     }
     for (unsigned depth = joins ? deepest + 1 : 0; depth-- > 0;) {
         FOR_EACH (const Link, link, liveness->links) {
             const MirOperand *sides = link->inst->operands;
-            if (MIN(link->loop_depth, LOOP_DEPTHS) == depth && link->inst->opcode == MIR_COPY &&
+            if (depth_of(function, link) == depth && link->inst->opcode == MIR_COPY &&
                 sides[0].kind == MIR_VIRTUAL && sides[1].kind == MIR_VIRTUAL &&
                 sides[0].bank == bank && sides[1].bank == bank)
                 try_to_join(&coalescer, sides[0].value, sides[1].value);
         }
     }
+    if (joins && bank == BANK_VGPR && makes_vopd_pairs(function->target))
+        join_addends(&coalescer, liveness);
     for (uint32_t unit = 0; unit < function->units.count; unit++)
         coalescer.leaders[unit] = leader_of(coalescer.leaders, unit);
     return coalescer.leaders;

@@ -126,25 +126,9 @@ static int32_t excess(int32_t *const pressure[FILE_COUNT], uint32_t count,
            VECTOR_WEIGHT * MAX(highest(pressure[FILE_VECTOR], count + 1) - goals[FILE_VECTOR], 0);
 }
 
-// Chains that go in step read the same parts of their tuples at the same time, and so make few VOPD
-// pairs. Where multiply-adds are most of the work, pairs are worth more than waves.
-static bool gains_more_from_pairs(const MirFunction *function, const Region *region,
-                                  int32_t scalar_goal) {
-    if (!isa_has_form(function->target, V_FMAC_F32, FORM_DUAL_X) ||
-        target_has(function->target, FEATURE_NO_PAIRING))
-        return false;
-    uint32_t products = 0;
-    for (uint32_t i = 0; i < region->count; i++)
-        products += region->insts[i]->opcode == V_FMA_F32;
-    return products > region->count / 2 &&
-           highest(region->pressure[FILE_SCALAR], region->count) <= scalar_goal &&
-           highest(region->pressure[FILE_VECTOR], region->count) <=
-               (int32_t)function->limit[BANK_VGPR];
-}
-
 void order_for_pressure(Graph *graph, const Region *region, const int32_t goals[FILE_COUNT]) {
     int32_t best = excess(region->pressure, region->count, goals);
-    if (!best || gains_more_from_pairs(graph->function, region, goals[FILE_SCALAR]))
+    if (!best)
         return;
     Orderer orderer = {graph, .placed = NEW_UNSET(graph->scratch, MirInst *, region->count)};
     for (unsigned file = 0; file < FILE_COUNT; file++) {

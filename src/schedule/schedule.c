@@ -23,14 +23,13 @@ static bool multiplies_matrices_in_a_loop(const MirFunction *function) {
 
 // A matrix loop that has no room to read factors ahead stalls on each of them. One wave fewer costs
 // less than that, while enough are left to take turns.
-static unsigned waves_to_keep(const MirFunction *function, unsigned needed) {
-    const Target *target = function->target;
-    unsigned waves = target_waves_with_vgprs(target, MIN(needed, mir_vgpr_limit(function)));
-    unsigned roomy =
-        target_waves_with_vgprs(target, MIN(needed + FACTOR_VGPRS, mir_vgpr_limit(function)));
-    bool pays = roomy < waves && waves > timing_table(target)->enough_waves && function->is_entry &&
+static unsigned vgprs_to_take(const MirFunction *function, unsigned needed) {
+    unsigned tight = mir_vgpr_goal(function, needed),
+             roomy = mir_vgpr_goal(function, needed + FACTOR_VGPRS);
+    bool pays = roomy > tight && function->is_entry &&
+                mir_waves_with(function, roomy) >= timing_table(function->target)->enough_waves &&
                 multiplies_matrices_in_a_loop(function);
-    return pays ? roomy : waves;
+    return pays ? roomy : tight;
 }
 
 // The most vector registers that the list scheduler may keep live.
@@ -39,8 +38,7 @@ static int32_t vector_limit(const MirFunction *function, int32_t needed) {
     // The allocator will move accumulators to AGPRs, and a few more cost nothing.
     if (needed > vgprs && agprs && target_has(function->target, FEATURE_UNIFIED_AGPRS))
         return MAX(MIN(needed + AGPR_HEADROOM, vgprs + agprs / 2), vgprs);
-    unsigned waves = waves_to_keep(function, (unsigned)needed);
-    unsigned most = MAX(target_vgprs_for_waves(function->target, waves), function->vgpr_target);
+    unsigned most = vgprs_to_take(function, (unsigned)needed);
     if (!function->is_entry && needed < FIRST_PRESERVED_VGPR) // more would have to be saved
         most = FIRST_PRESERVED_VGPR;
     return MIN((int32_t)most, vgprs) - VGPR_MARGIN;
@@ -97,9 +95,7 @@ static Regions find_regions(const MirFunction *function, const Measures *measure
 static int32_t raised_goal(const MirFunction *function, int32_t goal, int32_t unavoidable) {
     if (unavoidable <= goal || !function->is_entry)
         return goal;
-    unsigned waves = target_waves_with_vgprs(function->target,
-                                             MIN((unsigned)unavoidable, mir_vgpr_limit(function)));
-    unsigned most = MIN(target_vgprs_for_waves(function->target, waves), mir_vgpr_limit(function));
+    unsigned most = mir_vgpr_goal(function, (unsigned)unavoidable);
     return MAX(goal, (int32_t)most - VGPR_MARGIN - FACTOR_VGPRS);
 }
 

@@ -301,7 +301,12 @@ static MirFunction *start_function(const LegalFunction *function, Arena *arena) 
         mir->high_vgprs = vgprs - mir->limit[BANK_VGPR];
     mir->limit[BANK_SGPR] =
         plan->max_sgprs ? MIN(plan->max_sgprs, target->processor->sgprs) : target->processor->sgprs;
-    mir->vgpr_target = MIN(target_vgprs_for_waves(target, plan->max_waves), mir->limit[BANK_VGPR]);
+    mir->vgpr_target =
+        MIN(target_vgprs_for_waves(target, plan_useful_waves(plan)), mir->limit[BANK_VGPR]);
+    if (plan->is_kernel && plan->max_workgroup_size < PLAN_LARGEST_WORKGROUP &&
+        is_power_of_two(plan->max_workgroup_size))
+        mir->group_waves = target_waves_for_workgroup(target, plan->max_workgroup_size);
+    mir->vgpr_target = MIN(mir_vgpr_goal(mir, 0), mir->limit[BANK_VGPR]);
     RESERVE(arena, mir->units, function->ir.insts.count * 3 / 2);
     return mir;
 }

@@ -75,6 +75,7 @@ static void read_modes(const PlanOptions *options, FunctionPlan *plan) {
         fail_attribute(function, "denormal-fp-math-f32", single);
     plan->ieee = plan->is_kernel || !plan->is_entry;
     plan->system = options->system;
+    plan->dynamic_lds = options->dynamic_lds;
     plan->dx10_clamp = true;
     plan->ieee =
         read_switch(function, "amdgpu-ieee", plan->ieee); // with no such bit, it allows omod
@@ -113,6 +114,14 @@ static void read_limits(FunctionPlan *plan) {
     plan_read_numbers(function, "amdgpu-num-sgpr", sgprs);
     plan->max_vgprs = vgprs[0];
     plan->max_sgprs = sgprs[0];
+}
+
+// Smaller workgroups than the largest would have fewer waves for the same LDS.
+unsigned plan_useful_waves(const FunctionPlan *plan) {
+    uint32_t bytes = plan->is_kernel ? plan->lds_size + plan->dynamic_lds : 0;
+    unsigned waves = target_waves_with_lds(&plan->target, bytes, plan->max_workgroup_size);
+    bool is_bound = waves < target_waves_with_lds(&plan->target, 0, plan->max_workgroup_size);
+    return is_bound ? MIN(MAX(waves, plan->min_waves), plan->max_waves) : plan->max_waves;
 }
 
 static uint32_t tighter(uint32_t a, uint32_t b) {

@@ -37,6 +37,7 @@ typedef struct PlanOptions {
     FeatureSet requested; // by flags that turn a pass off
     uint8_t system;       // PlanSystem
     uint8_t version;      // of the code object
+    uint32_t dynamic_lds; // the bytes that launches are expected to add
     bool is_linked;       // the output is a whole code object, which no other object can join
     bool infers_inputs;   // a kernel that reads no hidden argument has none
     // For functions with no attribute of their own: "ieee", "preserve-sign" and so on, or empty.
@@ -100,7 +101,8 @@ typedef struct FunctionPlan {
     bool has_alias;
     uint32_t component; // functions on one cycle of calls share it, and are adjacent in the order
 
-    uint32_t lds_size; // a kernel's static LDS; its dynamic LDS starts here
+    uint32_t lds_size;    // a kernel's static LDS; its dynamic LDS starts here
+    uint32_t dynamic_lds; // as PlanOptions has it
     bool uses_dynamic_lds;
     VECTOR(PlanLdsVariable) lds; // all that a kernel can reach, by symbol
     uint32_t lds_kernel_id;      // a kernel's row in the table of LDS addresses
@@ -189,5 +191,8 @@ uint32_t plan_resolve_alias(const IrModule *module, uint32_t symbol);
 unsigned plan_parse_numbers(String text, uint32_t *numbers, unsigned most);
 // Reads a denormal mode such as "preserve-sign,ieee". Returns whether it is one.
 bool plan_parse_denormals(String text, uint8_t *mode, bool *dynamic);
+
+// The most waves that a SIMD can hold of a function, whatever its registers.
+unsigned plan_useful_waves(const FunctionPlan *plan);
 
 #endif

@@ -107,13 +107,15 @@ static void join_predecessors(Spiller *spiller, uint32_t pred_count) {
 // Returns whether there is room for more.
 static bool reload_for_loop(Spiller *spiller, MirOperand source, uint32_t header) {
     uint32_t start = start_of(spiller, header);
-    for (uint32_t unit = source.value; unit < source.value + source.size; unit++) {
-        if (resident_of(spiller, unit) || !is_live(spiller, unit, start))
-            continue;
-        if (!make_room(spiller, 1, start, end_of_loop(spiller, header) - start))
-            return false;
-        add_resident(spiller, (Resident){unit, add_reload(spiller, unit, spiller->block), true});
-    }
+    unsigned missing = 0;
+    for (uint32_t unit = source.value; unit < source.value + source.size; unit++)
+        missing += !resident_of(spiller, unit) && is_live(spiller, unit, start);
+    if (missing && !make_room(spiller, missing, start, end_of_loop(spiller, header) - start))
+        return false;
+    for (uint32_t unit = source.value; missing && unit < source.value + source.size; unit++)
+        if (!resident_of(spiller, unit) && is_live(spiller, unit, start))
+            add_resident(spiller,
+                         (Resident){unit, add_reload(spiller, unit, spiller->block), true});
     return true;
 }
 

@@ -106,19 +106,13 @@ static void read_source(Spiller *spiller, MirOperand *source) {
     touch(spiller, source, web);
 }
 
-// Inline assembly ties a source to a result by naming one register for both.
-static bool is_tied(const MirInst *inst, unsigned def, const MirOperand *source) {
-    return inst->opcode == MIR_INLINE_ASM ? mir_overlap(*source, mir_defs(inst)[def])
-                                          : source == mir_tied_source(inst, def);
-}
-
 // The occurrences from `first_read` on are the instruction's own.
 static void write_result(Spiller *spiller, MirInst *inst, unsigned index, uint32_t first_read) {
     MirOperand *def = &mir_defs(inst)[index];
     uint32_t web = new_web(spiller, def->value, def->value + def->size);
     for (uint32_t at = first_read; at < spiller->occurrences.count; at++) {
         Occurrence read = spiller->occurrences.items[at];
-        if (read.operand >= mir_srcs(inst) && is_tied(inst, index, read.operand))
+        if (read.operand >= mir_srcs(inst) && is_tied_to(inst, index, read.operand))
             unite_webs(spiller, read.web, web);
     }
     for (unsigned i = 0; i < def->size; i++)

@@ -12,13 +12,13 @@ kernel apart, vgprs=512
     v_wmma_f32_16x16x32_f16 v[0:7], v[0:7], v[4:11], 0
     s_endpgm
 
-// CHECK: together: status 3 {{.*}} v[256:263], v[260:267], v[8:15], 0` {{.*}} must not overlap a factor
+// CHECK: together: status 3 {{.*}} v[0:7] /*v[256:263]*/, v[4:11] /*v[260:267]*/, v[8:15], 0` {{.*}} must not overlap a factor
 kernel together, vgprs=512
     s_set_vgpr_msb HIGH_RESULT | HIGH_SRC0
     v_wmma_f32_16x16x32_f16 v[0:7], v[4:11], v[8:15], 0
     s_endpgm
 
-// CHECK: across_banks: status 3 {{.*}} v[256:263], v[252:259], v[8:15], 0` {{.*}} must not overlap a factor
+// CHECK: across_banks: status 3 {{.*}} v[0:7] /*v[256:263]*/, v[252:259], v[8:15], 0` {{.*}} must not overlap a factor
 kernel across_banks, vgprs=512
     s_set_vgpr_msb HIGH_RESULT
     v_wmma_f32_16x16x32_f16 v[0:7], v[252:259], v[8:15], 0

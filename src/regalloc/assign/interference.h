@@ -1,6 +1,6 @@
 // Which registers of a bank are taken at each position.
-#ifndef GFXC_REGALLOC_INTERFERENCE_H
-#define GFXC_REGALLOC_INTERFERENCE_H
+#ifndef GFXC_REGALLOC_ASSIGN_INTERFERENCE_H
+#define GFXC_REGALLOC_ASSIGN_INTERFERENCE_H
 
 #include "regalloc/allocator.h"
 
@@ -26,6 +26,13 @@ static inline RegisterSet shifted_down(RegisterSet set, unsigned distance) {
                        (i + 1 < SET_WORDS ? set.words[i + 1] : UINT64_MAX) << (64 - distance);
     return set;
 }
+
+enum { NO_REGISTER = UINT16_MAX };
+
+// The first start that is not blocked and has `size` registers of `within` from it on. The
+// alignment is a power of two.
+unsigned lowest_start(const RegisterSet *blocked, const RegisterSet *within, unsigned size,
+                      unsigned alignment);
 
 // The first call needs all zeros.
 void interference_clear(InterferenceTree *tree, uint32_t positions, Arena *arena);

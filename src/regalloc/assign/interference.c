@@ -1,4 +1,4 @@
-#include "regalloc/interference.h"
+#include "regalloc/assign/interference.h"
 
 enum { FAN_OUT_LOG = 3, FAN_OUT = 1 << FAN_OUT_LOG };
 
@@ -80,4 +80,18 @@ void interference_take(InterferenceTree *tree, Segment segment, unsigned number)
 void interference_take_at(InterferenceTree *tree, uint32_t position, const RegisterSet *set) {
     for (unsigned level = 0; level < tree->levels; level++)
         include(&tree->somewhere[level][position >> FAN_OUT_LOG * level], set);
+}
+
+unsigned lowest_start(const RegisterSet *blocked, const RegisterSet *within, unsigned size,
+                      unsigned alignment) {
+    uint64_t aligned = UINT64_MAX / low_mask(alignment); // a bit at each multiple
+    for (unsigned word = 0; word < SET_WORDS; word++) {
+        uint64_t starts = ~blocked->words[word] & within->words[word] & aligned;
+        for (unsigned i = 1; starts && i < size; i++)
+            starts &= within->words[word] >> i |
+                      (word + 1 < SET_WORDS ? within->words[word + 1] << (64 - i) : 0);
+        if (starts)
+            return 64 * word + trailing_zeros(starts);
+    }
+    return NO_REGISTER;
 }

@@ -1,9 +1,9 @@
-// Gives each coalesced tuple the lowest registers that are free throughout its ranges. The hardest
-// to place go first, and the rest in the order that they start, which wastes none.
-#include "mir/high_vgprs.h"
-#include "regalloc/interference.h"
-
-enum { NO_REGISTER = UINT16_MAX };
+// Priority-based colouring. Each coalesced tuple gets the lowest registers that are free throughout
+// its ranges. The hardest to place go first, and the rest in the order that they start. If that
+// takes too many registers, it is done again within the limit, and split.c finds room for what is
+// left over.
+#include "mir/vopd.h"
+#include "regalloc/assign/assigner.h"
 
 // The brief ranges, which are assigned as they start, and so are kept out of the tree.
 typedef struct Sweep {
@@ -15,37 +15,12 @@ typedef struct Sweep {
     uint16_t *first_ending;             // of each position; both have numbers plus one
 } Sweep;
 
-// The VGPRs that share the high bits of their numbers. Other banks have one page.
-typedef struct Page {
-    InterferenceTree interference;
-    RegisterSet allowed, cheap; // a cheap register needn't be saved for the caller
-} Page;
-
-enum { MAX_PAGES = (REG_AGPR0 - REG_VGPR0) / MIR_MAX_REGISTERS };
-
-typedef struct Assigner {
-    const MirFunction *function;
-    const Liveness *liveness;
-    const uint32_t *leaders;
-    MirBank bank;
-    Page pages[MAX_PAGES];
-    unsigned page_count;
-    const bool *is_low; // of each leading tuple, if there are several pages: it needs the first
-    uint16_t *numbers;  // of each leader
-    MirOperand *hints;  // of each leading tuple: where its first dword had best be
-} Assigner;
-
-static void take_fixed(Assigner *assigner, RegisterSet clobbered) {
+static void take_fixed(Assigner *assigner) {
     FOR_EACH (Segment, segment, assigner->liveness->fixed[assigner->bank]) {
         interference_take(&assigner->pages[0].interference, *segment, segment->content);
     }
     FOR_EACH (uint32_t, call, assigner->liveness->calls)
-        interference_take_at(&assigner->pages[0].interference, *call, &clobbered);
-}
-
-static uint32_t tuple_of(const Assigner *assigner, uint32_t unit) {
-    uint32_t leader = assigner->leaders[unit];
-    return leader - assigner->function->units.items[leader].offset;
+        interference_take_at(&assigner->pages[0].interference, *call, &assigner->clobbered);
 }
 
 static void add_hint(Assigner *assigner, MirOperand operand, MirOperand wanted) {
@@ -85,22 +60,6 @@ static unsigned hinted_number(const Assigner *assigner, uint32_t tuple) {
     return number - hint.modifiers;
 }
 
-static unsigned lowest_start(const RegisterSet *blocked, const RegisterSet *within, unsigned size,
-                             unsigned alignment) {
-    uint64_t aligned = alignment == 4   ? UINT64_C(0x1111111111111111)
-                       : alignment == 2 ? UINT64_C(0x5555555555555555)
-                                        : UINT64_MAX;
-    for (unsigned word = 0; word < SET_WORDS; word++) {
-        uint64_t starts = ~blocked->words[word] & within->words[word] & aligned;
-        for (unsigned i = 1; starts && i < size; i++)
-            starts &= within->words[word] >> i |
-                      (word + 1 < SET_WORDS ? within->words[word + 1] << (64 - i) : 0);
-        if (starts)
-            return 64 * word + trailing_zeros(starts);
-    }
-    return NO_REGISTER;
-}
-
 static bool can_start_at(const Assigner *assigner, const Page *page, const RegisterSet *blocked,
                          unsigned number, unsigned size) {
     if (number > MIR_MAX_REGISTERS - size || bitset_has(blocked->words, number) ||
@@ -112,13 +71,12 @@ static bool can_start_at(const Assigner *assigner, const Page *page, const Regis
     return true;
 }
 
-// Within the page.
-static unsigned choose_number(const Assigner *assigner, unsigned index, uint32_t tuple,
-                              const RegisterSet *blocked) {
+static unsigned first_choice(const Assigner *assigner, unsigned index, uint32_t tuple,
+                             const RegisterSet *blocked) {
     const Page *page = &assigner->pages[index];
     MirUnit unit = assigner->function->units.items[tuple];
     // Only vcc lets a compare, a carry or a choice take the short form.
-    if ((unit.flags & UNIT_LANE_MASK) && !assigner->liveness->is_global[tuple] &&
+    if ((unit.flags & UNIT_LANE_MASK) && !assigner->is_global[tuple] &&
         !bitset_has(blocked->words, REG_VCC))
         return REG_VCC;
     unsigned number = hinted_number(assigner, tuple) - index * MIR_MAX_REGISTERS,
@@ -128,6 +86,22 @@ static unsigned choose_number(const Assigner *assigner, unsigned index, uint32_t
     number = lowest_start(blocked, &page->cheap, unit.size, alignment);
     return number != NO_REGISTER ? number
                                  : lowest_start(blocked, &page->allowed, unit.size, alignment);
+}
+
+// Within the page. No pair is worth a wave.
+static unsigned choose_number(const Assigner *assigner, unsigned page, uint32_t tuple,
+                              const RegisterSet *blocked) {
+    if (!assigner->wants_parity || !assigner->wants_parity[tuple])
+        return first_choice(assigner, page, tuple, blocked);
+    RegisterSet unwanted = *blocked;
+    uint64_t starts = unwanted_starts(assigner, tuple);
+    for (unsigned word = 0; word < SET_WORDS; word++)
+        unwanted.words[word] |= starts;
+    unsigned number = first_choice(assigner, page, tuple, &unwanted);
+    if (number + size_of_tuple(assigner, tuple) > assigner->goal)
+        number = first_choice(assigner, page, tuple, blocked);
+    note_parity(assigner, tuple, number);
+    return number;
 }
 
 static bool assign_in_page(Assigner *assigner, unsigned page, uint32_t tuple) {
@@ -208,24 +182,11 @@ static bool assign_brief(Assigner *assigner, Sweep *sweep, uint32_t tuple) {
     return first != NO_REGISTER;
 }
 
-// No one order packs every function tightly.
-typedef enum Order {
-    LASTING_FIRST,
-    LARGEST_AREA_FIRST,
-    WIDEST_FIRST,
-    AS_THEY_START,
-    ORDER_COUNT
-} Order;
+// The first order is the quickest and mostly the tightest. The second is for splitting, and so
+// starts with what can't be split.
+typedef enum Order { LASTING_FIRST, GLOBAL_FIRST } Order;
 
-enum { RANK_COUNT = 64 };
-
-static uint32_t area_of(const Assigner *assigner, uint32_t tuple) {
-    uint32_t area = 0;
-    for (unsigned i = 0; i < assigner->function->units.items[tuple].size; i++)
-        FOR_EACH (const Segment, segment, assigner->liveness->ranges[tuple + i])
-            area += segment->end - segment->start;
-    return area;
-}
+enum { RANK_COUNT = 64, LASTING_RANK = 8, NARROW_RANK = 16, GLOBAL_RANK = 32 };
 
 // Higher ranks go first.
 static unsigned rank_of(const Assigner *assigner, uint32_t tuple, Order order) {
@@ -235,80 +196,138 @@ static unsigned rank_of(const Assigner *assigner, uint32_t tuple, Order order) {
         return RANK_COUNT - 1;
     unsigned width = unit.flags & UNIT_LANE_MASK ? 0 : bit_length(unit.size - 1U);
     bool lasts = !brief_span(assigner, tuple).end;
-    switch (order) {
-    case LASTING_FIRST:
-        // Plain arithmetic then keeps to the first page, and needs no s_set_vgpr_msb.
-        if (assigner->is_low && unit.size <= 2)
-            return 16 + lasts;
-        return width + (lasts ? 8 : 0);
-    case LARGEST_AREA_FIRST: return bit_length(area_of(assigner, tuple));
-    case WIDEST_FIRST: return 2 * width + lasts;
-    default: return 0;
-    }
+    // Plain arithmetic then keeps to the first page, and needs no s_set_vgpr_msb.
+    if (assigner->is_low && unit.size <= 2)
+        return NARROW_RANK + lasts;
+    bool goes_first = order == GLOBAL_FIRST && assigner->is_global[tuple];
+    return width + (lasts ? LASTING_RANK : 0) + (goes_first ? GLOBAL_RANK : 0);
 }
 
-static IndexVector list_tuples(const Assigner *assigner, Arena *scratch) {
-    IndexVector tuples = {NEW_UNSET(scratch, uint32_t, assigner->liveness->order.count)};
-    bool *is_listed = NEW_ARRAY(scratch, bool, assigner->function->units.count);
+static void list_tuples(Assigner *assigner) {
+    IndexVector *tuples = &assigner->tuples;
+    tuples->items = NEW_UNSET(assigner->scratch, uint32_t, assigner->liveness->order.count);
+    bool *is_listed = NEW_ARRAY(assigner->scratch, bool, assigner->function->units.count);
     FOR_EACH (uint32_t, unit, assigner->liveness->order) {
         if (assigner->function->units.items[*unit].bank != assigner->bank)
             continue;
         uint32_t tuple = tuple_of(assigner, *unit);
         if (!is_listed[tuple])
-            tuples.items[tuples.count++] = tuple;
+            tuples->items[tuples->count++] = tuple;
         is_listed[tuple] = true;
+        assigner->is_global[tuple] |= assigner->liveness->is_global[*unit];
     }
-    return tuples;
 }
 
-// Returns the end of the registers that it took, or NO_REGISTER if they ran out.
-static unsigned assign_all(Assigner *assigner, IndexVector tuples, Order order, Arena *scratch) {
-    uint32_t starts[RANK_COUNT + 1] = {0}, *sorted = NEW_UNSET(scratch, uint32_t, tuples.count);
-    uint8_t *places = NEW_UNSET(scratch, uint8_t, tuples.count);
+// A counting sort. `first_brief` gets the index of the first that has rank 0.
+static const uint32_t *sort_tuples(const Assigner *assigner, Order order, uint32_t *first_brief) {
+    IndexVector tuples = assigner->tuples;
+    uint32_t starts[RANK_COUNT + 1] = {0},
+                                 *sorted = NEW_UNSET(assigner->scratch, uint32_t, tuples.count);
+    uint8_t *places = NEW_UNSET(assigner->scratch, uint8_t, tuples.count);
     for (uint32_t i = 0; i < tuples.count; i++) {
         places[i] = (uint8_t)(RANK_COUNT - 1 - rank_of(assigner, tuples.items[i], order));
         starts[places[i] + 1]++;
     }
     for (unsigned place = 1; place < RANK_COUNT; place++)
         starts[place] += starts[place - 1];
+    *first_brief = starts[RANK_COUNT - 1];
     for (uint32_t i = 0; i < tuples.count; i++)
         sorted[starts[places[i]]++] = tuples.items[i];
+    return sorted;
+}
+
+static void start_afresh(Assigner *assigner) {
+    size_t size = assigner->function->units.count * sizeof *assigner->numbers;
+    assigner->numbers = memset(arena_allocate(assigner->scratch, size), 0xff, size);
+    for (unsigned page = 0; page < assigner->page_count; page++)
+        interference_clear(&assigner->pages[page].interference, assigner->liveness->position_count,
+                           assigner->scratch);
+    take_fixed(assigner);
+    if (assigner->wants_parity)
+        forget_parities(assigner);
+}
+
+// Returns the end of the registers that it took, or NO_REGISTER if they ran out.
+static unsigned assign_whole(Assigner *assigner) {
+    uint32_t positions = assigner->liveness->position_count, first_brief;
+    const uint32_t *sorted = sort_tuples(assigner, LASTING_FIRST, &first_brief);
+    Sweep sweep = {.first_ending = NEW_ARRAY(assigner->scratch, uint16_t, positions + 1)};
     unsigned end = 0;
-    uint32_t positions = assigner->liveness->position_count;
-    uint32_t first_brief =
-        order == LASTING_FIRST && !assigner->is_low ? starts[RANK_COUNT - 2] : tuples.count;
-    Sweep sweep = {.first_ending = NEW_ARRAY(scratch, uint16_t, positions + 1)};
-    for (uint32_t i = 0; i < tuples.count; i++) {
+    start_afresh(assigner);
+    for (uint32_t i = 0; i < assigner->tuples.count; i++) {
         if (i == first_brief)
             interference_flatten(&assigner->pages[0].interference, positions);
         if (!(i < first_brief ? assign_tuple(assigner, sorted[i])
                               : assign_brief(assigner, &sweep, sorted[i])))
             return NO_REGISTER;
-        end = MAX(end, (unsigned)assigner->numbers[sorted[i]] +
-                           assigner->function->units.items[sorted[i]].size);
+        end = MAX(end, assigner->numbers[sorted[i]] + size_of_tuple(assigner, sorted[i]));
     }
     return end;
 }
 
-// Leaves the best numbers that it found. Returns whether there are any.
-static bool try_orders(Assigner *assigner, RegisterSet clobbered, Order first, unsigned goal,
-                       Arena *scratch) {
-    size_t size = assigner->function->units.count * sizeof *assigner->numbers;
-    IndexVector tuples = list_tuples(assigner, scratch);
-    uint16_t *best = NULL;
-    unsigned lowest = NO_REGISTER;
-    for (unsigned tried = 0; tried < ORDER_COUNT && lowest > goal; tried++) {
-        assigner->numbers = memset(arena_allocate(scratch, size), 0xff, size);
-        for (unsigned page = 0; page < assigner->page_count; page++)
-            interference_clear(&assigner->pages[page].interference,
-                               assigner->liveness->position_count, scratch);
-        take_fixed(assigner, clobbered);
-        unsigned end = assign_all(assigner, tuples, (first + tried) % ORDER_COUNT, scratch);
-        if (end < lowest)
-            lowest = end, best = assigner->numbers;
+enum { MOST_GLOBALS_SPLIT = 128 };
+
+// Within the first `limit` registers.
+static bool assign_and_split(Assigner *assigner, unsigned limit, Splits *splits) {
+    Page *page = &assigner->pages[0];
+    RegisterSet within = first_registers(limit), allowed = page->allowed, cheap = page->cheap;
+    for (unsigned word = 0; word < SET_WORDS; word++) {
+        page->allowed.words[word] &= within.words[word];
+        page->cheap.words[word] &= within.words[word];
     }
-    assigner->numbers = best;
-    return best != NULL;
+    uint32_t first_brief;
+    const uint32_t *sorted = sort_tuples(assigner, GLOBAL_FIRST, &first_brief);
+    start_afresh(assigner);
+    assigner->needs_split = NEW_ARRAY(assigner->scratch, bool, assigner->liveness->position_count);
+    bool fits = true, is_whole = true;
+    for (uint32_t i = 0, global_count = 0; fits && i < assigner->tuples.count; i++) {
+        uint32_t tuple = sorted[i];
+        if (assign_tuple(assigner, tuple))
+            continue;
+        is_whole = false;
+        fits = assigner->may_split;
+        if (fits && assigner->is_global[tuple])
+            fits = ++global_count <= MOST_GLOBALS_SPLIT && assign_between_blocks(assigner, tuple);
+        else
+            for (unsigned part = 0; part < size_of_tuple(assigner, tuple); part++)
+                FOR_EACH (const Segment, segment, assigner->liveness->ranges[tuple + part])
+                    assigner->needs_split[segment->start] = true;
+    }
+    *splits = (Splits){0};
+    fits = fits && (is_whole || split_live_ranges(assigner, splits));
+    page->allowed = allowed;
+    page->cheap = cheap;
+    return fits;
+}
+
+// The instructions, by how often they run.
+static uint64_t weighted_length(const MirFunction *function) {
+    uint64_t length = 0;
+    FOR_EACH (const MirBlock, block, function->blocks)
+        length += (uint64_t)block->insts.count * block_frequency(block);
+    return length;
+}
+
+// Leaves the best numbers that it found. Returns whether there are any.
+static bool choose_numbers(Assigner *assigner, Splits *splits) {
+    // A wave is worth one move for so many instructions, and fewer spills for so many.
+    enum { LENGTH_FOR_OCCUPANCY = 32, LENGTH_FOR_SPILLS = 8 };
+    MirFunction *function = assigner->function;
+    unsigned goal = assigner->goal,
+             end = mir_chance(function, 3) == 1 ? NO_REGISTER : assign_whole(assigner);
+    if (end <= goal)
+        return true;
+    uint16_t *whole = assigner->numbers;
+    uint64_t length = weighted_length(function);
+    if (goal < MIR_MAX_REGISTERS && goal < function->limit[assigner->bank] &&
+        assign_and_split(assigner, goal, splits) && splits->cost * LENGTH_FOR_OCCUPANCY <= length)
+        return true;
+    if (end == NO_REGISTER)
+        return assign_and_split(assigner, MIR_MAX_REGISTERS, splits) &&
+               (splits->cost * LENGTH_FOR_SPILLS <= length || function->chance);
+    assigner->numbers = whole;
+    *splits = (Splits){0};
+    return true;
 }
 
 static void rewrite_operands(const Assigner *assigner) {
@@ -328,19 +347,6 @@ static void rewrite_operands(const Assigner *assigner) {
     }
 }
 
-static const bool *find_low_tuples(const Assigner *assigner, Arena *scratch) {
-    bool *is_low = NEW_ARRAY(scratch, bool, assigner->function->units.count);
-    FOR_EACH (const MirBlock, block, assigner->function->blocks) {
-        FOR_EACH (MirInst *, item, block->insts) {
-            const MirInst *inst = *item;
-            for (uint32_t i = 0; i < inst->def_count + inst->src_count; i++)
-                if (inst->operands[i].kind == MIR_VIRTUAL && !mir_may_be_high_vgpr(inst, i))
-                    is_low[tuple_of(assigner, inst->operands[i].value)] = true;
-        }
-    }
-    return is_low;
-}
-
 bool assign_registers(MirFunction *function, const Liveness *liveness, const uint32_t *leaders,
                       RegisterPool pool, unsigned goal, RegisterSet *used, Arena *scratch) {
     uint32_t units = function->units.count;
@@ -349,20 +355,23 @@ bool assign_registers(MirFunction *function, const Liveness *liveness, const uin
                          liveness,
                          leaders,
                          bank,
+                         scratch,
                          {{.allowed = pool.allowed, .cheap = pool.allowed}},
                          1,
+                         .goal = goal,
+                         .may_split = pool.may_split && !pool.high,
+                         .is_global = NEW_ARRAY(scratch, bool, units),
                          .hints = NEW_ARRAY(scratch, MirOperand, units)};
     for (unsigned given = 0; given < pool.high; given += MIR_MAX_REGISTERS) {
         Page *page = &assigner.pages[assigner.page_count++];
         page->allowed = page->cheap = first_registers(pool.high - given);
     }
     if (pool.high)
-        assigner.is_low = find_low_tuples(&assigner, scratch);
-    RegisterSet clobbered = {0};
+        assigner.is_low = find_low_units(function, leaders, scratch);
     for (unsigned number = 0;
          (function->has_calls || !function->is_entry) && number < MIR_MAX_REGISTERS; number++) {
         if (!mir_survives_calls(function, bank_base(bank) + number))
-            bitset_add(clobbered.words, number);
+            bitset_add(assigner.clobbered.words, number);
         if (mir_must_save(function, bank_base(bank) + number))
             bitset_remove(assigner.pages[0].cheap.words, number);
     }
@@ -371,8 +380,14 @@ bool assign_registers(MirFunction *function, const Liveness *liveness, const uin
         bitset_add(used->words, segment->content);
     }
     find_hints(&assigner);
-    if (!try_orders(&assigner, clobbered, mir_chance(function, ORDER_COUNT), goal, scratch))
+    list_tuples(&assigner);
+    if (bank == BANK_VGPR && makes_vopd_pairs(function->target))
+        plan_pairs(&assigner);
+    Splits splits = {0};
+    if (!choose_numbers(&assigner, &splits))
         return false;
+    include(used, &splits.used);
+    apply_splits(&assigner, &splits);
     for (uint32_t unit = 0; unit < units; unit++)
         if (assigner.numbers[unit] < MIR_MAX_REGISTERS)
             bitset_add(used->words, assigner.numbers[unit]);
