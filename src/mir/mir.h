@@ -312,6 +312,10 @@ static inline bool mir_is_vmem(const MirInst *inst) {
     return mir_format(inst) >= FORMAT_FLAT && mir_format(inst) <= FORMAT_IMAGE;
 }
 
+static inline bool mir_loads_to_lds(const MirInst *inst) {
+    return mir_is_vmem(inst) && !inst->def_count && mir_reads_m0(inst);
+}
+
 static inline bool mir_is_register(MirOperand operand) {
     return operand.kind == MIR_VIRTUAL || operand.kind == MIR_PHYSICAL;
 }

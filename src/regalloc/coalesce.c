@@ -84,6 +84,13 @@ static void try_to_join(Coalescer *coalescer, uint32_t a, uint32_t b) {
     }
 }
 
+static void join_copy(Coalescer *coalescer, const MirInst *inst, MirBank bank) {
+    const MirOperand *sides = inst->operands;
+    if (inst->opcode == MIR_COPY && sides[0].kind == MIR_VIRTUAL && sides[1].kind == MIR_VIRTUAL &&
+        sides[0].bank == bank && sides[1].bank == bank)
+        try_to_join(coalescer, sides[0].value, sides[1].value);
+}
+
 // These come first, so nothing is in their way.
 static void join_tied_operands(Coalescer *coalescer, const MirInst *inst, MirBank bank) {
     for (unsigned i = 0; i < inst->def_count; i++) {
@@ -132,13 +139,15 @@ uint32_t *coalesce_registers(const MirFunction *function, Liveness *liveness, Mi
         if (link->inst->opcode != MIR_COPY)
             join_tied_operands(&coalescer, link->inst, bank);
     }
+    // The copy of a DPP instruction's old value comes next. If that stayed in place of the
+    // selector's earlier one, the instruction would need wait states after it.
+    for (uint32_t i = 1; joins && i < liveness->links.count; i++)
+        if (liveness->links.items[i].inst->form > FORM_SDWA)
+            join_copy(&coalescer, liveness->links.items[i - 1].inst, bank);
     for (unsigned depth = joins ? deepest + 1 : 0; depth-- > 0;) {
         FOR_EACH (const Link, link, liveness->links) {
-            const MirOperand *sides = link->inst->operands;
-            if (depth_of(function, link) == depth && link->inst->opcode == MIR_COPY &&
-                sides[0].kind == MIR_VIRTUAL && sides[1].kind == MIR_VIRTUAL &&
-                sides[0].bank == bank && sides[1].bank == bank)
-                try_to_join(&coalescer, sides[0].value, sides[1].value);
+            if (depth_of(function, link) == depth)
+                join_copy(&coalescer, link->inst, bank);
         }
     }
     if (joins && bank == BANK_VGPR && makes_vopd_pairs(function->target))

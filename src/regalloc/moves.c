@@ -3,7 +3,7 @@
 #include "base/bits.h"
 #include "regalloc/regalloc.h"
 
-enum { TRACKED = REG_HIGH_VGPR0 };
+enum { TRACKED = REG_COUNT };
 
 // Equal numbers stand for equal bits in every active lane. A constant is its own number.
 typedef struct Contents {
@@ -29,7 +29,7 @@ static uint64_t number_of(Contents *contents, unsigned reg) {
 
 static bool is_tracked(MirOperand operand) {
     return operand.kind == MIR_PHYSICAL && operand.value + operand.size <= TRACKED &&
-           (operand.bank == BANK_VGPR || operand.value < REG_VCC);
+           (operand.bank != BANK_SGPR || operand.value < REG_VCC);
 }
 
 // Returns whether it changes anything. A copy to an SGPR from a VGPR takes just one lane's bits.

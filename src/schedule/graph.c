@@ -64,7 +64,7 @@ bool ends_region(const MirFunction *function, const MirInst *inst) {
             return true;
     if (inst->opcode == MIR_SCHED_BARRIER)
         return !inst->fields.immediate;
-    return changes_the_wave(inst) || (mir_is(inst, ISA_SIDE_EFFECTS) && !only_orders_memory(inst));
+    return stops_all_motion(inst) || (mir_is(inst, ISA_SIDE_EFFECTS) && !only_orders_memory(inst));
 }
 
 unsigned sched_class_of(const MirInst *inst) {
@@ -106,6 +106,8 @@ static uint32_t latency_to(const Graph *graph, const Node *writer, const Node *r
                            uint32_t source) {
     if (writer->timing.pipe == PIPE_MATRIX && reader->timing.pipe == PIPE_MATRIX && source >= 2)
         return writer->timing.busy;
+    if (writer->timing.pipe == PIPE_ALU)
+        return MAX(writer->timing.latency, writer->timing.issue ? reader->timing.setup : 0);
     bool is_other_half = reader->timing.pipe != PIPE_ALU && source + 1 == reader->inst->src_count &&
                          isa_fills_half_in_turn(graph->function->target, reader->inst->opcode);
     return is_other_half ? 0 : writer->timing.latency;
@@ -183,52 +185,82 @@ static void write_result(Graph *graph, uint32_t index, MirOperand def) {
     }
 }
 
+// A wait lasts until the accesses of LDS before it are done. A load to LDS reads m0 some wait
+// states after it is written.
+static uint32_t order_latency(const Graph *graph, uint32_t from, uint32_t to) {
+    Timing earlier = graph->nodes.items[from].timing, later = graph->nodes.items[to].timing;
+    if (earlier.pipe == PIPE_LDS && later.blocks)
+        return earlier.latency;
+    if (earlier.pipe == later.pipe)
+        return earlier.busy;
+    bool sets_up = earlier.pipe == PIPE_ALU && later.pipe == PIPE_MEMORY && !earlier.blocks;
+    return sets_up ? 2U * graph->table->issue : 0;
+}
+
 // Readers of a resource pass each other, and nothing passes a writer.
 static void use_resources(Graph *graph, uint32_t index, unsigned reads, unsigned writes) {
     for (unsigned used = reads | writes; used; used &= used - 1) {
         unsigned resource = trailing_zeros(used);
         IndexVector *readers = &graph->readers[resource];
         if (graph->writers[resource])
-            add_edge(graph, graph->writers[resource] - 1, index, 0);
+            add_edge(graph, graph->writers[resource] - 1, index,
+                     order_latency(graph, graph->writers[resource] - 1, index));
         if (!(writes >> resource & 1)) {
             PUSH(graph->scratch, *readers, index);
             continue;
         }
         FOR_EACH (const uint32_t, reader, *readers)
-            add_edge(graph, *reader, index, 0);
+            add_edge(graph, *reader, index, order_latency(graph, *reader, index));
         readers->count = 0;
         graph->writers[resource] = index + 1;
     }
 }
 
 static bool orders_memory(const MirInst *inst) {
-    if (inst->opcode == MIR_SCHED_GROUP || inst->opcode == MIR_SCHED_BARRIER)
+    if (inst->opcode == MIR_SCHED_BARRIER)
+        return !(inst->fields.immediate & SCHED_ANY_ACCESS);
+    if (inst->opcode == MIR_SCHED_GROUP)
         return false;
     return (inst->flags & MIR_VOLATILE) || mir_is(inst, ISA_SIDE_EFFECTS | ISA_READS_M0) ||
            (!inst->def_count && !mir_is(inst, ISA_STORES | ISA_WRITES_SCC));
 }
 
+// It keeps its place among all vector accesses, since users count them in their waits. Accesses of
+// LDS pass it if they touch nothing that its group writes.
+static void use_memory_to_lds(Graph *graph, uint32_t index, const MirInst *inst) {
+    unsigned group = inst->lds_groups ? trailing_zeros(inst->lds_groups) : MIR_LDS_GROUP_COUNT;
+    use_resources(graph, index, 0,
+                  1U << USES_GLOBAL | 1U << USES_PRIVATE | 1U << USES_VECTOR_COUNT |
+                      1U << (USES_FIRST_GROUP + group));
+}
+
 static void use_memory(Graph *graph, uint32_t index) {
     Node *node = &graph->nodes.items[index];
     const MirInst *inst = node->inst;
-    unsigned spaces = memory_resources(inst);
+    unsigned spaces = memory_resources(inst), groups = 0;
+    if (graph->has_loads_to_lds && (spaces >> USES_LDS & 1))
+        groups = (~inst->lds_groups & (unsigned)low_mask(MIR_LDS_GROUP_COUNT + 1))
+                 << USES_FIRST_GROUP;
     node->is_ordered = true;
-    if (orders_memory(inst) ||
-        (inst->opcode == MIR_SCHED_BARRIER && !(inst->fields.immediate & SCHED_ANY_ACCESS)))
-        use_resources(graph, index, 0, ALL_MEMORY | 1U << USES_COUNTERS);
+    if (mir_loads_to_lds(inst) && !(inst->flags & MIR_VOLATILE))
+        use_memory_to_lds(graph, index, inst);
+    else if (orders_memory(inst))
+        use_resources(graph, index, 0, ALL_ORDERED);
     else if (mir_is(inst, ISA_STORES))
-        use_resources(graph, index, 0, spaces);
+        use_resources(graph, index, groups, spaces);
     else
         node->is_ordered = false;
     if (node->is_ordered || (!spaces && mir_format(inst) == FORMAT_SMEM))
         return;
     if (spaces && !(inst->flags & MIR_UNCLOBBERED)) {
-        use_resources(graph, index, spaces, 0);
+        use_resources(graph, index, spaces | groups, 0);
         return;
     }
     // No earlier store reaches it, though a later one may. It still keeps its place among waits,
     // whose counts take it in.
-    use_resources(graph, index, 1U << USES_COUNTERS, 0);
+    use_resources(
+        graph, index,
+        groups | 1U << (mir_format(inst) == FORMAT_DS ? USES_LDS_COUNT : USES_VECTOR_COUNT), 0);
     for (; spaces; spaces &= spaces - 1)
         PUSH(graph->scratch, graph->readers[trailing_zeros(spaces)], index);
 }
@@ -260,7 +292,8 @@ static void use_class(Graph *graph, uint32_t index) {
 
 // Returns the vector registers that the region defines.
 static int32_t start_nodes(Graph *graph, const Region *region, bool *scc_is_read) {
-    graph->has_masked_barriers = graph->has_groups = false;
+    graph->has_masked_barriers = graph->has_groups = graph->has_loads_to_lds = graph->has_matrices =
+        false;
     bool is_read = region->scc_is_read;
     int32_t defined = 0;
     for (uint32_t index = region->count; index-- > 0;) {
@@ -272,7 +305,11 @@ static int32_t start_nodes(Graph *graph, const Region *region, bool *scc_is_read
         defined += node->defined[FILE_VECTOR];
         scc_is_read[index] = is_read;
         is_read = scc_is_live_before(inst, is_read);
-        if (inst->opcode == MIR_SCHED_GROUP)
+        if (node->timing.pipe == PIPE_MATRIX)
+            graph->has_matrices = true;
+        else if (node->timing.pipe == PIPE_MEMORY)
+            graph->has_loads_to_lds |= mir_loads_to_lds(inst);
+        else if (inst->opcode == MIR_SCHED_GROUP)
             graph->has_groups = true;
         else if (inst->opcode == MIR_SCHED_BARRIER && inst->fields.immediate != SCHED_ANY_ALU)
             graph->has_masked_barriers = true;

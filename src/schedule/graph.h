@@ -53,7 +53,7 @@ typedef struct Graph {
     const Measures *measures;
     UnitState *units;
     uint32_t stamp; // numbers each node of each region that has been built
-    bool has_masked_barriers, has_groups, has_values;
+    bool has_masked_barriers, has_groups, has_loads_to_lds, has_matrices, has_values;
 
     uint32_t count;
     VECTOR(Node) nodes; // and one more, which ends the last one's runs

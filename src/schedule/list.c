@@ -31,6 +31,8 @@ struct ListScheduler {
     Profile profile;            // of vector registers
     int32_t scalar_room;        // less what the nodes that are past the frontier define
     uint32_t frontier, issued;
+    uint32_t last_matrix; // its ideal time
+    uint32_t progress;    // the ideal time of the matrix instruction that is next, or 0
     VECTOR(Visit) path;
 };
 
@@ -77,23 +79,43 @@ ListScheduler *list_scheduler_start(Graph *graph, uint32_t longest_region,
     return scheduler;
 }
 
-// These times start far from 0, so that a deadline can lie before the region. A result that is
-// read after the region is wanted at its end.
-static void find_deadlines(const ListScheduler *scheduler) {
+// When each node would issue in the given order, if nothing stalled. These times start far from 0,
+// so that a deadline can lie before the region. Returns its end.
+static uint32_t find_ideal_times(ListScheduler *scheduler) {
     const Graph *graph = scheduler->graph;
     uint32_t time = UINT32_MAX / 2, pipe_free[PIPE_COUNT] = {0};
+    scheduler->progress = 0;
     for (uint32_t index = 0; index < graph->count; index++) {
         Timing timing = graph->nodes.items[index].timing;
-        time = MAX(time, pipe_free[timing.pipe]);
-        scheduler->ideal_times[index] = scheduler->deadlines[index] = time;
+        if (timing.pipe == PIPE_MATRIX || !graph->has_matrices)
+            time = MAX(time, pipe_free[timing.pipe]);
+        scheduler->ideal_times[index] = time;
+        if (timing.pipe == PIPE_MATRIX && !scheduler->progress)
+            scheduler->progress = time;
+        if (timing.pipe == PIPE_MATRIX)
+            scheduler->last_matrix = time;
         pipe_free[timing.pipe] = time + timing.busy;
         time += timing.issue;
     }
+    return time;
+}
+
+// Where there are matrix instructions, they set the pace, and the rest is due as they need it. A
+// result that is read after the region is wanted at its end.
+static void find_deadlines(ListScheduler *scheduler) {
+    const Graph *graph = scheduler->graph;
+    uint32_t end = find_ideal_times(scheduler);
+    bool paced = graph->has_matrices;
+    for (uint32_t index = 0; index < graph->count; index++)
+        scheduler->deadlines[index] =
+            paced && graph->nodes.items[index].timing.pipe != PIPE_MATRIX
+                ? MAX(scheduler->last_matrix, scheduler->ideal_times[index])
+                : scheduler->ideal_times[index];
     for (uint32_t index = graph->count; index-- > 0;) {
         const Node *node = &graph->nodes.items[index];
         uint32_t *deadline = &scheduler->deadlines[index];
-        if (mir_is(node->inst, ISA_LOADS))
-            *deadline = MIN(*deadline, time - node->timing.latency);
+        if (mir_is(node->inst, ISA_LOADS) || mir_loads_to_lds(node->inst))
+            *deadline = MIN(*deadline, MAX(end - node->timing.latency, scheduler->progress));
         if (graph->function->chance)
             *deadline = scheduler->ideal_times[0] - mir_chance(graph->function, graph->count);
         for (uint32_t i = node->first_edge; i < node[1].first_edge; i++) {
@@ -101,6 +123,9 @@ static void find_deadlines(const ListScheduler *scheduler) {
             uint32_t *earlier = &scheduler->deadlines[edge->from];
             *earlier = MIN(*earlier, *deadline - MIN(*deadline, edge->latency));
         }
+        // What is done before a wait is done while it would have lasted.
+        if (node->timing.blocks && paced)
+            *deadline += graph->table->wait_slack;
     }
 }
 
@@ -147,6 +172,9 @@ static void issue(ListScheduler *scheduler, uint32_t index) {
     scheduler->pipe_free[node->timing.pipe] = start + node->timing.busy;
     scheduler->region->insts[scheduler->issued++] = node->inst;
     node->has_issued = true;
+    if (node->timing.pipe == PIPE_MATRIX && scheduler->progress)
+        scheduler->progress =
+            MAX(scheduler->progress, scheduler->ideal_times[index] + node->timing.busy);
     scheduler->scalar_room -= node->defined[FILE_SCALAR];
     if (graph->has_values)
         update_pressure(scheduler, index);
@@ -195,8 +223,8 @@ static uint32_t choose(ListScheduler *scheduler) {
     }
     uint32_t frontier = scheduler->frontier, later = start_time(scheduler, frontier);
     uint32_t stall = later - scheduler->time, best = stall ? NO_NODE : frontier;
-    uint32_t horizon =
-        scheduler->ideal_times[frontier] + scheduler->graph->table->lookahead + stall;
+    uint32_t horizon = MAX(scheduler->ideal_times[frontier], scheduler->progress) +
+                       scheduler->graph->table->lookahead + stall;
     for (Pipe pipe = 0; pipe < PIPE_COUNT; pipe++) {
         if (!scheduler->available[pipe].count)
             continue;
@@ -253,8 +281,9 @@ static bool may_stall(const Graph *graph, const Region *region) {
         return true;
     for (uint32_t i = 0; i < region->count; i++) {
         const MirInst *inst = region->insts[i];
+        Timing timing = timing_of(graph->function, graph->table, inst);
         if (inst->opcode == MIR_SCHED_GROUP ||
-            timing_of(graph->function, graph->table, inst).latency > graph->table->issue)
+            MAX(timing.latency, timing.setup) > graph->table->issue)
             return true;
     }
     return false;

@@ -1,6 +1,11 @@
 #include "schedule/order.h"
 
-bool changes_the_wave(const MirInst *inst) {
+bool stops_all_motion(const MirInst *inst) {
+    if (inst->flags & MIR_BLOCK_END)
+        return true;
+    for (const MirOperand *def = mir_defs(inst); def != mir_srcs(inst); def++)
+        if (def->kind == MIR_PHYSICAL && (def->value | 1) == REG_EXEC + 1)
+            return true;
     switch (inst->opcode) {
     case S_SETREG_B32:
     case S_SETREG_IMM32_B32:
@@ -20,35 +25,19 @@ bool changes_the_wave(const MirInst *inst) {
     }
 }
 
-static Mobility classify(const MirFunction *function, const MirInst *inst, uint32_t binding) {
-    if ((inst->flags & MIR_BLOCK_END) || changes_the_wave(inst))
-        return ORDERS_ALL;
-    bool is_bound = mir_is(inst, binding | ISA_READS_SCC | ISA_READS_VCC | ISA_STORES) ||
-                    inst->opcode == MIR_SYMBOL_ADDRESS || !inst->def_count;
+bool is_pure(const MirFunction *function, const MirInst *inst, bool scc_is_read) {
+    if (!inst->def_count || (inst->flags & MIR_VOLATILE) || inst->opcode == MIR_SYMBOL_ADDRESS ||
+        mir_is(inst, ISA_READS_SCC | ISA_READS_VCC | ISA_STORES | ISA_SIDE_EFFECTS | ISA_READS_M0 |
+                         (scc_is_read ? ISA_WRITES_SCC : 0)) ||
+        stops_all_motion(inst))
+        return false;
     for (uint32_t i = 0; i < inst->def_count + inst->src_count; i++) {
         MirOperand operand = inst->operands[i];
-        if (operand.kind == MIR_VIRTUAL) {
-            is_bound |= function->units.items[operand.value].flags & UNIT_VARIABLE;
-        } else if (operand.kind == MIR_PHYSICAL && operand.value != REG_NULL) {
-            if (i < inst->def_count && (operand.value | 1) == REG_EXEC + 1)
-                return ORDERS_ALL;
-            is_bound = true;
-        }
+        if (operand.kind == MIR_VIRTUAL ? mir_is_variable(function, operand.value)
+                                        : operand.kind == MIR_PHYSICAL && operand.value != REG_NULL)
+            return false;
     }
-    if ((inst->flags & MIR_VOLATILE) || mir_is(inst, ISA_SIDE_EFFECTS | ISA_READS_M0) ||
-        mir_emits_nothing(inst))
-        return ORDERS_MEMORY;
-    return is_bound ? MOVES_IN_TURN : MOVES_FREELY;
-}
-
-Mobility mobility_of(const MirFunction *function, const MirInst *inst) {
-    return classify(function, inst, ISA_WRITES_SCC);
-}
-
-Mobility mobility_going_up(const MirFunction *function, const MirInst *inst, bool *scc_is_read) {
-    Mobility mobility = classify(function, inst, *scc_is_read ? ISA_WRITES_SCC : 0);
-    *scc_is_read = scc_is_live_before(inst, *scc_is_read);
-    return mobility;
+    return true;
 }
 
 unsigned memory_resources(const MirInst *inst) {
@@ -57,7 +46,7 @@ unsigned memory_resources(const MirInst *inst) {
     switch (mir_format(inst)) {
     case FORMAT_DS: return 1U << USES_LDS;
     case FORMAT_SCRATCH: return 1U << USES_PRIVATE;
-    case FORMAT_FLAT: return ALL_MEMORY;
+    case FORMAT_FLAT: return ALL_SPACES;
     default: return 1U << USES_GLOBAL;
     }
 }

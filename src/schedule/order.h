@@ -9,31 +9,26 @@ typedef enum Resource {
     USES_GLOBAL,
     USES_LDS,
     USES_PRIVATE,
-    USES_COUNTERS, // of accesses in flight
-    USES_SCC,
+    USES_VECTOR_COUNT, // of accesses in flight, which a user's waits may count on
+    USES_LDS_COUNT,
+    USES_FIRST_GROUP, // one for each group of loads to LDS, and one for those in none
+    USES_SCC = USES_FIRST_GROUP + MIR_LDS_GROUP_COUNT + 1,
     USES_FIXED,       // the other physical registers
     USES_FIRST_CLASS, // one for each SchedClass
     RESOURCE_COUNT = USES_FIRST_CLASS + SCHED_CLASS_COUNT
 } Resource;
 
-enum { MEMORY_RESOURCES = USES_COUNTERS, ALL_MEMORY = (1 << MEMORY_RESOURCES) - 1 };
+enum { ALL_SPACES = (1 << USES_VECTOR_COUNT) - 1, ALL_ORDERED = (1 << USES_FIRST_GROUP) - 1 };
 
-typedef enum Mobility {
-    MOVES_FREELY, // it depends only on its operands, and if it is a load, on memory
-    MOVES_IN_TURN,
-    ORDERS_MEMORY, // it stays, and no access passes it
-    ORDERS_ALL     // nothing passes it: exec or the float mode may change
-} Mobility;
+// Whether nothing may pass it, as where exec or the float mode may change.
+bool stops_all_motion(const MirInst *inst);
+// Whether its results depend on nothing but its virtual operands, and if it is a load, on memory.
+bool is_pure(const MirFunction *function, const MirInst *inst, bool scc_is_read);
 
-// Whether exec or the float mode may change at it, or it must stay in place for another reason.
-bool changes_the_wave(const MirInst *inst);
 static inline bool scc_is_live_before(const MirInst *inst, bool is_live_after) {
     return mir_is(inst, ISA_READS_SCC) || (is_live_after && !mir_is(inst, ISA_WRITES_SCC));
 }
 
-Mobility mobility_of(const MirFunction *function, const MirInst *inst);
-// The same for a walk up a block, which knows that an unread scc holds nothing back.
-Mobility mobility_going_up(const MirFunction *function, const MirInst *inst, bool *scc_is_read);
 // A bit for each Resource that an access touches; none for memory that nothing writes.
 unsigned memory_resources(const MirInst *inst);
 

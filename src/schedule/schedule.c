@@ -5,10 +5,10 @@
 #include "schedule/graph.h"
 
 // Tuples and coalesced phis never pack perfectly.
-enum { VGPR_MARGIN = 6, SGPR_MARGIN = 24, FIRST_PRESERVED_VGPR = 40 };
+enum { VGPR_MARGIN = 6, AGPR_MARGIN = 16, SGPR_MARGIN = 24, FIRST_PRESERVED_VGPR = 40 };
 
-// Room for a few wide LDS reads in flight, and for those of a whole step of a tile.
-enum { FACTOR_VGPRS = 12, AGPR_HEADROOM = 64 };
+// Room for a few wide LDS reads in flight.
+enum { FACTOR_VGPRS = 12 };
 
 typedef VECTOR(Region) Regions;
 
@@ -35,9 +35,9 @@ static unsigned vgprs_to_take(const MirFunction *function, unsigned needed) {
 // The most vector registers that the list scheduler may keep live.
 static int32_t vector_limit(const MirFunction *function, int32_t needed) {
     int32_t vgprs = (int32_t)mir_vgpr_limit(function), agprs = (int32_t)function->limit[BANK_AGPR];
-    // The allocator will move accumulators to AGPRs, and a few more cost nothing.
+    // The allocator will move accumulators to AGPRs, and only one wave fits however many it takes.
     if (needed > vgprs && agprs && target_has(function->target, FEATURE_UNIFIED_AGPRS))
-        return MAX(MIN(needed + AGPR_HEADROOM, vgprs + agprs / 2), vgprs);
+        return MAX(vgprs + agprs - AGPR_MARGIN, vgprs);
     unsigned most = vgprs_to_take(function, (unsigned)needed);
     if (!function->is_entry && needed < FIRST_PRESERVED_VGPR) // more would have to be saved
         most = FIRST_PRESERVED_VGPR;

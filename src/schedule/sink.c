@@ -95,8 +95,8 @@ static void note_reads(const Sinker *sinker, const MirInst *inst, uint32_t block
         note_read(sinker, mir_srcs(inst)[i], block, pins);
 }
 
-static bool can_change_block(const MirFunction *function, const MirInst *inst, Mobility mobility) {
-    return mobility == MOVES_FREELY && !mir_is(inst, ISA_LOADS | ISA_CROSS_LANE) &&
+static bool can_change_block(const MirFunction *function, const MirInst *inst, bool scc_is_read) {
+    return is_pure(function, inst, scc_is_read) && !mir_is(inst, ISA_LOADS | ISA_CROSS_LANE) &&
            inst->form <= FORM_SDWA && mir_defs(inst)[0].kind == MIR_VIRTUAL &&
            !(function->units.items[mir_defs(inst)[0].value].flags & UNIT_BALLOT) &&
            !(inst->opcode == MIR_COPY && mir_defs(inst)[0].bank == BANK_SGPR &&
@@ -118,11 +118,12 @@ bool sink_to_later_blocks(MirFunction *function, Arena *scratch) {
             note_read(&sinker, *input->source, block, false);
         for (uint32_t at = insts->count; at-- > 0;) {
             MirInst *inst = insts->items[at];
-            Mobility mobility = mobility_going_up(function, inst, &scc_is_read);
-            if (mobility == ORDERS_ALL && !(inst->flags & MIR_BLOCK_END))
+            if (!(inst->flags & MIR_BLOCK_END) && stops_all_motion(inst))
                 horizon = block;
-            uint32_t to =
-                can_change_block(function, inst, mobility) ? reading_block(&sinker, inst) : UNREAD;
+            uint32_t to = can_change_block(function, inst, scc_is_read)
+                              ? reading_block(&sinker, inst)
+                              : UNREAD;
+            scc_is_read = scc_is_live_before(inst, scc_is_read);
             if (to > block && to <= horizon && sinker.loops[to - 1] == sinker.loops[block - 1] &&
                 pays_to_sink(&sinker, inst, to)) {
                 PUSH(scratch, sinker.new[to - 1], inst);

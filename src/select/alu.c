@@ -114,28 +114,40 @@ static Source pair_around(Selector *selector, Source word) {
     return from_operand(entry->operand);
 }
 
-// Each lane of a packed f32 instruction may read either dword, and negate it.
+static Source splat_constant(Selector *selector, uint32_t bits) {
+    return bits <= INT32_MAX && isa_is_inline_constant(selector->target, TYPE_V2F32, bits)
+               ? from_bits(bits)
+               : pair_around(selector, from_bits(bits));
+}
+
+Source splat_float(Selector *selector, IrValue word) {
+    const IrInst *inst = inst_of(selector, word);
+    return inst->op == IR_CONST ? splat_constant(selector, inst->args[0])
+                                : pair_around(selector, from_value(word));
+}
+
+// Each lane of a packed f32 instruction may read either dword, and negate it. A source that is no
+// value has its modifiers already.
 static Source float_pair(Selector *selector, Source source) {
     const IrInst *inst = inst_of(selector, source.value);
-    unsigned signs = source.modifiers & MOD_NEG ? MOD_NEG | MOD_NEG_HI : 0;
-    Source pair = {.value = source.value, .modifiers = MOD_OP_SEL_HI};
+    unsigned signs = source.value && source.modifiers & MOD_NEG ? MOD_NEG | MOD_NEG_HI : 0;
+    Source pair =
+        source.value ? (Source){.value = source.value, .modifiers = MOD_OP_SEL_HI} : source;
     if (inst->op == IR_TUPLE && inst->args[0] == inst->args[1]) {
         const IrInst *word = inst_of(selector, inst->args[0]);
         bool is_negated = word->op == IR_FNEG && word->type == IR_F32;
         signs ^= is_negated ? MOD_NEG | MOD_NEG_HI : 0;
         pair = pair_around(selector, from_value(is_negated ? word->args[0] : inst->args[0]));
     } else if (inst->op == IR_CONST && inst->args[0] == inst->args[1]) {
-        pair = inst->args[0] <= INT32_MAX &&
-                       isa_is_inline_constant(selector->target, TYPE_V2F32, inst->args[0])
-                   ? from_bits(inst->args[0])
-                   : pair_around(selector, from_bits(inst->args[0]));
+        pair = splat_constant(selector, inst->args[0]);
     } else if (inst->op == IR_CONST) {
         pair.operand = in_register(selector, from_value(source.value), BANK_SGPR, 2);
         pair.value = 0;
     }
     // gfx1250 reads only the first of two SGPRs.
     Source plain = resolved(selector, pair);
-    if (selector->target->generation >= GEN_GFX12 && pair.modifiers && !plain.is_constant &&
+    if (selector->target->generation >= GEN_GFX12 &&
+        (pair.modifiers & (MOD_HIGH | MOD_OP_SEL_HI)) && !plain.is_constant &&
         plain.operand.bank == BANK_SGPR)
         pair = (Source){.operand = in_register(selector, pair, BANK_VGPR, 2),
                         .modifiers = pair.modifiers};

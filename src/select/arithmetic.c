@@ -253,6 +253,13 @@ MirOperand select_arithmetic(Selector *selector, IrValue value) {
     const IrInst *inst = inst_of(selector, value);
     bool is_vector = inst->flags & IR_VECTOR;
     switch (inst->op) {
+    case IR_FADD:
+    case IR_FSUB:
+    case IR_FMUL:
+    case IR_FMA:
+        if (select_with_neighbour(selector, value))
+            return selector->operands[value];
+        break;
     case IR_CMP: return select_compare(selector, value);
     case IR_DIV_SCALE: return select_div_scale(selector, inst);
     case IR_SCALE_FLAG: return select_scale_flag(selector, inst);

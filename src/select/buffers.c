@@ -162,7 +162,7 @@ void select_load_to_lds(Selector *selector, const IrInst *load) {
         diag_fail(selector->scratch->diag, load->location,
                   "a load of %u bytes to LDS is not supported on %s", load->buffer.lds_bytes,
                   selector->target->processor->name);
-    selector->flags |= MIR_VOLATILE;
+    selector->flags |= load->buffer.is_volatile ? MIR_VOLATILE : 0;
     set_m0(selector, operands[load->count - 1]);
     MirInst *inst;
     if (load->op == IR_GLOBAL_TO_LDS) {

@@ -17,7 +17,7 @@ typedef struct BlockControl {
     MirOperand saved_exec; // as it ends
     MirOperand gathered;
     IrBlockId first_gathering, next_gathering; // the gathering blocks that it anchors; 0 ends it
-    uint32_t hoisted;                          // constants, from the loop that follows it
+    uint32_t hoisted;                          // SGPRs, from the loop that follows it
 } BlockControl;
 
 struct Control {
@@ -155,11 +155,16 @@ void start_block(Selector *selector) {
     }
 }
 
-IrBlockId hoist_from_loops(Selector *selector, uint32_t first) {
+IrBlockId outside_loops(const Selector *selector) {
     IrBlockId home = selector->block;
     while (flow_of(selector, home)->loop != IR_NO_BLOCK && !selector->function->has_calls)
         home = flow_of(selector, home)->loop - 1;
-    if (home == selector->block || control_of(selector, home)->hoisted++ >= MAX_HOISTED)
+    return home;
+}
+
+IrBlockId hoist_from_loops(Selector *selector, uint32_t first, unsigned sgprs) {
+    IrBlockId home = outside_loops(selector);
+    if (home == selector->block || (control_of(selector, home)->hoisted += sgprs) > MAX_HOISTED)
         return selector->block;
     MirInstVector *insts = &machine_block(selector, home)->insts;
     for (uint32_t i = first; i < selector->insts.count; i++) {

@@ -149,6 +149,6 @@ MirOperand in_register(Selector *selector, Source source, MirBank bank, unsigned
     entry->operand = mir_new_register(selector->mir, bank, size);
     emit_copy(selector, entry->operand, source);
     if (is_shared)
-        entry->block = hoist_from_loops(selector, first);
+        entry->block = hoist_from_loops(selector, first, size);
     return entry->operand;
 }

@@ -3,9 +3,26 @@
 
 enum { TRAP_ID = 2, DEBUG_TRAP_ID = 3, VGPRS_FOR_CALLS = 48 };
 
+static bool are_made_by(const Selector *selector, const IrValue *values, uint32_t count,
+                        IrBlockId last_block) {
+    for (uint32_t i = 0; i < count; i++) {
+        IrBlockId block = inst_of(selector, values[i])->block;
+        if (block != IR_NO_BLOCK && block > last_block)
+            return false;
+    }
+    return true;
+}
+
+// A buffer's resource is put together where it is used, which may be in a loop.
 static MirOperand select_tuple(Selector *selector, const IrInst *inst) {
-    return gather_words(selector, ir_operands(&selector->function->ir, inst), inst->count,
-                        inst->flags & IR_VECTOR ? BANK_VGPR : BANK_SGPR);
+    const IrValue *words = ir_operands(&selector->function->ir, inst);
+    uint32_t first = selector->insts.count;
+    MirOperand tuple =
+        gather_words(selector, words, inst->count, inst->flags & IR_VECTOR ? BANK_VGPR : BANK_SGPR);
+    if (tuple.bank == BANK_SGPR && tuple.size > 2 && first < selector->insts.count &&
+        are_made_by(selector, words, inst->count, outside_loops(selector)))
+        hoist_from_loops(selector, first, tuple.size);
+    return tuple;
 }
 
 static MirOperand select_keep(Selector *selector, const IrInst *inst) {
@@ -69,6 +86,10 @@ static MirOperand select_dpp(Selector *selector, const IrInst *inst) {
     MirOperand sources[2] = {in_register(selector, from_value(inst->args[1]), BANK_VGPR, 1)};
     if (keeps_old)
         sources[1] = in_register(selector, from_value(inst->args[0]), BANK_VGPR, 1);
+    // An old value that lives on is copied here, so that the scheduler can fill the wait states.
+    if (keeps_old && sources[1].value == selector->operands[inst->args[0]].value &&
+        selector->function->uses[inst->args[0]] > 1U + (inst->args[0] == inst->args[1]))
+        sources[1] = select_keep(selector, inst);
     MirInst *move = emit_inst(selector, V_MOV_B32, 1, 1U + keeps_old);
     memcpy(mir_srcs(move), sources, move->src_count * sizeof *sources);
     move->form = is_dpp8 ? FORM_DPP8 : FORM_DPP16;
@@ -177,7 +198,7 @@ static MirOperand select_inst(Selector *selector, IrValue value) {
     const IrInst *inst = inst_of(selector, value);
     switch (inst->op) {
     case IR_TUPLE: return select_tuple(selector, inst);
-    case IR_PART: return mir_part(selector->operands[inst->args[0]], inst->aux, legal_words(inst));
+    case IR_PART: return part_of_value(selector, inst);
     case IR_FREEZE: return selector->operands[inst->args[0]];
     case IR_OPAQUE:
     case IR_KEEP: return select_keep(selector, inst);

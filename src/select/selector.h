@@ -86,6 +86,11 @@ static inline MirOperand exec_mask(const Selector *selector) {
     return mir_physical(REG_EXEC, mask_size(selector));
 }
 
+// The register of an IR_PART.
+static inline MirOperand part_of_value(const Selector *selector, const IrInst *part) {
+    return mir_part(selector->operands[part->args[0]], part->aux, legal_words(part));
+}
+
 // The one of a pair of scalar instructions that suits a lane mask.
 #define MASK_OP(selector, name) (mask_size(selector) == 2 ? name##_B64 : name##_B32)
 
@@ -115,6 +120,12 @@ IrValue high_half_source(const Selector *selector, IrValue value);
 MirOperand emit_alu(Selector *selector, IsaOpcode opcode, unsigned options, const Source *sources);
 MirInst *emit_alu_to(Selector *selector, MirOperand result, IsaOpcode opcode, unsigned options,
                      const Source *sources);
+
+// A source of a packed f32 instruction whose lanes both read this dword.
+Source splat_float(Selector *selector, IrValue word);
+
+// float_pairs.c: returns whether it has set the value's operand, and a later value's too.
+bool select_with_neighbour(Selector *selector, IrValue value);
 
 // arithmetic.c
 MirOperand select_arithmetic(Selector *selector, IrValue value);
@@ -171,8 +182,11 @@ void finish_block(Selector *selector, const IrInst *terminator);
 // A comparison made in this block has no bit set for a lane that is off.
 bool is_within_exec(const Selector *selector, IrValue mask);
 MirBlock *machine_block(const Selector *selector, IrBlockId block);
-// Moves the last instructions, from `first` on, out of the loops around them. Returns their block.
-IrBlockId hoist_from_loops(Selector *selector, uint32_t first);
+// The preheader of the outermost loop around the block in hand, or that block itself.
+IrBlockId outside_loops(const Selector *selector);
+// Moves the last instructions, from `first` on, to there unless that already holds too many SGPRs
+// for the loop. Returns their block.
+IrBlockId hoist_from_loops(Selector *selector, uint32_t first, unsigned sgprs);
 
 // phis.c: the first gives every phi its operand, and the second fills in what this block hands on.
 void plan_phis(Selector *selector);

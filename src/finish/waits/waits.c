@@ -152,10 +152,6 @@ static void complete(Waits *waits, Wait wait) {
             waits->events[counter] = 0;
 }
 
-static bool loads_into_lds(const MirInst *inst) {
-    return (inst->fields.flags & FIELD_LDS) || mir_is(inst, ISA_READS_M0);
-}
-
 static void issue_load_to_lds(Waits *waits, const MirInst *inst) {
     issue(waits, inst, COUNTER_VM, EVENT_MEMORY);
     unsigned slot =
@@ -176,7 +172,7 @@ static void issue_vector_memory(Waits *waits, const MirInst *inst) {
         return;
     }
     bool is_flat = mir_format(inst) == FORMAT_FLAT;
-    if (loads_into_lds(inst))
+    if (mir_loads_to_lds(inst))
         issue_load_to_lds(waits, inst);
     else if (isa_uses_sampler(inst->opcode))
         issue(waits, inst, waits->is_split ? COUNTER_SAMPLE : COUNTER_VM, EVENT_SAMPLE);

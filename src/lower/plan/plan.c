@@ -114,6 +114,8 @@ static unsigned construct_of(const IrFunction *function, const IrInst *inst) {
         return HAS_LIFETIMES;
     if (ir_loads_to_lds(inst->op))
         return HAS_LOADS_TO_LDS;
+    if (inst->op == IR_BARRIER)
+        return HAS_BARRIERS;
     bool may_be_dynamic = inst->op == IR_ALLOCA
                               ? inst->block || ir_inst(function, inst->args[0])->op != IR_CONST
                               : inst->op == IR_STACK_SAVE || inst->op == IR_STACK_RESTORE;

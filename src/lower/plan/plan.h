@@ -132,7 +132,8 @@ typedef enum PlanConstruct {
     HAS_LIFETIMES = 1 << 5,
     HAS_POWERS = 1 << 6,
     HAS_WIDE_INTEGERS = 1 << 7,
-    HAS_LOADS_TO_LDS = 1 << 8
+    HAS_LOADS_TO_LDS = 1 << 8,
+    HAS_BARRIERS = 1 << 9
 } PlanConstruct;
 
 typedef struct ModulePlan {

@@ -152,8 +152,8 @@ static void spill_around(Spiller *spiller, MirInst *inst) {
 }
 
 // No reload moves up past a change of exec.
-static uint32_t end_of_stretch(const MirFunction *function, MirInstVector insts, uint32_t at) {
-    while (at < insts.count && mobility_of(function, insts.items[at]) != ORDERS_ALL)
+static uint32_t end_of_stretch(MirInstVector insts, uint32_t at) {
+    while (at < insts.count && !stops_all_motion(insts.items[at]))
         at++;
     return at;
 }
@@ -172,7 +172,7 @@ static void spill_block(Spiller *spiller, uint32_t block) {
         if (at)
             release_dead(spiller, insts.items[at - 1], true);
         if (lead && at >= end)
-            end = end_of_stretch(spiller->function, insts, ahead = at);
+            end = end_of_stretch(insts, ahead = at);
         for (; ahead < MIN(at + lead, end); ahead++)
             prefetch(spiller, insts.items[ahead], first + ahead, first + end - 1);
         spill_around(spiller, insts.items[at]);

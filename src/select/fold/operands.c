@@ -191,12 +191,30 @@ static void fold_modifiers(Folder *folder, MirInst *inst) {
         remove_inst(folder, def_of(folder, other));
 }
 
+// A copy of a dword that was itself copied into a tuple reads the original.
+static void skip_copy(Folder *folder, MirInst *copy) {
+    MirOperand *source = mir_srcs(copy), old = *source;
+    MirInst *earlier = def_of(folder, old);
+    if (!earlier || earlier->opcode != MIR_COPY || old.bank != BANK_VGPR ||
+        folder->units[old.value].uses != 1 || folder->units[old.value].stretch != folder->stretch ||
+        folder->function->units.items[old.value].size == 1)
+        return;
+    MirOperand original = through_move(folder, old);
+    if (original.kind != MIR_VIRTUAL || original.bank != BANK_VGPR || original.modifiers)
+        return;
+    *source = original;
+    count_uses(folder, original, 1);
+    count_uses(folder, old, -1);
+    remove_inst(folder, earlier);
+}
+
 // A value that is read only to go into a tuple is made there.
 static bool fold_into_tuple(Folder *folder, MirInst *copy) {
     MirOperand to = mir_defs(copy)[0], from = mir_srcs(copy)[0];
     MirInst *producer = def_of(folder, from);
     if (!producer || to.kind != MIR_VIRTUAL || to.bank != from.bank || from.modifiers ||
         (mir_is_pseudo(producer) && producer->opcode != MIR_COPY) ||
+        producer->def_count > 1 + (mir_tied_source(producer, 0) == NULL) ||
         folder->units[from.value].block != folder->block)
         return false;
     MirUnit part = folder->function->units.items[to.value],
@@ -233,6 +251,8 @@ static MirInst *fold_inst(Folder *folder, MirInst *inst) {
         if (i < foldable && is_move(folder->units[source->value].def))
             fold_source(folder, inst, i);
     }
+    if (inst->opcode == MIR_COPY)
+        skip_copy(folder, inst);
     if (inst->opcode == MIR_COPY && fold_into_tuple(folder, inst))
         return inst;
     if (takes_any_source && may_be_modifier(inst))
