@@ -1,6 +1,7 @@
 // Load and store merging. Groups the loads, and the stores, that one wider instruction can do.
 // Loads move up to the first of their group and stores down to the last, so a group closes at
 // anything that might alias.
+#include "base/footprint.h"
 #include "combine/combine.h"
 
 enum { WINDOW = 64, MAX_SCALAR_SPAN = 64, MAX_SCALAR_GAP = 16, MAX_VECTOR_SPAN = 16 };
@@ -34,10 +35,15 @@ static bool same_base(const Member *a, const Member *b) {
     return a->base == b->base && a->access.space == b->access.space;
 }
 
+static Footprint footprint_of(const Member *member) {
+    return (Footprint){member->start, member->end, member->base, (uint8_t)member->access.object};
+}
+
 static bool may_alias(const Member *a, const Member *b) {
-    if (same_base(a, b))
-        return a->start < b->end && b->start < a->end;
-    return spaces_may_alias(a->access.space, b->access.space);
+    if (a->access.space != b->access.space)
+        return spaces_may_alias(a->access.space, b->access.space);
+    Footprint first = footprint_of(a), second = footprint_of(b);
+    return footprints_may_overlap(&first, &second);
 }
 
 static bool any_may_alias(const Window *window, const Member *member) {
@@ -88,6 +94,8 @@ static void make_group(const Merger *merger, const Member *members, unsigned cou
     for (unsigned i = 0; i < count; i++) {
         group->size = MAX(group->size, (uint32_t)(members[i].end - members->start));
         group->flags &= legal_inst(merger->function, members[i].value)->flags;
+        if (members[i].access.object != group->access.object)
+            group->access.object = 0;
         merger->groups[members[i].value] = group;
     }
 }

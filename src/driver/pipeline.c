@@ -129,6 +129,8 @@ static Flow prepare(Compilation *compilation, IrFunction *function) {
     }
     if (constructs & HAS_LOADS_TO_LDS)
         lower_group_lds_loads(function, scratch);
+    if (compilation->options->optimization_level > 0)
+        lower_number_objects(function);
     if ((constructs & HAS_BARRIERS) && plan->is_kernel && plan->target.generation >= GEN_GFX10 &&
         compilation->options->optimization_level > 0)
         lower_localize_fences(function, &flow, scratch);

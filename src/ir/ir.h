@@ -153,6 +153,7 @@ typedef struct IrAccess {
     unsigned not_private : 1;      // !noalias.addrspace excludes private memory
     unsigned skip_global : 1;      // a fence that !mmra limits to LDS
     unsigned skip_lds : 1;         // or to global memory
+    unsigned object : 2; // accesses of one space are apart if theirs differ, and neither is 0
 } IrAccess;
 
 typedef struct IrBufferAccess {

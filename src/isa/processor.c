@@ -17,16 +17,17 @@ _Static_assert(FEATURE_FLAT_SCRATCH <= 64, "the rows below fill one word");
      HAS(PACKED_WORKITEM_ID) | HAS(KERNARG_PRELOAD) | HAS(WIDE_SHIFT_BUG))
 #define GFX94 (CDNA2 | HAS(ARCHITECTED_SCRATCH))
 #define CDNA3 (GFX94 | HAS(FP8_CONVERSION_BUG))
-#define CDNA4 (GFX94 | HAS(PACKED_OP_SEL_BUG))
+#define CDNA4 (GFX94 | HAS(PACKED_OP_SEL_BUG) | HAS(FETCH_WINDOWS))
 #define GFX10                                                                                      \
     (HAS(SDWA) | HAS(VOP3_LITERAL) | HAS(NULL_REGISTER) | HAS(STORE_COUNTER) | HAS(IEEE_MODE))
 #define RDNA1                                                                                      \
     (GFX10 | HAS(XNACK) | HAS(RDNA1_HAZARDS) | HAS(BRANCH_DISTANCE_BUG) | HAS(FLAT_OFFSET_BUG) |   \
      HAS(MISALIGNED_LDS_BUG))
+#define RDNA2 (GFX10 | HAS(LOOP_BUFFER))
 #define GFX11                                                                                      \
     (HAS(REAL_TRUE16) | HAS(TRUE16_ENCODING) | HAS(PACKED_WORKITEM_ID) |                           \
      HAS(ARCHITECTED_SCRATCH) | HAS(VOP3_LITERAL) | HAS(NULL_REGISTER) | HAS(VOPD) |               \
-     HAS(STORE_COUNTER) | HAS(IEEE_MODE) | HAS(VOPD_PARITY_BUG))
+     HAS(STORE_COUNTER) | HAS(IEEE_MODE) | HAS(VOPD_PARITY_BUG) | HAS(LOOP_BUFFER))
 #define RDNA3 (GFX11 | HAS(MAD_U64_FORWARDING_BUG) | HAS(TRAP_NOP_BUG) | HAS(TRANSCENDENTAL_HAZARD))
 #define RDNA3_INIT16 (RDNA3 | HAS(USER_SGPR_INIT16_BUG))
 #define GFX12                                                                                      \
@@ -59,13 +60,13 @@ static const Processor processors[] = {
     {"gfx1011", 0x34, GEN_GFX10,  2, 106,  20,   8,    1024, 65536, {{RDNA1}},        SUBSET(GFX101) | SUBSET(GFX1011)},
     {"gfx1012", 0x35, GEN_GFX10,  2, 106,  20,   8,    1024, 65536, {{RDNA1}},        SUBSET(GFX101) | SUBSET(GFX1011)},
     {"gfx1013", 0x42, GEN_GFX10,  2, 106,  20,   8,    1024, 65536, {{RDNA1}},        SUBSET(GFX101)},
-    {"gfx1030", 0x36, GEN_GFX10,  2, 106,  16,   16,   1024, 65536, {{GFX10}},        SUBSET(GFX103) | SUBSET(GFX1011)},
-    {"gfx1031", 0x37, GEN_GFX10,  2, 106,  16,   16,   1024, 65536, {{GFX10}},        SUBSET(GFX103) | SUBSET(GFX1011)},
-    {"gfx1032", 0x38, GEN_GFX10,  2, 106,  16,   16,   1024, 65536, {{GFX10}},        SUBSET(GFX103) | SUBSET(GFX1011)},
-    {"gfx1033", 0x39, GEN_GFX10,  2, 106,  16,   16,   1024, 65536, {{GFX10}},        SUBSET(GFX103) | SUBSET(GFX1011)},
-    {"gfx1034", 0x3e, GEN_GFX10,  2, 106,  16,   16,   1024, 65536, {{GFX10}},        SUBSET(GFX103) | SUBSET(GFX1011)},
-    {"gfx1035", 0x3d, GEN_GFX10,  2, 106,  16,   16,   1024, 65536, {{GFX10}},        SUBSET(GFX103) | SUBSET(GFX1011)},
-    {"gfx1036", 0x45, GEN_GFX10,  2, 106,  16,   16,   1024, 65536, {{GFX10}},        SUBSET(GFX103) | SUBSET(GFX1011)},
+    {"gfx1030", 0x36, GEN_GFX10,  2, 106,  16,   16,   1024, 65536, {{RDNA2}},        SUBSET(GFX103) | SUBSET(GFX1011)},
+    {"gfx1031", 0x37, GEN_GFX10,  2, 106,  16,   16,   1024, 65536, {{RDNA2}},        SUBSET(GFX103) | SUBSET(GFX1011)},
+    {"gfx1032", 0x38, GEN_GFX10,  2, 106,  16,   16,   1024, 65536, {{RDNA2}},        SUBSET(GFX103) | SUBSET(GFX1011)},
+    {"gfx1033", 0x39, GEN_GFX10,  2, 106,  16,   16,   1024, 65536, {{RDNA2}},        SUBSET(GFX103) | SUBSET(GFX1011)},
+    {"gfx1034", 0x3e, GEN_GFX10,  2, 106,  16,   16,   1024, 65536, {{RDNA2}},        SUBSET(GFX103) | SUBSET(GFX1011)},
+    {"gfx1035", 0x3d, GEN_GFX10,  2, 106,  16,   16,   1024, 65536, {{RDNA2}},        SUBSET(GFX103) | SUBSET(GFX1011)},
+    {"gfx1036", 0x45, GEN_GFX10,  2, 106,  16,   16,   1024, 65536, {{RDNA2}},        SUBSET(GFX103) | SUBSET(GFX1011)},
     {"gfx1100", 0x41, GEN_GFX11,  2, 106,  16,   24,  1536, 65536, {{RDNA3_INIT16}}, SUBSET(ALL)},
     {"gfx1101", 0x46, GEN_GFX11,  2, 106,  16,   24,  1536, 65536, {{RDNA3}},        SUBSET(ALL)},
     {"gfx1102", 0x47, GEN_GFX11,  2, 106,  16,   16,  1024, 65536, {{RDNA3_INIT16}}, SUBSET(ALL)},
@@ -82,7 +83,7 @@ static const Processor processors[] = {
     {"gfx9-generic",    0x51, GEN_GFX9,  1, 102, 10, 4,  256,  65536, {{GCN5 | HAS(GENERIC)}},         SUBSET(ALL)},
     {"gfx9-4-generic",  0x5f, GEN_GFX942, 1, 102, 8, 8,  512,  65536, {{CDNA3 | HAS(PACKED_OP_SEL_BUG) | HAS(GENERIC)}}, SUBSET(ALL)},
     {"gfx10-1-generic", 0x52, GEN_GFX10, 2, 106, 20, 8,  1024, 65536, {{RDNA1 | HAS(GENERIC)}},        SUBSET(GFX101)},
-    {"gfx10-3-generic", 0x53, GEN_GFX10, 2, 106, 16, 16, 1024, 65536, {{GFX10 | HAS(GENERIC)}},        SUBSET(GFX103) | SUBSET(GFX1011)},
+    {"gfx10-3-generic", 0x53, GEN_GFX10, 2, 106, 16, 16, 1024, 65536, {{RDNA2 | HAS(GENERIC)}},        SUBSET(GFX103) | SUBSET(GFX1011)},
     {"gfx11-generic",   0x54, GEN_GFX11, 2, 106, 16, 16, 1024, 65536, {{RDNA3_INIT16 | HAS(GENERIC)}}, SUBSET(ALL)},
     {"gfx12-generic",   0x59, GEN_GFX12, 2, 106, 16, 24, 1536, 65536, {{RDNA4 | HAS(GENERIC)}},        SUBSET(ALL)},
 };

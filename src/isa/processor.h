@@ -78,6 +78,8 @@ typedef enum Feature {
     FEATURE_FLAT_OFFSET_BUG,       // a flat access ignores its offset
     FEATURE_MISALIGNED_LDS_BUG,    // see target_needs_aligned_lds
     FEATURE_SLOW_WMMA,             // its matrix unit has a quarter or a half of gfx1250's speed
+    FEATURE_FETCH_WINDOWS,         // a loop stalls if its first instruction straddles 32 bytes
+    FEATURE_LOOP_BUFFER,           // a loop of up to three 64-byte lines is not fetched again
     FEATURE_VOPD_PARITY_BUG,       // a pair's two src0, or two src1, must differ in parity
     FEATURE_LONG_PAIR_BUG,         // beside an f64 half, VOPD3 misreads the wave's last VGPR
     FEATURE_WIDE_SHIFT_BUG,        // a 64-bit shift misreads an amount in the wave's last VGPR

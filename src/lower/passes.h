@@ -28,6 +28,8 @@ void lower_wide_divisions(IrFunction *function, Arena *scratch);
 void lower_stack_slots(IrFunction *function, Arena *scratch);
 // Sets the IR_LDS_GROUPS flags, for the waits. No pass may add a load to LDS afterwards.
 void lower_group_lds_loads(IrFunction *function, Arena *scratch);
+// Sets IrAccess.object. No pass may give an access another pointer afterwards.
+void lower_number_objects(IrFunction *function);
 // Needs a kernel whose uniformity is known.
 void lower_localize_fences(IrFunction *function, const Flow *flow, Arena *scratch);
 // Switches become branches.

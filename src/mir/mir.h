@@ -13,6 +13,7 @@
 #define GFXC_MIR_MIR_H
 
 #include "base/bits.h"
+#include "base/footprint.h"
 #include "base/rule_log.h"
 #include "isa/convention.h"
 
@@ -115,6 +116,14 @@ typedef enum MirFlag {
     MIR_CLAMP_IS_NEGATIVE = 1 << 10 // its text spelt a set clamp as -1, as an i1 may be
 } MirFlag;
 
+// What is known of the memory that an instruction touches.
+typedef struct MirAccess {
+    Footprint footprint;
+    // A bit for each group of loads to LDS. Such a load has that of its own group, if it is in one.
+    // Any other access has those of the groups that write nothing which it touches.
+    uint8_t lds_groups;
+} MirAccess;
+
 // Operands stand where isa.h puts them, defs first. Those past the counts are absent. An ISA_TIED
 // instruction's old value is its last source. A branch's target block is its `control`.
 typedef struct MirInst {
@@ -122,10 +131,8 @@ typedef struct MirInst {
     uint16_t flags;  // MirFlag
     uint32_t src_count;
     uint8_t def_count;
-    uint8_t form; // IsaForm
-    // A bit for each group of loads to LDS. Such a load has that of its own group, if it is in one.
-    // Any other access has those of the groups that write nothing which it touches.
-    uint8_t lds_groups;
+    uint8_t form;    // IsaForm
+    uint16_t access; // its memory operand, in the function's `accesses` from 1 on; or 0
     Location location;
     IsaFields fields;
     MirOperand operands[];
@@ -251,9 +258,15 @@ typedef struct MirFunction {
     VECTOR(MirSymbolUse) symbol_uses;
     VECTOR(MirStackObject) stack_objects;
     VECTOR(MirAsm) asms;
+    VECTOR(MirAccess) accesses;
     RuleLog *log;    // or null
     uint64_t chance; // the state of -stress's random numbers; 0 without it
 } MirFunction;
+
+static inline const MirAccess *mir_access(const MirFunction *function, const MirInst *inst) {
+    static const MirAccess anything;
+    return inst->access ? &function->accesses.items[inst->access - 1] : &anything;
+}
 
 // A random number below `count` under -stress, and otherwise 0.
 static inline unsigned mir_chance(MirFunction *function, unsigned count) {

@@ -9,7 +9,9 @@ typedef struct Branch {
 typedef struct Encoding {
     IsaShapes *accepted;
     IndexVector words;
-    uint32_t *block_starts; // in words
+    uint32_t *block_starts;  // in words
+    uint32_t loop_alignment; // that of the loops which were padded, in words; or 0
+    IndexVector aligned_loops;
     VECTOR(Branch) branches;
     VECTOR(ObjectRelocation) relocations;
     const SourceLines *source; // null if the module has no lines
@@ -49,6 +51,17 @@ static bool physical_form(const MirFunction *function, const MirBlock *block, ui
         mir_to_isa(block->insts.items[index + 1], &pair[1]);
     }
     return true;
+}
+
+uint32_t object_size_in_words(const MirFunction *function, MirInst *const *inst) {
+    if (!object_has_code(*inst))
+        return 0;
+    IsaInst pair[2];
+    uint32_t words[ISA_MAX_WORDS];
+    mir_to_isa(inst[0], &pair[0]);
+    if ((*inst)->form == FORM_DUAL_X)
+        mir_to_isa(inst[1], &pair[1]);
+    return isa_encode(function->target, pair, words);
 }
 
 // An instruction that has no line is counted with the one before.
@@ -93,6 +106,16 @@ static void encode_block(const MirFunction *function, const MirBlock *block, Enc
     }
 }
 
+static void align_loop(const MirFunction *function, uint32_t header, Encoding *code) {
+    uint32_t alignment = object_loop_alignment(function, header, code->words.count);
+    if (alignment == 1)
+        return;
+    code->loop_alignment = alignment;
+    PUSH(function->arena, code->aligned_loops, header);
+    while (code->words.count % alignment)
+        PUSH(function->arena, code->words, ENCODED_S_NOP);
+}
+
 // Returns false if a branch is too far from its target.
 static bool encode(ObjectModule *module, const MirFunction *function, Encoding *code) {
     *code = (Encoding){&module->accepted[function->target->wave_size == 64],
@@ -104,6 +127,8 @@ static bool encode(ObjectModule *module, const MirFunction *function, Encoding *
         inst_count += block->insts.count;
     RESERVE(function->arena, code->words, 2 * inst_count + ISA_MAX_WORDS);
     for (uint32_t i = 0; i < function->blocks.count; i++) {
+        if (function->blocks.items[i].loop_end)
+            align_loop(function, i, code);
         code->block_starts[i] = code->words.count;
         encode_block(function, &function->blocks.items[i], code);
     }
@@ -183,7 +208,12 @@ static String print(const ObjectModule *module, uint32_t symbol, const MirFuncti
     if (code->source && code->source->files.count &&
         (!code->lines.count || code->lines.items->offset))
         print_line(&out, (SourceLine){.file = 1});
-    for (uint32_t i = 0, row = 0; i < function->blocks.count; i++) {
+    for (uint32_t i = 0, row = 0, loop = 0; i < function->blocks.count; i++) {
+        if (loop < code->aligned_loops.count && code->aligned_loops.items[loop] == i) {
+            buffer_format(&out, "\t.p2align\t%u\n",
+                          trailing_zeros(4 * (uint64_t)code->loop_alignment));
+            loop++;
+        }
         if (is_target[i]) {
             object_print_label(&out, symbol, i);
             buffer_text(&out, ":\n");
@@ -210,7 +240,8 @@ void object_add_function(ObjectModule *module, uint32_t index, MirFunction *func
     ObjectSymbol *symbol = &module->symbols.items[index];
     symbol->size = 4 * (uint64_t)code.words.count;
     symbol->alignment =
-        MAX(symbol->alignment, function->is_entry ? ENTRY_ALIGNMENT : CODE_ALIGNMENT);
+        MAX(symbol->alignment,
+            function->is_entry ? ENTRY_ALIGNMENT : MAX(CODE_ALIGNMENT, 4 * code.loop_alignment));
     if (code.lines.count)
         symbol->lines.items =
             arena_copy(module->arena, code.lines.items, code.lines.count * sizeof(ObjectLine));

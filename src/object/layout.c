@@ -4,7 +4,6 @@
 
 enum { MOST_SECTIONS = 4096, LARGEST_FILE = 1 << 30, LARGEST_ALIGNMENT = 1 << 24 };
 #define LARGEST_BSS (UINT64_C(1) << 44)
-#define ENCODED_S_NOP UINT32_C(0xbf800000)
 #define ENCODED_S_CODE_END UINT32_C(0xbf9f0000)
 
 static CodePadding padding_for(const ObjectModule *module) {

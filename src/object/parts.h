@@ -31,6 +31,14 @@ typedef struct ObjectLayout {
 // layout.c
 void object_copy_section(const ObjectLayout *layout, uint32_t index, char *zeroed);
 
+#define ENCODED_S_NOP UINT32_C(0xbf800000)
+
+// code.c. That of a pair is its first half's.
+uint32_t object_size_in_words(const MirFunction *function, MirInst *const *inst);
+
+// align.c. What a loop's header should be aligned to, if it would start at `start`; in dwords.
+uint32_t object_loop_alignment(const MirFunction *function, uint32_t header, uint32_t start);
+
 // relax.c. Leaves no branch too far from its target.
 // `block_starts` has where each block starts, and then the end, in dwords.
 void object_relax_branches(MirFunction *function, const uint32_t *block_starts);

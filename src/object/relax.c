@@ -41,17 +41,6 @@ typedef struct Relaxation {
     uint32_t island_count;
 } Relaxation;
 
-static uint32_t size_in_words(const MirFunction *function, MirInst *const *inst) {
-    if (!object_has_code(*inst))
-        return 0;
-    IsaInst pair[2];
-    uint32_t words[ISA_MAX_WORDS];
-    mir_to_isa(inst[0], &pair[0]);
-    if ((*inst)->form == FORM_DUAL_X)
-        mir_to_isa(inst[1], &pair[1]);
-    return isa_encode(function->target, pair, words);
-}
-
 static void cut_into_pieces(Relaxation *relaxation, const uint32_t *block_starts) {
     MirFunction *function = relaxation->function;
     uint32_t size = 0, in_clause = 0;
@@ -73,7 +62,7 @@ static void cut_into_pieces(Relaxation *relaxation, const uint32_t *block_starts
                 size = 0;
             }
             piece.insts.count++;
-            size += size_in_words(function, &insts.items[i]);
+            size += object_size_in_words(function, &insts.items[i]);
             if (inst->opcode == S_CLAUSE)
                 in_clause = (inst->fields.immediate & 63) + 1;
             else if (in_clause && !mir_is_pseudo(inst))
@@ -222,7 +211,7 @@ void object_pad_branches(MirFunction *function) {
                 insts->items[i + 1] = mir_create(function, S_NOP, 0, 0);
                 to_end++;
             }
-            to_end += size_in_words(function, &insts->items[i]);
+            to_end += object_size_in_words(function, &insts->items[i]);
         }
     }
 }

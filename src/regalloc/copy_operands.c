@@ -15,10 +15,10 @@ static MirOperand as_it_is_held(const MirFunction *function, MirOperand operand)
 
 void copy_operands(MirFunction *function, MirInst *inst, uint32_t at, OperandTest *is_chosen,
                    Insertions *copies) {
-    MirOperand own[UINT8_MAX];
+    MirOperand *own = NEW_ARRAY(function->arena, MirOperand, inst->def_count);
     for (unsigned i = 0; i < inst->def_count; i++)
-        own[i] = is_chosen(inst, i) ? mir_new_register(function, BANK_VGPR, mir_defs(inst)[i].size)
-                                    : (MirOperand){0};
+        if (is_chosen(inst, i))
+            own[i] = mir_new_register(function, BANK_VGPR, mir_defs(inst)[i].size);
     for (uint32_t i = 0; i < inst->src_count; i++) {
         MirOperand *source = &mir_srcs(inst)[i];
         if (!is_chosen(inst, inst->def_count + i))

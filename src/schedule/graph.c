@@ -88,7 +88,7 @@ void graph_note_arrival(const Graph *graph, const MirInst *inst, uint32_t time) 
 }
 
 // A node's edges are all added before the next node's, so a repeated one is the last to leave.
-static void add_edge(Graph *graph, uint32_t from, uint32_t to, uint32_t latency) {
+void graph_add_edge(Graph *graph, uint32_t from, uint32_t to, uint32_t latency) {
     Node *earlier = &graph->nodes.items[from];
     if (earlier->leaving && graph->edges.items[earlier->leaving - 1].to == to) {
         Edge *edge = &graph->edges.items[earlier->leaving - 1];
@@ -159,7 +159,8 @@ static void read_source(Graph *graph, const Region *region, uint32_t index, uint
             node->ready_time = MAX(node->ready_time, unit->arrival);
         } else if (unit->writer != last_writer) {
             uint32_t from = (last_writer = unit->writer) - graph->stamp;
-            add_edge(graph, from, index, latency_to(graph, &graph->nodes.items[from], node, at));
+            graph_add_edge(graph, from, index,
+                           latency_to(graph, &graph->nodes.items[from], node, at));
         }
         if (graph->has_values) {
             uint32_t value = unit->last_reader < graph->stamp
@@ -181,113 +182,8 @@ static void write_result(Graph *graph, uint32_t index, MirOperand def) {
             continue;
         const UnitState *old = &graph->units[unit->replaces - 1];
         if (old->last_reader >= graph->stamp)
-            add_edge(graph, old->last_reader - graph->stamp, index, 0);
+            graph_add_edge(graph, old->last_reader - graph->stamp, index, 0);
     }
-}
-
-// A wait lasts until the accesses of LDS before it are done. A load to LDS reads m0 some wait
-// states after it is written.
-static uint32_t order_latency(const Graph *graph, uint32_t from, uint32_t to) {
-    Timing earlier = graph->nodes.items[from].timing, later = graph->nodes.items[to].timing;
-    if (earlier.pipe == PIPE_LDS && later.blocks)
-        return earlier.latency;
-    if (earlier.pipe == later.pipe)
-        return earlier.busy;
-    bool sets_up = earlier.pipe == PIPE_ALU && later.pipe == PIPE_MEMORY && !earlier.blocks;
-    return sets_up ? 2U * graph->table->issue : 0;
-}
-
-// Readers of a resource pass each other, and nothing passes a writer.
-static void use_resources(Graph *graph, uint32_t index, unsigned reads, unsigned writes) {
-    for (unsigned used = reads | writes; used; used &= used - 1) {
-        unsigned resource = trailing_zeros(used);
-        IndexVector *readers = &graph->readers[resource];
-        if (graph->writers[resource])
-            add_edge(graph, graph->writers[resource] - 1, index,
-                     order_latency(graph, graph->writers[resource] - 1, index));
-        if (!(writes >> resource & 1)) {
-            PUSH(graph->scratch, *readers, index);
-            continue;
-        }
-        FOR_EACH (const uint32_t, reader, *readers)
-            add_edge(graph, *reader, index, order_latency(graph, *reader, index));
-        readers->count = 0;
-        graph->writers[resource] = index + 1;
-    }
-}
-
-static bool orders_memory(const MirInst *inst) {
-    if (inst->opcode == MIR_SCHED_BARRIER)
-        return !(inst->fields.immediate & SCHED_ANY_ACCESS);
-    if (inst->opcode == MIR_SCHED_GROUP)
-        return false;
-    return (inst->flags & MIR_VOLATILE) || mir_is(inst, ISA_SIDE_EFFECTS | ISA_READS_M0) ||
-           (!inst->def_count && !mir_is(inst, ISA_STORES | ISA_WRITES_SCC));
-}
-
-// It keeps its place among all vector accesses, since users count them in their waits. Accesses of
-// LDS pass it if they touch nothing that its group writes.
-static void use_memory_to_lds(Graph *graph, uint32_t index, const MirInst *inst) {
-    unsigned group = inst->lds_groups ? trailing_zeros(inst->lds_groups) : MIR_LDS_GROUP_COUNT;
-    use_resources(graph, index, 0,
-                  1U << USES_GLOBAL | 1U << USES_PRIVATE | 1U << USES_VECTOR_COUNT |
-                      1U << (USES_FIRST_GROUP + group));
-}
-
-static void use_memory(Graph *graph, uint32_t index) {
-    Node *node = &graph->nodes.items[index];
-    const MirInst *inst = node->inst;
-    unsigned spaces = memory_resources(inst), groups = 0;
-    if (graph->has_loads_to_lds && (spaces >> USES_LDS & 1))
-        groups = (~inst->lds_groups & (unsigned)low_mask(MIR_LDS_GROUP_COUNT + 1))
-                 << USES_FIRST_GROUP;
-    node->is_ordered = true;
-    if (mir_loads_to_lds(inst) && !(inst->flags & MIR_VOLATILE))
-        use_memory_to_lds(graph, index, inst);
-    else if (orders_memory(inst))
-        use_resources(graph, index, 0, ALL_ORDERED);
-    else if (mir_is(inst, ISA_STORES))
-        use_resources(graph, index, groups, spaces);
-    else
-        node->is_ordered = false;
-    if (node->is_ordered || (!spaces && mir_format(inst) == FORMAT_SMEM))
-        return;
-    if (spaces && !(inst->flags & MIR_UNCLOBBERED)) {
-        use_resources(graph, index, spaces | groups, 0);
-        return;
-    }
-    // No earlier store reaches it, though a later one may. It still keeps its place among waits,
-    // whose counts take it in.
-    use_resources(
-        graph, index,
-        groups | 1U << (mir_format(inst) == FORMAT_DS ? USES_LDS_COUNT : USES_VECTOR_COUNT), 0);
-    for (; spaces; spaces &= spaces - 1)
-        PUSH(graph->scratch, graph->readers[trailing_zeros(spaces)], index);
-}
-
-// A write of scc that nothing reads has only to stay out from between another write and its
-// readers. So it counts as a reader, and those count as writers.
-static void use_fixed_registers(Graph *graph, uint32_t index, bool scc_is_read) {
-    const MirInst *inst = graph->nodes.items[index].inst;
-    unsigned reads = (unsigned)(mir_is(inst, ISA_READS_VCC) || mir_reads_m0(inst)) << USES_FIXED,
-             writes = 0;
-    if (mir_is(inst, ISA_READS_SCC) || (mir_is(inst, ISA_WRITES_SCC) && scc_is_read))
-        writes |= 1U << USES_SCC;
-    else if (mir_is(inst, ISA_WRITES_SCC) || inst->opcode == MIR_SYMBOL_ADDRESS)
-        reads |= 1U << USES_SCC;
-    for (uint32_t i = 0; i < inst->def_count + inst->src_count; i++)
-        if (inst->operands[i].kind == MIR_PHYSICAL && inst->operands[i].value != REG_NULL)
-            *(i < inst->def_count ? &writes : &reads) |= 1U << USES_FIXED;
-    use_resources(graph, index, reads, writes);
-}
-
-// Each class of instruction is a resource, which a barrier writes unless it lets the class pass.
-static void use_class(Graph *graph, uint32_t index) {
-    const MirInst *inst = graph->nodes.items[index].inst;
-    unsigned stopped =
-        inst->opcode == MIR_SCHED_BARRIER ? SCHED_ANY & ~(unsigned)inst->fields.immediate : 0;
-    use_resources(graph, index, sched_class_of(inst) << USES_FIRST_CLASS,
-                  stopped << USES_FIRST_CLASS);
 }
 
 // Returns the vector registers that the region defines.
@@ -333,15 +229,7 @@ static void add_node(Graph *graph, const Region *region, uint32_t index, bool sc
         if (mir_defs(inst)[i].kind == MIR_VIRTUAL)
             write_result(graph, index, mir_defs(inst)[i]);
     }
-    if (names_fixed || inst->opcode == MIR_SYMBOL_ADDRESS ||
-        mir_is(inst, ISA_READS_SCC | ISA_WRITES_SCC | ISA_READS_VCC) || mir_reads_m0(inst))
-        use_fixed_registers(graph, index, scc_is_read);
-    if (!inst->def_count || (inst->flags & MIR_VOLATILE) ||
-        mir_is(inst, ISA_LOADS | ISA_STORES | ISA_SIDE_EFFECTS | ISA_READS_M0) ||
-        mir_format(inst) == FORMAT_DS)
-        use_memory(graph, index);
-    if (graph->has_masked_barriers)
-        use_class(graph, index);
+    graph_order_resources(graph, index, names_fixed, scc_is_read);
 }
 
 void graph_build(Graph *graph, const Region *region, int32_t spare_vgprs) {

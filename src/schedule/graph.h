@@ -31,9 +31,11 @@ typedef struct Node {
     uint32_t leaving;   // the first edge that leaves it, plus one
     uint32_t waits_for; // predecessors that have not issued
     uint32_t ready_time;
+    uint32_t earlier_store; // for a located store, what wrote its address space before, plus one
     Timing timing;
     uint8_t defined[FILE_COUNT];
     bool is_ordered; // it writes memory, or keeps its order with all accesses
+    bool is_located; // an access whose footprint may free it from others
     bool has_issued;
 } Node;
 
@@ -73,6 +75,10 @@ typedef struct Region {
     int32_t *pressure[FILE_COUNT];
     bool scc_is_read; // after it
 } Region;
+
+void graph_add_edge(Graph *graph, uint32_t from, uint32_t to, uint32_t latency);
+// resources.c. `names_fixed` says that the node has a physical operand.
+void graph_order_resources(Graph *graph, uint32_t index, bool names_fixed, bool scc_is_read);
 
 Graph graph_start(MirFunction *function, const Measures *measures, Arena *scratch);
 bool ends_region(const MirFunction *function, const MirInst *inst);

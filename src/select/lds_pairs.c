@@ -56,7 +56,7 @@ static MirInst *emit_pair(Selector *selector, const IrInst *first, const IrInst 
     MirInst *inst = emit_inst(selector, opcodes[is_store][size == 8][stride > size], !is_store,
                               is_store ? 3 : 1);
     memcpy(mir_srcs(inst), sources, inst->src_count * sizeof *sources);
-    inst->lds_groups = lds_groups_of(first) & lds_groups_of(second);
+    inst->access = add_memory_operand(selector, first, second);
     inst->fields.immediate = (int32_t)(offset_of(selector, first) / stride);
     inst->fields.control = (uint32_t)(offset_of(selector, second) / stride);
     return inst;

@@ -5,7 +5,7 @@ MirInst *emit_inst(Selector *selector, unsigned opcode, unsigned def_count, unsi
     MirInst *inst = mir_create(selector->mir, opcode, def_count, src_count);
     inst->location = selector->location;
     inst->flags = selector->flags;
-    inst->lds_groups = selector->lds_groups;
+    inst->access = selector->access;
     if (mir_is(inst, ISA_WRITES_SCC))
         selector->scc = 0;
     PUSH(selector->scratch, selector->insts, inst);

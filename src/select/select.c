@@ -260,7 +260,9 @@ static void select_block(Selector *selector) {
         const IrInst *inst = inst_of(selector, value);
         selector->location = inst->location;
         selector->flags = machine_flags(inst);
-        selector->lds_groups = lds_groups_of(inst);
+        selector->access = ir_op_has(inst->op, OP_READS | OP_WRITES)
+                               ? add_memory_operand(selector, inst, inst)
+                               : 0;
         if (!inst->next)
             finish_block(selector, inst);
         else if ((function->uses[value] || legal_has_effect(inst)) &&

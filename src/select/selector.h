@@ -45,10 +45,10 @@ typedef struct Selector {
     IrBlockId block;
     MirInstVector insts; // of the block being made
     Location location;
-    uint16_t flags;     // MirFlags for the instructions being made
-    uint8_t lds_groups; // and their MirInst.lds_groups
-    IrValue scc;        // the truth value that scc holds, if any
-    uint32_t calls;     // so far: nothing is remembered across one
+    uint16_t flags;  // MirFlags for the instructions being made
+    uint16_t access; // and their memory operand
+    IrValue scc;     // the truth value that scc holds, if any
+    uint32_t calls;  // so far: nothing is remembered across one
     MirOperand inputs[LEGAL_INPUT_COUNT];
     MirOperand second_result; // of the last vector instruction
     MirOperand *results;      // of the last call or inline assembly
@@ -204,10 +204,8 @@ void select_raise_stack(Selector *selector, const IrInst *inst);
 void select_asm(Selector *selector, const IrInst *inst);
 void select_return(Selector *selector, const IrInst *inst);
 
-_Static_assert((int)IR_LDS_GROUP_COUNT == (int)MIR_LDS_GROUP_COUNT, "each group needs its bit");
-
-static inline uint8_t lds_groups_of(const IrInst *inst) {
-    return (inst->flags & IR_LDS_GROUPS) / IR_FIRST_LDS_GROUP;
-}
+// memory_operands.c. The MirInst.access of an instruction that does the work of two accesses of one
+// base, or of one that is given twice.
+uint16_t add_memory_operand(Selector *selector, const IrInst *first, const IrInst *second);
 
 #endif

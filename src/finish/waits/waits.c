@@ -7,7 +7,7 @@
 // pending registers are kept, with those distances, and the least distance wins at a join.
 //
 // A load from memory straight to LDS is followed in the same way, as a write of a made-up register
-// that stands for its group (MirInst.lds_groups). An access of LDS reads those that it may touch.
+// that stands for its group (MirAccess.lds_groups). An access of LDS reads those that it may touch.
 #include "base/bits.h"
 #include "finish/passes.h"
 #include "isa/codec/image.h"
@@ -154,8 +154,8 @@ static void complete(Waits *waits, Wait wait) {
 
 static void issue_load_to_lds(Waits *waits, const MirInst *inst) {
     issue(waits, inst, COUNTER_VM, EVENT_MEMORY);
-    unsigned slot =
-        inst->lds_groups ? FIRST_LDS_SLOT + trailing_zeros(inst->lds_groups) : UNGROUPED_LDS_SLOT;
+    unsigned group = mir_access(waits->function, inst)->lds_groups;
+    unsigned slot = group ? FIRST_LDS_SLOT + trailing_zeros(group) : UNGROUPED_LDS_SLOT;
     note_write(waits, slot, COUNTER_VM, waits->issued[COUNTER_VM]);
 }
 
@@ -348,7 +348,7 @@ static void need_for(const Waits *waits, Wait *wait, const MirInst *inst) {
     if (format == FORMAT_SMEM && mir_is(inst, ISA_LOADS))
         need_empty(waits, wait, waits->scalar_counter, EVENT_SCALAR_STORE);
     if ((format == FORMAT_DS || format == FORMAT_FLAT) && mir_is(inst, ISA_LOADS | ISA_STORES))
-        need_loads_to_lds(waits, wait, inst->lds_groups);
+        need_loads_to_lds(waits, wait, mir_access(waits->function, inst)->lds_groups);
     if (mir_is_vmem(inst) && format != FORMAT_SCRATCH && mir_is(inst, ISA_STORES))
         need_empty(waits, wait, waits->scalar_counter, EVENT_MUTABLE);
     switch (inst->opcode) {

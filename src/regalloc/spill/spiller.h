@@ -132,7 +132,7 @@ void survey_function(Spiller *spiller);
 uint32_t first_from(IndexVector positions, uint32_t position);
 bool is_written_in_loop(const Spiller *spiller, uint32_t unit, uint32_t header);
 // Where it is next read, as if the loop in hand were unrolled. Leaving a loop is a long way.
-uint32_t find_next_use(Spiller *spiller, uint32_t unit);
+uint32_t find_next_use(Spiller *spiller, uint32_t index);
 
 // residents.c
 uint32_t new_web(Spiller *spiller, uint32_t first, uint32_t end);
