@@ -2,11 +2,16 @@
 // any of them goes to a new dispatch block, with a number that says which was meant. The rest of
 // the set is then searched for inner loops. The time is the function's size times the loops' depth.
 //
+// A tangle such as a state machine would so become loops within loops, with a lane mask waiting at
+// many of its states. There, each block that no other of the set dominates counts as an entry.
+//
 // Only phis need mending: a block that dominates one entry from outside dominates them all, and no
 // block inside dominates any.
 #include "ir/dominators.h"
 #include "ir/edit.h"
 #include "lower/passes.h"
+
+enum { TANGLED = 16 }; // blocks that no other of the set dominates
 
 typedef struct Node {
     uint32_t region; // blocks are searched together while they share this; 0 for none
@@ -124,12 +129,20 @@ static bool is_entry(const Search *search, IrBlockId block) {
     return false;
 }
 
+static bool is_dominated_from_outside(const Search *search, IrBlockId block) {
+    return !is_in(search, search->dominators->parent[block], search->nodes[block].region);
+}
+
 // What is left without the entries becomes a region, in the same storage.
 static void handle_loop(Search *search, IndexVector blocks) {
+    uint32_t undominated = 0;
+    FOR_EACH (IrBlockId, block, blocks)
+        undominated += is_dominated_from_outside(search, *block);
     IndexVector inner = {blocks.items};
     search->entries.count = 0;
     FOR_EACH (IrBlockId, block, blocks) {
-        if (is_entry(search, *block))
+        if (undominated >= TANGLED ? is_dominated_from_outside(search, *block)
+                                   : is_entry(search, *block))
             PUSH(search->scratch, search->entries, *block);
         else
             inner.items[inner.count++] = *block;

@@ -4,6 +4,7 @@
 #include "regalloc/allocator.h"
 
 enum { LOOP_DEPTHS = 3 }; // copies in deeper loops than this rank alike
+enum { LONG_RANGE = 64 }; // in segments
 
 typedef struct Coalescer {
     const MirFunction *function;
@@ -11,6 +12,7 @@ typedef struct Coalescer {
     uint32_t *leaders;
     Arena *arena;
     Range merged;
+    Range *tails; // for each unit, the end of its range, if that is set aside; or null
 } Coalescer;
 
 static uint32_t leader_of(uint32_t *leaders, uint32_t unit) {
@@ -33,7 +35,7 @@ static bool interfere(Range few, Range many) {
 }
 
 // Only the part of the longer range that the shorter one spans is merged. The rest moves if
-// segments are added, and as copies are met in order, little is there yet.
+// segments are added.
 static Range unite(Coalescer *coalescer, Range few, Range many) {
     if (few.count > many.count)
         return unite(coalescer, many, few);
@@ -62,6 +64,33 @@ static Range unite(Coalescer *coalescer, Range few, Range many) {
     return many;
 }
 
+// Moves segments from a unit's tail to its range, until the range reaches past `position`.
+static void take_from_tail(Coalescer *coalescer, uint32_t unit, uint32_t position) {
+    if (!coalescer->tails)
+        return;
+    Range *range = &coalescer->ranges[unit], *tail = &coalescer->tails[unit];
+    for (; tail->count && LAST(*range).start <= position; tail->items++, tail->count--)
+        PUSH(coalescer->arena, *range, *tail->items);
+}
+
+// A gap buffer. The variable of a phi with thousands of sources has as many segments, and they
+// would all move for each source. Copies are met in order, so those further on are set aside.
+static void part_range_at(Coalescer *coalescer, uint32_t unit, uint32_t position) {
+    take_from_tail(coalescer, unit, position);
+    Range *range = &coalescer->ranges[unit];
+    if (range->count < LONG_RANGE || (coalescer->tails && coalescer->tails[unit].count))
+        return;
+    uint32_t kept = first_reaching(*range, 0, position + 1) + 2;
+    if (kept + LONG_RANGE > range->count)
+        return;
+    if (!coalescer->tails)
+        coalescer->tails = NEW_ARRAY(coalescer->arena, Range, coalescer->function->units.count);
+    uint32_t count = range->count - kept;
+    coalescer->tails[unit] =
+        (Range){arena_copy(coalescer->arena, range->items + kept, count * sizeof(Segment)), count};
+    range->count = kept;
+}
+
 static void try_to_join(Coalescer *coalescer, uint32_t a, uint32_t b) {
     const MirUnit *units = coalescer->function->units.items;
     a = leader_of(coalescer->leaders, a);
@@ -74,9 +103,13 @@ static void try_to_join(Coalescer *coalescer, uint32_t a, uint32_t b) {
         return;
     outer -= units[inner].offset;
     inner -= units[inner].offset;
-    for (unsigned i = 0; i < size; i++)
+    for (unsigned i = 0; i < size; i++) {
+        take_from_tail(coalescer, inner + i, UINT32_MAX);
+        if (coalescer->ranges[inner + i].count)
+            part_range_at(coalescer, outer + i, LAST(coalescer->ranges[inner + i]).end);
         if (interfere(coalescer->ranges[inner + i], coalescer->ranges[outer + i]))
             return;
+    }
     for (unsigned i = 0; i < size; i++) {
         coalescer->ranges[outer + i] =
             unite(coalescer, coalescer->ranges[inner + i], coalescer->ranges[outer + i]);
@@ -152,8 +185,10 @@ uint32_t *coalesce_registers(const MirFunction *function, Liveness *liveness, Mi
     }
     if (joins && bank == BANK_VGPR && makes_vopd_pairs(function->target))
         join_addends(&coalescer, liveness);
-    for (uint32_t unit = 0; unit < function->units.count; unit++)
+    for (uint32_t unit = 0; unit < function->units.count; unit++) {
+        take_from_tail(&coalescer, unit, UINT32_MAX);
         coalescer.leaders[unit] = leader_of(coalescer.leaders, unit);
+    }
     return coalescer.leaders;
 }
 

@@ -252,13 +252,16 @@ class Program:
         f.put("unreachable")
         f.label(holds)
 
-    def tangle(self, depth):
+    def tangle(self, depth, most=7):
         """Any graph at all. A count bounds the jumps backwards."""
         f = self.f
-        labels = [f.fresh("node") for _ in range(self.random.randint(3, 7))]
+        labels = [f.fresh("node") for _ in range(self.random.randint(most // 2, most))]
         slot, kept = self.counter(), len(self.pool)
         other = self.random.choice(labels[:1] * len(labels) + labels)
-        self.branch(self.condition(), labels[0], other)
+        if most > 7:
+            self.jump_by_value(labels)
+        else:
+            self.branch(self.condition(), labels[0], other)
         for index, label in enumerate(labels[:-1]):
             f.label(label)
             self.assign()
@@ -376,14 +379,14 @@ def control(random, seed):
 
 
 def graphs(random, _):
-    """Many small graphs of any shape, with little in their blocks."""
+    """Graphs of any shape, the last as large as a state machine, with little in their blocks."""
     f = start(random, 37)
     program = Program(f, [I32], "dduu")
     program.cheap = 1
     program.add_variables(3)
-    for _ in range(8):
+    for most in [7] * 7 + [120]:
         program.exits = [f.fresh("after")]
-        program.tangle(random.randrange(2))
+        program.tangle(random.randrange(2) if most == 7 else 0, most)
         f.put(f"br label %{program.exits[0]}")
         f.label(program.exits[0])
         program.emit_variables()
