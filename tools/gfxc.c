@@ -35,6 +35,8 @@ static const char help[] =
     "  -denormal-fp-math-f32=MODE the same for float alone\n"
     "  -amdhsa-code-object-version=N\n"
     "                             4, 5 or 6 (default), for a module that names none\n"
+    "  --dynamic-lds=BYTES        what launches will add to each kernel's LDS, so that no\n"
+    "                             registers are saved for waves that cannot come\n"
     "  --allow-undefined          leave undefined symbols to the loader, with no warning\n"
     "  --no-undefined             make an undefined symbol in a code object an error\n"
     "  --report                   print each function's rewrites and each kernel's resources\n"

@@ -57,6 +57,10 @@ typedef enum SchedClass {
     SCHED_ANY = SCHED_ANY_ALU | SCHED_ANY_ACCESS
 } SchedClass;
 
+// The size of a group that asks for LDS accesses to be spread among the region's matrix
+// instructions, as iglp.opt does.
+#define SCHED_INTERLEAVED UINT32_MAX
+
 // Between those and the masks of LLVM's intrinsics.
 unsigned mir_sched_classes(uint32_t mask);
 uint32_t mir_sched_mask(unsigned classes);

@@ -75,7 +75,11 @@ static void take_from_tail(Coalescer *coalescer, uint32_t unit, uint32_t positio
 
 // A gap buffer. The variable of a phi with thousands of sources has as many segments, and they
 // would all move for each source. Copies are met in order, so those further on are set aside.
-static void part_range_at(Coalescer *coalescer, uint32_t unit, uint32_t position) {
+static void part_range_for(Coalescer *coalescer, uint32_t unit, uint32_t joiner) {
+    take_from_tail(coalescer, joiner, UINT32_MAX);
+    if (!coalescer->ranges[joiner].count)
+        return;
+    uint32_t position = LAST(coalescer->ranges[joiner]).end;
     take_from_tail(coalescer, unit, position);
     Range *range = &coalescer->ranges[unit];
     if (range->count < LONG_RANGE || (coalescer->tails && coalescer->tails[unit].count))
@@ -104,9 +108,8 @@ static void try_to_join(Coalescer *coalescer, uint32_t a, uint32_t b) {
     outer -= units[inner].offset;
     inner -= units[inner].offset;
     for (unsigned i = 0; i < size; i++) {
-        take_from_tail(coalescer, inner + i, UINT32_MAX);
-        if (coalescer->ranges[inner + i].count)
-            part_range_at(coalescer, outer + i, LAST(coalescer->ranges[inner + i]).end);
+        if (coalescer->tails || coalescer->ranges[outer + i].count >= LONG_RANGE)
+            part_range_for(coalescer, outer + i, inner + i);
         if (interfere(coalescer->ranges[inner + i], coalescer->ranges[outer + i]))
             return;
     }
@@ -185,10 +188,10 @@ uint32_t *coalesce_registers(const MirFunction *function, Liveness *liveness, Mi
     }
     if (joins && bank == BANK_VGPR && makes_vopd_pairs(function->target))
         join_addends(&coalescer, liveness);
-    for (uint32_t unit = 0; unit < function->units.count; unit++) {
+    for (uint32_t unit = 0; coalescer.tails && unit < function->units.count; unit++)
         take_from_tail(&coalescer, unit, UINT32_MAX);
+    for (uint32_t unit = 0; unit < function->units.count; unit++)
         coalescer.leaders[unit] = leader_of(coalescer.leaders, unit);
-    }
     return coalescer.leaders;
 }
 

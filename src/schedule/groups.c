@@ -1,6 +1,6 @@
 // llvm.amdgcn.sched.group.barrier. Each call makes a group of some instructions of given classes,
 // and the groups issue in the order of the calls. A group takes the first instructions that stand
-// before its call and that no earlier group has.
+// before its call and that no earlier group has. llvm.amdgcn.iglp.opt takes their place.
 #include "schedule/graph.h"
 
 // The first node of a class that no group has, from `*cursor` on; or the count of nodes.
@@ -30,11 +30,36 @@ static void fill_group(const Graph *graph, uint32_t call, uint32_t cursors[SCHED
     }
 }
 
+// The accesses are spread evenly, and keep a few ahead so that their latency is hidden.
+static IndexVector interleave(const Graph *graph) {
+    enum { LEAD = 4 };
+    IndexVector accesses = {0}, products = {0}, members = {0};
+    for (uint32_t index = 0; index < graph->count; index++) {
+        Pipe pipe = graph->nodes.items[index].timing.pipe;
+        if (pipe == PIPE_LDS)
+            PUSH(graph->scratch, accesses, index);
+        else if (pipe == PIPE_MATRIX)
+            PUSH(graph->scratch, products, index);
+    }
+    for (uint32_t product = 0, access = 0; product < products.count; product++) {
+        uint64_t due = LEAD + (uint64_t)product * accesses.count / products.count;
+        while (access < MIN(due, accesses.count))
+            PUSH(graph->scratch, members, accesses.items[access++]);
+        PUSH(graph->scratch, members, products.items[product]);
+    }
+    return members;
+}
+
 IndexVector find_scheduling_groups(const Graph *graph) {
     IndexVector members = {0};
     uint32_t cursors[SCHED_CLASS_COUNT] = {0};
-    for (uint32_t index = 0; index < graph->count; index++)
-        if (graph->nodes.items[index].inst->opcode == MIR_SCHED_GROUP)
-            fill_group(graph, index, cursors, &members);
+    for (uint32_t index = 0; index < graph->count; index++) {
+        const MirInst *inst = graph->nodes.items[index].inst;
+        if (inst->opcode != MIR_SCHED_GROUP)
+            continue;
+        if (inst->fields.control == SCHED_INTERLEAVED)
+            return interleave(graph);
+        fill_group(graph, index, cursors, &members);
+    }
     return members;
 }

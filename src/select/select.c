@@ -172,12 +172,21 @@ static void emit_scheduling_hint(Selector *selector, MirPseudo opcode, const IrI
         fields->control = inst_of(selector, inst->args[1])->args[0];
 }
 
+// The later strategies overlap transcendental and matrix instructions, as the scheduler always
+// does.
+static void select_iglp(Selector *selector, const IrInst *inst) {
+    enum { LAST_GEMM_STRATEGY = 1 };
+    if (ir_const_bits(inst_of(selector, inst->args[0])) <= LAST_GEMM_STRATEGY)
+        emit_inst(selector, MIR_SCHED_GROUP, 0, 0)->fields.control = SCHED_INTERLEAVED;
+}
+
 static void select_effect(Selector *selector, const IrInst *inst) {
     selector->flags = MIR_VOLATILE;
     switch (inst->op) {
     case IR_FENCE: select_fence(selector, inst); break;
     case IR_BARRIER: select_barrier(selector); break;
     case IR_SCHED_BARRIER: emit_scheduling_hint(selector, MIR_SCHED_BARRIER, inst); break;
+    case IR_IGLP: select_iglp(selector, inst); break;
     case IR_SCHED_GROUP: emit_scheduling_hint(selector, MIR_SCHED_GROUP, inst); break;
     case IR_WAVE_BARRIER: emit_inst(selector, MIR_SCHED_BARRIER, 0, 0); break;
     case IR_END_PROGRAM: emit_inst(selector, S_ENDPGM, 0, 0)->flags |= MIR_FROM_ASM; break;

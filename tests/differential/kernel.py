@@ -46,6 +46,7 @@ class Case:
         self.arguments = []  # after the two buffers: each constant, and its bytes
         self.attributes = ""
         self.passes = None  # what opt makes of it first
+        self.targets = ""  # a pattern that their flags match
         self.links_with_llc = False
         self.is_raw = False  # every run is with --optimize
         self.is_small = False  # it runs once, on any target

@@ -14,6 +14,7 @@ import tempfile
 import idioms
 import lanes
 import loops
+import matrices
 import programs
 import shrink
 import small
@@ -43,6 +44,7 @@ FAMILIES = {
     programs.calls: 6,
     programs.linked: 4,
     lanes.lanes: 8,
+    matrices.matrices: 4,
     idioms.intrinsics: 6,
     small.small: 160,
 }
@@ -76,6 +78,7 @@ def configurations(options, case, seed):
     # Where s[0:3] lead to the stack, llc's kernels overwrite them with inreg arguments.
     unlinkable = re.compile("gfx(1250|10|90)")
     targets = [name for name in TARGETS if not (case.links_with_llc and unlinkable.search(name))]
+    targets = [name for name in targets if re.search(case.targets, name)]
     stress = f"-O3 -stress={case.random.randint(1, 1000)}"
     levels = ("-O0", "-O3", "-O3 --optimize", stress, f"{stress} --optimize")
     if case.is_raw:

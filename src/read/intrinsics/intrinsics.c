@@ -75,7 +75,6 @@ static const Spelling spellings[] = {
     {"amdgcn.alignbit", AS_OPERATION, IR_FSHR},
     {"amdgcn.addrspacecast.nonnull", AS_OPERATION, IR_ADDRSPACECAST},
     {"amdgcn.unreachable", AS_HINT},
-    {"amdgcn.iglp.opt", AS_HINT},
     {"assume", AS_HINT},
     {"dbg.addr", AS_HINT},
     {"dbg.assign", AS_HINT},

@@ -30,4 +30,7 @@ void remove_inst(Folder *folder, MirInst *inst);
 // forms.c: returns the instruction to stand in its place, which may be the same.
 MirInst *fold_into_form(Folder *folder, MirInst *inst);
 
+// accumulators.c
+void keep_accumulators_in_agprs(MirFunction *function, Arena *scratch);
+
 #endif

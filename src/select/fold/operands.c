@@ -277,6 +277,8 @@ static void count_all_uses(const Folder *folder, MirInstVector insts) {
 }
 
 void machine_fold_operands(MirFunction *function, Arena *scratch) {
+    if (function->limit[BANK_AGPR] && !target_has(function->target, FEATURE_UNIFIED_AGPRS))
+        keep_accumulators_in_agprs(function, scratch);
     Folder folder = {function, NEW_ARRAY(scratch, Unit, function->units.count)};
     FOR_EACH (MirBlock, block, function->blocks) {
         count_all_uses(&folder, block->phis);

@@ -10,6 +10,7 @@
 ; CHECK:      .p2align 6
 ; CHECK-NEXT: .LBB0_1:
 ; PLAIN-NOT:  .p2align 6
+; PLAIN:      s_endpgm
 define amdgpu_kernel void @hash(ptr addrspace(1) %p, i32 %n) {
 e:
   %t = call i32 @llvm.amdgcn.workitem.id.x()

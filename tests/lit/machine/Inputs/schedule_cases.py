@@ -3,11 +3,12 @@
 from pathlib import Path
 
 ARGUMENTS = "ptr addrspace(3) %lds, ptr addrspace(1) %memory, <4 x half> %x, i32 %turns"
+GROUP_SIZE = '"amdgpu-flat-work-group-size"="1,256"'
 
 
 def write(name, lines):
     start = [
-        f"define amdgpu_kernel void @k({ARGUMENTS}) {{",
+        f"define amdgpu_kernel void @k({ARGUMENTS}) {GROUP_SIZE} {{",
         "entry:",
         "%lane = call i32 @llvm.amdgcn.workitem.id.x()",
         "%local = getelementptr <4 x float>, ptr addrspace(3) %lds, i32 %lane",
@@ -83,6 +84,44 @@ def masked(mask):
     yield "store <4 x float> %result, ptr addrspace(1) %global"
 
 
+def interleaved():
+    """All reads of LDS stand before all products."""
+    yield "call void @llvm.amdgcn.iglp.opt(i32 0)"
+    for i in range(16):
+        yield from read_lds(f"factor{i}", "<4 x half>", 2056 * i)
+    yield from products([f"%factor{i}" for i in range(16)])
+    yield "store <4 x float> %sum16, ptr addrspace(1) %global"
+
+
+def reductions():
+    """Two chains of DPP instructions, one after the other."""
+    for chain in "ab":
+        yield f"%{chain}0 = load volatile i32, ptr addrspace(3) %local"
+    for chain in "ab":
+        for i in range(3):
+            controls = f"i32 {0x111 + i}, i32 15, i32 15, i1 true"
+            moved = f"@llvm.amdgcn.update.dpp.i32(i32 0, i32 %{chain}{i}, {controls})"
+            yield f"%{chain}{i}.moved = call i32 {moved}"
+            operation = "add" if chain == "a" else "xor"
+            yield f"%{chain}{i + 1} = {operation} i32 %{chain}{i}.moved, %{chain}{i}"
+    yield "%both = mul i32 %a3, %b3"
+    yield "store i32 %both, ptr addrspace(1) %global"
+
+
+def many_loads(count=48):
+    """Each is added as soon as it is loaded."""
+    total = "zeroinitializer"
+    for i in range(count):
+        yield f"%at{i} = getelementptr <4 x float>, ptr addrspace(1) %global, i32 {4096 * i}"
+        yield f"%x{i} = load <4 x float>, ptr addrspace(1) %at{i}"
+        yield f"%s{i} = fadd <4 x float> {total}, %x{i}"
+        total = f"%s{i}"
+    yield f"store <4 x float> {total}, ptr addrspace(1) %global"
+
+
+write("interleaved", interleaved())
+write("reductions", reductions())
+write("many-loads", many_loads())
 write("tile", tile())
 write("prefetch", prefetch())
 write("groups", groups())
