@@ -125,6 +125,16 @@ def spilling_loops(size: int, count: int = 600) -> Lines:
     yield f"h{size}:"
 
 
+def whole_wave_writes(size: int) -> Lines:
+    """v_writelane ignores exec, as matrix instructions do, so waiting lanes need protection."""
+    for line in divergent_branches(size):
+        name, _, operation = line.partition(" = ")
+        if operation.startswith("load"):
+            yield f"{name} = call i32 @llvm.amdgcn.writelane.i32(i32 %n, i32 0, i32 %v{name[2:]})"
+        else:
+            yield line
+
+
 def state_machine(size: int) -> Lines:
     """Each state goes to the next or to a far one, so the loops have many entries."""
     far = [(7 * i + 3) % size for i in range(size)]
@@ -175,6 +185,7 @@ SHAPES: dict[str, tuple[Callable[[int], Lines], int]] = {
     "one block": (lambda size: kernel(one_block(size)), 200_000),
     "accesses that may alias": (lambda size: kernel(aliasing_accesses(size)), 100_000),
     "divergent branches": (lambda size: kernel(divergent_branches(size)), 100_000),
+    "whole-wave writes in branches": (lambda size: kernel(whole_wave_writes(size)), 50_000),
     "live values": (lambda size: kernel(live_values(size)), 10_000),
     "branches under 200 values": (lambda size: kernel(values_over_branches(size, 200)), 20_000),
     "branches under 600 values": (lambda size: kernel(values_over_branches(size, 600)), 20_000),

@@ -76,6 +76,19 @@ void *vector_grow(Arena *arena, const void *items, size_t item_size, uint32_t co
                           *item##_end = (vector).count ? item + (vector).count : item;             \
          item != item##_end; item++)
 
+// The index of the first of some ascending numbers that is at least `wanted`, or else `count`.
+static inline uint32_t lower_bound(const uint32_t *numbers, uint32_t count, uint32_t wanted) {
+    uint32_t low = 0;
+    for (uint32_t high = count; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        if (numbers[middle] < wanted)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 #endif

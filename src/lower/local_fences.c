@@ -48,8 +48,18 @@ static bool may_write_global_memory(const IrInst *inst) {
     return ir_op_has(inst->op, OP_WRITES) && !ir_op_has(inst->op, OP_SPARES_MEMORY);
 }
 
+static bool may_synchronize(const IrInst *inst) {
+    if (ir_op_has(inst->op, OP_POINTER_ACCESS))
+        return !ir_is_plain_access(inst);
+    if (ir_op_has(inst->op, OP_BUFFER_ACCESS))
+        return inst->buffer.is_volatile ||
+               (ir_op_has(inst->op, OP_READS) && ir_op_has(inst->op, OP_WRITES));
+    return inst->op > IR_BEFORE_MACHINE_OPS && ir_op_has(inst->op, OP_WRITES);
+}
+
 // Whether all waves of a workgroup get the same from it, if they give it the same operands.
-static bool is_alike_in_all_waves(const IrInst *inst) {
+// Waves that take turns by atomics can load different values from one address.
+static bool is_alike_in_all_waves(const IrInst *inst, bool has_atomics) {
     switch (inst->op) {
     case IR_PARAM:
     case IR_WORKGROUP_ID_X:
@@ -58,7 +68,8 @@ static bool is_alike_in_all_waves(const IrInst *inst) {
     case IR_DISPATCH_PTR:
     case IR_KERNARG_PTR:
     case IR_IMPLICITARG_PTR: return true;
-    case IR_LOAD: return ir_is_plain_access(inst);
+    case IR_LOAD:
+        return ir_is_plain_access(inst) && (!has_atomics || inst->access.space == SPACE_CONSTANT);
     default:
         return ir_op_has(inst->op, OP_CONSTANT) ||
                (inst->count && inst->op < IR_BEFORE_MACHINE_OPS &&
@@ -67,7 +78,8 @@ static bool is_alike_in_all_waves(const IrInst *inst) {
 }
 
 // Of the branches where lanes don't part.
-static bool waves_branch_alike(const IrFunction *function, const Flow *flow, Arena *scratch) {
+static bool waves_branch_alike(const IrFunction *function, const Flow *flow, bool has_atomics,
+                               Arena *scratch) {
     bool *is_seen = NEW_ARRAY(scratch, bool, function->insts.count);
     IndexVector pending = {0};
     for (IrBlockId block = 0; block < flow->count; block++)
@@ -79,7 +91,7 @@ static bool waves_branch_alike(const IrFunction *function, const Flow *flow, Are
         if (is_seen[value])
             continue;
         is_seen[value] = true;
-        if (!is_alike_in_all_waves(inst))
+        if (!is_alike_in_all_waves(inst, has_atomics))
             return false;
         for (uint32_t i = 0; i < inst->count; i++)
             PUSH(scratch, pending, ir_operands(function, inst)[i]);
@@ -101,7 +113,7 @@ typedef enum Event { EVENT_NONE, EVENT_BARRIER, EVENT_WRITE } Event;
 typedef struct Survey {
     uint8_t *first_events;  // Event, of each block
     IrBlockId first_writer; // no write comes before or in the blocks before it
-    bool has_loop_barrier;
+    bool has_loop_barrier, has_atomics;
 } Survey;
 
 // Returns whether all waves meet the block's barriers, if they branch alike.
@@ -116,6 +128,7 @@ static bool survey_block(const IrFunction *function, const Flow *flow, IrBlockId
             (inst->op == IR_BARRIER && !runs_with_all_lanes(flow, block)))
             return false;
         Event event = fenced_barrier_at(function, inst).release ? EVENT_BARRIER : EVENT_NONE;
+        survey->has_atomics |= may_synchronize(inst);
         survey->has_loop_barrier |= event && flow->blocks[block].loop_depth;
         if (may_write_global_memory(inst)) {
             event = EVENT_WRITE;
@@ -175,7 +188,8 @@ void lower_localize_fences(IrFunction *function, const Flow *flow, Arena *scratc
     for (IrBlockId block = 0; block < flow->count; block++)
         if (!survey_block(function, flow, block, &survey))
             return;
-    if (!survey.has_loop_barrier || !waves_branch_alike(function, flow, scratch))
+    if (!survey.has_loop_barrier ||
+        !waves_branch_alike(function, flow, survey.has_atomics, scratch))
         return;
     while (survey.first_writer < flow->count && flow->blocks[survey.first_writer].loop_depth)
         survey.first_writer = flow->blocks[survey.first_writer].loop - 1;

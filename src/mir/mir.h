@@ -165,8 +165,7 @@ typedef enum MirUnitFlag {
     UNIT_LANE_MASK = 1, // best kept in vcc
     UNIT_VARIABLE = 2,  // written more than once, so not in SSA form
     UNIT_HALF = 4,      // a 16-bit value
-    UNIT_UNSPILLABLE = 8,
-    UNIT_BALLOT = 16 // a comparison whose zeros for the lanes that are off count
+    UNIT_BALLOT = 8     // a comparison whose zeros for the lanes that are off count
 } MirUnitFlag;
 
 typedef enum MirRelocationKind {

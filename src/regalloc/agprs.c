@@ -47,7 +47,8 @@ static bool access_takes_agprs(const MirInst *inst, uint32_t index) {
     for (uint32_t i = 1; i < inst->src_count; i++)
         if (mir_srcs(inst)[i].bank != BANK_SGPR && inst->def_count + i != index)
             return false;
-    return index != inst->def_count && inst->def_count + (index > 0) == 1;
+    bool is_loaded = inst->def_count == 1 && index == 0, is_stored = !inst->def_count && index > 0;
+    return is_loaded || is_stored;
 }
 
 // `index` counts defs and then sources.
@@ -119,19 +120,12 @@ static Candidates find_candidates(const Mover *mover) {
     return candidates;
 }
 
-static Profile pressure_profile(const Mover *mover, MirBank bank) {
-    uint32_t positions = mover->liveness->position_count;
-    Profile profile = profile_create(mover->scratch, positions);
-    profile_set(&profile,
-                find_pressure(mover->function, mover->liveness, bank, 0, NULL, mover->scratch),
-                positions);
-    return profile;
-}
-
 static bool choose_tuples(const Mover *mover, unsigned vgprs, unsigned agprs) {
     Candidates candidates = find_candidates(mover);
-    Profile in_vgprs = pressure_profile(mover, BANK_VGPR),
-            in_agprs = pressure_profile(mover, BANK_AGPR);
+    Profile in_vgprs =
+                pressure_profile(mover->function, mover->liveness, BANK_VGPR, mover->scratch),
+            in_agprs =
+                pressure_profile(mover->function, mover->liveness, BANK_AGPR, mover->scratch);
     bool has_moved = false;
     for (uint32_t at = 0; at < MIN(candidates.count, MOST_TRIED); at++) {
         Candidate candidate = candidates.items[at];

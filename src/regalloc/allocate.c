@@ -120,7 +120,7 @@ static RegisterSet allocate_bank(Allocator *allocator, MirBank bank, RegisterSet
                              bank != BANK_SGPR && !allocator->writes_waiting_lanes};
         if (assign_registers(function, &allocator->liveness, leaders, pool, goal, &used,
                              allocator->scratch))
-            return used;
+            break;
         if (margin >= count)
             diag_fail(function->arena->diag, function->location,
                       "'%.*s' needs more than the %u %s registers that it may use: at least %u",
@@ -128,50 +128,12 @@ static RegisterSet allocate_bank(Allocator *allocator, MirBank bank, RegisterSet
         function->is_lean = false;
         find_liveness_again(allocator);
     }
-}
-
-static bool can_hold_lanes(const MirFunction *function, unsigned number) {
-    return !function->has_calls || mir_survives_calls(function, REG_VGPR0 + number);
-}
-
-// The highest are set aside, so that there are surely enough. The lowest that stay free are used.
-static RegisterSet without_lane_registers(const Allocator *allocator, unsigned count) {
-    const MirFunction *function = allocator->function;
-    RegisterSet allowed = first_registers(function->limit[BANK_VGPR]);
-    for (unsigned number = function->limit[BANK_VGPR]; count && number-- > 0;) {
-        if (can_hold_lanes(function, number)) {
-            bitset_remove(allowed.words, number);
-            count--;
-        }
-    }
-    return allowed;
-}
-
-static void choose_lane_registers(MirFunction *function, MirFrame *frame, unsigned count,
-                                  const RegisterSet *used) {
-    // A caller's arguments and results are in the first ones, whether or not this code names them.
-    unsigned first = function->is_entry ? 0 : MIR_ARGUMENT_VGPRS;
-    for (unsigned number = first; frame->lane_registers.count < count; number++) {
-        if (number >= function->limit[BANK_VGPR])
-            diag_fail(function->arena->diag, function->location,
-                      "'%.*s' has no vector register left to spill scalar ones to",
-                      STRING_ARGS(function->name));
-        if (!bitset_has(used->words, number) && can_hold_lanes(function, number))
-            PUSH(function->arena, frame->lane_registers, REG_VGPR0 + number);
-    }
-}
-
-static void note_saved(MirFunction *function, IndexVector *saved, MirBank bank,
-                       const RegisterSet *used) {
-    for (unsigned number = 0; !function->is_entry && number < MIR_MAX_REGISTERS; number++) {
-        unsigned reg = bank_base(bank) + number;
-        bool is_frame =
-            reg == REG_FRAME_POINTER || reg == REG_RETURN_ADDRESS || reg == REG_RETURN_ADDRESS + 1;
-        bool is_written = bitset_has(used->words, number) ||
-                          (function->has_calls && (is_frame || !mir_survives_calls(function, reg)));
-        if (is_written && (is_frame || mir_must_save(function, reg)))
-            PUSH(function->arena, *saved, reg);
-    }
+    // Splitting adds moves, and another bank may be still to come.
+    if (bank != BANK_SGPR && target_has(function->target, FEATURE_AGPRS) &&
+        find_positions(function, allocator->scratch).position_count !=
+            allocator->liveness.position_count)
+        find_liveness_again(allocator);
+    return used;
 }
 
 static bool uses_agprs(const Allocator *allocator) {
@@ -196,10 +158,15 @@ static unsigned allocate_agprs(Allocator *allocator, unsigned limit) {
 
 // Where the code asks for AGPRs and the two banks share a file, the VGPRs get what is left of it.
 static void allocate_agprs_first(Allocator *allocator) {
-    enum { AGPR_ALIGNMENT = 4 };
+    enum { AGPR_ALIGNMENT = 4, VGPRS_KEPT = 32 };
     MirFunction *function = allocator->function;
-    unsigned count = allocate_agprs(allocator, MIR_MAX_REGISTERS),
-             file = function->limit[BANK_VGPR] + function->limit[BANK_AGPR];
+    const Liveness *liveness = &allocator->liveness;
+    unsigned file = function->limit[BANK_VGPR] + function->limit[BANK_AGPR];
+    unsigned vgprs =
+        (unsigned)highest(find_pressure(function, liveness, BANK_VGPR, 0, NULL, allocator->scratch),
+                          liveness->position_count);
+    unsigned kept = MIN(MIN(vgprs + MOVE_MARGIN, VGPRS_KEPT), file / 2);
+    unsigned count = allocate_agprs(allocator, MIN(file - kept, MIR_MAX_REGISTERS));
     if (count < file)
         function->limit[BANK_VGPR] =
             MIN(function->limit[BANK_VGPR], (file - count) / AGPR_ALIGNMENT * AGPR_ALIGNMENT);
@@ -231,7 +198,7 @@ static void allocate_vector_registers(Allocator *allocator) {
     // One more, which holds no scalars, is the way from one of gfx908's AGPRs to another.
     lane_registers += !is_unified && (asks_for_agprs || allocator->spare_agprs);
     RegisterSet used =
-        allocate_bank(allocator, BANK_VGPR, without_lane_registers(allocator, lane_registers));
+        allocate_bank(allocator, BANK_VGPR, without_lane_registers(function, lane_registers));
     choose_lane_registers(function, frame, lane_registers, &used);
     note_saved(function, &frame->saved_vgprs, BANK_VGPR, &used);
     if (asks_for_agprs ? !is_unified : allocator->has_overflowed && uses_agprs(allocator))
@@ -240,25 +207,18 @@ static void allocate_vector_registers(Allocator *allocator) {
         frame->whole_wave_registers = whole_wave_registers(function);
 }
 
-static void pack_halves_if_crowded(Allocator *allocator) {
+// Returns whether it has packed any.
+static bool pack_halves_if_crowded(Allocator *allocator) {
     MirFunction *function = allocator->function;
     if ((function->is_lean && !function->chance) || !has_many_halves(function) ||
         (peak_pressure(allocator, BANK_VGPR, 0) <= function->vgpr_target &&
          !mir_chance(function, 2)))
-        return;
+        return false;
     merge_once(allocator, BANK_VGPR);
-    if (pack_halves(function, &allocator->liveness, allocator->scratch))
-        find_liveness_again(allocator);
-}
-
-uint64_t sgprs_set_aside(const MirFunction *function) {
-    uint64_t set = 0;
-    for (unsigned reg = REG_RETURN_ADDRESS; reg <= REG_FRAME_POINTER; reg++)
-        if (!function->is_entry || function->has_calls || reg == REG_STACK_POINTER)
-            set |= UINT64_C(1) << reg;
-    if (mir_holds_stack_buffer(function))
-        set |= low_mask(STACK_BUFFER_SIZE) << REG_STACK_BUFFER;
-    return set;
+    if (!pack_halves(function, &allocator->liveness, allocator->scratch))
+        return false;
+    find_liveness_again(allocator);
+    return true;
 }
 
 MirFrame machine_allocate_registers(MirFunction *function, AllocationRecord **record,
@@ -268,8 +228,9 @@ MirFrame machine_allocate_registers(MirFunction *function, AllocationRecord **re
     Allocator allocator = {function, scratch, find_liveness(function, scratch),
                            writes_waiting_lanes};
     MirFrame *frame = &allocator.frame;
-    pack_halves_if_crowded(&allocator);
     if (record)
+        *record = machine_record_virtual_code(function);
+    if (pack_halves_if_crowded(&allocator) && record) // the checker knows only dwords
         *record = machine_record_virtual_code(function);
     RegisterSet allowed = first_registers(function->limit[BANK_SGPR]);
     allowed.words[0] &= ~sgprs_set_aside(function);

@@ -4,6 +4,8 @@
 
 #include "mir/insertions.h"
 #include "mir/liveness.h"
+#include "regalloc/regalloc.h"
+#include "schedule/profile.h"
 
 // Registers of one bank.
 typedef struct RegisterSet {
@@ -21,6 +23,14 @@ static inline RegisterSet first_registers(unsigned count) {
     for (unsigned word = 0; word < COUNT_OF(set.words) && 64 * word < count; word++)
         set.words[word] = low_mask(count - 64 * word);
     return set;
+}
+
+static inline Profile pressure_profile(const MirFunction *function, const Liveness *liveness,
+                                       MirBank bank, Arena *arena) {
+    Profile profile = profile_create(arena, liveness->position_count);
+    profile_set(&profile, find_pressure(function, liveness, bank, 0, NULL, arena),
+                liveness->position_count);
+    return profile;
 }
 
 typedef struct SpillGoal {
@@ -91,6 +101,12 @@ typedef struct RegisterPool {
 bool assign_registers(MirFunction *function, const Liveness *liveness, const uint32_t *leaders,
                       RegisterPool pool, unsigned goal, RegisterSet *used, Arena *scratch);
 
+// reserved.c. Lane registers are the VGPRs whose lanes hold spilled SGPRs.
+RegisterSet without_lane_registers(const MirFunction *function, unsigned count);
+void choose_lane_registers(MirFunction *function, MirFrame *frame, unsigned count,
+                           const RegisterSet *used);
+// Adds those of a bank that the function overwrites and its caller counts on.
+void note_saved(MirFunction *function, IndexVector *saved, MirBank bank, const RegisterSet *used);
 // Those that hold the stack's state or the return address throughout, a bit each.
 uint64_t sgprs_set_aside(const MirFunction *function);
 bool call_destroys(const MirFunction *function, unsigned reg);

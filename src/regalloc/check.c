@@ -362,16 +362,30 @@ static void undo_removed(Checker *checker, uint32_t first, uint32_t end) {
     }
 }
 
+// The index of the instruction that hands exec to the next block, or the block's length.
+static uint32_t exec_handover(const MirBlock *block) {
+    for (uint32_t at = 0; at < block->insts.count; at++) {
+        const MirInst *inst = block->insts.items[at];
+        if ((inst->flags & MIR_BLOCK_END) &&
+            (mir_is(inst, ISA_WRITES_EXEC) ||
+             (inst->def_count && mir_overlap(mir_defs(inst)[0], mir_physical(REG_EXEC, 2)))))
+            return at;
+    }
+    return block->insts.count;
+}
+
 static void undo_block(Checker *checker, uint32_t index, Claims *at_start) {
     const AllocationRecord *record = checker->record;
     const MirBlock *block = &checker->function->blocks.items[index];
     FOR_EACH (const Claim, claim, checker->blocks[index].at_end)
         open_claim(checker, *claim);
     uint32_t first = record->block_starts[index], end = record->block_starts[index + 1];
-    uint32_t kept = end_of_kept(record, first, end);
+    uint32_t kept = end_of_kept(record, first, end), handover = exec_handover(block);
     for (uint32_t i = block->insts.count; i--;) {
         const MirInst *inst = block->insts.items[i];
         if (kept == first || record->insts[kept - 1].inst != inst) {
+            if (i > handover && inst->operands[0].bank != BANK_SGPR)
+                fail(checker, inst, "runs with the next block's lanes");
             undo_added(checker, inst);
             continue;
         }

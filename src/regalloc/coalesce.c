@@ -163,6 +163,21 @@ static void join_addends(Coalescer *coalescer, const Liveness *liveness) {
     }
 }
 
+static void join_copies(Coalescer *coalescer, const Liveness *liveness, MirBank bank,
+                        unsigned deepest) {
+    // The copy of a DPP instruction's old value comes first. If that stayed in place of the
+    // selector's earlier one, the instruction would need wait states after it.
+    for (uint32_t i = 1; i < liveness->links.count; i++)
+        if (liveness->links.items[i].inst->form > FORM_SDWA)
+            join_copy(coalescer, liveness->links.items[i - 1].inst, bank);
+    for (unsigned depth = deepest + 1; depth-- > 0;)
+        FOR_EACH (const Link, link, liveness->links)
+            if (depth_of(coalescer->function, link) == depth)
+                join_copy(coalescer, link->inst, bank);
+    if (bank == BANK_VGPR && makes_vopd_pairs(coalescer->function->target))
+        join_addends(coalescer, liveness);
+}
+
 uint32_t *coalesce_registers(const MirFunction *function, Liveness *liveness, MirBank bank,
                              bool joins, Arena *scratch) {
     Coalescer coalescer = {function, liveness->ranges,
@@ -175,19 +190,8 @@ uint32_t *coalesce_registers(const MirFunction *function, Liveness *liveness, Mi
         if (link->inst->opcode != MIR_COPY)
             join_tied_operands(&coalescer, link->inst, bank);
     }
-    // The copy of a DPP instruction's old value comes next. If that stayed in place of the
-    // selector's earlier one, the instruction would need wait states after it.
-    for (uint32_t i = 1; joins && i < liveness->links.count; i++)
-        if (liveness->links.items[i].inst->form > FORM_SDWA)
-            join_copy(&coalescer, liveness->links.items[i - 1].inst, bank);
-    for (unsigned depth = joins ? deepest + 1 : 0; depth-- > 0;) {
-        FOR_EACH (const Link, link, liveness->links) {
-            if (depth_of(function, link) == depth)
-                join_copy(&coalescer, link->inst, bank);
-        }
-    }
-    if (joins && bank == BANK_VGPR && makes_vopd_pairs(function->target))
-        join_addends(&coalescer, liveness);
+    if (joins)
+        join_copies(&coalescer, liveness, bank, deepest);
     for (uint32_t unit = 0; coalescer.tails && unit < function->units.count; unit++)
         take_from_tail(&coalescer, unit, UINT32_MAX);
     for (uint32_t unit = 0; unit < function->units.count; unit++)

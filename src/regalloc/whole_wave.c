@@ -5,6 +5,7 @@
 // lanes still need is made live at the write too. A called function saves the lanes that its
 // caller had off (frame.c).
 #include "mir/insertions.h"
+#include "mir/loops.h"
 #include "regalloc/allocator.h"
 
 static bool mentions(String text, String word) {
@@ -30,36 +31,31 @@ static inline bool ignores_exec(const MirFunction *function, const MirInst *inst
 }
 
 // Lanes may be waiting to enter `block` while the wave runs those from `first` up to it.
-typedef struct Wait {
+typedef struct Pause {
     uint32_t first, block;
-} Wait;
+} Pause;
 
-typedef VECTOR(Wait) Waits;
+typedef VECTOR(Pause) Pauses;
 
 // Lanes wait at a gate, which is a block that no lane enters. They may be there once its first
 // predecessor has run, and so throughout each loop that they left from there.
-static Waits find_waits(const MirFunction *function, Arena *scratch) {
+static Pauses find_pauses(const MirFunction *function, Arena *scratch) {
     const MirBlock *blocks = function->blocks.items;
-    // The header of the innermost loop that starts before the block and holds it, or 0.
-    uint32_t *enclosing = NEW_ARRAY(scratch, uint32_t, function->blocks.count);
-    Waits waits = {0};
+    const MirNesting *nesting = find_nesting(function, scratch);
+    Pauses pauses = {0};
     for (uint32_t block = 2; block < function->blocks.count; block++) {
-        uint32_t loop = block - 1;
-        while (loop && blocks[loop].loop_end <= block)
-            loop = enclosing[loop];
-        enclosing[block] = loop;
         if (blocks[block - 1].lane_preds.count)
             continue;
         uint32_t from = block;
         FOR_EACH (uint32_t, pred, blocks[block].lane_preds)
             from = MIN(from, *pred);
-        Wait wait = {from + 1, block};
-        for (loop = blocks[from].loop_end ? from : enclosing[from];
-             loop && blocks[loop].loop_end <= block; loop = enclosing[loop])
-            wait.first = loop;
-        PUSH(scratch, waits, wait);
+        Pause pause = {from + 1, block};
+        for (uint32_t loop = nesting[from].loop; loop && blocks[loop].loop_end <= block;
+             loop = nesting[loop].outer_loop)
+            pause.first = loop;
+        PUSH(scratch, pauses, pause);
     }
-    return waits;
+    return pauses;
 }
 
 static void copy_result_out(MirFunction *function, MirInst *inst, uint32_t at, Insertions *copies) {
@@ -72,18 +68,18 @@ static void copy_result_out(MirFunction *function, MirInst *inst, uint32_t at, I
 }
 
 bool isolate_whole_wave_results(MirFunction *function, Arena *scratch) {
-    int32_t *opened = NEW_ARRAY(scratch, int32_t, function->blocks.count + 1), open_waits = 0;
-    Waits waits = find_waits(function, scratch);
-    FOR_EACH (Wait, wait, waits) {
-        opened[wait->first]++;
-        opened[wait->block]--;
+    int32_t *opened = NEW_ARRAY(scratch, int32_t, function->blocks.count + 1), open_pauses = 0;
+    Pauses pauses = find_pauses(function, scratch);
+    FOR_EACH (Pause, pause, pauses) {
+        opened[pause->first]++;
+        opened[pause->block]--;
     }
     bool has_any = false;
     Insertions copies = {0};
     for (uint32_t index = 0; index < function->blocks.count; index++) {
         MirBlock *block = &function->blocks.items[index];
-        open_waits += opened[index];
-        for (uint32_t at = 0; open_waits > 0 && at < block->insts.count; at++) {
+        open_pauses += opened[index];
+        for (uint32_t at = 0; open_pauses > 0 && at < block->insts.count; at++) {
             MirInst *inst = block->insts.items[at];
             if (!ignores_exec(function, inst))
                 continue;
@@ -97,18 +93,66 @@ bool isolate_whole_wave_results(MirFunction *function, Arena *scratch) {
     return has_any;
 }
 
-// Adds each wanted position that the range lacks, with a content that nothing else has.
-static Range with_positions(Range range, uint32_t unit, IndexVector positions, const bool *wanted,
-                            Arena *scratch) {
+// The positions of the instructions that ignore exec, and what lanes wait for meanwhile.
+typedef struct Writes {
+    IndexVector positions;
+    IndexVector resumptions; // the position at which each pause with a write ends, in order
+    IndexVector starts;      // and at which it starts
+} Writes;
+
+static Writes find_writes(const MirFunction *function, const Liveness *liveness, Arena *scratch) {
+    Writes writes = {0};
+    for (uint32_t index = 0; index < function->blocks.count; index++) {
+        MirInstVector insts = function->blocks.items[index].insts;
+        for (uint32_t at = 0; at < insts.count; at++)
+            if (ignores_exec(function, insts.items[at]))
+                PUSH(scratch, writes.positions, liveness->block_start[index] + at + 1);
+    }
+    Pauses pauses = find_pauses(function, scratch);
+    FOR_EACH (const Pause, pause, pauses) {
+        uint32_t start = liveness->block_start[pause->first],
+                 end = liveness->block_start[pause->block];
+        if (lower_bound(writes.positions.items, writes.positions.count, start) >=
+            lower_bound(writes.positions.items, writes.positions.count, end))
+            continue;
+        PUSH(scratch, writes.starts, start);
+        PUSH(scratch, writes.resumptions, end);
+    }
+    return writes;
+}
+
+// Where a value waits without being live, in order and with no overlap.
+static void find_gaps(const Writes *writes, Range range, Range *gaps, Arena *scratch) {
+    IndexVector ends = writes->resumptions;
+    gaps->count = 0;
+    FOR_EACH (const Segment, segment, range) {
+        for (uint32_t at = lower_bound(ends.items, ends.count, segment->start);
+             at < ends.count && ends.items[at] < segment->end; at++) {
+            Segment gap = {writes->starts.items[at], segment->start};
+            if (gap.start >= gap.end)
+                continue;
+            for (; gaps->count && LAST(*gaps).end >= gap.start; gaps->count--)
+                gap.start = MIN(gap.start, LAST(*gaps).start);
+            PUSH(scratch, *gaps, gap);
+        }
+    }
+}
+
+// Adds the writes in the gaps that the range lacks, with a content that nothing else has.
+static Range with_writes(Range range, uint32_t unit, IndexVector positions, Range gaps,
+                         Arena *scratch) {
     Range result = {0};
     uint32_t next = 0;
-    for (uint32_t i = 0; i < positions.count; i++) {
-        uint32_t position = positions.items[i];
-        if (!wanted[i] || is_live_at(range, position))
-            continue;
-        for (; next < range.count && range.items[next].start < position; next++)
-            PUSH(scratch, result, range.items[next]);
-        PUSH(scratch, result, (Segment){position, position + 1, unit});
+    FOR_EACH (const Segment, gap, gaps) {
+        for (uint32_t at = lower_bound(positions.items, positions.count, gap->start);
+             at < positions.count && positions.items[at] < gap->end; at++) {
+            uint32_t position = positions.items[at];
+            if (is_live_at(range, position))
+                continue;
+            for (; next < range.count && range.items[next].start < position; next++)
+                PUSH(scratch, result, range.items[next]);
+            PUSH(scratch, result, (Segment){position, position + 1, unit});
+        }
     }
     for (; next < range.count; next++)
         PUSH(scratch, result, range.items[next]);
@@ -117,37 +161,15 @@ static Range with_positions(Range range, uint32_t unit, IndexVector positions, c
 
 void keep_waiting_values_live(const MirFunction *function, Liveness *liveness, MirBank bank,
                               Arena *scratch) {
-    IndexVector writes = {0}; // their positions
-    uint32_t *writes_before = NEW_UNSET(scratch, uint32_t, function->blocks.count + 1);
-    for (uint32_t index = 0; index < function->blocks.count; index++) {
-        MirInstVector insts = function->blocks.items[index].insts;
-        writes_before[index] = writes.count;
-        for (uint32_t at = 0; at < insts.count; at++)
-            if (ignores_exec(function, insts.items[at]))
-                PUSH(scratch, writes, liveness->block_start[index] + at + 1);
-    }
-    writes_before[function->blocks.count] = writes.count;
-    Waits all = find_waits(function, scratch), waits = {0};
-    FOR_EACH (Wait, wait, all)
-        if (writes_before[wait->first] < writes_before[wait->block])
-            PUSH(scratch, waits, *wait);
-    bool *wanted = NEW_UNSET(scratch, bool, writes.count);
+    Writes writes = find_writes(function, liveness, scratch);
+    Range gaps = {0};
     FOR_EACH (uint32_t, unit, liveness->order) {
         if (!liveness->is_global[*unit] || function->units.items[*unit].bank != bank)
             continue;
         Range *range = &liveness->ranges[*unit];
-        bool is_waiting = false;
-        FOR_EACH (Wait, wait, waits) {
-            if (!is_live_at(*range, liveness->block_start[wait->block]))
-                continue;
-            if (!is_waiting)
-                memset(wanted, false, writes.count);
-            is_waiting = true;
-            memset(wanted + writes_before[wait->first], true,
-                   writes_before[wait->block] - writes_before[wait->first]);
-        }
-        if (is_waiting)
-            *range = with_positions(*range, *unit, writes, wanted, scratch);
+        find_gaps(&writes, *range, &gaps, scratch);
+        if (gaps.count)
+            *range = with_writes(*range, *unit, writes.positions, gaps, scratch);
     }
 }
 

@@ -1,5 +1,6 @@
 // Moves arithmetic to the one later block that reads it, so that its result takes no register on
 // the way there. It never enters or leaves a loop.
+#include "mir/loops.h"
 #include "mir/phis.h"
 #include "schedule/order.h"
 
@@ -15,8 +16,8 @@ typedef struct Reads {
 
 typedef struct Sinker {
     MirFunction *function;
-    Reads *reads;       // of each unit
-    uint32_t *loops;    // of each block: its header, plus one
+    Reads *reads; // of each unit
+    const MirNesting *nesting;
     MirInstVector *new; // of each block: what sinks into it, last first
 } Sinker;
 
@@ -27,15 +28,9 @@ static unsigned vector_sources(const MirInst *inst) {
     return count;
 }
 
-static void survey(const Sinker *sinker, Arena *scratch) {
-    IndexVector open = {0};
+static void survey(const Sinker *sinker) {
     for (uint32_t index = 0; index < sinker->function->blocks.count; index++) {
         const MirBlock *block = &sinker->function->blocks.items[index];
-        while (open.count && sinker->function->blocks.items[LAST(open)].loop_end <= index)
-            open.count--;
-        if (block->loop_end)
-            PUSH(scratch, open, index);
-        sinker->loops[index] = open.count ? LAST(open) + 1 : 0;
         FOR_EACH (MirInst *, item, block->insts) {
             const MirInst *inst = *item;
             for (uint32_t i = 0; i < inst->src_count; i++) {
@@ -106,8 +101,8 @@ static bool can_change_block(const MirFunction *function, const MirInst *inst, b
 bool sink_to_later_blocks(MirFunction *function, Arena *scratch) {
     uint32_t count = function->blocks.count, horizon = count;
     Sinker sinker = {function, NEW_ARRAY(scratch, Reads, function->units.count),
-                     NEW_UNSET(scratch, uint32_t, count), NEW_ARRAY(scratch, MirInstVector, count)};
-    survey(&sinker, scratch);
+                     find_nesting(function, scratch), NEW_ARRAY(scratch, MirInstVector, count)};
+    survey(&sinker);
     const PhiInputs *inputs = find_phi_inputs(function, scratch);
     bool moved = false;
     for (uint32_t block = count; block > 0; block--) { // plus one, as in Reads
@@ -124,7 +119,8 @@ bool sink_to_later_blocks(MirFunction *function, Arena *scratch) {
                               ? reading_block(&sinker, inst)
                               : UNREAD;
             scc_is_read = scc_is_live_before(inst, scc_is_read);
-            if (to > block && to <= horizon && sinker.loops[to - 1] == sinker.loops[block - 1] &&
+            if (to > block && to <= horizon &&
+                sinker.nesting[to - 1].loop == sinker.nesting[block - 1].loop &&
                 pays_to_sink(&sinker, inst, to)) {
                 PUSH(scratch, sinker.new[to - 1], inst);
                 moved = true;

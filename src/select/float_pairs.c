@@ -6,12 +6,12 @@
 enum { REACH = 6 }; // the operations after the first that may be its partner
 
 // An operation as the rules would select it alone.
-typedef struct Lane {
+typedef struct Operation {
     IsaOpcode packed;
     unsigned count;
     IrValue sources[3];
     bool is_negated[3];
-} Lane;
+} Operation;
 
 static bool is_fused(const Selector *selector, const IrInst *sum, unsigned index) {
     const IrInst *product = inst_of(selector, sum->args[index]);
@@ -21,26 +21,26 @@ static bool is_fused(const Selector *selector, const IrInst *sum, unsigned index
 }
 
 // Its count is 0 if it has no packed form.
-static Lane describe(const Selector *selector, const IrInst *inst) {
+static Operation describe(const Selector *selector, const IrInst *inst) {
     const IrValue *args = inst->args;
     bool subtracts = inst->op == IR_FSUB;
     if (inst->type != IR_F32 || !(inst->flags & IR_VECTOR))
-        return (Lane){0};
+        return (Operation){0};
     if (inst->op == IR_FMUL)
-        return (Lane){V_PK_MUL_F32, 2, {args[0], args[1]}};
+        return (Operation){V_PK_MUL_F32, 2, {args[0], args[1]}};
     if (inst->op == IR_FMA)
-        return (Lane){V_PK_FMA_F32, 3, {args[0], args[1], args[2]}};
+        return (Operation){V_PK_FMA_F32, 3, {args[0], args[1], args[2]}};
     if (inst->op != IR_FADD && !subtracts)
-        return (Lane){0};
+        return (Operation){0};
     for (unsigned i = 0; i < 2; i++) {
         const IrValue *factors = inst_of(selector, args[i])->args;
         if (is_fused(selector, inst, i))
-            return (Lane){V_PK_FMA_F32,
-                          3,
-                          {factors[0], factors[1], args[!i]},
-                          {subtracts && i, false, subtracts && !i}};
+            return (Operation){V_PK_FMA_F32,
+                               3,
+                               {factors[0], factors[1], args[!i]},
+                               {subtracts && i, false, subtracts && !i}};
     }
-    return (Lane){V_PK_ADD_F32, 2, {args[0], args[1]}, {false, subtracts}};
+    return (Operation){V_PK_ADD_F32, 2, {args[0], args[1]}, {false, subtracts}};
 }
 
 // A part has its register as soon as its tuple has.
@@ -58,14 +58,15 @@ static bool lie_side_by_side(const Selector *selector, IrValue low, IrValue high
            b.value == a.value + 1 && selector->mir->units.items[b.value].offset % 2;
 }
 
-// One that both lanes share must not have been better off as a modifier or in a mix instruction.
+// One that both operations share must not have been better off as a modifier or in a mix
+// instruction.
 static bool may_be_shared(const Selector *selector, IrValue value) {
     IrOp op = inst_of(selector, value)->op;
     return op == IR_CONST || (selector->operands[value].kind == MIR_VIRTUAL && op != IR_FNEG &&
                               op != IR_FABS && op != IR_F32_FROM_F16);
 }
 
-static bool make_a_pair(const Selector *selector, const Lane *low, const Lane *high) {
+static bool make_a_pair(const Selector *selector, const Operation *low, const Operation *high) {
     if (low->packed != high->packed || !high->count ||
         memcmp(low->is_negated, high->is_negated, sizeof low->is_negated) != 0)
         return false;
@@ -77,25 +78,25 @@ static bool make_a_pair(const Selector *selector, const Lane *low, const Lane *h
     return true;
 }
 
-static void emit_pair(Selector *selector, const Lane lanes[2], const IrValue results[2]) {
+static void emit_pair(Selector *selector, const Operation operations[2], const IrValue results[2]) {
     Source sources[3];
-    for (unsigned i = 0; i < lanes->count; i++) {
-        IrValue low = lanes[0].sources[i];
-        sources[i] = low == lanes[1].sources[i]
+    for (unsigned i = 0; i < operations->count; i++) {
+        IrValue low = operations[0].sources[i];
+        sources[i] = low == operations[1].sources[i]
                          ? splat_float(selector, low)
                          : (Source){.operand = mir_part(register_of(selector, low), 0, 2),
                                     .modifiers = MOD_OP_SEL_HI};
-        sources[i].modifiers |= lanes->is_negated[i] ? MOD_NEG | MOD_NEG_HI : 0;
+        sources[i].modifiers |= operations->is_negated[i] ? MOD_NEG | MOD_NEG_HI : 0;
     }
     log_rule(selector->function->log, "two f32 operations side by side => a packed one");
-    MirOperand pair = emit_alu(selector, lanes->packed, 0, sources);
+    MirOperand pair = emit_alu(selector, operations->packed, 0, sources);
     for (unsigned i = 0; i < 2; i++)
         selector->operands[results[i]] = mir_part(pair, i, 1);
 }
 
-static bool reads_part_of_a_pair(const Selector *selector, const Lane *lane) {
-    for (unsigned i = 0; i < lane->count; i++) {
-        MirOperand source = selector->operands[lane->sources[i]];
+static bool reads_part_of_a_pair(const Selector *selector, const Operation *operation) {
+    for (unsigned i = 0; i < operation->count; i++) {
+        MirOperand source = selector->operands[operation->sources[i]];
         if (source.kind == MIR_VIRTUAL && selector->mir->units.items[source.value].size > 1)
             return true;
     }
@@ -104,8 +105,9 @@ static bool reads_part_of_a_pair(const Selector *selector, const Lane *lane) {
 
 bool select_with_neighbour(Selector *selector, IrValue value) {
     const IrInst *inst = inst_of(selector, value);
-    Lane lane = describe(selector, inst);
-    if (!reads_part_of_a_pair(selector, &lane) || !isa_available(selector->target, V_PK_FMA_F32))
+    Operation operation = describe(selector, inst);
+    if (!reads_part_of_a_pair(selector, &operation) ||
+        !isa_available(selector->target, V_PK_FMA_F32))
         return false;
     IrValue later = inst->next;
     for (unsigned met = 0; met < REACH; later = inst_of(selector, later)->next) {
@@ -116,9 +118,9 @@ bool select_with_neighbour(Selector *selector, IrValue value) {
             selector->operands[later].kind)
             continue;
         met++;
-        Lane partner = describe(selector, other);
-        if (make_a_pair(selector, &lane, &partner)) {
-            emit_pair(selector, (Lane[]){lane, partner}, (IrValue[]){value, later});
+        Operation partner = describe(selector, other);
+        if (make_a_pair(selector, &operation, &partner)) {
+            emit_pair(selector, (Operation[]){operation, partner}, (IrValue[]){value, later});
             return true;
         }
     }

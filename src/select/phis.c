@@ -15,30 +15,29 @@ struct PhiGroup {
 struct PhiEdge {
     const PhiGroup *group;
     uint32_t index; // of the machine phi's source
-    IrBlockId from;
-    uint32_t guess; // of the legal phis' operand
     uint32_t next;  // the same block's next edge, plus one
 };
 
 typedef struct Planner {
     Selector *selector;
     const IrFunction *ir;
-    PhiGroup **by_tuple;    // of each value
-    uint32_t search;        // numbers each predecessor of each block
-    IndexVector phis;       // of the block in hand
-    uint32_t *operand_from; // for each of its predecessors, the operand of the first of those
+    PhiGroup **by_tuple;  // of each value
+    uint32_t search;      // numbers each predecessor of each block
+    IndexVector phis;     // of the block in hand
+    uint32_t *pred_index; // of each of its predecessors
 } Planner;
 
 static MirBank phi_bank(const IrInst *phi) {
     return phi->type != IR_I1 && (phi->flags & IR_VECTOR) ? BANK_VGPR : BANK_SGPR;
 }
 
-// A block's phis mostly list their predecessors in one order, so `guess` is tried first.
-static IrValue incoming_value(const IrFunction *ir, IrValue value, IrBlockId from, uint32_t guess) {
-    const IrInst *phi = ir_inst(ir, value);
-    while (ir_phi_blocks(ir, phi)[guess % phi->count] != from)
-        guess++;
-    return ir_operands(ir, phi)[guess % phi->count];
+// Its operands, in the order of its block's predecessors.
+static const IrValue *ordered_operands(const Planner *planner, const IrInst *phi) {
+    IrValue *operands = NEW_UNSET(planner->selector->scratch, IrValue, phi->count);
+    for (uint32_t i = 0; i < phi->count; i++)
+        operands[planner->pred_index[ir_phi_blocks(planner->ir, phi)[i]]] =
+            ir_operands(planner->ir, phi)[i];
+    return operands;
 }
 
 static void make_phi(Planner *planner, IrBlockId block, PhiGroup *group) {
@@ -55,9 +54,7 @@ static void make_phi(Planner *planner, IrBlockId block, PhiGroup *group) {
         selector->operands[group->members[i]] = mir_part(result, i * size, size);
     for (uint32_t i = 0; i < preds.count; i++) {
         uint32_t *first_edge = &selector->first_phi_edge[preds.items[i]];
-        PUSH(selector->scratch, selector->phi_edges,
-             (PhiEdge){group, i, preds.items[i], planner->operand_from[preds.items[i]],
-                       *first_edge});
+        PUSH(selector->scratch, selector->phi_edges, (PhiEdge){group, i, *first_edge});
         *first_edge = selector->phi_edges.count;
     }
 }
@@ -81,12 +78,11 @@ static PhiGroup *join_group(Planner *planner, IrValue phi, const IrInst *part) {
     return ++(*group)->met == words ? *group : NULL;
 }
 
-static void group_by_predecessor(Planner *planner, IrBlockId block, IrBlockId from) {
+static void group_by_predecessor(Planner *planner, IrBlockId block, uint32_t index) {
     planner->search++;
     FOR_EACH (const uint32_t, phi, planner->phis) {
         const IrInst *inst = ir_inst(planner->ir, *phi);
-        const IrInst *part = ir_inst(
-            planner->ir, incoming_value(planner->ir, *phi, from, planner->operand_from[from]));
+        const IrInst *part = ir_inst(planner->ir, planner->selector->phi_operands[*phi][index]);
         if (planner->selector->operands[*phi].kind || part->op != IR_PART ||
             phi_bank(inst) != BANK_VGPR || legal_words(inst) != 1)
             continue;
@@ -108,12 +104,13 @@ static void plan_block(Planner *planner, IrBlockId block) {
             PUSH(selector->scratch, planner->phis, value);
     if (!planner->phis.count)
         return;
-    const IrInst *first = inst_of(selector, planner->phis.items[0]);
-    for (uint32_t i = 0; i < first->count; i++)
-        planner->operand_from[ir_phi_blocks(planner->ir, first)[i]] = i;
+    for (uint32_t i = 0; i < source->preds.count; i++)
+        planner->pred_index[source->preds.items[i]] = i;
+    FOR_EACH (const uint32_t, phi, planner->phis)
+        selector->phi_operands[*phi] = ordered_operands(planner, inst_of(selector, *phi));
     for (uint32_t i = 0; planner->phis.count > 1 && i < source->preds.count; i++)
         if (!selector->function->flow.blocks[block].loop_end || source->preds.items[i] >= block)
-            group_by_predecessor(planner, block, source->preds.items[i]);
+            group_by_predecessor(planner, block, i);
     FOR_EACH (const uint32_t, phi, planner->phis) {
         if (selector->operands[*phi].kind)
             continue;
@@ -126,7 +123,8 @@ static void plan_block(Planner *planner, IrBlockId block) {
 void plan_phis(Selector *selector) {
     Planner planner = {selector, &selector->function->ir};
     uint32_t count = selector->function->flow.count;
-    planner.operand_from = NEW_UNSET(selector->scratch, uint32_t, count);
+    selector->phi_operands = NEW_UNSET(selector->scratch, const IrValue *, planner.ir->insts.count);
+    planner.pred_index = NEW_UNSET(selector->scratch, uint32_t, count);
     selector->first_phi_edge = NEW_ARRAY(selector->scratch, uint32_t, count);
     for (IrBlockId block = 0; block < count; block++)
         plan_block(&planner, block);
@@ -151,8 +149,7 @@ static MirOperand phi_source(Selector *selector, const PhiEdge *edge) {
     const PhiGroup *group = edge->group;
     IrValue words[IR_MAX_WORDS] = {0};
     for (uint32_t i = 0; i < group->count; i++)
-        words[i] =
-            incoming_value(&selector->function->ir, group->members[i], edge->from, edge->guess);
+        words[i] = selector->phi_operands[group->members[i]][edge->index];
     if (group->count == 1)
         return single_source(selector, words[0], mir_defs(group->inst)[0]);
     MirOperand run = leading_run(selector, words, group->count);

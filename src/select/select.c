@@ -338,6 +338,7 @@ static MirFunction *start_function(const LegalFunction *function, Arena *arena) 
     if (plan->is_kernel && plan->max_workgroup_size < PLAN_LARGEST_WORKGROUP &&
         is_power_of_two(plan->max_workgroup_size))
         mir->group_waves = target_waves_for_workgroup(target, plan->max_workgroup_size);
+    // Waves come in whole workgroups, which may leave each some more.
     mir->vgpr_target = MIN(mir_vgpr_goal(mir, 0), mir->limit[BANK_VGPR]);
     RESERVE(arena, mir->units, function->ir.insts.count * 3 / 2);
     return mir;

@@ -40,7 +40,8 @@ typedef struct Selector {
     MirOperand *operands; // of each value; MIR_NONE if it is undefined
     Control *control;
     VECTOR(PhiEdge) phi_edges;
-    uint32_t *first_phi_edge; // of each block, plus one
+    const IrValue **phi_operands; // of each phi, in the order of its predecessors
+    uint32_t *first_phi_edge;     // of each block, plus one
 
     IrBlockId block;
     MirInstVector insts; // of the block being made

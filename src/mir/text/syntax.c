@@ -24,7 +24,7 @@ const NamedValue mir_own_flags[] = {
 
 const NamedValue mir_unit_flags[] = {
     {"lane-mask", UNIT_LANE_MASK}, {"variable", UNIT_VARIABLE}, {"half", UNIT_HALF},
-    {"unspillable", UNIT_UNSPILLABLE}, {"ballot", UNIT_BALLOT}, {""}};
+    {"ballot", UNIT_BALLOT}, {""}};
 
 const NamedValue mir_relocation_names[] = {
     {"amdgpu-rel32-lo", RELOCATION_REL32_LO}, {"amdgpu-rel32-hi", RELOCATION_REL32_HI},

@@ -13,12 +13,9 @@ typedef struct Piece {
 typedef VECTOR(Piece) Pieces;
 
 static uint32_t block_at(const Assigner *assigner, uint32_t position) {
-    uint32_t low = 0;
-    for (uint32_t high = assigner->function->blocks.count; high - low > 1;) {
-        uint32_t middle = (low + high) / 2;
-        *(assigner->liveness->block_start[middle] <= position ? &low : &high) = middle;
-    }
-    return low;
+    return lower_bound(assigner->liveness->block_start, assigner->function->blocks.count,
+                       position + 1) -
+           1;
 }
 
 static Pieces cut_at_blocks(const Assigner *assigner, uint32_t tuple) {

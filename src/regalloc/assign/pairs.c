@@ -16,10 +16,10 @@ typedef struct Parity {
     bool differs;
 } Parity;
 
-typedef struct Half {
+typedef struct Component {
     uint32_t result, sources[2]; // leaders; a source that is no VGPR is NO_UNIT
     bool commutes, may_be_first;
-} Half;
+} Component;
 
 #define NO_UNIT UINT32_MAX
 
@@ -77,16 +77,16 @@ static uint32_t leading_vgpr(const Assigner *assigner, MirOperand operand) {
 }
 
 // Whether it will have a short form that a pair can hold.
-static bool describe_half(const Assigner *assigner, const MirInst *inst, Half *half) {
+static bool describe_half(const Assigner *assigner, const MirInst *inst, Component *half) {
     const Target *target = assigner->function->target;
     IsaOpcode opcode = inst->opcode == V_FMA_F32 ? V_FMAC_F32 : inst->opcode;
     if (!mir_is_valu(inst) || inst->form > FORM_E64 || inst->fields.clamp || inst->fields.omod ||
         inst->def_count != 1 || !isa_has_form(target, opcode, FORM_DUAL_Y))
         return false;
-    *half = (Half){leading_vgpr(assigner, mir_defs(inst)[0]),
-                   {NO_UNIT, NO_UNIT},
-                   inst->src_count > 1 && isa_commuted(target, opcode) != ISA_OPCODE_COUNT,
-                   isa_has_form(target, opcode, FORM_DUAL_X)};
+    *half = (Component){leading_vgpr(assigner, mir_defs(inst)[0]),
+                        {NO_UNIT, NO_UNIT},
+                        inst->src_count > 1 && isa_commuted(target, opcode) != ISA_OPCODE_COUNT,
+                        isa_has_form(target, opcode, FORM_DUAL_X)};
     for (uint32_t i = 0; i < inst->src_count; i++) {
         uint32_t source = leading_vgpr(assigner, mir_srcs(inst)[i]);
         if (mir_srcs(inst)[i].modifiers || (i > 1 && source != half->result))
@@ -102,7 +102,7 @@ static bool describe_half(const Assigner *assigner, const MirInst *inst, Half *h
     return half->result != NO_UNIT && (inst->src_count < 2 || half->sources[1] != NO_UNIT);
 }
 
-static bool try_pair(const Assigner *assigner, const Half *a, const Half *b) {
+static bool try_pair(const Assigner *assigner, const Component *a, const Component *b) {
     if (!a->may_be_first && !b->may_be_first)
         return false;
     for (unsigned crossed = 0; crossed <= (a->commutes || b->commutes); crossed++)
@@ -117,7 +117,7 @@ static bool try_pair(const Assigner *assigner, const Half *a, const Half *b) {
 // The later instruction of a pair moves up, so it must read nothing that is written on the way.
 static void plan_block(const Assigner *assigner, const MirBlock *block, uint32_t start,
                        uint32_t *written_at) {
-    Half open[VOPD_WINDOW];
+    Component open[VOPD_WINDOW];
     uint32_t open_at[VOPD_WINDOW], open_count = 0;
     for (uint32_t at = 0, position = start; at < block->insts.count; at++) {
         const MirInst *inst = block->insts.items[at];
@@ -125,7 +125,7 @@ static void plan_block(const Assigner *assigner, const MirBlock *block, uint32_t
             leading_vgpr(assigner, mir_defs(inst)[0]) == leading_vgpr(assigner, mir_srcs(inst)[0]))
             continue;
         position++;
-        Half half;
+        Component half;
         if (describe_half(assigner, inst, &half)) {
             uint32_t ready = MAX(position, VOPD_WINDOW) - VOPD_WINDOW, kept = 0;
             for (uint32_t i = 0; i < inst->src_count; i++)

@@ -77,6 +77,7 @@ static void release(Splitter *splitter, uint32_t unit) {
 
 static void move(Splitter *splitter, uint32_t unit, unsigned to) {
     const Assigner *assigner = splitter->assigner;
+    DIAG_CHECK(assigner->scratch->diag, splitter->places[unit] != NO_REGISTER);
     PUSH(assigner->scratch, splitter->splits->moves,
          (SplitMove){splitter->block, splitter->before, (uint16_t)to, splitter->places[unit]});
     splitter->splits->cost += block_frequency(&assigner->function->blocks.items[splitter->block]);
@@ -329,14 +330,17 @@ static bool pass_instruction(Splitter *splitter, MirInst *inst) {
         if (run_of(splitter, mir_defs(inst)[i]).size && !make_room_for_result(splitter, inst, i))
             return false;
     release_dead(splitter, inst, splitter->position);
-    for (unsigned round = 0; round < 2; round++) {
-        for (uint32_t at = first_result; at < splitter->splits->placements.count; at++) {
-            Placement result = splitter->splits->placements.items[at];
-            Run run = run_of(splitter, *result.operand);
-            for (unsigned i = 0; i < run.size; i++)
-                round ? occupy(splitter, run.first + i, result.number + i)
-                      : release(splitter, run.first + i);
-        }
+    const Placement *placements = splitter->splits->placements.items;
+    uint32_t end = splitter->splits->placements.count;
+    for (uint32_t at = first_result; at < end; at++) {
+        Run run = run_of(splitter, *placements[at].operand);
+        for (unsigned i = 0; i < run.size; i++)
+            release(splitter, run.first + i);
+    }
+    for (uint32_t at = first_result; at < end; at++) {
+        Run run = run_of(splitter, *placements[at].operand);
+        for (unsigned i = 0; i < run.size; i++)
+            occupy(splitter, run.first + i, placements[at].number + i);
     }
     return true;
 }

@@ -159,7 +159,7 @@ void enter_block(Spiller *spiller, uint32_t block) {
     spiller->block = block;
     spiller->before = 0;
     spiller->position = start_of(spiller, block);
-    spiller->loop = spiller->blocks[block].loop;
+    spiller->loop = spiller->nesting[block].loop;
     uint32_t pred_count = take_from_predecessors(spiller);
     if (pred_count > 1)
         join_predecessors(spiller, pred_count);

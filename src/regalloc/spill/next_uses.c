@@ -87,30 +87,15 @@ static void survey_block(Spiller *spiller, uint32_t index) {
 }
 
 void survey_function(Spiller *spiller) {
-    const MirBlock *blocks = spiller->function->blocks.items;
     find_excess(spiller);
     choose_managed_units(spiller);
-    for (uint32_t index = 0, loop = 0; index < spiller->function->blocks.count; index++) {
-        while (loop && blocks[loop].loop_end <= index)
-            loop = spiller->blocks[loop].outer_loop;
-        if (blocks[index].loop_end) {
-            spiller->blocks[index].outer_loop = loop;
-            loop = index;
-        }
-        spiller->blocks[index].loop = loop;
+    spiller->nesting = find_nesting(spiller->function, spiller->scratch);
+    for (uint32_t index = 0; index < spiller->function->blocks.count; index++)
         survey_block(spiller, index);
-    }
 }
 
 uint32_t first_from(IndexVector positions, uint32_t position) {
-    uint32_t low = 0;
-    for (uint32_t high = positions.count; low < high;) {
-        uint32_t middle = (low + high) / 2;
-        if (positions.items[middle] < position)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    uint32_t low = lower_bound(positions.items, positions.count, position);
     return low < positions.count ? positions.items[low] : NEVER;
 }
 
@@ -123,7 +108,7 @@ static uint64_t unrolled_next_use(const Spiller *spiller, uint32_t unit) {
     IndexVector reads = spiller->units[unit].reads;
     uint64_t ahead = first_from(reads, spiller->position), exits = 0;
     for (uint32_t loop = spiller->loop; loop && ahead >= end_of_loop(spiller, loop);
-         loop = spiller->blocks[loop].outer_loop) {
+         loop = spiller->nesting[loop].outer_loop) {
         uint32_t start = start_of(spiller, loop), end = end_of_loop(spiller, loop);
         uint32_t next_turn = first_from(reads, start);
         if (next_turn < end && is_live(spiller, unit, start))

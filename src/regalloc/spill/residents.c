@@ -81,7 +81,7 @@ bool is_clean(const Spiller *spiller, Resident resident, uint32_t block) {
 // needed, one store as it leaves its own block replaces both.
 static bool store_at_definition(Spiller *spiller, Resident resident, uint32_t block) {
     SpillUnit *unit = &spiller->units[resident.unit];
-    uint32_t loop = spiller->blocks[unit->write_block].loop;
+    uint32_t loop = spiller->nesting[unit->write_block].loop;
     if (unit->writes.count != 1 || !unit->store_number || unit->write_block >= block ||
         unit->store_block <= unit->write_block ||
         (loop && spiller->function->blocks.items[loop].loop_end <= block))
@@ -98,9 +98,9 @@ void store_resident(Spiller *spiller, Resident resident, uint32_t block) {
     if (is_clean(spiller, resident, block) || store_at_definition(spiller, resident, block))
         return;
     SpillUnit *unit = &spiller->units[resident.unit];
-    for (uint32_t loop = spiller->blocks[block].loop;
+    for (uint32_t loop = spiller->nesting[block].loop;
          loop && !is_written_in_loop(spiller, resident.unit, loop);
-         loop = spiller->blocks[loop].outer_loop) {
+         loop = spiller->nesting[loop].outer_loop) {
         unit->stored_from = start_of(spiller, loop);
         unit->stored_until = end_of_loop(spiller, loop);
         block = loop - 1;
@@ -124,9 +124,9 @@ bool was_absent(const Spiller *spiller, uint32_t unit, uint32_t position) {
 static void evict(Spiller *spiller, uint32_t index) {
     SpillUnit *unit = &spiller->units[index];
     uint32_t block = spiller->block;
-    for (uint32_t loop = spiller->blocks[block].loop;
+    for (uint32_t loop = spiller->nesting[block].loop;
          loop && unit->last_touch < start_of(spiller, loop);
-         loop = spiller->blocks[loop].outer_loop)
+         loop = spiller->nesting[loop].outer_loop)
         block = loop - 1;
     if (block != spiller->block) {
         PUSH(spiller->scratch, spiller->absences,

@@ -55,11 +55,7 @@ static int compare_traffic(const void *left, const void *right) {
 // Each dword is a tuple of its own, since no instruction moves two.
 static void place_in_agprs(const Spiller *spiller, Slots slots) {
     MirFunction *function = spiller->function;
-    uint32_t positions = spiller->liveness->position_count;
-    Profile profile = profile_create(spiller->scratch, positions);
-    profile_set(&profile,
-                find_pressure(function, spiller->liveness, BANK_AGPR, 0, NULL, spiller->scratch),
-                positions);
+    Profile profile = pressure_profile(function, spiller->liveness, BANK_AGPR, spiller->scratch);
     Slot **sorted = NEW_UNSET(spiller->scratch, Slot *, slots.count);
     for (uint32_t i = 0; i < slots.count; i++)
         sorted[i] = &slots.items[i];

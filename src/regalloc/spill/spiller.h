@@ -11,6 +11,7 @@
 #ifndef GFXC_REGALLOC_SPILL_SPILLER_H
 #define GFXC_REGALLOC_SPILL_SPILLER_H
 
+#include "mir/loops.h"
 #include "regalloc/allocator.h"
 
 #define NEVER UINT32_MAX
@@ -47,7 +48,6 @@ typedef struct SpillBlock {
     IndexVector back_edges; // the blocks that they lead to
     uint32_t handover;      // the index at which code for its edges goes
     uint32_t successor_count;
-    uint32_t loop, outer_loop; // headers, or 0: of its innermost loop, and of the one around that
 } SpillBlock;
 
 // The positions after `start` and up to `end`, where a unit turned out not to be in a register.
@@ -96,6 +96,7 @@ typedef struct Spiller {
     uint32_t position;
     uint32_t loop; // the header of the loop whose next uses count, or 0
     uint32_t stamp;
+    const MirNesting *nesting;
 } Spiller;
 
 static inline bool is_managed(const Spiller *spiller, MirOperand operand) {

@@ -86,8 +86,19 @@ def halves_result(count, lane):
     return [int(total)]
 
 
+def in_agprs(count):
+    """Inline assembly wants each in an AGPR."""
+    for i in range(count):
+        yield f"%sum{i} = add i32 %lane, {i}"
+        yield f'%v{i} = call i32 asm sideeffect "", "=a,0"(i32 %sum{i})'
+    for i in range(count):
+        yield f'%w{i} = call i32 asm sideeffect "", "=a,0"(i32 %v{i})'
+        yield from store(f"%w{i}", i)
+
+
 lanes = range(LANES)
 write("cold", cold(100), [cold_results(100, lane) for lane in lanes], 64)
 write("very-cold", cold(400), [cold_results(400, lane) for lane in lanes])
 write("wide", wide(32), [[x for i in range(31, -1, -1) for x in (i, 1, 2, 3)]] * LANES, 64)
+write("agprs", in_agprs(140), [range(lane, lane + 140) for lane in lanes], 64)
 write("halves", halves(400), [halves_result(400, lane) for lane in lanes])

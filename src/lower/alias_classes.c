@@ -23,9 +23,11 @@ static unsigned number_object(const IrFunction *function, Objects *objects, IrVa
     for (unsigned i = 0; i < objects->count; i++)
         if (objects->numbers[i] && !ir_objects_are_apart(function, objects->values[i], object))
             overlapped |= 1U << objects->numbers[i];
-    unsigned number = !overlapped                     ? 1 + objects->dealt++ % NUMBERS
-                      : overlapped & (overlapped - 1) ? 0
-                                                      : trailing_zeros(overlapped);
+    unsigned number = 0;
+    if (!overlapped)
+        number = 1 + objects->dealt++ % NUMBERS;
+    else if (is_power_of_two(overlapped))
+        number = trailing_zeros(overlapped);
     objects->values[objects->count] = object;
     objects->numbers[objects->count++] = (uint8_t)number;
     return number;
@@ -40,6 +42,6 @@ void lower_number_objects(IrFunction *function) {
             continue;
         IrValue object = ir_object_of(function, inst->args[0]);
         Objects *objects = inst->access.space == SPACE_LDS ? &lds : &global;
-        inst->access.object = object ? number_object(function, objects, object) & NUMBERS : 0;
+        inst->access.object = object ? number_object(function, objects, object) : 0;
     }
 }
