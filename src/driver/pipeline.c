@@ -205,7 +205,10 @@ void run_machine_pass(Compilation *compilation, MachinePass pass, MirFunction *c
     case PASS_SCHEDULE: machine_schedule(code, scratch); break;
     case PASS_ALLOCATE: allocate(compilation, code); break;
     case PASS_BRANCHES: machine_simplify_branches(code, scratch); break;
-    case PASS_SHRINK: machine_shrink(code); break;
+    case PASS_SHRINK:
+        machine_unpack_in_shadows(code);
+        machine_shrink(code);
+        break;
     case PASS_PAIR: machine_pair(code); break;
     case PASS_WAITS: machine_insert_waits(code); break;
     case PASS_HAZARDS: machine_fix_hazards(code); break;

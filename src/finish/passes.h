@@ -6,6 +6,7 @@
 
 // Before the last three, in this order.
 void machine_simplify_branches(MirFunction *function, Arena *scratch);
+void machine_unpack_in_shadows(MirFunction *function);
 void machine_shrink(MirFunction *function);
 void machine_pair(MirFunction *function);
 

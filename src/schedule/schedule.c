@@ -4,8 +4,16 @@
 #include "schedule/schedule.h"
 #include "schedule/graph.h"
 
-// Tuples and coalesced phis never pack perfectly.
-enum { VGPR_MARGIN = 6, AGPR_MARGIN = 16, SGPR_MARGIN = 24, FIRST_PRESERVED_VGPR = 40 };
+// Tuples and coalesced phis never pack perfectly. At the last VGPR, the allocator spends more
+// moves on closing the gaps.
+enum {
+    VGPR_MARGIN = 6,
+    VGPRS_FOR_EACH_OF_MARGIN = 20,
+    LAST_VGPR_MARGIN = 4,
+    AGPR_MARGIN = 16,
+    SGPR_MARGIN = 24,
+    FIRST_PRESERVED_VGPR = 40
+};
 
 // Room for a few wide LDS reads in flight.
 enum { FACTOR_VGPRS = 12 };
@@ -41,7 +49,9 @@ static int32_t vector_limit(const MirFunction *function, int32_t needed) {
     unsigned most = vgprs_to_take(function, (unsigned)needed);
     if (!function->is_entry && needed < FIRST_PRESERVED_VGPR) // more would have to be saved
         most = FIRST_PRESERVED_VGPR;
-    return MIN((int32_t)most, vgprs) - VGPR_MARGIN;
+    if ((int32_t)most >= vgprs)
+        return vgprs - LAST_VGPR_MARGIN;
+    return (int32_t)(most - MAX(VGPR_MARGIN, most / VGPRS_FOR_EACH_OF_MARGIN));
 }
 
 static Measures measure(const MirFunction *function, bool is_exact, Arena *scratch) {

@@ -87,8 +87,9 @@ static MirOperand select_dpp(Selector *selector, const IrInst *inst) {
     if (keeps_old)
         sources[1] = in_register(selector, from_value(inst->args[0]), BANK_VGPR, 1);
     // An old value that lives on is copied here, so that the scheduler can fill the wait states.
-    if (keeps_old && sources[1].value == selector->operands[inst->args[0]].value &&
-        selector->function->uses[inst->args[0]] > 1U + (inst->args[0] == inst->args[1]))
+    bool lives_on = inst_of(selector, inst->args[0])->op == IR_PART ||
+                    selector->function->uses[inst->args[0]] > 1U + (inst->args[0] == inst->args[1]);
+    if (keeps_old && lives_on && sources[1].value == selector->operands[inst->args[0]].value)
         sources[1] = select_keep(selector, inst);
     MirInst *move = emit_inst(selector, V_MOV_B32, 1, 1U + keeps_old);
     memcpy(mir_srcs(move), sources, move->src_count * sizeof *sources);

@@ -1,7 +1,7 @@
 """Tiles of integer accumulators in loops and branches, on CDNA. llc is the judge."""
 
 from kernel import Case, Function
-from values import I1, I32, constant
+from values import FLOAT, I1, I32, constant
 
 # Every processor with an MFMA has these.
 SHAPES = {4: "4x4x4i8", 16: "16x16x4i8", 32: "32x32x4i8"}
@@ -27,9 +27,15 @@ class Tiles:
         # Now and then one tile goes on from another, which so has two readers.
         alike = [other for other, other_kind in self.slots if other_kind == kind]
         old = f.make(kind, f"load {kind}, {self.random.choice(alike) if chance < 0.1 else slot}")
-        if chance < 0.8:
+        if chance < 0.75:
             name = f"llvm.amdgcn.mfma.i32.{SHAPES[kind.lanes]}"
             new = f.call(kind, name, f.source(I32), f.source(I32), old, *[constant(I32, 0)] * 3)
+        elif chance < 0.85:  # as packed f32, which is split in an MFMA's shadow
+            floats = FLOAT.with_lanes(kind.lanes)
+            x, y = (
+                f.cast("sitofp", f.binary("and", v, 255), floats) for v in (old, self.splat(kind))
+            )
+            new = f.cast("fptosi", f.binary("fsub", f.binary("fmul", x, y), x), kind)
         elif chance < 0.9:
             new = f.binary("xor", old, self.splat(kind))
         else:

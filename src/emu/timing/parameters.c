@@ -76,6 +76,10 @@ static unsigned vector_clocks(const Target *target, const Parameters *parameters
     return halves * parameters->issue_interval;
 }
 
+static bool is_packed_single(IsaOpcode opcode) {
+    return opcode == V_PK_ADD_F32 || opcode == V_PK_MUL_F32 || opcode == V_PK_FMA_F32;
+}
+
 // An instruction that runs in a side pipe holds the vector pipe only while it issues. Matrix
 // products of f32 and f64 have no side pipe.
 static IssueCost vector_cost(const Target *target, const Parameters *parameters, const Step *step) {
@@ -92,6 +96,8 @@ static IssueCost vector_cost(const Target *target, const Parameters *parameters,
             return (IssueCost){
                 {PIPE_VECTOR, PIPE_TRANSCENDENTAL}, {issue, busy}, interval, latency};
     }
+    if (parameters->packed_takes_matrix && is_packed_single(step_opcode(step)))
+        return (IssueCost){{PIPE_VECTOR, PIPE_MATRIX}, {busy, busy}, interval, latency};
     return (IssueCost){{PIPE_VECTOR}, {busy}, interval, latency};
 }
 

@@ -65,6 +65,19 @@ kernel matrix
     until 8
     s_endpgm
 
+// Packed f32 arithmetic does not run beside one.
+// CLOCKS matrix_and_packed: gfx942=256*(16+4)
+.if CDNA
+    kernel matrix_and_packed
+        loop
+        .rept 32
+            product
+            v_pk_add_f32 v[16:17], v[4:5], v[4:5]
+        .endr
+        until 8
+        s_endpgm
+.endif
+
 // Vector instructions run beside an MFMA, but not beside RDNA's WMMA.
 // CLOCKS matrix_and_vector: gfx942=256*16 gfx1100=2*256*(32+2) gfx1201=2*256*(16+2)
 kernel matrix_and_vector
