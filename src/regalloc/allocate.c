@@ -11,6 +11,7 @@ typedef struct Allocator {
     Liveness liveness;
     bool writes_waiting_lanes; // some instruction ignores exec while lanes wait
     bool is_merged[BANK_COUNT];
+    bool has_assigned_vgprs;
     bool has_overflowed;  // the VGPRs
     unsigned spare_agprs; // that VGPRs may overflow into
     MirFrame frame;
@@ -27,10 +28,11 @@ static void find_liveness_again(Allocator *allocator) {
 }
 
 // Spilling goes by the lanes' own liveness, and only the choice of registers by this.
-static void protect_waiting_lanes(Allocator *allocator, MirBank bank) {
-    if (allocator->writes_waiting_lanes && bank != BANK_SGPR)
-        keep_waiting_values_live(allocator->function, &allocator->liveness, bank,
-                                 allocator->scratch);
+// Returns whether any need it.
+static bool protect_waiting_lanes(Allocator *allocator, MirBank bank) {
+    return allocator->writes_waiting_lanes && bank != BANK_SGPR &&
+           keep_waiting_values_live(allocator->function, &allocator->liveness, bank,
+                                    allocator->scratch);
 }
 
 // 0 if it is known to be of no concern.
@@ -48,8 +50,10 @@ static SpillGoal spill_goal(const Allocator *allocator, MirBank bank, unsigned l
         return (SpillGoal){bank, limit, .first_slot = allocator->frame.scalar_slots};
     SpillGoal goal = {bank, limit, .first_slot = allocator->frame.vector_slots};
     if (bank == BANK_VGPR)
-        goal.agprs = allocator->spare_agprs - MIN(allocator->spare_agprs, AGPR_MARGIN);
-    goal.lead = peak < limit + goal.agprs ? AGPR_LEAD : MIN(SCRATCH_LEAD, limit / 2);
+        goal.other_limit = allocator->spare_agprs - MIN(allocator->spare_agprs, AGPR_MARGIN);
+    else if (!allocator->has_assigned_vgprs)
+        goal.other_limit = UINT16_MAX; // what is too much for the VGPRs is spilled from them
+    goal.lead = peak < limit + goal.other_limit ? AGPR_LEAD : MIN(SCRATCH_LEAD, limit / 2);
     return goal;
 }
 
@@ -99,6 +103,12 @@ static unsigned relieve_pressure(Allocator *allocator, MirBank bank, unsigned ro
     return peak;
 }
 
+static void make_way_for_calls(Allocator *allocator, unsigned margin) {
+    merge_once(allocator, BANK_VGPR);
+    if (split_around_calls(allocator->function, &allocator->liveness, margin, allocator->scratch))
+        find_liveness_again(allocator);
+}
+
 static RegisterSet allocate_bank(Allocator *allocator, MirBank bank, RegisterSet allowed) {
     static const char *const names[] = {"scalar", "vector", "accumulation"};
     MirFunction *function = allocator->function;
@@ -109,7 +119,9 @@ static RegisterSet allocate_bank(Allocator *allocator, MirBank bank, RegisterSet
     RegisterSet used;
     for (unsigned margin = 0;; margin += margin / 2 + 4) {
         unsigned peak = relieve_pressure(allocator, bank, count - MIN(count, margin));
-        protect_waiting_lanes(allocator, bank);
+        if (margin && bank == BANK_VGPR && function->has_calls)
+            make_way_for_calls(allocator, margin);
+        bool lanes_wait = protect_waiting_lanes(allocator, bank);
         const uint32_t *leaders = coalesce_registers(
             function, &allocator->liveness, bank,
             !allocator->is_merged[bank] && mir_chance(function, 4) != 1, allocator->scratch);
@@ -117,7 +129,7 @@ static RegisterSet allocate_bank(Allocator *allocator, MirBank bank, RegisterSet
                                                                   : MIR_MAX_REGISTERS;
         // A move would leave behind what waiting lanes hold.
         RegisterPool pool = {bank, allowed, peak > low || margin ? high : 0,
-                             bank != BANK_SGPR && !allocator->writes_waiting_lanes};
+                             bank != BANK_SGPR && !lanes_wait, margin};
         if (assign_registers(function, &allocator->liveness, leaders, pool, goal, &used,
                              allocator->scratch))
             break;
@@ -172,9 +184,26 @@ static void allocate_agprs_first(Allocator *allocator) {
             MIN(function->limit[BANK_VGPR], (file - count) / AGPR_ALIGNMENT * AGPR_ALIGNMENT);
 }
 
+// Whether the AGPRs that the code asks for fit in the part of the file that VGPRs can't reach.
+static bool has_own_agprs(const Allocator *allocator) {
+    unsigned limit = allocator->function->limit[BANK_AGPR];
+    FOR_EACH (const Segment, segment, allocator->liveness.fixed[BANK_AGPR])
+        if (segment->content >= limit)
+            return false;
+    return !allocator->function->is_lean &&
+           peak_pressure(allocator, BANK_AGPR, limit) + AGPR_MARGIN <= limit;
+}
+
+// gfx908 has two files of one size, and a move between them is cheaper than scratch.
+static void spill_agprs_to_vgprs(Allocator *allocator) {
+    relieve_pressure(allocator, BANK_AGPR, allocator->function->limit[BANK_AGPR]);
+}
+
 // Those that a function can use without saving them, and without leaving its callers short.
 static unsigned count_spare_agprs(const MirFunction *function) {
-    if (function->has_calls || function->may_lack_agprs)
+    bool calls_keep_some =
+        function->is_entry && target_has(function->target, FEATURE_UNIFIED_AGPRS);
+    if ((function->has_calls && !calls_keep_some) || function->may_lack_agprs)
         return 0;
     unsigned count = function->is_entry ? function->limit[BANK_AGPR] : 0;
     while (count < function->limit[BANK_AGPR] && !isa_call_preserves(REG_AGPR0 + count))
@@ -188,21 +217,30 @@ static void allocate_vector_registers(Allocator *allocator) {
     bool has_agprs = target_has(function->target, FEATURE_AGPRS),
          is_unified = target_has(function->target, FEATURE_UNIFIED_AGPRS),
          asks_for_agprs = has_agprs && uses_agprs(allocator);
-    if (asks_for_agprs && is_unified)
+    bool agprs_go_first = asks_for_agprs && is_unified && !has_own_agprs(allocator);
+    if (asks_for_agprs && !is_unified)
+        spill_agprs_to_vgprs(allocator);
+    if (agprs_go_first)
         allocate_agprs_first(allocator);
     else if (has_agprs && (is_unified || asks_for_agprs ||
                            peak_pressure(allocator, BANK_VGPR, 0) > function->limit[BANK_VGPR]))
         allocator->spare_agprs = count_spare_agprs(function);
+    // What waiting lanes hold in gfx908's accumulators is not in the count of pressure.
+    if (!is_unified && asks_for_agprs && allocator->writes_waiting_lanes)
+        allocator->spare_agprs = 0;
     unsigned lane_registers = (unsigned)divide_up(frame->scalar_slots + frame->saved_sgprs.count,
                                                   function->target->wave_size);
     // One more, which holds no scalars, is the way from one of gfx908's AGPRs to another.
     lane_registers += !is_unified && (asks_for_agprs || allocator->spare_agprs);
     RegisterSet used =
-        allocate_bank(allocator, BANK_VGPR, without_lane_registers(function, lane_registers));
+        allocate_bank(allocator, BANK_VGPR,
+                      without_lane_registers(function, &allocator->liveness, lane_registers));
+    allocator->has_assigned_vgprs = true;
     choose_lane_registers(function, frame, lane_registers, &used);
     note_saved(function, &frame->saved_vgprs, BANK_VGPR, &used);
-    if (asks_for_agprs ? !is_unified : allocator->has_overflowed && uses_agprs(allocator))
-        allocate_agprs(allocator, asks_for_agprs ? MIR_MAX_REGISTERS : allocator->spare_agprs);
+    if (!agprs_go_first && (asks_for_agprs || (allocator->has_overflowed && uses_agprs(allocator))))
+        allocate_agprs(allocator,
+                       asks_for_agprs ? function->limit[BANK_AGPR] : allocator->spare_agprs);
     if (!function->is_entry)
         frame->whole_wave_registers = whole_wave_registers(function);
 }

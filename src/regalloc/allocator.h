@@ -28,17 +28,19 @@ static inline RegisterSet first_registers(unsigned count) {
 static inline Profile pressure_profile(const MirFunction *function, const Liveness *liveness,
                                        MirBank bank, Arena *arena) {
     Profile profile = profile_create(arena, liveness->position_count);
-    profile_set(&profile, find_pressure(function, liveness, bank, 0, NULL, arena),
+    profile_set(&profile,
+                find_pressure(function, liveness, bank, bank == BANK_AGPR ? MIR_MAX_REGISTERS : 0,
+                              NULL, arena),
                 liveness->position_count);
     return profile;
 }
 
 typedef struct SpillGoal {
     MirBank bank;
-    unsigned limit;      // of the registers that are live at once
-    unsigned agprs;      // the most that may be live at once, with those that serve as slots
-    unsigned lead;       // how many instructions before its reader a reload should start
-    uint32_t first_slot; // in memory, or in lanes
+    unsigned limit;       // of the registers that are live at once
+    unsigned other_limit; // the same for the other vector bank, with those that serve as slots
+    unsigned lead;        // how many instructions before its reader a reload should start
+    uint32_t first_slot;  // in memory, or in lanes
 } SpillGoal;
 
 // Meets the goal as far as single instructions allow, and returns the end of the slots. Needs
@@ -58,7 +60,8 @@ void leave_ssa(MirFunction *function, Arena *scratch);
 // whole_wave.c, for the instructions that ignore exec. The first gives each that runs while lanes
 // wait a result which no other block reads, and returns whether there is any.
 bool isolate_whole_wave_results(MirFunction *function, Arena *scratch);
-void keep_waiting_values_live(const MirFunction *function, Liveness *liveness, MirBank bank,
+// Returns whether any of them writes the bank while lanes wait.
+bool keep_waiting_values_live(const MirFunction *function, Liveness *liveness, MirBank bank,
                               Arena *scratch);
 // Those that they write, in allocated code.
 IndexVector whole_wave_registers(const MirFunction *function);
@@ -70,6 +73,11 @@ void merge_copies(MirFunction *function, Liveness *liveness, MirBank bank, Arena
 // changed anything.
 bool move_tuples_to_agprs(MirFunction *function, const Liveness *liveness, unsigned vgprs,
                           unsigned agprs, Arena *scratch);
+
+// calls.c. Needs merged copies, and returns whether it has changed anything. `margin` of the VGPRs
+// that calls preserve are to stay free between calls.
+bool split_around_calls(MirFunction *function, const Liveness *liveness, unsigned margin,
+                        Arena *scratch);
 
 // halves.c. The first is a quick test. The second needs merged copies, and returns whether it has
 // changed anything.
@@ -91,8 +99,9 @@ bool is_tied_to(const MirInst *inst, unsigned def, const MirOperand *source);
 typedef struct RegisterPool {
     MirBank bank;
     RegisterSet allowed;
-    unsigned high;  // and so many from REG_HIGH_VGPR0 on
-    bool may_split; // live ranges, with moves
+    unsigned high;   // and so many from REG_HIGH_VGPR0 on
+    bool may_split;  // live ranges, with moves
+    unsigned margin; // that spills have left unused, after tries that failed
 } RegisterPool;
 
 // Gives each unit of the bank a register and rewrites the operands, or changes nothing and returns
@@ -102,7 +111,8 @@ bool assign_registers(MirFunction *function, const Liveness *liveness, const uin
                       RegisterPool pool, unsigned goal, RegisterSet *used, Arena *scratch);
 
 // reserved.c. Lane registers are the VGPRs whose lanes hold spilled SGPRs.
-RegisterSet without_lane_registers(const MirFunction *function, unsigned count);
+RegisterSet without_lane_registers(const MirFunction *function, const Liveness *liveness,
+                                   unsigned count);
 void choose_lane_registers(MirFunction *function, MirFrame *frame, unsigned count,
                            const RegisterSet *used);
 // Adds those of a bank that the function overwrites and its caller counts on.

@@ -6,10 +6,13 @@ static bool can_hold_lanes(const MirFunction *function, unsigned number) {
 }
 
 // The highest are set aside, so that there are surely enough. The lowest that stay free are used.
-RegisterSet without_lane_registers(const MirFunction *function, unsigned count) {
-    RegisterSet allowed = first_registers(function->limit[BANK_VGPR]);
+RegisterSet without_lane_registers(const MirFunction *function, const Liveness *liveness,
+                                   unsigned count) {
+    RegisterSet allowed = first_registers(function->limit[BANK_VGPR]), named = {0};
+    FOR_EACH (const Segment, segment, liveness->fixed[BANK_VGPR])
+        bitset_add(named.words, segment->content);
     for (unsigned number = function->limit[BANK_VGPR]; count && number-- > 0;) {
-        if (can_hold_lanes(function, number)) {
+        if (can_hold_lanes(function, number) && !bitset_has(named.words, number)) {
             bitset_remove(allowed.words, number);
             count--;
         }

@@ -100,12 +100,20 @@ typedef struct Writes {
     IndexVector starts;      // and at which it starts
 } Writes;
 
-static Writes find_writes(const MirFunction *function, const Liveness *liveness, Arena *scratch) {
+static bool writes_bank(const MirInst *inst, MirBank bank) {
+    for (unsigned i = 0; i < inst->def_count; i++)
+        if (mir_defs(inst)[i].bank == bank)
+            return true;
+    return false;
+}
+
+static Writes find_writes(const MirFunction *function, const Liveness *liveness, MirBank bank,
+                          Arena *scratch) {
     Writes writes = {0};
     for (uint32_t index = 0; index < function->blocks.count; index++) {
         MirInstVector insts = function->blocks.items[index].insts;
         for (uint32_t at = 0; at < insts.count; at++)
-            if (ignores_exec(function, insts.items[at]))
+            if (ignores_exec(function, insts.items[at]) && writes_bank(insts.items[at], bank))
                 PUSH(scratch, writes.positions, liveness->block_start[index] + at + 1);
     }
     Pauses pauses = find_pauses(function, scratch);
@@ -159,9 +167,9 @@ static Range with_writes(Range range, uint32_t unit, IndexVector positions, Rang
     return result;
 }
 
-void keep_waiting_values_live(const MirFunction *function, Liveness *liveness, MirBank bank,
+bool keep_waiting_values_live(const MirFunction *function, Liveness *liveness, MirBank bank,
                               Arena *scratch) {
-    Writes writes = find_writes(function, liveness, scratch);
+    Writes writes = find_writes(function, liveness, bank, scratch);
     Range gaps = {0};
     FOR_EACH (uint32_t, unit, liveness->order) {
         if (!liveness->is_global[*unit] || function->units.items[*unit].bank != bank)
@@ -171,6 +179,7 @@ void keep_waiting_values_live(const MirFunction *function, Liveness *liveness, M
         if (gaps.count)
             *range = with_writes(*range, *unit, writes.positions, gaps, scratch);
     }
+    return writes.resumptions.count;
 }
 
 IndexVector whole_wave_registers(const MirFunction *function) {

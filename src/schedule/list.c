@@ -6,7 +6,8 @@
 //
 // The oldest node that has not issued is the frontier. The profile holds the pressure that the
 // code would have if the rest went in its given order, and a node may pass the frontier only if
-// that stays within the limit. So the scheduler never makes a spill that the given order avoids.
+// that stays within the limit. So the scheduler makes no spill that the given order avoids, unless
+// loads would otherwise wait for each other many times over.
 #include "schedule/graph.h"
 #include "schedule/profile.h"
 
@@ -289,21 +290,26 @@ static bool may_stall(const Graph *graph, const Region *region) {
     return false;
 }
 
-void order_for_time(ListScheduler *scheduler, const Region *region) {
+// Returns the time that the region takes. `extra` is the VGPRs that it may take past the limit, or
+// past what it needs already.
+static uint32_t order_region(ListScheduler *scheduler, const Region *region, int32_t extra) {
     Graph *graph = scheduler->graph;
-    if (!may_stall(graph, region))
-        return;
-    graph_build(graph, region,
-                scheduler->limits[FILE_VECTOR] -
-                    highest(region->pressure[FILE_VECTOR], region->count + 1));
+    int32_t limit = scheduler->limits[FILE_VECTOR], *pressure = region->pressure[FILE_VECTOR];
+    uint32_t start = scheduler->time;
+    graph_build(graph, region, limit - highest(pressure, region->count + 1));
     scheduler->region = region;
     scheduler->frontier = scheduler->issued = scheduler->waiting.count = 0;
     for (Pipe pipe = 0; pipe < PIPE_COUNT; pipe++)
         scheduler->available[pipe].count = 0;
     scheduler->scalar_room =
         scheduler->limits[FILE_SCALAR] - highest(region->pressure[FILE_SCALAR], region->count + 1);
+    if (extra) {
+        pressure = NEW_UNSET(graph->scratch, int32_t, region->count + 1);
+        for (uint32_t i = 0; i <= region->count; i++)
+            pressure[i] = MIN(region->pressure[FILE_VECTOR][i], limit) - extra;
+    }
     if (graph->has_values)
-        profile_set(&scheduler->profile, region->pressure[FILE_VECTOR], region->count + 1);
+        profile_set(&scheduler->profile, pressure, region->count + 1);
     find_deadlines(scheduler);
     for (uint32_t index = 0; index < region->count; index++)
         if (!graph->nodes.items[index].waits_for)
@@ -315,4 +321,36 @@ void order_for_time(ListScheduler *scheduler, const Region *region) {
         if (index != NO_NODE)
             issue(scheduler, index);
     }
+    return scheduler->time - start;
+}
+
+static MirInst **saved_order(const ListScheduler *scheduler, const Region *region) {
+    return arena_copy(scheduler->graph->scratch, region->insts, region->count * sizeof(MirInst *));
+}
+
+// With no registers to spare, loads wait for each other. A few more spills cost far less than that.
+static void order_crowded_region(ListScheduler *scheduler, const Region *region) {
+    enum { ROUND_TRIPS = 8, EXTRA_VGPRS = 24 };
+    size_t size = region->count * sizeof(MirInst *);
+    MirInst **given = saved_order(scheduler, region);
+    uint32_t time = order_region(scheduler, region, 0);
+    if (time < ROUND_TRIPS * (uint32_t)scheduler->graph->table->memory_latency)
+        return;
+    MirInst **within_limit = saved_order(scheduler, region);
+    memcpy(region->insts, given, size);
+    if (order_region(scheduler, region, EXTRA_VGPRS) > time / 2)
+        memcpy(region->insts, within_limit, size);
+}
+
+void order_for_time(ListScheduler *scheduler, const Region *region) {
+    enum { NEAR_THE_LIMIT = 16 };
+    const Graph *graph = scheduler->graph;
+    if (!may_stall(graph, region))
+        return;
+    int32_t peak = highest(region->pressure[FILE_VECTOR], region->count + 1);
+    if (peak + NEAR_THE_LIMIT >
+        MAX(scheduler->limits[FILE_VECTOR], (int32_t)mir_vgpr_limit(graph->function)))
+        order_crowded_region(scheduler, region);
+    else
+        order_region(scheduler, region, 0);
 }

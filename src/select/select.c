@@ -320,7 +320,7 @@ static MirFunction *start_function(const LegalFunction *function, Arena *arena) 
     mir->log = function->log;
     mir->is_gfx = function->ir.convention == CONVENTION_GFX;
     mir->resources.lds_size = plan->lds_size;
-    unsigned vgprs = target_vgprs_for_waves(target, plan->min_waves);
+    unsigned vgprs = target_vgprs_for_waves(target, plan_least_waves(plan));
     if (plan->max_vgprs)
         vgprs = MIN(vgprs, plan->max_vgprs * (target_has(target, FEATURE_UNIFIED_AGPRS) ? 2 : 1));
     if (function->has_calls) // the calling convention preserves none of the first 40

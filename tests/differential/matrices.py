@@ -78,7 +78,7 @@ def matrices(random, seed):
     f.case.needs_wave = True
     f.case.targets = "gfx9(08|0a|42|50)"
     f.case.passes = "mem2reg"
-    f.case.attributes = '"amdgpu-flat-work-group-size"="1,64"'
+    f.case.attributes = f'"amdgpu-flat-work-group-size"="1,{random.choice((64, 64, 512, 1024))}"'
     tiles = Tiles(f, (40, 230, 330, 560)[seed % 4])
     tiles.statements(2)
     for slot, kind in tiles.slots:

@@ -116,12 +116,20 @@ static void read_limits(FunctionPlan *plan) {
     plan->max_sgprs = sgprs[0];
 }
 
+unsigned plan_least_waves(const FunctionPlan *plan) {
+    if (!plan->is_kernel)
+        return plan->min_waves;
+    unsigned waves = target_waves_with_lds(&plan->target, plan->lds_size, plan->max_workgroup_size);
+    return MIN(plan->min_waves,
+               MAX(waves, target_waves_for_workgroup(&plan->target, plan->max_workgroup_size)));
+}
+
 // Smaller workgroups than the largest would have fewer waves for the same LDS.
 unsigned plan_useful_waves(const FunctionPlan *plan) {
     uint32_t bytes = plan->is_kernel ? plan->lds_size + plan->dynamic_lds : 0;
     unsigned waves = target_waves_with_lds(&plan->target, bytes, plan->max_workgroup_size);
     bool is_bound = waves < target_waves_with_lds(&plan->target, 0, plan->max_workgroup_size);
-    return is_bound ? MIN(MAX(waves, plan->min_waves), plan->max_waves) : plan->max_waves;
+    return is_bound ? MIN(MAX(waves, plan_least_waves(plan)), plan->max_waves) : plan->max_waves;
 }
 
 static uint32_t tighter(uint32_t a, uint32_t b) {

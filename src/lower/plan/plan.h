@@ -195,5 +195,7 @@ bool plan_parse_denormals(String text, uint8_t *mode, bool *dynamic);
 
 // The most waves that a SIMD can hold of a function, whatever its registers.
 unsigned plan_useful_waves(const FunctionPlan *plan);
+// min_waves, unless the kernel's own LDS rules out so many.
+unsigned plan_least_waves(const FunctionPlan *plan);
 
 #endif

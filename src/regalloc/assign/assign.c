@@ -186,7 +186,7 @@ static bool assign_brief(Assigner *assigner, Sweep *sweep, uint32_t tuple) {
 // starts with what can't be split.
 typedef enum Order { LASTING_FIRST, GLOBAL_FIRST } Order;
 
-enum { RANK_COUNT = 64, LASTING_RANK = 8, NARROW_RANK = 16, GLOBAL_RANK = 32 };
+enum { RANK_COUNT = 64, LASTING_RANK = 8, NARROW_RANK = 16, GLOBAL_RANK = 32, LEFT_OVER_RANK = 48 };
 
 // Higher ranks go first.
 static unsigned rank_of(const Assigner *assigner, uint32_t tuple, Order order) {
@@ -195,6 +195,8 @@ static unsigned rank_of(const Assigner *assigner, uint32_t tuple, Order order) {
         (assigner->is_low && assigner->is_low[tuple]))
         return RANK_COUNT - 1;
     unsigned width = unit.flags & UNIT_LANE_MASK ? 0 : bit_length(unit.size - 1U);
+    if (order == GLOBAL_FIRST && assigner->was_left_over[tuple])
+        return LEFT_OVER_RANK + width;
     bool lasts = !brief_span(assigner, tuple).end;
     // Plain arithmetic then keeps to the first page, and needs no s_set_vgpr_msb.
     if (assigner->is_low && unit.size <= 2)
@@ -267,34 +269,52 @@ static unsigned assign_whole(Assigner *assigner) {
 
 enum { MOST_GLOBALS_SPLIT = 128 };
 
-// Within the first `limit` registers.
-static bool assign_and_split(Assigner *assigner, unsigned limit, Splits *splits) {
+// Returns whether split.c can find it room. `global_count` counts those that live between blocks.
+static bool leave_to_splitting(Assigner *assigner, uint32_t tuple, uint32_t *global_count) {
+    if (!assigner->may_split)
+        return false;
+    if (assigner->is_global[tuple])
+        return ++*global_count <= MOST_GLOBALS_SPLIT && assign_between_blocks(assigner, tuple);
+    for (unsigned part = 0; part < size_of_tuple(assigner, tuple); part++)
+        FOR_EACH (const Segment, segment, assigner->liveness->ranges[tuple + part])
+            assigner->needs_split[segment->start] = true;
+    return true;
+}
+
+typedef enum Outcome { ALL_WHOLE, NEEDS_SPLITS, SOME_LEFT_OVER } Outcome;
+
+static Outcome assign_globals_first(Assigner *assigner) {
+    uint32_t first_brief, global_count = 0;
+    const uint32_t *sorted = sort_tuples(assigner, GLOBAL_FIRST, &first_brief);
+    start_afresh(assigner);
+    assigner->needs_split = NEW_ARRAY(assigner->scratch, bool, assigner->liveness->position_count);
+    Outcome outcome = ALL_WHOLE;
+    for (uint32_t i = 0; i < assigner->tuples.count; i++) {
+        if (assign_tuple(assigner, sorted[i]))
+            continue;
+        bool has_room = leave_to_splitting(assigner, sorted[i], &global_count);
+        assigner->was_left_over[sorted[i]] |= !has_room;
+        outcome = MAX(outcome, has_room ? NEEDS_SPLITS : SOME_LEFT_OVER);
+    }
+    return outcome;
+}
+
+// Within the first `limit` registers. What one try leaves over goes first in the next, as in
+// "squeaky wheel" optimisation.
+static bool assign_and_split(Assigner *assigner, unsigned limit, unsigned tries, Splits *splits) {
     Page *page = &assigner->pages[0];
     RegisterSet within = first_registers(limit), allowed = page->allowed, cheap = page->cheap;
     for (unsigned word = 0; word < SET_WORDS; word++) {
         page->allowed.words[word] &= within.words[word];
         page->cheap.words[word] &= within.words[word];
     }
-    uint32_t first_brief;
-    const uint32_t *sorted = sort_tuples(assigner, GLOBAL_FIRST, &first_brief);
-    start_afresh(assigner);
-    assigner->needs_split = NEW_ARRAY(assigner->scratch, bool, assigner->liveness->position_count);
-    bool fits = true, is_whole = true;
-    for (uint32_t i = 0, global_count = 0; fits && i < assigner->tuples.count; i++) {
-        uint32_t tuple = sorted[i];
-        if (assign_tuple(assigner, tuple))
-            continue;
-        is_whole = false;
-        fits = assigner->may_split;
-        if (fits && assigner->is_global[tuple])
-            fits = ++global_count <= MOST_GLOBALS_SPLIT && assign_between_blocks(assigner, tuple);
-        else
-            for (unsigned part = 0; part < size_of_tuple(assigner, tuple); part++)
-                FOR_EACH (const Segment, segment, assigner->liveness->ranges[tuple + part])
-                    assigner->needs_split[segment->start] = true;
-    }
+    assigner->was_left_over = NEW_ARRAY(assigner->scratch, bool, assigner->function->units.count);
+    Outcome outcome = SOME_LEFT_OVER;
+    while (outcome == SOME_LEFT_OVER && tries--)
+        outcome = assign_globals_first(assigner);
     *splits = (Splits){0};
-    fits = fits && (is_whole || split_live_ranges(assigner, splits));
+    bool fits =
+        outcome == ALL_WHOLE || (outcome == NEEDS_SPLITS && split_live_ranges(assigner, splits));
     page->allowed = allowed;
     page->cheap = cheap;
     return fits;
@@ -310,8 +330,9 @@ static uint64_t weighted_length(const MirFunction *function) {
 
 // Leaves the best numbers that it found. Returns whether there are any.
 static bool choose_numbers(Assigner *assigner, Splits *splits) {
-    // A wave is worth one move for so many instructions, and fewer spills for so many.
-    enum { LENGTH_FOR_OCCUPANCY = 32, LENGTH_FOR_SPILLS = 8 };
+    // A wave is worth one move for so many instructions, and fewer spills for so many. Each failed
+    // try makes moves more welcome.
+    enum { LENGTH_FOR_OCCUPANCY = 32, LENGTH_FOR_SPILLS = 8, TRIES_BEFORE_SPILLS = 12 };
     MirFunction *function = assigner->function;
     unsigned goal = assigner->goal,
              end = mir_chance(function, 3) == 1 ? NO_REGISTER : assign_whole(assigner);
@@ -320,11 +341,13 @@ static bool choose_numbers(Assigner *assigner, Splits *splits) {
     uint16_t *whole = assigner->numbers;
     uint64_t length = weighted_length(function);
     if (goal < MIR_MAX_REGISTERS && goal < function->limit[assigner->bank] &&
-        assign_and_split(assigner, goal, splits) && splits->cost * LENGTH_FOR_OCCUPANCY <= length)
+        assign_and_split(assigner, goal, 1, splits) &&
+        splits->cost * LENGTH_FOR_OCCUPANCY <= length)
         return true;
     if (end == NO_REGISTER)
-        return assign_and_split(assigner, MIR_MAX_REGISTERS, splits) &&
-               (splits->cost * LENGTH_FOR_SPILLS <= length || function->chance);
+        return assign_and_split(assigner, MIR_MAX_REGISTERS, TRIES_BEFORE_SPILLS, splits) &&
+               (splits->cost * LENGTH_FOR_SPILLS <= length * (1 + assigner->margin) ||
+                function->chance);
     assigner->numbers = whole;
     *splits = (Splits){0};
     return true;
@@ -359,6 +382,7 @@ bool assign_registers(MirFunction *function, const Liveness *liveness, const uin
                          {{.allowed = pool.allowed, .cheap = pool.allowed}},
                          1,
                          .goal = goal,
+                         .margin = pool.margin,
                          .may_split = pool.may_split && !pool.high,
                          .is_global = NEW_ARRAY(scratch, bool, units),
                          .hints = NEW_ARRAY(scratch, MirOperand, units)};

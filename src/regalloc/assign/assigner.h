@@ -24,12 +24,14 @@ typedef struct Assigner {
     RegisterSet clobbered; // by a call
     unsigned goal;         // the most registers that cost no wave
     bool may_split;
-    bool *is_global;    // of each leading tuple: some of it is live into some block
-    const bool *is_low; // of each leading tuple, if there are several pages: it needs the first
-    MirOperand *hints;  // of each leading tuple: where its first dword had best be
-    IndexVector tuples; // those that lead, as they are first met
-    uint16_t *numbers;  // of each leader
-    bool *needs_split;  // of each position, in the second try: its block has a value without room
+    unsigned margin;     // as the pool has it
+    bool *is_global;     // of each leading tuple: some of it is live into some block
+    const bool *is_low;  // of each leading tuple, if there are several pages: it needs the first
+    MirOperand *hints;   // of each leading tuple: where its first dword had best be
+    IndexVector tuples;  // those that lead, as they are first met
+    uint16_t *numbers;   // of each leader
+    bool *was_left_over; // for each tuple, in some earlier try
+    bool *needs_split;   // of each position, in the second try: its block has a value without room
 
     // pairs.c. All are null if no pair is planned.
     uint32_t *parities;     // the forest: a node for each tuple, and a last one for register 0

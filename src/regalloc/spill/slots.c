@@ -1,23 +1,28 @@
-// Finds room for what is spilled. The busiest slots become AGPRs while those last. The others share
-// memory, or lanes, wherever one's life ends before another's starts.
+// Finds room for what is spilled. The busiest slots become registers of the other vector bank,
+// while those last. The others share memory, or lanes, wherever one's life ends before another's
+// starts.
 #include "mir/insertions.h"
 #include "regalloc/spill/spiller.h"
 #include "schedule/profile.h"
 
 #include <stdlib.h>
 
-enum { MAX_PROBES = 512, MOST_TRIED_IN_AGPRS = 2048 };
+enum { MAX_PROBES = 512, MOST_TRIED_IN_REGISTERS = 2048 };
 
 // For a run of a tuple's dwords that are all spilled.
 typedef struct Slot {
     uint32_t unit, size;
     uint32_t start, end; // positions
     uint64_t traffic;    // the dwords that move, by how often
-    uint32_t number;     // of its first dword: in memory, or an AGPR's unit
-    bool is_in_agprs;
+    uint32_t number;     // of its first dword: in memory, or a register's unit
+    bool is_in_registers;
 } Slot;
 
 typedef VECTOR(Slot) Slots;
+
+static MirBank other_bank(const Spiller *spiller) {
+    return spiller->goal.bank == BANK_VGPR ? BANK_AGPR : BANK_VGPR;
+}
 
 // `slot_of` gets each spilled unit's slot, plus one.
 static Slots find_slots(const Spiller *spiller, SpillInsts transfers, uint32_t *slot_of) {
@@ -53,23 +58,24 @@ static int compare_traffic(const void *left, const void *right) {
 }
 
 // Each dword is a tuple of its own, since no instruction moves two.
-static void place_in_agprs(const Spiller *spiller, Slots slots) {
+static void place_in_registers(const Spiller *spiller, Slots slots) {
     MirFunction *function = spiller->function;
-    Profile profile = pressure_profile(function, spiller->liveness, BANK_AGPR, spiller->scratch);
+    Profile profile =
+        pressure_profile(function, spiller->liveness, other_bank(spiller), spiller->scratch);
     Slot **sorted = NEW_UNSET(spiller->scratch, Slot *, slots.count);
     for (uint32_t i = 0; i < slots.count; i++)
         sorted[i] = &slots.items[i];
     qsort(sorted, slots.count, sizeof *sorted, compare_traffic);
-    for (uint32_t i = 0; i < MIN(slots.count, MOST_TRIED_IN_AGPRS); i++) {
+    for (uint32_t i = 0; i < MIN(slots.count, MOST_TRIED_IN_REGISTERS); i++) {
         Slot *slot = sorted[i];
         if (profile_exceeds(&profile, slot->start, slot->end - 1,
-                            (int32_t)spiller->goal.agprs - (int32_t)slot->size))
+                            (int32_t)spiller->goal.other_limit - (int32_t)slot->size))
             continue;
         profile_add(&profile, slot->start, slot->end - 1, (int32_t)slot->size);
-        slot->is_in_agprs = true;
+        slot->is_in_registers = true;
         slot->number = function->units.count;
         for (unsigned part = 0; part < slot->size; part++)
-            mir_new_variable(function, BANK_AGPR, 1);
+            mir_new_variable(function, other_bank(spiller), 1);
     }
 }
 
@@ -78,7 +84,7 @@ static uint32_t place_in_memory(const Spiller *spiller, Slots slots) {
     IndexVector free_from = {0};
     uint32_t probe = 0;
     FOR_EACH (Slot, slot, slots) {
-        if (slot->is_in_agprs)
+        if (slot->is_in_registers)
             continue;
         uint32_t run = 0;
         for (unsigned tries = MIN(free_from.count + slot->size, MAX_PROBES);
@@ -97,7 +103,7 @@ static uint32_t place_in_memory(const Spiller *spiller, Slots slots) {
     return free_from.count;
 }
 
-// A transfer that is for AGPRs has the unit of the first in `control`, plus one.
+// A transfer that is for registers has the unit of the first in `control`, plus one.
 static void turn_into_copies(const Spiller *spiller) {
     MirFunction *function = spiller->function;
     Insertions copies = {0};
@@ -107,11 +113,12 @@ static void turn_into_copies(const Spiller *spiller) {
             if ((inst->opcode != MIR_SPILL && inst->opcode != MIR_RELOAD) || !inst->fields.control)
                 continue;
             for (unsigned i = 0; i < inst->operands[0].size; i++) {
-                MirOperand vgpr = mir_part(inst->operands[0], i, 1),
-                           agpr = {inst->fields.control - 1 + i, MIR_VIRTUAL, 1, 0, BANK_AGPR};
+                MirOperand own = mir_part(inst->operands[0], i, 1),
+                           other = {inst->fields.control - 1 + i, MIR_VIRTUAL, 1, 0,
+                                    other_bank(spiller)};
                 MirInst *copy = inst->opcode == MIR_SPILL
-                                    ? mir_create_copy(function, agpr, vgpr, inst->location)
-                                    : mir_create_copy(function, vgpr, agpr, inst->location);
+                                    ? mir_create_copy(function, other, own, inst->location)
+                                    : mir_create_copy(function, own, other, inst->location);
                 PUSH(spiller->scratch, copies, (Insertion){at + 1, copy});
             }
             inst->opcode = MIR_REMOVED;
@@ -124,19 +131,19 @@ static void turn_into_copies(const Spiller *spiller) {
 uint32_t assign_slots(const Spiller *spiller, SpillInsts transfers) {
     uint32_t *slot_of = NEW_ARRAY(spiller->scratch, uint32_t, spiller->function->units.count);
     Slots slots = find_slots(spiller, transfers, slot_of);
-    bool has_agprs = spiller->goal.agprs && slots.count;
-    if (has_agprs)
-        place_in_agprs(spiller, slots);
+    bool has_registers = spiller->goal.other_limit && slots.count;
+    if (has_registers)
+        place_in_registers(spiller, slots);
     uint32_t used = place_in_memory(spiller, slots);
     FOR_EACH (const SpillInst, transfer, transfers) {
         const Slot *slot = &slots.items[slot_of[transfer->unit] - 1];
         uint32_t number = slot->number + transfer->unit - slot->unit;
-        if (slot->is_in_agprs)
+        if (slot->is_in_registers)
             transfer->inst->fields.control = number + 1;
         else
             transfer->inst->fields.immediate = (int32_t)(spiller->goal.first_slot + number);
     }
-    if (has_agprs)
+    if (has_registers)
         turn_into_copies(spiller);
     return spiller->goal.first_slot + used;
 }

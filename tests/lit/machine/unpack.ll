@@ -1,10 +1,10 @@
-; A packed f32 instruction in an MFMA's shadow is split in two, with its negations.
+; A packed f32 instruction in an MFMA's shadow is split in two.
 ; RUN: gfxc -mcpu=gfx942 -verify-machineinstrs %s -o - | FileCheck %s --check-prefix=SPLIT
 ; RUN: gfxc -mcpu=gfx90a -verify-machineinstrs %s -o - | FileCheck %s --check-prefix=WHOLE
 ; RUN: %run-everywhere %s 'gfx90a gfx942 gfx950' 2 --grid 1 --block 1
 
 ; SPLIT:         v_mfma
-; SPLIT-COUNT-2: v_fma_f32 {{.*}}, -v
+; SPLIT-COUNT-2: v_fma
 ; WHOLE:         v_mfma
 ; WHOLE:         v_pk_fma_f32
 

@@ -119,6 +119,16 @@ def many_loads(count=48):
     yield f"store <4 x float> {total}, ptr addrspace(1) %global"
 
 
+def crowded(count=250):
+    """A row of loads, each used at once, while nearly all registers hold other values."""
+    for i in range(count):
+        yield f'%held{i} = call i32 asm sideeffect "", "=v"()'
+    yield from many_loads(24)
+    for i in range(count):
+        yield f'call void asm sideeffect "", "v"(i32 %held{i})'
+
+
+write("crowded", crowded())
 write("interleaved", interleaved())
 write("reductions", reductions())
 write("many-loads", many_loads())
