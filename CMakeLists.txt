@@ -44,6 +44,9 @@ target_link_libraries(gfxc_isa PUBLIC gfxc_base)
 target_link_libraries(gfxc_emu PUBLIC gfxc_isa)
 if(NOT GFXC_SANITIZE)
   target_compile_options(gfxc_emu PRIVATE -O3) # at which its loops over lanes vectorise
+  foreach(part base isa compiler)
+    target_compile_options(gfxc_${part} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
+  endforeach()
 endif()
 target_link_libraries(gfxc_compiler PUBLIC gfxc_isa pthread)
 

@@ -59,10 +59,8 @@ static uint32_t add_to_pool(IrFunction *function, const IrValue *operands, uint3
     if (!count)
         return start;
     RESERVE(function->arena, function->pool, count);
-    if (operands)
-        memcpy(function->pool.items + start, operands, count * sizeof *operands);
-    else
-        memset(function->pool.items + start, 0, count * sizeof *operands);
+    for (uint32_t i = 0; i < count; i++)
+        function->pool.items[start + i] = operands ? operands[i] : 0;
     function->pool.count += count;
     return start;
 }

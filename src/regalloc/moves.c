@@ -8,21 +8,21 @@ enum { TRACKED = REG_COUNT };
 // Equal numbers stand for equal bits in every active lane. A constant is its own number.
 typedef struct Contents {
     uint64_t numbers[TRACKED];
-    uint64_t next, oldest; // what was known before `oldest` no longer holds
-    uint64_t known_since[TRACKED];
+    uint64_t next;
+    uint64_t known[TRACKED / 64]; // the registers whose numbers hold
 } Contents;
 
 static void forget_all(Contents *contents) {
-    contents->oldest = ++contents->next;
+    memset(contents->known, 0, sizeof contents->known);
 }
 
 static void set_number(Contents *contents, unsigned reg, uint64_t number) {
     contents->numbers[reg] = number;
-    contents->known_since[reg] = contents->next;
+    bitset_add(contents->known, reg);
 }
 
 static uint64_t number_of(Contents *contents, unsigned reg) {
-    if (contents->known_since[reg] < contents->oldest)
+    if (!bitset_has(contents->known, reg))
         set_number(contents, reg, ++contents->next);
     return contents->numbers[reg];
 }
@@ -59,7 +59,7 @@ static bool is_needed(Contents *contents, const MirInst *inst) {
         if (!(inst->flags & MIR_BLOCK_END) && mir_overlap(operands[i], mir_physical(REG_EXEC, 2)))
             forget_all(contents);
         for (unsigned part = 0; is_tracked(operands[i]) && part < operands[i].size; part++)
-            contents->known_since[operands[i].value + part] = 0;
+            bitset_remove(contents->known, operands[i].value + part);
     }
     if (!(inst->flags & MIR_BLOCK_END) && mir_is(inst, ISA_WRITES_EXEC))
         forget_all(contents);
@@ -99,7 +99,7 @@ static bool follows_on(const MirBlock *block, uint32_t index) {
 
 void machine_tidy_moves(MirFunction *function, Arena *scratch) {
     Contents *contents = NEW_UNSET(scratch, Contents, 1);
-    memset(contents->known_since, 0, sizeof contents->known_since);
+    forget_all(contents);
     contents->next = UINT32_MAX;
     for (uint32_t index = 0; index < function->blocks.count; index++) {
         MirBlock *block = &function->blocks.items[index];

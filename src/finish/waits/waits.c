@@ -70,6 +70,8 @@ typedef struct Write {
     uint8_t counter;
 } Write;
 
+typedef uint32_t LoadNumbers[LOAD_COUNTERS];
+
 typedef struct Waits {
     MirFunction *function;
     BlockWaits *blocks;
@@ -80,7 +82,7 @@ typedef struct Waits {
     uint8_t events[COUNTER_COUNT];
     uint32_t issued[LOAD_COUNTERS], complete[LOAD_COUNTERS]; // numbers, which only rise
     uint32_t last_write[LOAD_COUNTERS];
-    uint32_t numbers[SLOT_COUNT][LOAD_COUNTERS];
+    LoadNumbers *numbers; // of each slot
     VECTOR(Write) writes; // since the start of the block
 } Waits;
 
@@ -543,6 +545,17 @@ static void remove_requests(MirBlock *block) {
     block->insts.count = kept;
 }
 
+// Those of registers that the processor lacks are left unset.
+static LoadNumbers *start_numbers(const MirFunction *function) {
+    unsigned vectors = MIR_MAX_REGISTERS << target_has(function->target, FEATURE_AGPRS);
+    unsigned count =
+        target_has(function->target, FEATURE_HIGH_VGPRS) ? REGISTER_SLOTS : SCALAR_SLOTS + vectors;
+    LoadNumbers *numbers = NEW_UNSET(function->arena, LoadNumbers, SLOT_COUNT);
+    memset(numbers, 0, count * sizeof *numbers);
+    memset(numbers + FIRST_LDS_SLOT, 0, (SLOT_COUNT - FIRST_LDS_SLOT) * sizeof *numbers);
+    return numbers;
+}
+
 void machine_insert_waits(MirFunction *function) {
     const Target *target = function->target;
     bool is_split = target_has(target, FEATURE_SPLIT_COUNTERS);
@@ -551,6 +564,7 @@ void machine_insert_waits(MirFunction *function) {
         .function = function,
         .blocks = NEW_ARRAY(function->arena, BlockWaits, function->blocks.count),
         .largest = {most.vm - 1, most.lgkm - 1, SPLIT_SCALAR_MASK - 1, SPLIT_COUNT_MASK - 1},
+        .numbers = start_numbers(function),
         .is_split = is_split,
         .scalar_counter = is_split ? COUNTER_SCALAR : COUNTER_LGKM,
         .has_store_counter = target_has(target, FEATURE_STORE_COUNTER)};

@@ -290,6 +290,8 @@ static Outcome assign_globals_first(Assigner *assigner) {
     assigner->needs_split = NEW_ARRAY(assigner->scratch, bool, assigner->liveness->position_count);
     Outcome outcome = ALL_WHOLE;
     for (uint32_t i = 0; i < assigner->tuples.count; i++) {
+        if (outcome == SOME_LEFT_OVER && assigner->may_split && !assigner->is_global[sorted[i]])
+            continue; // it could not be left over, so it has nothing to teach the next try
         if (assign_tuple(assigner, sorted[i]))
             continue;
         bool has_room = leave_to_splitting(assigner, sorted[i], &global_count);
