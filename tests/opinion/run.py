@@ -27,6 +27,9 @@ RESPELLINGS = (
     (r"(_sdwa \d+, )-?\d+", r"\1undef $ttmp0"),
     (r"(V_CMP\w+_sdwa \d+, [^,]+, \d+, )-?\d+", r"\1undef $ttmp0"),
     (r"(_sdwa \d+, [^,]+, \d+, )-?\d+(?=(, \d+){5})", r"\1undef $ttmp0"),
+    # It takes a write of null to change the offset of an earlier access that reads null.
+    (r", \$sgpr_null = ", ", $ttmp15 = "),
+    (r"(?m)^( +BUFFER_LOAD_[A-Z0-9]+)(_\w+ .*implicit \$exec)", r"\1_LDS\2, implicit $m0"),
     (r"\$flat_scratch", "$flat_scr"),
     (r"S_ENDPGM 0(?=.*\n    \S)", "S_SETHALT 1"),  # a trap's, which doesn't end its block
 )

@@ -387,7 +387,8 @@ void mir_print_fixed_operands(Buffer *out, unsigned opcode) {
     bool is_vector =
         info->format > FORMAT_SMEM && opcode != V_READLANE_B32 && opcode != V_WRITELANE_B32;
     bool writes_mode = opcode == S_SETREG_B32 || opcode == S_SETREG_IMM32_B32 ||
-                       opcode == S_DENORM_MODE || opcode == S_ROUND_MODE;
+                       opcode == S_DENORM_MODE || opcode == S_ROUND_MODE ||
+                       opcode == S_SET_VGPR_MSB;
     buffer_text(out, info->flags & ISA_WRITES_EXEC ? ", implicit-def $exec" : "");
     buffer_text(out, info->flags & ISA_WRITES_SCC ? ", implicit-def $scc" : "");
     buffer_text(out, writes_mode ? ", implicit-def $mode" : "");
