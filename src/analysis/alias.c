@@ -44,7 +44,7 @@ IrPlace ir_place_of(const IrFunction *function, const IrInst *inst) {
     return place;
 }
 
-static bool spaces_may_alias(unsigned a, unsigned b) {
+bool ir_spaces_may_alias(unsigned a, unsigned b) {
     return a == b || a == SPACE_FLAT || b == SPACE_FLAT ||
            (MIN(a, b) == SPACE_GLOBAL && MAX(a, b) == SPACE_CONSTANT);
 }
@@ -111,7 +111,7 @@ bool ir_may_alias(const IrFunction *function, const IrPlace *a, const IrPlace *b
     if (a->base == b->base) // the low 32 bits are those that every address space has
         return (uint32_t)(a->offset - b->offset) < b->size ||
                (uint32_t)(b->offset - a->offset) < a->size;
-    if (!spaces_may_alias(a->space, b->space))
+    if (!ir_spaces_may_alias(a->space, b->space))
         return false;
     return !ir_objects_are_apart(function, a->object, b->object);
 }

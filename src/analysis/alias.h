@@ -26,6 +26,7 @@ static inline bool ir_changes_memory(const IrInst *inst) {
 
 // For anything but a plain access or a lifetime marker, all memory.
 IrPlace ir_place_of(const IrFunction *function, const IrInst *inst);
+bool ir_spaces_may_alias(unsigned a, unsigned b);
 // A base that both have must have the same value for both, as it need not round a loop.
 bool ir_may_alias(const IrFunction *function, const IrPlace *a, const IrPlace *b);
 // What a pointer points into, if that is a symbol, an alloca or a parameter; otherwise 0.

@@ -200,7 +200,7 @@ static IrValue combine_plain(Combiner *combiner, IrValue value) {
     for (uint32_t i = 0; i < old->count; i++)
         inst.args[i] = made(combiner, old->args[i]);
     uint64_t demanded = combiner->demanded[value];
-    if (inst.op == IR_LOOSE)
+    if (inst.op == IR_LOOSE || inst.op == IR_BOUNDED)
         return inst.args[0];
     if (inst.op == IR_FREEZE) // this pass leaves no wrap flags
         return build_freeze(builder, inst.args[0], false);

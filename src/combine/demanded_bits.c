@@ -67,6 +67,7 @@ static uint64_t of_integer_operand(const LegalFunction *function, const IrInst *
     case IR_OR: return by_constant && index == 0 ? wanted & ~constant : wanted;
     case IR_XOR:
     case IR_KEEP:
+    case IR_BOUNDED:
     case IR_FREEZE:
     case IR_TO_SCALAR: return wanted;
     case IR_SELECT: return index ? wanted : 1;

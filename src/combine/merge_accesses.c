@@ -1,6 +1,7 @@
 // Load and store merging. Groups the loads, and the stores, that one wider instruction can do.
 // Loads move up to the first of their group and stores down to the last, so a group closes at
 // anything that might alias.
+#include "analysis/alias.h"
 #include "base/footprint.h"
 #include "combine/combine.h"
 
@@ -26,11 +27,6 @@ typedef struct Merger {
     Window stores_passed; // since the oldest of `loads`
 } Merger;
 
-static bool spaces_may_alias(unsigned a, unsigned b) {
-    return a == b || a == SPACE_FLAT || b == SPACE_FLAT ||
-           (a | b) == (SPACE_GLOBAL | SPACE_CONSTANT);
-}
-
 static bool same_base(const Member *a, const Member *b) {
     return a->base == b->base && a->access.space == b->access.space;
 }
@@ -41,7 +37,7 @@ static Footprint footprint_of(const Member *member) {
 
 static bool may_alias(const Member *a, const Member *b) {
     if (a->access.space != b->access.space)
-        return spaces_may_alias(a->access.space, b->access.space);
+        return ir_spaces_may_alias(a->access.space, b->access.space);
     Footprint first = footprint_of(a), second = footprint_of(b);
     return footprints_may_overlap(&first, &second);
 }

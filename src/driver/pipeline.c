@@ -80,6 +80,13 @@ static void optimize(Compilation *compilation, IrFunction *function) {
     after_ir_pass(compilation, "pair-lanes", function);
 }
 
+static Flow find_flow(Compilation *compilation, IrFunction *function) {
+    Flow flow = lower_block_order(function, &compilation->legal);
+    lower_uniformity(function, &flow, plan_of(compilation->plan, function)->is_kernel,
+                     &compilation->legal);
+    return flow;
+}
+
 // Leaves only what the legaliser takes: no switch, memory intrinsic, irreducible loop or atomic
 // that the processor lacks.
 static Flow prepare(Compilation *compilation, IrFunction *function) {
@@ -104,6 +111,8 @@ static Flow prepare(Compilation *compilation, IrFunction *function) {
         lower_integer_powers(function, scratch);
     if (constructs & HAS_WIDE_INTEGERS)
         lower_wide_divisions(function, scratch);
+    if ((constructs & HAS_LONG_DIVISIONS) && compilation->options->optimization_level > 0)
+        lower_short_divisions(function, scratch);
     lower_switches(function, scratch);
     lower_irreducible(function, scratch);
     after_ir_pass(compilation, "lower-control", function);
@@ -120,13 +129,17 @@ static Flow prepare(Compilation *compilation, IrFunction *function) {
         add_uniformity_checks(function, scratch);
         lower_uniformity(function, &flow, plan->is_kernel, &compilation->legal);
     }
+    if ((constructs & HAS_ATOMICS) && plan->max_workgroup_size > 1 &&
+        function->convention != CONVENTION_PIXEL_SHADER &&
+        compilation->options->optimization_level > 0)
+        lower_wave_atomics(function, &flow, &plan->target, scratch);
+    if (function->blocks.count > flow.count)
+        flow = find_flow(compilation, function);
     lower_waterfalls(function, scratch);
     if (constructs & (HAS_DYNAMIC_STACK | HAS_WAVE_REDUCTIONS))
         lower_wave_reductions(function, &plan->target, scratch);
-    if (function->blocks.count > flow.count) {
-        flow = lower_block_order(function, &compilation->legal);
-        lower_uniformity(function, &flow, plan->is_kernel, &compilation->legal);
-    }
+    if (function->blocks.count > flow.count)
+        flow = find_flow(compilation, function);
     if (constructs & HAS_LOADS_TO_LDS)
         lower_group_lds_loads(function, scratch);
     if (compilation->options->optimization_level > 0)

@@ -106,6 +106,7 @@ static inline IrType legal_shape(const IrInst *inst) {
         [IR_V2BF16] = IR_I32, [IR_V2F32] = IR_I64};
     switch (inst->op) {
     case IR_CMP:
+    case IR_CARRY:
     case IR_CLASS: return IR_I1;
     case IR_FREXP_EXP: return IR_I32;
     case IR_STORE:

@@ -308,6 +308,10 @@ static Parts legalize_inst(Legalizer *legalizer, const Phis *phis, IrValue value
     case IR_STORE:
     case IR_ATOMIC:
     case IR_CMPXCHG: return legalize_memory(legalizer, value);
+    case IR_PTRADD: {
+        IrValue address = address_of_wrapping_index(legalizer, inst);
+        return address ? value_parts(address) : legalize_lanewise(legalizer, inst);
+    }
     case IR_CALL: return legalize_call(legalizer, inst);
     case IR_ASM: return legalize_asm(legalizer, inst);
     case IR_READFIRSTLANE:
@@ -344,6 +348,31 @@ static Parts legalize_inst(Legalizer *legalizer, const Phis *phis, IrValue value
     return answer ? value_parts(answer) : legalize_lanewise(legalizer, inst);
 }
 
+// For each value, how many bits its !range or range attribute allows it; or 0.
+static const uint8_t *find_bounds(const IrFunction *source, Arena *arena) {
+    uint8_t *bounds = source->ranges.count ? NEW_ARRAY(arena, uint8_t, source->insts.count) : NULL;
+    FOR_EACH (const IrRange, range, source->ranges)
+        bounds[range->value] = (uint8_t)MAX(bit_length(range->high - 1), 1);
+    return bounds;
+}
+
+// An integer of less than a dword has undefined bits above it, unless a load has cleared them.
+static void apply_bound(Legalizer *legalizer, IrValue value, unsigned bound) {
+    Builder *builder = &legalizer->builder;
+    unsigned bits = info_of(legalizer, type_of(legalizer, value))->bits;
+    if (bound >= MIN(bits, 33U))
+        return;
+    IrValue whole = scalar_of(legalizer, value),
+            low = bits > 32 ? build_low(builder, whole) : whole;
+    if (known_unsigned_bits(builder->function, whole, bound) ||
+        !known_unsigned_bits(builder->function, low, bits))
+        return;
+    builder->has_bounds = true;
+    low = build_aux(builder, IR_BOUNDED, IR_I32, bound, low, 0, 0);
+    legalizer->parts[value] =
+        value_parts(bits > 32 ? build_pair(builder, low, build_word(builder, 0)) : low);
+}
+
 static void legalize_block(Legalizer *legalizer, Phis *phis) {
     Builder *builder = &legalizer->builder;
     legalize_phis(legalizer, phis);
@@ -356,6 +385,8 @@ static void legalize_block(Legalizer *legalizer, Phis *phis) {
             feed_phis(legalizer, phis);
         IrValue first = builder->function->ir.insts.count;
         legalizer->parts[value] = legalize_inst(legalizer, phis, value);
+        if (legalizer->bounds && legalizer->bounds[value])
+            apply_bound(legalizer, value, legalizer->bounds[value]);
         if (inst->flags & IR_LDS_GROUPS)
             mark_lds_groups(builder, first, inst->flags);
     }
@@ -373,11 +404,15 @@ LegalFunction *legalize(const IrFunction *source, const Flow *flow, const Module
         .arena = arena,
         .contract_all = options.contract_all,
         .contract_none = options.contract_none,
+        .bounds = find_bounds(source, arena),
         .parts = NEW_ARRAY(arena, Parts, source->insts.count)};
     if (plan->is_kernel)
         legalizer.unclobbered = find_unclobbered_loads(source, flow, arena);
     legalizer.builder.location = module->module->symbols.items[source->symbol].location;
     legalize_parameters(&legalizer);
+    for (IrValue value = 1; legalizer.bounds && value <= source->param_count; value++)
+        if (legalizer.bounds[value])
+            apply_bound(&legalizer, value, legalizer.bounds[value]);
     Phis phis = index_phis(source, arena);
     for (IrBlockId block = 0; block < flow->count; block++) {
         legalizer.builder.block = block;

@@ -39,8 +39,9 @@ typedef struct Legalizer {
     const FunctionPlan *plan;
     Arena *arena;
     bool contract_all, contract_none;
-    Parts *parts;      // of each source value
-    bool *unclobbered; // of each source load: nothing in the kernel can have written there
+    Parts *parts;          // of each source value
+    const uint8_t *bounds; // of each source value: the bits that its range needs, or 0; or null
+    bool *unclobbered;     // of each source load: nothing in the kernel can have written there
     bool has_dynamic_stack;
     IrValue return_address; // of a called function
     IrValue result_address; // where a result too large for registers goes
@@ -168,6 +169,9 @@ Parts load_value(Legalizer *legalizer, IrValue address, int64_t offset, IrType t
                  IrAccess access);
 void store_value(Legalizer *legalizer, IrValue address, int64_t offset, IrType type,
                  IrAccess access, Parts parts);
+// An inbounds ptradd of `sext (x + positive constant)`, with the constant outside; or 0 for any
+// other. The sum is taken not to wrap: it would then lead 2^31 elements before the pointer.
+IrValue address_of_wrapping_index(Legalizer *legalizer, const IrInst *inst);
 IrValue allocate_stack(Legalizer *legalizer, uint64_t size, uint32_t alignment);
 IrValue symbol_address(Legalizer *legalizer, uint32_t symbol);
 IrValue cast_address(Legalizer *legalizer, IrValue address, unsigned from, unsigned to);
@@ -181,6 +185,9 @@ Parts legalize_lanes(Legalizer *legalizer, const IrInst *inst);
 Parts legalize_machine_op(Legalizer *legalizer, const IrInst *inst);
 IrValue one_value_of(Legalizer *legalizer, IrValue source);
 Parts parts_of_one_value(Legalizer *legalizer, IrValue value, IrType type);
+
+// shuffles.c. What does the work of a ds_bpermute, or 0.
+IrValue build_constant_shuffle(Builder *builder, IrValue address, IrValue value);
 
 // clobbers.c
 bool *find_unclobbered_loads(const IrFunction *kernel, const Flow *flow, Arena *arena);

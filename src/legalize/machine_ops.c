@@ -127,8 +127,12 @@ Parts legalize_machine_op(Legalizer *legalizer, const IrInst *inst) {
     if (is_truncating_dot(legalizer, inst))
         return parts_of_one_value(legalizer, build_rounded_dot(builder, values), inst->type);
     unsigned words = result_words(legalizer, inst);
-    IrValue made =
-        build_operation(builder, inst->op, words ? ir_words_type(words) : IR_VOID, values, count);
+    IrValue made = inst->op == machine_op_of(DS_BPERMUTE_B32) && words == 1
+                       ? build_constant_shuffle(builder, values[0], values[1])
+                       : 0;
+    if (!made)
+        made = build_operation(builder, inst->op, words ? ir_words_type(words) : IR_VOID, values,
+                               count);
     if (info_of(legalizer, inst->type)->kind != KIND_STRUCT)
         return words ? parts_of_one_value(legalizer, made, inst->type) : (Parts){PARTS_NONE};
     Parts both = new_fields(legalizer, inst->type);

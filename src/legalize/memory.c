@@ -198,6 +198,35 @@ IrValue cast_address(Legalizer *legalizer, IrValue address, unsigned from, unsig
     return build_select(builder, is_valid, flat, build_const(builder, IR_I64, 0));
 }
 
+IrValue address_of_wrapping_index(Legalizer *legalizer, const IrInst *inst) {
+    enum { FURTHEST = 1 << 20 };
+    const IrInst *index = source_inst(legalizer, inst->args[1]), *scale = NULL;
+    if (index->op == IR_SHL || index->op == IR_MUL) {
+        scale = index;
+        index = source_inst(legalizer, scale->args[0]);
+    }
+    if (index->op != IR_SEXT || !(inst->flags & IR_EXACT) ||
+        (inst->type != ir_pointer_type(SPACE_GLOBAL) &&
+         inst->type != ir_pointer_type(SPACE_CONSTANT)) ||
+        (scale && source_inst(legalizer, scale->args[1])->op != IR_CONST))
+        return 0;
+    const IrInst *sum = source_inst(legalizer, index->args[0]);
+    if (sum->op != IR_ADD || sum->type != IR_I32 || (sum->flags & IR_NSW) ||
+        source_inst(legalizer, sum->args[1])->op != IR_CONST)
+        return 0;
+    int64_t constant = sign_extend(ir_const_bits(source_inst(legalizer, sum->args[1])), 32);
+    if (constant < 0 || constant >= FURTHEST)
+        return 0;
+    Builder *builder = &legalizer->builder;
+    uint64_t size = scale ? ir_const_bits(source_inst(legalizer, scale->args[1])) : 1;
+    size = scale && scale->op == IR_SHL ? UINT64_C(1) << size % 64 : size;
+    IrValue rest =
+        int_extend(builder, (Scalar){scalar_of(legalizer, sum->args[0])}, 32, 64, true).low;
+    IrValue address = build2(builder, IR_ADD, IR_I64, scalar_of(legalizer, inst->args[0]),
+                             build_with(builder, IR_MUL, IR_I64, rest, size));
+    return build_with(builder, IR_ADD, IR_I64, address, (uint64_t)constant * size);
+}
+
 Parts legalize_memory(Legalizer *legalizer, IrValue value) {
     const IrInst *inst = source_inst(legalizer, value);
     if (inst->op == IR_ALLOCA)

@@ -32,6 +32,11 @@ void lower_group_lds_loads(IrFunction *function, Arena *scratch);
 void lower_number_objects(IrFunction *function);
 // Needs a kernel whose uniformity is known.
 void lower_localize_fences(IrFunction *function, const Flow *flow, Arena *scratch);
+// Gives 64-bit divisions a quick way for operands that fit in 32 bits.
+void lower_short_divisions(IrFunction *function, Arena *scratch);
+// Needs uniformity to be known.
+void lower_wave_atomics(IrFunction *function, const Flow *flow, const Target *target,
+                        Arena *scratch);
 // Switches become branches.
 void lower_switches(IrFunction *function, Arena *scratch);
 // Gives every loop one entry. Needs the switches gone.

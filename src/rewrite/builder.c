@@ -1,5 +1,6 @@
 #include "rewrite/builder.h"
 
+#include "analysis/alias.h"
 #include "isa/isa.h"
 
 // Rules make instructions that rules then see. This bounds a chain of them.
@@ -57,6 +58,12 @@ static void reserve_values(LegalFunction *function, uint32_t extra, Arena *arena
     function->uses = count ? memcpy(uses, function->uses, count * sizeof *uses) : uses;
 }
 
+static void note_effect(Builder *builder, const IrInst *inst, IrValue value) {
+    for (unsigned space = 0; space < COUNT_OF(builder->last_writes); space++)
+        if (!ir_is_plain_access(inst) || ir_spaces_may_alias(space, inst->access.space))
+            builder->last_writes[space] = value;
+}
+
 static IrValue add_value(Builder *builder, const IrInst *inst, KnownBits known) {
     IrFunction *ir = builder->ir;
     if (ir->insts.count == ir->insts.capacity)
@@ -69,6 +76,9 @@ static IrValue add_value(Builder *builder, const IrInst *inst, KnownBits known) 
     added->block = IR_NO_BLOCK;
     builder->function->known[value] = known;
     builder->function->uses[value] = 0;
+    builder->function->has_carries |= inst->op == IR_CARRY;
+    if (legal_has_effect(inst))
+        note_effect(builder, inst, value);
     if (!ir_op_has(inst->op, OP_FLOATING)) {
         IrBlock *block = ir_block(ir, builder->block);
         added->block = builder->block;
@@ -188,6 +198,7 @@ static bool has_scalar_form(const IrInst *inst) {
     case IR_COPY:
     case IR_FREEZE:
     case IR_LOOSE:
+    case IR_BOUNDED:
     case IR_TO_SCALAR: return true;
     default: return !inst->count;
     }
@@ -224,7 +235,12 @@ static void put_constant_on_the_right(const Builder *builder, IrInst *inst) {
 
 static bool can_share(const IrInst *inst) {
     return !ir_op_has(inst->op, OP_PINNED | OP_TERMINATOR | OP_READS | OP_WRITES | OP_CONVERGENT) ||
-           (inst->op == IR_LOAD && inst->access.invariant && inst->access.space == SPACE_CONSTANT);
+           (inst->op == IR_LOAD && ir_is_plain_access(inst));
+}
+
+// Two loads are equal if they also follow the same write, which stands as a third operand.
+static IrValue version_of(const Builder *builder, const IrInst *load) {
+    return load->access.space == SPACE_CONSTANT ? 0 : builder->last_writes[load->access.space];
 }
 
 static IrValue apply_rules(Builder *builder, const IrInst *inst) {
@@ -245,6 +261,8 @@ IrValue build_inst(Builder *builder, IrInst inst) {
     inst.flags = (uint16_t)((inst.flags & ~IR_VECTOR) | uniformity_flags(builder, &inst));
     if (!can_share(&inst))
         return add_value(builder, &inst, compute_known_bits(builder->function, &inst));
+    if (inst.op == IR_LOAD)
+        inst.args[2] = version_of(builder, &inst);
     IrValue folded = apply_rules(builder, &inst);
     if (folded)
         return folded;
@@ -316,6 +334,8 @@ IrValue build_freeze(Builder *builder, IrValue value, bool hides_wrap_flags) {
         IrValue low = build_freeze(builder, inst.args[0], hides_wrap_flags);
         return build_pair(builder, low, build_freeze(builder, inst.args[1], hides_wrap_flags));
     }
+    if (builder->has_bounds && shape != IR_I1 && inst.count)
+        return build_aux(builder, IR_FREEZE, shape, FREEZE_HIDES_BITS, value, 0, 0);
     bool has_flags = inst.count && (hides_wrap_flags || legal_is_float(inst.type));
     return has_flags && shape != IR_I1 ? build1(builder, IR_FREEZE, shape, value) : value;
 }

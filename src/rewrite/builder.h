@@ -24,10 +24,11 @@ typedef struct LegalFunction {
     KnownBits *known;    // of each value
     uint32_t *uses;      // of each value, once they are counted
     uint32_t frame_size; // stack arguments and objects, in bytes a lane
-    bool has_calls;
+    bool has_calls, has_carries;
 } LegalFunction;
 
 enum { TUPLE_TABLE_BITS = 7 };
+enum { FREEZE_HIDES_BITS = 1 }; // an IR_FREEZE's aux: its operand's known bits may be false
 
 typedef struct Builder {
     LegalFunction *function;
@@ -38,6 +39,9 @@ typedef struct Builder {
     uint16_t flags;     // for the float instructions that are built
     IrValueTable table; // of the instructions that can be shared
     IrValue tuples[1 << TUPLE_TABLE_BITS];
+    // For each address space, the last instruction that may have changed it, or that ended a block.
+    IrValue last_writes[SPACE_PRIVATE + 1];
+    bool has_bounds; // some value's known bits hold only if it is not poison
     IrValue negated; // the value that a negation may be pushed into
     unsigned depth;  // of rules within rules
 } Builder;
@@ -73,6 +77,9 @@ unsigned known_sign_bits(const LegalFunction *function, IrValue value);
 bool is_sign_of(const LegalFunction *function, IrValue sign, IrValue word);
 // The value of an integer operation on constants. False if it is not such an operation.
 bool evaluate(const LegalFunction *function, const IrInst *inst, uint64_t *bits);
+// The same, for these values of its operands. Bits past the result's width may be set.
+bool evaluate_operation(const IrInst *inst, const uint64_t values[IR_INLINE_OPERANDS],
+                        uint64_t *bits);
 
 static inline const IrInst *legal_inst(const LegalFunction *function, IrValue value) {
     return &function->ir.insts.items[value];

@@ -8,15 +8,10 @@ static bool compare(unsigned predicate, uint64_t a, uint64_t b, unsigned width) 
     return predicate & (a == b ? CMP_EQ : (a ^ flip) < (b ^ flip) ? CMP_LT : CMP_GT);
 }
 
-bool evaluate(const LegalFunction *function, const IrInst *inst, uint64_t *bits) {
+bool evaluate_operation(const IrInst *inst, const uint64_t values[IR_INLINE_OPERANDS],
+                        uint64_t *bits) {
     if (inst->type != IR_I1 && inst->type != IR_I32 && inst->type != IR_I64)
         return false;
-    uint64_t values[IR_INLINE_OPERANDS] = {0};
-    for (uint32_t i = 0; i < inst->count; i++) {
-        if (legal_inst(function, inst->args[i])->op != IR_CONST)
-            return false;
-        values[i] = ir_const_bits(legal_inst(function, inst->args[i]));
-    }
     unsigned width = legal_bits(inst->type);
     uint64_t a = values[0], b = values[1], c = values[2];
     int64_t signed_a = sign_extend(a, 32), signed_b = sign_extend(b, 32);
@@ -44,11 +39,27 @@ bool evaluate(const LegalFunction *function, const IrInst *inst, uint64_t *bits)
     case IR_FFBH: *bits = a ? 32 - bit_length(a) : UINT32_MAX; break;
     case IR_FFBL: *bits = a ? trailing_zeros(a) : UINT32_MAX; break;
     case IR_CMP: *bits = compare(inst->aux, a, b, width); break;
+    case IR_SELECT: *bits = a ? b : c; break;
+    case IR_ADD_CARRY: *bits = a + b + c; break;
+    case IR_CARRY: *bits = (a + b + c) >> 32; break;
+    case IR_BOUNDED:
+    case IR_FREEZE: *bits = a; break;
+    case IR_MUL_U24: *bits = (a & low_mask(24)) * (b & low_mask(24)); break;
     case IR_TUPLE: *bits = a | b << 32; break;
     case IR_PART: *bits = inst->aux ? a >> 32 : a; break;
     default: return false;
     }
     return true;
+}
+
+bool evaluate(const LegalFunction *function, const IrInst *inst, uint64_t *bits) {
+    uint64_t values[IR_INLINE_OPERANDS] = {0};
+    for (uint32_t i = 0; i < inst->count; i++) {
+        if (legal_inst(function, inst->args[i])->op != IR_CONST)
+            return false;
+        values[i] = ir_const_bits(legal_inst(function, inst->args[i]));
+    }
+    return evaluate_operation(inst, values, bits);
 }
 
 static KnownBits at_most(uint64_t maximum) {
@@ -175,8 +186,9 @@ static KnownBits of_integer(const LegalFunction *function, const IrInst *inst, u
     case IR_SELECT: return either(b, c);
     case IR_USUB_SAT: return at_most(~a.zero);
     case IR_CTPOP: return at_most(width);
+    case IR_BOUNDED: return (KnownBits){a.zero | ~low_mask(inst->aux), a.one & low_mask(inst->aux)};
+    case IR_FREEZE: return inst->aux ? (KnownBits){0} : a;
     case IR_KEEP:
-    case IR_FREEZE:
     case IR_TO_SCALAR:
     case IR_READFIRSTLANE: return a;
     case IR_TUPLE: return joined(a, b);
@@ -234,7 +246,7 @@ static unsigned sign_bits_by_operation(const LegalFunction *function, const IrIn
                                        unsigned width, unsigned depth) {
     if (inst->op == IR_LOAD && legal_bits(inst->type) < 32 && (inst->flags & IR_NSW))
         return 33 - legal_bits(inst->type);
-    if (inst->op == IR_FREEZE)
+    if (inst->op == IR_FREEZE && !inst->aux)
         return sign_bits(function, inst->args[0], depth);
     if ((inst->type != IR_I32 && inst->type != IR_I64) || inst->count < 2 || ir_is_pooled(inst))
         return 1;

@@ -71,6 +71,40 @@ static Source fold_half(const Selector *selector, Source source, IsaOpcode opcod
     return source;
 }
 
+// A packed source whose halves both come from one dword is that dword, with op_sel. Returns whether
+// it is.
+static bool fold_swizzle(const Selector *selector, Source *source, IsaOpcode opcode) {
+    enum { LOW = 0x0100, HIGH = 0x0302, WHICH_OPERAND = 0x0404, SWAPPED = 0x01000302 };
+    const IrInst *inst = inst_of(selector, source->value);
+    if ((inst->op != IR_PERM && inst->op != IR_ALIGNBIT) ||
+        isa_table[opcode].format != FORMAT_VOP3P ||
+        (isa_table[opcode].flags & (ISA_DOT | ISA_MATRIX)) ||
+        inst_of(selector, inst->args[2])->op != IR_CONST)
+        return false;
+    uint32_t bytes = inst_of(selector, inst->args[2])->args[0];
+    if (inst->op == IR_ALIGNBIT)
+        bytes = bytes == 16 ? SWAPPED | WHICH_OPERAND << 16 : 0;
+    IrValue wholes[2];
+    unsigned modifiers = 0;
+    for (unsigned lane = 0; lane < 2; lane++, bytes >>= 16) {
+        bool takes_first = (bytes & WHICH_OPERAND) == WHICH_OPERAND;
+        unsigned half = (bytes & 0xffff) - (takes_first ? WHICH_OPERAND : 0);
+        if (half != LOW && half != HIGH)
+            return false;
+        wholes[lane] = inst->args[!takes_first];
+        IrValue shifted = half == LOW ? high_half_source(selector, wholes[lane]) : 0;
+        wholes[lane] = shifted ? shifted : wholes[lane];
+        if (shifted || half == HIGH)
+            modifiers |= lane ? MOD_OP_SEL_HI : MOD_HIGH;
+    }
+    if (wholes[0] != wholes[1] || !is_in_vgpr(selector, wholes[0]))
+        return false;
+    log_rule(selector->function->log, "a shuffle of one dword's halves => op_sel");
+    source->value = wholes[0];
+    source->modifiers |= modifiers | (source->modifiers & MOD_NEG ? MOD_NEG_HI : 0);
+    return true;
+}
+
 // Both lanes can read the low half of an inline constant, but not every dot product has op_sel.
 static Source pack(const Selector *selector, Source source, IsaOpcode opcode, IsaType type) {
     if (source.modifiers & MOD_NEG)
@@ -319,8 +353,9 @@ static MirInst *emit_vector(Selector *selector, MirOperand result, IsaOpcode opc
             type == TYPE_V2F32 && info->format == FORMAT_VOP3P
                 ? float_pair(selector, given[i])
                 : fold_half(selector, fold_signs(selector, given[i], opcode, type), opcode, type);
+        bool is_swizzled = is_packed(type) && fold_swizzle(selector, &originals[i], opcode);
         sources[i] = resolve_source(selector, originals[i], type);
-        if (is_packed(type))
+        if (is_packed(type) && !is_swizzled)
             sources[i] = pack(selector, sources[i], opcode, type);
         if (sources[i].is_constant && isa_inline_is_unsafe(opcode, type, sources[i].bits))
             sources[i].modifiers |= MOD_LITERAL;

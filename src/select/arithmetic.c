@@ -260,6 +260,17 @@ MirOperand select_arithmetic(Selector *selector, IrValue value) {
         if (select_with_neighbour(selector, value))
             return selector->operands[value];
         break;
+    case IR_ADD_CARRY:
+    case IR_CARRY: return select_with_carry(selector, value);
+    case IR_ADD:
+        if (is_vector && selector->function->has_carries &&
+            (inst->type == IR_I32 || inst->type == IR_I64)) {
+            MirOperand sum = (inst->type == IR_I32 ? select_with_carry
+                                                   : select_pair_with_carry)(selector, value);
+            if (sum.kind)
+                return sum;
+        }
+        break;
     case IR_CMP: return select_compare(selector, value);
     case IR_DIV_SCALE: return select_div_scale(selector, inst);
     case IR_SCALE_FLAG: return select_scale_flag(selector, inst);

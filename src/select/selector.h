@@ -205,6 +205,10 @@ void select_raise_stack(Selector *selector, const IrInst *inst);
 void select_asm(Selector *selector, const IrInst *inst);
 void select_return(Selector *selector, const IrInst *inst);
 
+// carries.c. For a plain sum whose carry is not wanted they emit nothing, and give no operand.
+MirOperand select_with_carry(Selector *selector, IrValue value);
+MirOperand select_pair_with_carry(Selector *selector, IrValue value);
+
 // memory_operands.c. The MirInst.access of an instruction that does the work of two accesses of one
 // base, or of one that is given twice.
 uint16_t add_memory_operand(Selector *selector, const IrInst *first, const IrInst *second);

@@ -55,6 +55,47 @@ def packed_halves(f, get):
     return pair
 
 
+def carry_chain(f, get):
+    """A sum of several words, with each carry spelt in one of the usual ways."""
+    kind = f.random.choice((I32, I32, I64))
+
+    def add(a, b):
+        total = either_order(f, "add", a, b)
+        term = f.random.choice((a, b))
+        if f.random.getrandbits(1):
+            return total, f.compare("ult", total, term)
+        return total, f.compare("ugt", term, total)
+
+    total, carry = add(get(kind), get(kind))
+    for _ in range(f.random.randrange(1, 4)):
+        f.emit(total)
+        terms = f.random.sample((get(kind), f.cast("zext", carry, kind)), 2)
+        total, first = add(get(kind), terms[0])
+        total, second = add(total, terms[1])
+        carry = either_order(f, "or", first, second)
+    f.emit(total)
+    return carry
+
+
+def long_division(f, get):
+    """The operands fit in 32 bits in some lanes only."""
+    a, b = (f.binary("lshr", get(I64), f.binary("and", get(I64), 48)) for _ in range(2))
+    b = f.binary("or", f.binary("and", b, -3), 1)  # neither 0 nor -1
+    sign = f.random.choice("su")
+    f.emit(f.binary(f"{sign}div", a, b))
+    return f.binary(f"{sign}rem", a, b)
+
+
+def swizzled_product(f, get):
+    kind = f.random.choice((HALF, I16)).with_lanes(2)
+    a, b = (short(f, kind, get) if kind.is_float else get(kind) for _ in range(2))
+    mask = ", ".join(f"i32 {f.random.getrandbits(1)}" for _ in range(2))
+    a = f.make(kind, f"shufflevector {a}, {kind} poison, <2 x i32> <{mask}>")
+    if not kind.is_float:
+        return either_order(f, f.random.choice(("mul", "sub")), a, b)
+    return either_order(f, f.random.choice(("fmul", "fsub")), maybe_negated(f, a), b)
+
+
 def product_and_sum(f, get):
     kind = f.random.choice((HALF, FLOAT, FLOAT, DOUBLE)).with_lanes(f.random.choice((0, 0, 2)))
     flags = f.random.choice(("contract", "contract", ""))
@@ -92,7 +133,9 @@ def scaled_result(f, get):
 
 def integer_idioms(program):
     for _ in range(3):
-        idiom = program.random.choice((bit_select, conditions, scaled_index, packed_halves))
+        idiom = program.random.choice(
+            (bit_select, conditions, scaled_index, packed_halves, carry_chain, long_division)
+        )
         program.f.emit(idiom(program.f, program.get))
 
 
@@ -101,7 +144,9 @@ def float_idioms(program):
     f = program.f
     f.case.attributes = f.random.choice(("", *DENORMAL_MODES))
     for _ in range(3):
-        idiom = f.random.choice((product_and_sum, product_and_sum, magnitude, scaled_result))
+        idiom = f.random.choice(
+            (product_and_sum, product_and_sum, magnitude, scaled_result, swizzled_product)
+        )
         f.emit(idiom(f, lambda kind: f.source(kind, "dddu")))
 
 

@@ -47,6 +47,19 @@ def permute(program):
     return program.f.call(I32, "llvm.amdgcn.ds.bpermute", address, program.get(I32))
 
 
+def shuffle(program):
+    """A permute by a pattern that follows from the lane's number, as HIP's __shfl_xor has."""
+    f, random = program.f, program.random
+    lane = f.call(I32, "llvm.amdgcn.mbcnt.lo", number(-1), number(0))
+    source = lane = f.call(I32, "llvm.amdgcn.mbcnt.hi", number(-1), lane)
+    width = random.choice((2, 4, 8, 16, 16, 32, 64))
+    for op in random.choices(("xor", "xor", "add", "sub", "and", "or"), k=random.choice((1, 1, 2))):
+        amount = random.choice((random.randrange(width), width // 2, width - 1))
+        source = f.binary(op, source, amount)
+    source = f.binary("or", f.binary("and", source, width - 1), f.binary("and", lane, -width))
+    return f.call(I32, "llvm.amdgcn.ds.bpermute", f.binary("shl", source, 2), program.get(I32))
+
+
 def swizzle(program):
     pattern = program.random.choice((program.random.getrandbits(15), 0x8000 | 0xB1, 0x8000 | 0x4E))
     return program.f.call(I32, "llvm.amdgcn.ds.swizzle", program.get(I32), number(pattern))
@@ -77,9 +90,8 @@ def lanes(random, _):
     f.case.needs_wave = True
     program = Program(f, [I32], "dddu")
     for _ in range(24):
-        step = random.choice(
-            (dpp, dpp, dpp, read_lane, first_lane, write_lane, permute, swizzle, ballot, reduce)
-        )
+        others = (read_lane, first_lane, write_lane, permute, swizzle, ballot, reduce)
+        step = random.choice((dpp, dpp, dpp, shuffle, shuffle, shuffle, *others))
         program.keep([step(program)], 0.7)
         program.pool.append(f.binary(random.choice(COMBINERS), program.get(I32), program.get(I32)))
         if random.random() < 0.2:

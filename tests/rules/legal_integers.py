@@ -142,6 +142,14 @@ for type in (I16, I32, I64):
     define_as("cmp", type, [type, type], I1, compare)
 
 
+def sum_of_three(a, b, carry):
+    return resize(a, 33) + resize(b, 33) + resize(carry, 33)
+
+
+define_as("add_carry", I32, [I32, I32, I1], I32, lambda node, *xs: resize(sum_of_three(*xs), 32))
+define_as("carry", I32, [I32, I32, I1], I1, lambda node, *xs: field_of(sum_of_three(*xs), 32, 1))
+
+
 # These exist only before lowering. The result is the value, then the overflow bit as a dword.
 def with_overflow(function, signed: bool):
     return lambda node, a, b: join(

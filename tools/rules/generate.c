@@ -55,12 +55,26 @@ static bool is_machine_instruction(const Term *term) {
     return term->kind == TERM_NODE && isupper((unsigned char)term->text.data[0]);
 }
 
-// The builder keeps a constant on the right, and two plain names match either way round.
+static unsigned count_appearances(const Term *within, String name) {
+    unsigned count = within->kind == TERM_VARIABLE && string_equal(within->text, name);
+    for (unsigned i = 0; i < within->operand_count; i++)
+        count += count_appearances(within->operands[i], name);
+    return count;
+}
+
+static bool matches_anything(const Generator *generator, const Term *term) {
+    return term->kind == TERM_VARIABLE &&
+           (string_is(term->text, "_") ||
+            count_appearances(generator->rule->pattern, term->text) == 1);
+}
+
+// The builder keeps a constant on the right.
 static bool needs_both_orders(const Generator *generator, const Term *term) {
     if (!strstr(find_operation(generator, term->text)->properties, "COMMUTATIVE") ||
         is_constant_term(term->operands[1]))
         return false;
-    return term->operands[0]->kind == TERM_NODE || term->operands[1]->kind == TERM_NODE;
+    return !matches_anything(generator, term->operands[0]) ||
+           !matches_anything(generator, term->operands[1]);
 }
 
 static unsigned count_swaps(const Generator *generator, const Term *term) {

@@ -114,6 +114,10 @@ static unsigned construct_of(const IrFunction *function, const IrInst *inst) {
         return HAS_LIFETIMES;
     if (ir_loads_to_lds(inst->op))
         return HAS_LOADS_TO_LDS;
+    if (inst->op == IR_ATOMIC)
+        return HAS_ATOMICS;
+    if (inst->op >= IR_UDIV && inst->op <= IR_SREM && inst->type == IR_I64)
+        return HAS_LONG_DIVISIONS;
     if (inst->op == IR_BARRIER)
         return HAS_BARRIERS;
     bool may_be_dynamic = inst->op == IR_ALLOCA

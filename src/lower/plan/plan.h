@@ -133,7 +133,9 @@ typedef enum PlanConstruct {
     HAS_POWERS = 1 << 6,
     HAS_WIDE_INTEGERS = 1 << 7,
     HAS_LOADS_TO_LDS = 1 << 8,
-    HAS_BARRIERS = 1 << 9
+    HAS_BARRIERS = 1 << 9,
+    HAS_ATOMICS = 1 << 10,
+    HAS_LONG_DIVISIONS = 1 << 11
 } PlanConstruct;
 
 typedef struct ModulePlan {
