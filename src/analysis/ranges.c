@@ -5,11 +5,10 @@
 #include "base/bits.h"
 
 typedef struct Sweep {
-    IrFunction *function;
+    const IrFunction *function;
     const Flow *flow;
     const FunctionPlan *plan;
-    Arena *scratch;
-    VECTOR(ValueFacts) facts;
+    ValueFacts *facts;
     uint64_t trips; // of the loop whose header is in hand, or 0
 } Sweep;
 
@@ -23,14 +22,18 @@ static Range either(Range a, Range b) {
     return (Range){MIN(a.low, b.low), MAX(a.high, b.high)};
 }
 
-static Range range_of(const Sweep *sweep, IrValue value) {
-    return sweep->facts.items[value].range;
+// A value whose ranges don't meet is poison, of which either is true.
+static Range both(Range a, Range b) {
+    Range common = {MAX(a.low, b.low), MIN(a.high, b.high)};
+    return common.low <= common.high ? common : a;
 }
 
-// 0 for all but the integers that have ranges.
+static Range range_of(const Sweep *sweep, IrValue value) {
+    return sweep->facts[value].range;
+}
+
 static unsigned width_of(const Sweep *sweep, IrValue value) {
-    const IrTypeInfo *type = ir_type(sweep->function, ir_inst(sweep->function, value)->type);
-    return type->kind == KIND_INTEGER && type->bits <= 64 ? type->bits : 0;
+    return range_width(sweep->function, value);
 }
 
 // These three are exact, or give `anything`.
@@ -61,37 +64,51 @@ static bool fits(Range range, unsigned width) {
            (range.low != INT64_MIN || range.high != INT64_MAX);
 }
 
-static Range unless_wrapped(IrInst *inst, Range exact, Range a, Range b, unsigned width) {
-    Range whole = whole_range(width);
-    if (fits(exact, width)) {
-        inst->flags |= a.low >= 0 && b.low >= 0 && exact.low >= 0 ? IR_NSW | IR_NUW : IR_NSW;
-        return exact;
+static bool is_shift_amount(Range amount, unsigned width) {
+    return amount.low >= 0 && amount.high < MIN(width, 63);
+}
+
+// What an add, a sub, a mul or a shl would give if it never wrapped.
+static Range exact_result(IrOp op, Range a, Range b, unsigned width) {
+    switch (op) {
+    case IR_ADD: return sum(a, b);
+    case IR_SUB: return difference(a, b);
+    case IR_MUL: return product(a, b);
+    default:
+        return is_shift_amount(b, width)
+                   ? product(a, (Range){INT64_C(1) << b.low, INT64_C(1) << b.high})
+                   : anything;
     }
+}
+
+uint16_t proven_wrap_flags(IrOp op, Range a, Range b, unsigned width) {
+    Range exact = exact_result(op, a, b, width);
+    if (!fits(exact, width))
+        return 0;
+    return a.low >= 0 && b.low >= 0 && exact.low >= 0 ? IR_NSW | IR_NUW : IR_NSW;
+}
+
+static Range of_arithmetic(const IrInst *inst, Range a, Range b, unsigned width) {
+    Range exact = exact_result(inst->op, a, b, width), whole = whole_range(width);
+    if (fits(exact, width))
+        return exact;
     if (!(inst->flags & IR_NSW) || exact.low > whole.high || exact.high < whole.low)
         return whole;
     return (Range){MAX(exact.low, whole.low), MIN(exact.high, whole.high)};
 }
 
-static Range of_shift(IrInst *inst, Range a, Range amount, unsigned width) {
-    if (amount.low < 0 || amount.high >= MIN(width, 63))
+static Range of_right_shift(const IrInst *inst, Range a, Range amount, unsigned width) {
+    if (!is_shift_amount(amount, width))
         return anything;
-    if (inst->op == IR_SHL) {
-        Range factor = {INT64_C(1) << amount.low, INT64_C(1) << amount.high};
-        return unless_wrapped(inst, product(a, factor), a, factor, width);
-    }
     if (inst->op == IR_LSHR && a.low < 0)
         return amount.low ? (Range){0, (int64_t)(low_mask(width) >> amount.low)} : anything;
-    if (a.low >= 0)
-        inst->op = IR_LSHR;
     return either((Range){a.low >> amount.low, a.high >> amount.low},
                   (Range){a.low >> amount.high, a.high >> amount.high});
 }
 
-static Range of_division(IrInst *inst, Range a, Range b, unsigned width) {
+static Range of_division(const IrInst *inst, Range a, Range b, unsigned width) {
     bool is_remainder = inst->op == IR_UREM || inst->op == IR_SREM;
-    if (a.low >= 0 && b.low >= 0)
-        inst->op = is_remainder ? IR_UREM : IR_UDIV;
-    bool is_signed = inst->op == IR_SDIV || inst->op == IR_SREM;
+    bool is_signed = (inst->op == IR_SDIV || inst->op == IR_SREM) && (a.low < 0 || b.low < 0);
     if (b.low < 1)
         return a.low >= 0 && (is_remainder || !is_signed) ? (Range){0, a.high} : anything;
     if (is_remainder)
@@ -145,17 +162,13 @@ static Range of_phi(const Sweep *sweep, IrValue value) {
     return (Range){step.low >= 0 ? start.low : whole.low, step.high <= 0 ? start.high : whole.high};
 }
 
-static Range of_resize(IrInst *inst, Range a, unsigned from) {
-    if (inst->op != IR_TRUNC && a.low >= 0) {
-        inst->op = IR_ZEXT;
-        inst->flags |= IR_EXACT;
-    }
+static Range of_resize(const IrInst *inst, Range a, unsigned from) {
     return inst->op == IR_ZEXT && a.low < 0 ? (Range){0, (int64_t)low_mask(from)} : a;
 }
 
 // May be wider than the type.
 static Range of_integer(const Sweep *sweep, IrValue value, unsigned width) {
-    IrInst *inst = ir_inst(sweep->function, value);
+    const IrInst *inst = ir_inst(sweep->function, value);
     if (inst->op == IR_PHI)
         return of_phi(sweep, value);
     if (inst->count > IR_INLINE_OPERANDS)
@@ -164,12 +177,12 @@ static Range of_integer(const Sweep *sweep, IrValue value, unsigned width) {
     switch (inst->op) {
     case IR_COPY: return a;
     case IR_SELECT: return either(b, range_of(sweep, inst->args[2]));
-    case IR_ADD: return unless_wrapped(inst, sum(a, b), a, b, width);
-    case IR_SUB: return unless_wrapped(inst, difference(a, b), a, b, width);
-    case IR_MUL: return unless_wrapped(inst, product(a, b), a, b, width);
-    case IR_SHL:
+    case IR_ADD:
+    case IR_SUB:
+    case IR_MUL:
+    case IR_SHL: return of_arithmetic(inst, a, b, width);
     case IR_LSHR:
-    case IR_ASHR: return of_shift(inst, a, b, width);
+    case IR_ASHR: return of_right_shift(inst, a, b, width);
     case IR_UDIV:
     case IR_SDIV:
     case IR_UREM:
@@ -206,7 +219,7 @@ static bool seems_divergent(const Sweep *sweep, IrValue value) {
     if (!sweep->flow->blocks[inst->block].loop_end)
         return inst->count > 1;
     Induction induction = find_induction(sweep->function, sweep->flow, value);
-    return !induction.next || sweep->facts.items[induction.step].is_divergent;
+    return !induction.next || sweep->facts[induction.step].is_divergent;
 }
 
 static ValueFacts guess(const Sweep *sweep, IrValue value) {
@@ -216,7 +229,7 @@ static ValueFacts guess(const Sweep *sweep, IrValue value) {
                         inst->op == IR_LOAD};
     const IrValue *operands = ir_operands(sweep->function, inst);
     for (uint32_t i = 0; i < inst->count; i++) {
-        const ValueFacts *operand = &sweep->facts.items[operands[i]];
+        const ValueFacts *operand = &sweep->facts[operands[i]];
         facts.level = MAX(facts.level, MIN(operand->level, depth));
         facts.is_loaded |= operand->is_loaded;
         facts.is_divergent |= operand->is_divergent && !ir_op_has(inst->op, OP_UNIFORM);
@@ -225,21 +238,16 @@ static ValueFacts guess(const Sweep *sweep, IrValue value) {
 }
 
 static void visit(Sweep *sweep, IrValue value) {
-    IrFunction *function = sweep->function;
     ValueFacts facts = guess(sweep, value);
     unsigned width = width_of(sweep, value);
     if (width) {
         facts.range = of_integer(sweep, value, width);
         facts.range = fits(facts.range, width) ? facts.range : whole_range(width);
+        facts.range = both(facts.range, range_of(sweep, value));
     }
-    if (facts.range.low == facts.range.high && is_pure(ir_inst(function, value))) {
+    if (facts.range.low == facts.range.high && is_pure(ir_inst(sweep->function, value)))
         facts = (ValueFacts){facts.range};
-        ir_replace(
-            function, value,
-            ir_create_const(function, ir_inst(function, value)->type, (uint64_t)facts.range.low));
-        PUSH(sweep->scratch, sweep->facts, facts);
-    }
-    sweep->facts.items[value] = facts;
+    sweep->facts[value] = facts;
 }
 
 static ValueFacts of_floating(const Sweep *sweep, IrValue value) {
@@ -253,20 +261,33 @@ static ValueFacts of_floating(const Sweep *sweep, IrValue value) {
     return facts;
 }
 
-ValueFacts *find_ranges(IrFunction *function, const Flow *flow, const FunctionPlan *plan,
+// What !range and range attributes declare is unsigned, and so no interval here if it spans the
+// sign bit. Each value's own visit narrows it further.
+static void start_from_declared_ranges(const Sweep *sweep) {
+    FOR_EACH (const IrRange, declared, sweep->function->ranges) {
+        unsigned width = width_of(sweep, declared->value);
+        if (!width)
+            continue;
+        Range range = {sign_extend(declared->low, width), sign_extend(declared->high - 1, width)};
+        if (range.low <= range.high)
+            sweep->facts[declared->value].range = range;
+    }
+}
+
+ValueFacts *find_ranges(const IrFunction *function, const Flow *flow, const FunctionPlan *plan,
                         Arena *scratch) {
-    uint32_t count = function->insts.count, room = count + count / 16;
-    Sweep sweep = {
-        function, flow, plan, scratch, {NEW_UNSET(scratch, ValueFacts, room), count, room}};
+    uint32_t count = function->insts.count;
+    Sweep sweep = {function, flow, plan, NEW_UNSET(scratch, ValueFacts, count)};
     for (IrValue value = 0; value < count; value++)
-        sweep.facts.items[value] = ir_inst(function, value)->block == IR_NO_BLOCK
+        sweep.facts[value] = ir_inst(function, value)->block == IR_NO_BLOCK
                                        ? of_floating(&sweep, value)
                                        : (ValueFacts){anything};
+    start_from_declared_ranges(&sweep);
     for (IrBlockId block = 0; block < flow->count; block++) {
         sweep.trips =
             flow->blocks[block].loop_end ? find_trip_count(function, flow, block).count : 0;
         IR_FOR_EACH_INST (value, function, block)
             visit(&sweep, value);
     }
-    return sweep.facts.items;
+    return sweep.facts;
 }

@@ -18,9 +18,18 @@ typedef struct ValueFacts {
     bool is_loaded;    // it seems to come from memory
 } ValueFacts;
 
-// Also puts the ranges to use: adds wrap flags, makes signed operations unsigned, and replaces what
-// can have only one value. It makes no new value but constants, which have facts too.
-ValueFacts *find_ranges(IrFunction *function, const Flow *flow, const FunctionPlan *plan,
+// Of each value. Beside the operations it relies on nsw flags and on the function's declared ranges,
+// whose breach gives poison, and so it knows nothing of a freeze.
+ValueFacts *find_ranges(const IrFunction *function, const Flow *flow, const FunctionPlan *plan,
                         Arena *scratch);
+
+// Those of IR_NSW and IR_NUW that hold of an add, a sub, a mul or a shl of such operands.
+uint16_t proven_wrap_flags(IrOp op, Range a, Range b, unsigned width);
+
+// 0 for all but the integers that have ranges.
+static inline unsigned range_width(const IrFunction *function, IrValue value) {
+    const IrTypeInfo *type = ir_type(function, ir_inst(function, value)->type);
+    return type->kind == KIND_INTEGER && type->bits <= 64 ? type->bits : 0;
+}
 
 #endif

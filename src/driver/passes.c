@@ -46,14 +46,14 @@ void after_legal_pass(Compilation *compilation, const char *pass, const IrFuncti
         ir_print_function(compilation->log, function);
         after_pass(compilation, "print");
     }
-}
-
-void after_ir_pass(Compilation *compilation, const char *pass, const IrFunction *function) {
-    after_legal_pass(compilation, pass, function);
     if (compilation->options->verify) {
         ir_verify(function, &compilation->scratch);
         after_pass(compilation, "verify");
     }
+}
+
+void after_ir_pass(Compilation *compilation, const char *pass, const IrFunction *function) {
+    after_legal_pass(compilation, pass, function);
     arena_reset(&compilation->scratch);
 }
 

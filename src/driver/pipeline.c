@@ -61,13 +61,13 @@ static void optimize(Compilation *compilation, IrFunction *function) {
         flow = after_unrolling(compilation, function);
     if (checks_at_run_time(compilation, CHECK_RANGES))
         add_range_checks(function, &flow, plan, scratch);
-    split_addresses(function, &flow, find_ranges(function, &flow, plan, scratch), &plan->target,
+    split_addresses(function, &flow, propagate_ranges(function, &flow, plan, scratch), &plan->target,
                     scratch);
     after_ir_pass(compilation, "addresses", function);
     simplify(function, scratch);
     after_ir_pass(compilation, "simplify", function);
     flow = find_loops(compilation, function);
-    const ValueFacts *facts = find_ranges(function, &flow, plan, &compilation->legal);
+    const ValueFacts *facts = propagate_ranges(function, &flow, plan, &compilation->legal);
     hoist_invariants(function, &flow, facts, scratch);
     after_ir_pass(compilation, "hoist", function);
     sink_values(function, &flow, facts,

@@ -1,4 +1,5 @@
-// Checks a function as it is read, and as the early passes leave it.
+// Checks a function's blocks and its SSA form: as it is read, as the early passes leave it, and as
+// legal IR.
 #include "ir/dominators.h"
 #include "ir/verify_types.h"
 
@@ -30,6 +31,10 @@ static void check_phi(const Verifier *verifier, IrValue value) {
                   phi->count, block->preds.count);
 }
 
+static bool may_lack_operands(const IrInst *inst) {
+    return inst->op == IR_IMAGE_READ || inst->op == IR_IMAGE_WRITE;
+}
+
 // A phi uses its operands at the ends of their blocks. Code that can't be reached may use anything.
 static void check_operands(const Verifier *verifier, const IrInst *inst) {
     const IrFunction *function = verifier->function;
@@ -37,7 +42,7 @@ static void check_operands(const Verifier *verifier, const IrInst *inst) {
         IrValue operand = ir_operands(function, inst)[i];
         DIAG_CHECK(verifier->diag, operand < function->insts.count);
         const IrInst *definition = ir_inst(function, operand);
-        DIAG_CHECK(verifier->diag, definition->op != IR_NOTHING);
+        DIAG_CHECK(verifier->diag, definition->op != IR_NOTHING || may_lack_operands(inst));
         if (definition->block == IR_NO_BLOCK) {
             DIAG_CHECK(verifier->diag, ir_op_has(definition->op, OP_FLOATING));
             continue;
@@ -82,7 +87,10 @@ static void check_block(const Verifier *verifier, IrBlockId block, Arena *scratc
         if (among_phis)
             check_phi(verifier, value);
         check_operands(verifier, inst);
-        ir_verify_types(function, inst, scratch);
+        if (function->is_legal)
+            ir_verify_legal_inst(function, value, scratch);
+        else
+            ir_verify_types(function, inst, scratch);
         bitset_add(verifier->defined, value);
     }
 }

@@ -5,5 +5,7 @@
 #include "ir/ir.h"
 
 void ir_verify_types(const IrFunction *function, const IrInst *inst, Arena *scratch);
+// The same for legal IR.
+void ir_verify_legal_inst(const IrFunction *function, IrValue value, Arena *scratch);
 
 #endif

@@ -1,5 +1,6 @@
 // Mark-and-sweep dead code elimination: keeps each instruction that has an effect, and all that
 // those use. It also replaces each use of a copy by the copy's source.
+#include "analysis/costs.h"
 #include "opt/passes.h"
 
 // Only of a plain load is it known that reading is all it does.
@@ -68,6 +69,30 @@ static void renumber_alias_scopes(IrFunction *function, const IrValue *numbers) 
     function->alias_scopes.count = kept;
 }
 
+// A value outside its declared range is poison. So an instruction that has come to stand for
+// another keeps its range only if the other declared no wider a one. Such another is now a copy,
+// unless the folder shared an operation while it built a new one, which it does only with pure ones.
+static void renumber_ranges(IrFunction *function, const IrValue *numbers, Arena *scratch) {
+    const IrRange **declared = NEW_ARRAY(scratch, const IrRange *, function->insts.count);
+    bool *is_lost = NEW_ARRAY(scratch, bool, function->insts.count);
+    FOR_EACH (const IrRange, range, function->ranges)
+        declared[range->value] = range;
+    for (IrValue value = function->param_count + 1; value < function->insts.count; value++) {
+        const IrInst *inst = ir_inst(function, value);
+        is_lost[value] |= is_pure(inst) && inst->count;
+        IrValue source = resolve(function, value);
+        const IrRange *own = declared[value], *shared = declared[source];
+        if (shared && source > function->param_count)
+            is_lost[source] |= !own || own->low < shared->low || own->high > shared->high;
+    }
+    uint32_t kept = 0;
+    FOR_EACH (const IrRange, range, function->ranges)
+        if (numbers[range->value] && !is_lost[range->value])
+            function->ranges.items[kept++] =
+                (IrRange){numbers[range->value], range->low, range->high};
+    function->ranges.count = kept;
+}
+
 void remove_dead_code(IrFunction *function, Arena *scratch) {
     uint32_t count = 0;
     IrValue *numbers = NEW_UNSET(scratch, IrValue, function->insts.count);
@@ -75,6 +100,8 @@ void remove_dead_code(IrFunction *function, Arena *scratch) {
     for (IrValue value = 0; value < function->insts.count; value++)
         numbers[value] = live[value] ? count++ : 0;
     unlink_dead(function, numbers);
+    if (function->ranges.count)
+        renumber_ranges(function, numbers, scratch);
     for (IrValue value = 1; value < function->insts.count; value++) {
         if (!live[value])
             continue;
@@ -86,5 +113,4 @@ void remove_dead_code(IrFunction *function, Arena *scratch) {
     }
     function->insts.count = count;
     renumber_alias_scopes(function, numbers);
-    function->ranges.count = 0; // a value may now stand for another, of which they don't speak
 }

@@ -37,6 +37,10 @@ typedef enum Unrolling { UNROLL_WHOLE, UNROLL_ANY } Unrolling;
 bool rotate_loops(IrFunction *function, const Flow *flow, Arena *scratch);
 bool unroll_loops(IrFunction *function, const Flow *flow, Unrolling how, Arena *scratch);
 
+// Finds the ranges and puts them to use: adds wrap flags, makes signed operations unsigned, and
+// replaces what can have only one value. Returns the facts, with those of the constants it made.
+const ValueFacts *propagate_ranges(IrFunction *function, const Flow *flow, const FunctionPlan *plan,
+                                   Arena *arena);
 // For -stress: makes the code trap where a value that is not poison is outside its range.
 void add_range_checks(IrFunction *function, const Flow *flow, const FunctionPlan *plan,
                       Arena *scratch);
