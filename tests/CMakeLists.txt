@@ -37,6 +37,8 @@ add_test(NAME rules COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/rules/check_rules.py)
 add_test(NAME rules-faults COMMAND /usr/bin/python3 -m unittest
          WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/rules)
 
+add_subdirectory(proofs)
+
 add_test(NAME optimisations
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/optimisations/run.py --build ${PROJECT_BINARY_DIR})
 

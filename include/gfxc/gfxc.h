@@ -85,7 +85,7 @@ GFXC_API const char *gfxc_options_error(const GfxcOptions *options);
 
 typedef enum GfxcSeverity {
     GFXC_SEVERITY_ERROR,
-    GFXC_SEVERITY_LOG, // what -print-after-all, -time-passes and -report-rules write
+    GFXC_SEVERITY_LOG, // what -print-after-all, -time-passes and the like write
     GFXC_SEVERITY_WARNING
 } GfxcSeverity;
 

@@ -280,8 +280,8 @@ ValueFacts *find_ranges(const IrFunction *function, const Flow *flow, const Func
     Sweep sweep = {function, flow, plan, NEW_UNSET(scratch, ValueFacts, count)};
     for (IrValue value = 0; value < count; value++)
         sweep.facts[value] = ir_inst(function, value)->block == IR_NO_BLOCK
-                                       ? of_floating(&sweep, value)
-                                       : (ValueFacts){anything};
+                                 ? of_floating(&sweep, value)
+                                 : (ValueFacts){anything};
     start_from_declared_ranges(&sweep);
     for (IrBlockId block = 0; block < flow->count; block++) {
         sweep.trips =

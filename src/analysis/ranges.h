@@ -18,8 +18,8 @@ typedef struct ValueFacts {
     bool is_loaded;    // it seems to come from memory
 } ValueFacts;
 
-// Of each value. Beside the operations it relies on nsw flags and on the function's declared ranges,
-// whose breach gives poison, and so it knows nothing of a freeze.
+// Of each value. Beside the operations it relies on nsw flags and on the function's declared
+// ranges, whose breach gives poison, and so it knows nothing of a freeze.
 ValueFacts *find_ranges(const IrFunction *function, const Flow *flow, const FunctionPlan *plan,
                         Arena *scratch);
 

@@ -213,8 +213,13 @@ static IrValue combine_plain(Combiner *combiner, IrValue value) {
                                         : 0;
     if (inst.type == IR_V2F32 && is_lanewise_float(inst.op))
         simpler = narrow_float_pair(builder, inst, demanded);
-    if (simpler)
+    if (simpler) {
+        // The claim "narrowing": a value is, in these bits, an operation on these operands.
+        if (inst.type != IR_V2F32)
+            LOG_REWRITE(builder, "narrowing", simpler, demanded, inst.op, inst.type, inst.args[0],
+                        inst.args[1], inst.args[2]);
         return simpler;
+    }
     if (inst.op != IR_LOAD)
         inst.flags &= ~WRAP_FLAGS; // an operand's other bits may have changed
     else if (combiner->sign_extends[value])
@@ -271,6 +276,23 @@ static IrValue improve(Combiner *combiner, IrValue old, IrValue result) {
     return with_dots ? with_dots : result;
 }
 
+// The claims "load" and "store" say what the old function did, in the new one's values: the group,
+// the base, the offset, the size, the IrAccess, the data, and the demanded bits of a load's. The
+// accesses that were built meanwhile must do the same. No group may span a "barrier".
+static void log_access(Combiner *combiner, IrValue value) {
+    Builder *builder = &combiner->builder;
+    const IrInst *inst = legal_inst(combiner->old, value);
+    const AccessGroup *group = combiner->groups[value];
+    bool is_load = inst->op == IR_LOAD;
+    if ((is_load || inst->op == IR_STORE) && !inst->access.is_volatile && !inst->access.ordering)
+        LOG_REWRITE(builder, is_load ? "load" : "store", group ? group->leader : 0,
+                    made(combiner, inst->args[0]), (uint64_t)access_offset(combiner->old, inst),
+                    legal_bits(inst->type) / 8, inst->aux,
+                    made(combiner, is_load ? value : inst->args[2]), combiner->demanded[value]);
+    else if (ir_op_has(inst->op, OP_READS | OP_WRITES | OP_TERMINATOR))
+        log_rewrite(builder, "barrier", NULL, 0);
+}
+
 static void combine_block(Combiner *combiner, IrBlockId block) {
     Builder *builder = &combiner->builder;
     const IrFunction *old = &combiner->old->ir;
@@ -288,6 +310,8 @@ static void combine_block(Combiner *combiner, IrBlockId block) {
             mark_lds_groups(builder, first, group ? group->flags : ir_inst(old, value)->flags);
         }
         builder->function->uses[result] += combiner->old->uses[value];
+        if (builder->function->rewrites)
+            log_access(combiner, value);
     }
     FOR_EACH (uint32_t, successor, ir_block(old, block)->succs) {
         if (*successor <= block)

@@ -4,6 +4,7 @@
 
 #include "isa/isa.h"
 #include "rewrite/access.h"
+#include "rewrite/log.h"
 
 // For each value, the bits that anything reads: 0 if it is dead. For a tuple of more than two
 // dwords, a bit stands for a dword. Also counts the function's uses.
@@ -21,6 +22,7 @@ typedef struct AccessGroup {
     uint16_t flags;    // those that all its members have
     IrValue *words;    // what was loaded
     ByteSource *bytes; // what is to be stored
+    IrValue leader;    // the member with the lowest address, which names it in the log
 } AccessGroup;
 
 // The group of each load and store that has one. A lone load has one if it can be narrowed.

@@ -229,5 +229,7 @@ IrValue build_dot_products(Builder *builder, IrValue root, uint32_t demanded) {
     for (unsigned i = 0; i < count; i++)
         total = build_aux(builder, dots[i].op, IR_I32, dots[i].signs, dots[i].operands[0],
                           dots[i].operands[1], total);
+    // The claim "dots": two values are the same in these bits.
+    LOG_REWRITE(builder, "dots", root, total, demanded);
     return total;
 }

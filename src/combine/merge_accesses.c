@@ -86,7 +86,8 @@ static unsigned run_length(const Merger *merger, const Member *members, unsigned
 
 static void make_group(const Merger *merger, const Member *members, unsigned count) {
     AccessGroup *group = NEW(merger->arena, AccessGroup);
-    *group = (AccessGroup){members->start, 0, members->access, count, UINT16_MAX};
+    *group = (AccessGroup){members->start, 0,          members->access,
+                           count,          UINT16_MAX, .leader = members->value};
     for (unsigned i = 0; i < count; i++) {
         group->size = MAX(group->size, (uint32_t)(members[i].end - members->start));
         group->flags &= legal_inst(merger->function, members[i].value)->flags;

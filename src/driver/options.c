@@ -194,6 +194,7 @@ static const Option known_options[] = {
     {"no-undefined", set_switch, false, NULL, FIELD(no_undefined)},
     {"verify-machineinstrs", set_switch, false, NULL, FIELD(verify)},
     {"print-after-all", set_switch, false, NULL, FIELD(print_after_all)},
+    {"print-rewrites", set_switch, false, NULL, FIELD(print_rewrites)},
     {"time-passes", set_switch, false, NULL, FIELD(time_passes)},
     {"report-rules", set_switch, false, NULL, FIELD(report_rules)},
     {"listing", set_switch, false, NULL, FIELD(listing)},

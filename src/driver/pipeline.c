@@ -61,8 +61,8 @@ static void optimize(Compilation *compilation, IrFunction *function) {
         flow = after_unrolling(compilation, function);
     if (checks_at_run_time(compilation, CHECK_RANGES))
         add_range_checks(function, &flow, plan, scratch);
-    split_addresses(function, &flow, propagate_ranges(function, &flow, plan, scratch), &plan->target,
-                    scratch);
+    split_addresses(function, &flow, propagate_ranges(function, &flow, plan, scratch),
+                    &plan->target, scratch);
     after_ir_pass(compilation, "addresses", function);
     simplify(function, scratch);
     after_ir_pass(compilation, "simplify", function);
@@ -163,7 +163,9 @@ static MirFunction *select_code(Compilation *compilation, IrFunction *function, 
     Flow flow = prepare(compilation, function);
     LegalOptions options = {.contract_all = compilation->options->fp_contract == CONTRACT_FAST,
                             .contract_none = compilation->options->fp_contract == CONTRACT_OFF,
-                            .log = compilation->rules};
+                            .log = compilation->rules,
+                            .rewrites =
+                                compilation->options->print_rewrites ? compilation->log : NULL};
     LegalFunction *legal =
         legalize(function, &flow, compilation->plan, options, &compilation->scratch);
     if (checks_at_run_time(compilation, CHECK_EARLY_BITS))

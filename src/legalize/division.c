@@ -1,6 +1,7 @@
 // Integer division, which the machine lacks. Each method starts from an estimate that is never too
 // high, for any reciprocal within its documented error, and corrects it upwards.
 #include "legalize/legalizer.h"
+#include "rewrite/log.h"
 
 __extension__ typedef unsigned __int128 Unsigned128;
 
@@ -213,8 +214,7 @@ static Scalar divide_signed(Builder *builder, IrOp op, unsigned container, Scala
                           int_op(builder, IR_XOR, container, a_sign, b_sign));
 }
 
-Scalar int_divide(Builder *builder, IrOp op, unsigned container, Scalar a, Scalar b) {
-    builder->flags = 0;
+static Scalar divide(Builder *builder, IrOp op, unsigned container, Scalar a, Scalar b) {
     unsigned length = MAX(length_of(builder, a), length_of(builder, b));
     if ((op == IR_SDIV || op == IR_SREM) && length == container)
         return divide_signed(builder, op, container, a, b);
@@ -225,4 +225,13 @@ Scalar int_divide(Builder *builder, IrOp op, unsigned container, Scalar a, Scala
                       int_mask(builder, container, trailing_zeros(const_of(builder, b.low))));
     Division division = divide_unsigned(builder, container, a, b, length);
     return wants_quotient ? division.quotient : division.remainder;
+}
+
+Scalar int_divide(Builder *builder, IrOp op, unsigned container, Scalar a, Scalar b) {
+    builder->flags = 0;
+    Scalar result = divide(builder, op, container, a, b);
+    // The claim "division": a value is this operation on a dividend and a constant.
+    if (container <= 64 && is_const(builder, b.low) && const_of(builder, b.low))
+        LOG_REWRITE(builder, "division", result.low, op, a.low, const_of(builder, b.low));
+    return result;
 }

@@ -395,7 +395,7 @@ static void legalize_block(Legalizer *legalizer, Phis *phis) {
 LegalFunction *legalize(const IrFunction *source, const Flow *flow, const ModulePlan *module,
                         LegalOptions options, Arena *arena) {
     const FunctionPlan *plan = plan_of(module, source);
-    LegalFunction model = {*source, *flow, plan, &plan->target, options.log};
+    LegalFunction model = {*source, *flow, plan, &plan->target, options.log, options.rewrites};
     Legalizer legalizer = {
         .builder = builder_start(&model, source->insts.count * 3 / 2 + 64, arena, arena),
         .source = source,

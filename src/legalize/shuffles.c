@@ -4,6 +4,7 @@
 #include "isa/isa.h"
 #include "legalize/legalizer.h"
 #include "lower/passes.h"
+#include "rewrite/log.h"
 
 enum { MOST_STEPS = 24, ROW = 16, BANK = 4, HALF_WAVE = 32, LARGEST_WAVE = 64 };
 enum { ALL_ROWS = 15 << DPP_ROW_MASK_SHIFT, ALL_BANKS = 15 << DPP_BANK_MASK_SHIFT };
@@ -140,6 +141,18 @@ static IrValue build_swizzle(Builder *builder, const Shuffle *shuffle, IrValue v
                   build_word(builder, kept | flipped << XOR_SHIFT));
 }
 
+static IrValue build_shuffle(Builder *builder, const Shuffle *shuffle, IrValue value) {
+    const Target *target = builder->function->target;
+    uint32_t pattern = pattern_for(target, shuffle);
+    if (pattern != DPP_PATTERN_MASK)
+        return build_dpp(builder, pattern | ALL_BANKS, build_undef(builder, IR_I32), value);
+    if (target->generation >= GEN_GFX10 && repeats_every(shuffle, ROW / 2))
+        return build_aux(builder, IR_MOV_DPP8, IR_I32, packed_sources(shuffle, ROW / 2), value,
+                         value, 0);
+    return is_bitwise(shuffle, ~0U, BANK) ? exchange_banks(builder, value)
+                                          : build_swizzle(builder, shuffle, value);
+}
+
 IrValue build_constant_shuffle(Builder *builder, IrValue address, IrValue value) {
     const Target *target = builder->function->target;
     Evaluation evaluation;
@@ -151,12 +164,11 @@ IrValue build_constant_shuffle(Builder *builder, IrValue address, IrValue value)
     Shuffle shuffle = {.lanes = target->wave_size};
     for (unsigned lane = 0; lane < shuffle.lanes; lane++)
         shuffle.sources[lane] = (uint8_t)(addresses[lane] / 4 % shuffle.lanes);
-    uint32_t pattern = pattern_for(target, &shuffle);
-    if (pattern != DPP_PATTERN_MASK)
-        return build_dpp(builder, pattern | ALL_BANKS, build_undef(builder, IR_I32), value);
-    if (target->generation >= GEN_GFX10 && repeats_every(&shuffle, ROW / 2))
-        return build_aux(builder, IR_MOV_DPP8, IR_I32, packed_sources(&shuffle, ROW / 2), value,
-                         value, 0);
-    return is_bitwise(&shuffle, ~0U, BANK) ? exchange_banks(builder, value)
-                                           : build_swizzle(builder, &shuffle, value);
+    IrValue moved = build_shuffle(builder, &shuffle, value);
+    // The claim "shuffle": a value is the ds_bpermute of this address and data, in so wide a wave.
+    // Last comes the number of the operation that stands for ds_swizzle.
+    if (moved)
+        LOG_REWRITE(builder, "shuffle", moved, address, value, shuffle.lanes,
+                    machine_op_of(DS_SWIZZLE_B32));
+    return moved;
 }

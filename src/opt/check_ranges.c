@@ -8,8 +8,8 @@
 typedef struct Checker {
     const ValueFacts *facts;
     const IrRange **declared; // of each value, or null
-    IrValue *shadows;            // of each value; 0 if it is never poison
-    uint32_t count;              // of the values that there were
+    IrValue *shadows;         // of each value; 0 if it is never poison
+    uint32_t count;           // of the values that there were
 } Checker;
 
 static IrValue shadow_of(const Checker *checker, IrValue value) {

@@ -71,7 +71,8 @@ static void renumber_alias_scopes(IrFunction *function, const IrValue *numbers) 
 
 // A value outside its declared range is poison. So an instruction that has come to stand for
 // another keeps its range only if the other declared no wider a one. Such another is now a copy,
-// unless the folder shared an operation while it built a new one, which it does only with pure ones.
+// unless the folder shared an operation while it built a new one, which it does only with pure
+// ones.
 static void renumber_ranges(IrFunction *function, const IrValue *numbers, Arena *scratch) {
     const IrRange **declared = NEW_ARRAY(scratch, const IrRange *, function->insts.count);
     bool *is_lost = NEW_ARRAY(scratch, bool, function->insts.count);

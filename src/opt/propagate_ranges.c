@@ -11,7 +11,7 @@ static void strengthen(IrInst *inst, const ValueFacts *facts, unsigned width) {
     case IR_MUL:
     case IR_SHL: inst->flags |= proven_wrap_flags(inst->op, a, b, width); break;
     case IR_ASHR:
-        if (a.low >= 0 && b.low >= 0 && b.high < width)
+        if (a.low >= 0 && b.low >= 0 && b.high < MIN(width, 63))
             inst->op = IR_LSHR;
         break;
     case IR_SDIV:

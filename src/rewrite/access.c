@@ -1,5 +1,7 @@
 #include "rewrite/access.h"
 
+#include "rewrite/log.h"
+
 enum { MAX_SPLIT_DEPTH = 4, MAX_VECTOR_BYTES = 16, MAX_SCALAR_BYTES = 64 };
 
 // What must hold of a sum for its constant to be moved outside of it.
@@ -102,21 +104,35 @@ static Address split_last_step(Builder *builder, IrValue address, Exactness exac
     return (Address){inst->args[0], (int64_t)const_of(builder, inst->args[1])};
 }
 
+// The claim "address": unless it is poison, an address is a base plus an offset, in a sum that may
+// or may not wrap.
+static Address logged_split(Builder *builder, IrValue address, Address parts, bool may_wrap) {
+    if (builder->function->rewrites && parts.base != address) {
+        log_current_flags(builder, address, MAX_SPLIT_DEPTH);
+        log_current_flags(builder, parts.base, MAX_SPLIT_DEPTH);
+        LOG_REWRITE(builder, "address", address, parts.base, (uint64_t)parts.offset, may_wrap);
+    }
+    return parts;
+}
+
 Address split_address(Builder *builder, IrValue address, AddressSpace space) {
-    if (space == SPACE_FLAT || (space == SPACE_PRIVATE && !is_const(builder, address)))
-        return split_last_step(builder, address,
-                               space == SPACE_FLAT ? IN_BOUNDS : NO_UNSIGNED_WRAP);
+    if (space == SPACE_FLAT || (space == SPACE_PRIVATE && !is_const(builder, address))) {
+        Exactness exactness = space == SPACE_FLAT ? IN_BOUNDS : NO_UNSIGNED_WRAP;
+        return logged_split(builder, address, split_last_step(builder, address, exactness), false);
+    }
     Address parts = split(builder, address, MAY_WRAP, 0);
     if (space == SPACE_LDS)
         parts.offset = sign_extend((uint64_t)parts.offset, 32);
-    return parts;
+    return logged_split(builder, address, parts, true);
 }
 
 Address split_buffer_offset(Builder *builder, IrValue offset, bool may_wrap) {
     Address parts = split(builder, offset, NO_UNSIGNED_WRAP, 0);
     if (parts.offset > INT32_MAX) // it is meant to be out of range
         return (Address){offset, 0};
-    return parts.offset || !may_wrap ? parts : split_last_step(builder, offset, MAY_WRAP);
+    if (!parts.offset && may_wrap)
+        parts = split_last_step(builder, offset, MAY_WRAP);
+    return logged_split(builder, offset, parts, may_wrap);
 }
 
 bool is_scalar_access(const LegalFunction *function, IrValue base, IrAccess access) {

@@ -21,6 +21,7 @@ typedef struct LegalFunction {
     const FunctionPlan *plan;
     const Target *target;
     RuleLog *log;        // or null
+    Buffer *rewrites;    // for rewrite/log.h, or null
     KnownBits *known;    // of each value
     uint32_t *uses;      // of each value, once they are counted
     uint32_t frame_size; // stack arguments and objects, in bytes a lane
@@ -44,6 +45,7 @@ typedef struct Builder {
     bool has_bounds; // some value's known bits hold only if it is not poison
     IrValue negated; // the value that a negation may be pushed into
     unsigned depth;  // of rules within rules
+    IrValue logged;  // the values before this one are in the log of rewrites
 } Builder;
 
 // The new function has the blocks of `model` and no instructions.

@@ -1,6 +1,6 @@
 // Follows whole bytes through shifts, masks and permutes, so that packing what was just unpacked
 // costs nothing, and any shuffle of two dwords' bytes costs one instruction.
-#include "rewrite/builder.h"
+#include "rewrite/log.h"
 
 enum { MAX_TRACE_STEPS = 8 };
 
@@ -172,7 +172,14 @@ static IrValue build_shuffle(Builder *builder, const Shuffle *shuffle) {
     return build_permute(builder, &rest, result, sources[2]);
 }
 
-IrValue build_bytes(Builder *builder, const ByteSource bytes[4]) {
+// The claim "bytes": a dword, and the ByteSource of each of its bytes.
+static IrValue logged_bytes(Builder *builder, IrValue word, const ByteSource bytes[4]) {
+    LOG_REWRITE(builder, "bytes", word, bytes[0].value, bytes[0].byte, bytes[1].value,
+                bytes[1].byte, bytes[2].value, bytes[2].byte, bytes[3].value, bytes[3].byte);
+    return word;
+}
+
+static IrValue build_shortest(Builder *builder, const ByteSource bytes[4]) {
     Shuffle deep = plan_shuffle(builder, bytes, MAX_TRACE_STEPS);
     IrValue one_field = build_with_shifts(builder, &deep, 1);
     if (one_field)
@@ -182,6 +189,10 @@ IrValue build_bytes(Builder *builder, const ByteSource bytes[4]) {
     if (one_field)
         return one_field;
     return build_shuffle(builder, deep.source_count <= shallow.source_count ? &deep : &shallow);
+}
+
+IrValue build_bytes(Builder *builder, const ByteSource bytes[4]) {
+    return logged_bytes(builder, build_shortest(builder, bytes), bytes);
 }
 
 IrValue build_byte_field(Builder *builder, const IrValue *words, unsigned first, unsigned count) {
@@ -202,5 +213,5 @@ IrValue build_byte_shuffle(Builder *builder, IrValue value, unsigned demanded) {
     Shuffle shuffle = plan_shuffle(builder, bytes, MAX_TRACE_STEPS);
     if (shuffle.source_count > 2 || shuffle.sources[0] == value || shuffle.sources[1] == value)
         return 0;
-    return build_shuffle(builder, &shuffle);
+    return logged_bytes(builder, build_shuffle(builder, &shuffle), bytes);
 }

@@ -32,9 +32,9 @@ bool evaluate_operation(const IrInst *inst, const uint64_t values[IR_INLINE_OPER
     case IR_ALIGNBIT: *bits = (a << 32 | b) >> c % 32; break;
     case IR_UMIN: *bits = MIN(a, b); break;
     case IR_UMAX: *bits = MAX(a, b); break;
-    case IR_SMIN: *bits = signed_a < signed_b ? a : b; break;
-    case IR_SMAX: *bits = signed_a > signed_b ? a : b; break;
-    case IR_ABS: *bits = signed_a < 0 ? -a : a; break;
+    case IR_SMIN: *bits = compare(CMP_SLT, a, b, width) ? a : b; break;
+    case IR_SMAX: *bits = compare(CMP_SGT, a, b, width) ? a : b; break;
+    case IR_ABS: *bits = compare(CMP_SLT, a, 0, width) ? -a : a; break;
     case IR_CTPOP: *bits = population(a); break;
     case IR_FFBH: *bits = a ? 32 - bit_length(a) : UINT32_MAX; break;
     case IR_FFBL: *bits = a ? trailing_zeros(a) : UINT32_MAX; break;
