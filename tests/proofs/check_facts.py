@@ -66,7 +66,7 @@ def unproved_code(machine: Machine):
             for label, way in sorted(function.edges() - machine.taken[name]):
                 what = f"case {OPERATIONS[int(way)]}" if way.isdigit() else f"{label} {way}"
                 if name not in UNPROVED:
-                    yield f"{path}: error: no proof covers {what} in {name}"
+                    yield f"src/{path}: error: no proof covers {what} in {name}"
 
 
 def main() -> int:

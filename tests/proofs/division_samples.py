@@ -1,5 +1,5 @@
-"""Tests a division on the dividends at which a fixed-point reciprocal goes wrong first: those beside
-the last multiple of the divisor below each power of two."""
+"""Tests a division on the dividends at which a fixed-point reciprocal goes wrong first: those
+beside the last multiple of the divisor below each power of two."""
 
 import random
 

@@ -1,4 +1,4 @@
-"""Faults to plant in the compiler: faults.py FOLDER writes there a copy of each source that has one.
+"""Faults to plant in the compiler: faults.py FOLDER writes a copy of each source that has one.
 In a program built of those, the variable GFXC_FAULT names the one fault that is live."""
 
 import sys

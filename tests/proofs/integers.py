@@ -19,15 +19,12 @@ ORDERS = {
     z3.Z3_OP_UGEQ: operator.ge,
     **ON_SIGNED,
 }
-BITWISE = {
-    z3.Z3_OP_BAND: 0,
-    z3.Z3_OP_BOR: 1,
-    z3.Z3_OP_BXOR: 2,
-}  # how often a sum counts a & b too many
+# a | b and a ^ b are a + b, less a & b so many times.
+BITWISE = {z3.Z3_OP_BAND: 0, z3.Z3_OP_BOR: 1, z3.Z3_OP_BXOR: 2}
 
 
 class Number(NamedTuple):
-    """An integer that equals a bit vector modulo its size, with the least and most that it can be."""
+    """An integer that equals a bit vector modulo its size, with its least and its most."""
 
     term: z3.ArithRef
     low: int

@@ -1,5 +1,5 @@
 """The claim that merged loads and stores give the same values, and leave the same memory, as those
-that they replace. Two bases may be any distance apart, unless their accesses are marked as apart."""
+that they replace. Two bases may be any distance apart, unless their accesses are marked apart."""
 
 import re
 from dataclasses import dataclass
@@ -61,6 +61,11 @@ def new_transfer(insts, value: int) -> Transfer:
     return transfer(inst.op == "load", base, insts[offset].bits, size, inst.aux, data, is_signed)
 
 
+@cache
+def is_distance(first, second, distance: int):
+    return z3.BitVec(f"distance.{first}.{second}", 64) == distance
+
+
 class Memory:
     def __init__(self, old: tuple[Transfer, ...]):
         self.objects = {place: x.object for x in old if x.object for place in x.places}
@@ -74,16 +79,26 @@ class Memory:
         objects = {self.objects.get(first), self.objects.get(second)}
         return first in self.invariant or (len(objects) > 1 and None not in objects)
 
+    def writes_to(self, place) -> list[int]:
+        """The writes that may have given a byte its value, in order."""
+        found = []
+        for at, (written, _) in enumerate(self.writes):
+            if written == place:
+                found = [at]
+            elif written[0] != place[0] and not self.are_apart(place, written):
+                found.append(at)
+        return found
+
     def read(self, place) -> Value:
-        base, offset = place
-        value = Value(z3.BitVec(f"memory.{base}.{offset}", 8))
-        for written, data in self.writes:
+        value = Value(z3.BitVec(f"memory.{place}", 8))
+        for written, data in (self.writes[at] for at in self.writes_to(place)):
             if written == place:
                 value = data
-            elif written[0] != base and not self.are_apart(place, written):
-                is_same = z3.BitVec(f"distance.{base}.{written[0]}", 64) == offset - written[1]
-                free = z3.If(is_same, data.free_bits, value.free_bits)
-                value = Value(z3.If(is_same, data.bits, value.bits), free)
+                continue
+            is_same = is_distance(place[0], written[0], place[1] - written[1])
+            is_exact = data.free is None and value.free is None
+            free = None if is_exact else z3.If(is_same, data.free_bits, value.free_bits)
+            value = Value(z3.If(is_same, data.bits, value.bits), free)
         return value
 
     def run(self, transfers, values):
@@ -93,6 +108,18 @@ class Memory:
                 yield x, [self.read(place) for place in x.places]
             else:
                 self.writes += [(p, byte_of(values[x.data], i)) for i, p in enumerate(x.places)]
+
+
+def differences(before: Memory, after: Memory):
+    """Where the same places are written in the same order, it is enough to compare the data."""
+    pairs = set()
+    for place in dict.fromkeys(place for place, _ in before.writes + after.writes):
+        old, new = before.writes_to(place), after.writes_to(place)
+        if [before.writes[at][0] for at in old] == [after.writes[at][0] for at in new]:
+            pairs |= set(zip(old, new, strict=True))
+        else:
+            yield differs(before.read(place), after.read(place))
+    yield from (differs(before.writes[x][1], after.writes[y][1]) for x, y in sorted(pairs))
 
 
 @dataclass(frozen=True)
@@ -136,6 +163,4 @@ class Merge(Claim):
             bits, free = join([x.bits for x in parts]), join([x.free_bits for x in parts])
             mask = z3.simplify(spread(load.detail, width)).as_long()
             wrong.append(differs(Value(resize(bits, width), resize(free, width)), actual, mask))
-        for place in dict.fromkeys(place for place, _ in before.writes + after.writes):
-            wrong.append(differs(before.read(place), after.read(place)))
-        return z3.And(*facts, z3.Or(wrong))
+        return z3.And(*facts, z3.Or([*wrong, *differences(before, after)]))

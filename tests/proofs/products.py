@@ -40,8 +40,8 @@ class LemmaWorld(World):
 
 
 class MatchingWorld(World):
-    """For sums of products, of which the low `length` bits are read. Products whose factors Z3 proves
-    equal in those bits are one unknown, so that its simplifier can sort both sums alike."""
+    """For sums of products, of which the low `length` bits are read. Products whose factors Z3
+    proves equal in those bits are one unknown, so that its simplifier can sort both sums alike."""
 
     def __init__(self, length: int):
         super().__init__(0, True)

@@ -1,4 +1,4 @@
-"""The claim that DPP or a swizzle moves what a ds_bpermute would. The meanings are from AMD's manuals."""
+"""The claim that DPP or a swizzle moves what a ds_bpermute would, as AMD's manuals define them."""
 
 from dataclasses import dataclass
 
@@ -33,7 +33,7 @@ def read(lane):
 
 
 def moved(step: tuple, lane):
-    """What one lane gets. A step is an operation, its control, and the step that gave its old value."""
+    """What one lane gets. A step is an operation, its control, and the step of its old value."""
     if step is None:
         return z3.BitVec("old", 32)
     op, control, old = step

@@ -1,8 +1,8 @@
 """Turns logged values into Z3 terms, with the meanings that rules are checked by.
 
-Only some values are expanded. Any other is an unknown, of which its known bits and its sign bits are
-assumed: check_facts.py proves those. An unknown is more general than what it stands for, so a proof
-holds however few are expanded."""
+Only some values are expanded. Any other is an unknown, of which its known bits and its sign bits
+are assumed: check_facts.py proves those. An unknown is more general than what it stands for, so a
+proof holds however few are expanded."""
 
 import z3
 from guards import constant

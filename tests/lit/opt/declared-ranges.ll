@@ -1,8 +1,8 @@
 ; RUN: gfxc -mcpu=gfx1100 --optimize -verify-machineinstrs %s -o - | FileCheck %s
 
 ; CHECK-LABEL: parameter:
+; CHECK-NOT: v_mul
 ; CHECK: v_mov_b32_e32 v0, 1
-; CHECK-NEXT: s_setpc
 define i32 @parameter(i32 range(i32 10, 20) %x) {
   %tens = udiv i32 %x, 10
   ret i32 %tens
