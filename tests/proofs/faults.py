@@ -40,10 +40,15 @@ RANGE_FAULTS = {
     "trips": Fault("analysis/ranges.c", "(int64_t)sweep->trips - 1", "(int64_t)sweep->trips - 2"),
     "nuw": Fault("analysis/ranges.c", "exact.low >= 0", "true"),
 }
+ILLEGAL_IR = Fault(
+    "combine/combine.c",
+    "build2(builder, IR_MUL_U24, IR_I32, a, b)",
+    "build2(builder, IR_MUL_U24, IR_I64, a, b)",
+)
 
 if __name__ == "__main__":
     texts = {}
-    for name, fault in (REWRITE_FAULTS | RANGE_FAULTS).items():
+    for name, fault in (REWRITE_FAULTS | RANGE_FAULTS | {"illegal": ILLEGAL_IR}).items():
         text = texts.get(fault.path) or PRELUDE + (SOURCES / fault.path).read_text()
         either = f'(IS_LIVE("{name}") ? {fault.wrong} : {fault.right})'
         texts[fault.path] = fault.plant(text, either)

@@ -107,6 +107,10 @@ class Rewrites(unittest.TestCase):
             with self.subTest(kind):
                 self.assertGreater(self.counts_with(kind)[0][kind, "wrong"], 0)
 
+    def test_the_verifier_runs_after_combine(self):
+        lines = self.counts_with("illegal")[1]
+        self.assertRegex(lines[0], "internal error in legal IR: .* a type that it can't have")
+
 
 if __name__ == "__main__":
     unittest.main(argv=[sys.argv[0], *sys.argv[3:]])

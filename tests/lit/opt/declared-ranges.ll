@@ -28,20 +28,20 @@ define i32 @shared(ptr addrspace(1) %p) {
   ret i32 %high
 }
 
-; CHECK-LABEL: shared_with_its_like:
+; CHECK-LABEL: both_declared:
 ; CHECK-NOT: global_load
 ; CHECK: v_mov_b32_e32 v0, 0
-define i32 @shared_with_its_like(ptr addrspace(1) %p) {
+define i32 @both_declared(ptr addrspace(1) %p) {
   %first = load i32, ptr addrspace(1) %p, !range !0
   %x = load i32, ptr addrspace(1) %p, !range !0
   %high = lshr i32 %x, 8
   ret i32 %high
 }
 
-; CHECK-LABEL: shared_operation:
+; CHECK-LABEL: one_operation:
 ; CHECK: v_min_u32
 ; CHECK: v_lshrrev_b32_e32 v0, 8, v
-define i32 @shared_operation(i32 %a, i32 %b) {
+define i32 @one_operation(i32 %a, i32 %b) {
   %perhaps_poison = call range(i32 0, 256) i32 @llvm.umin.i32(i32 %a, i32 %b)
   %x = call i32 @llvm.umin.i32(i32 %a, i32 %b)
   %high = lshr i32 %x, 8
