@@ -161,7 +161,8 @@ class Translation:
         if operands and z3.is_bv(operands[0]):
             a, b = map(self.signed if kind in ON_SIGNED else self.unsigned, operands)
             return ORDERS[kind](a.term, b.term)
-        return formula.decl()(*map(self.truth, operands)) if operands else formula
+        connective = {z3.Z3_OP_AND: z3.And, z3.Z3_OP_OR: z3.Or}.get(kind, formula.decl())
+        return connective(*map(self.truth, operands)) if operands else formula
 
 
 def solve_with_integers(formula, effort: int):
