@@ -41,6 +41,7 @@ IrPlace ir_place_of(const IrFunction *function, const IrInst *inst) {
     IrPlace place = follow_pointer(function, inst->args[0]);
     place.size = (uint32_t)size;
     place.space = (uint8_t)inst->access.space;
+    place.type_class = inst->flags & IR_TYPE_CLASS;
     return place;
 }
 
@@ -113,7 +114,10 @@ bool ir_may_alias(const IrFunction *function, const IrPlace *a, const IrPlace *b
                (uint32_t)(b->offset - a->offset) < a->size;
     if (!ir_spaces_may_alias(a->space, b->space))
         return false;
-    return !ir_objects_are_apart(function, a->object, b->object);
+    if (ir_same_object(function, a->object, b->object)) // kernels do read one buffer as two types
+        return true;
+    return !ir_types_are_apart(a->type_class, b->type_class) &&
+           !ir_objects_are_apart(function, a->object, b->object);
 }
 
 bool ir_is_invariant(const IrFunction *function, const IrInst *load, const IrPlace *place) {

@@ -10,7 +10,8 @@ typedef struct IrPlace {
     IrValue base, object;
     uint64_t offset;
     uint32_t size;
-    uint8_t space; // AddressSpace
+    uint8_t space;      // AddressSpace
+    uint8_t type_class; // IR_TYPE_CLASS
 } IrPlace;
 
 // Neither volatile nor atomic.
@@ -26,6 +27,10 @@ static inline bool ir_changes_memory(const IrInst *inst) {
 
 // For anything but a plain access or a lifetime marker, all memory.
 IrPlace ir_place_of(const IrFunction *function, const IrInst *inst);
+// Type-based aliasing, for two IR_TYPE_CLASS.
+static inline bool ir_types_are_apart(unsigned a, unsigned b) {
+    return a && b && a != b && !((a ^ b) & IR_TYPE_IS_CPP);
+}
 bool ir_spaces_may_alias(unsigned a, unsigned b);
 // A base that both have must have the same value for both, as it need not round a loop.
 bool ir_may_alias(const IrFunction *function, const IrPlace *a, const IrPlace *b);

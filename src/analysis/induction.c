@@ -1,6 +1,8 @@
 #include "analysis/induction.h"
 
 #include "base/bits.h"
+#include "ir/edit.h"
+#include "ir/evaluate.h"
 
 // Counting is done in int64_t, on numbers that leave room for their sums.
 static const int64_t largest_count = INT64_C(1) << 60;
@@ -57,6 +59,36 @@ static int64_t count_passes(unsigned test, uint64_t first_bits, int64_t step, ui
     return count_upwards(predicate_swapped(test), -first, -step, -bound, is_signed ? most : 0);
 }
 
+// Steps through a loop whose counter is multiplied, divided or shifted, as a reduction's stride is.
+static uint64_t count_by_stepping(const IrFunction *function, const Flow *flow, IrValue phi,
+                                  const IrInst *test, unsigned way_out) {
+    enum { MOST_STEPS = 65 };
+    IrBlockId header = ir_inst(function, phi)->block;
+    IrValue next = past_lone_phi(function, *phi_operand(function, phi, latch_of(flow, header)));
+    const IrInst *step = ir_inst(function, next),
+                 *start = ir_inst(function, find_induction(function, flow, phi).start);
+    if (start->op != IR_CONST || step->count != 2 || step->op == IR_PHI || step->args[0] != phi ||
+        ir_inst(function, step->args[1])->op != IR_CONST ||
+        (test->args[0] != phi && test->args[0] != next))
+        return 0;
+    uint64_t counter = ir_const_bits(start), after, passes;
+    uint64_t amount = ir_const_bits(ir_inst(function, step->args[1])),
+             bound = ir_const_bits(ir_inst(function, test->args[1]));
+    for (uint64_t count = 1; count <= MOST_STEPS; count++) {
+        if (!ir_evaluate(function, step, counter, amount, &after) ||
+            !ir_evaluate(function, test, test->args[0] == phi ? counter : after, bound, &passes))
+            break;
+        if (passes != way_out)
+            return count;
+        counter = after;
+    }
+    return 0;
+}
+
+static bool is_phi_of(const IrFunction *function, IrValue value, IrBlockId header) {
+    return ir_inst(function, value)->op == IR_PHI && ir_inst(function, value)->block == header;
+}
+
 static uint64_t count_of_exit(const IrFunction *function, const Flow *flow, IrBlockId header,
                               const IrInst *test, unsigned way_out) {
     if (test->op != IR_ICMP || ir_inst(function, test->args[1])->op != IR_CONST)
@@ -64,15 +96,18 @@ static uint64_t count_of_exit(const IrFunction *function, const Flow *flow, IrBl
     IrValue phi = test->args[0];
     uint64_t lead = 0;
     const IrInst *tested = ir_inst(function, phi);
-    if (tested->op == IR_ADD && ir_inst(function, tested->args[1])->op == IR_CONST) {
+    if (tested->op != IR_PHI && tested->count == 2 &&
+        ir_inst(function, tested->args[1])->op == IR_CONST) {
         lead = ir_const_bits(ir_inst(function, tested->args[1]));
         phi = tested->args[0];
     }
     const IrTypeInfo *type = ir_type(function, tested->type);
-    if (ir_inst(function, phi)->op != IR_PHI || ir_inst(function, phi)->block != header ||
-        type->kind != KIND_INTEGER)
+    if (!is_phi_of(function, phi, header) || type->kind != KIND_INTEGER ||
+        ir_type_of(function, phi) != tested->type)
         return 0;
     Induction induction = find_induction(function, flow, phi);
+    if (!induction.next || (phi != test->args[0] && tested->op != IR_ADD))
+        return count_by_stepping(function, flow, phi, test, way_out);
     const IrInst *start = ir_inst(function, induction.start),
                  *step = ir_inst(function, induction.step);
     if (start->op != IR_CONST || step->op != IR_CONST)
@@ -99,4 +134,16 @@ TripCount find_trip_count(const IrFunction *function, const Flow *flow, IrBlockI
         if (block == header)
             return (TripCount){0};
     }
+}
+
+uint32_t copies_asked_for(const IrFunction *function, const Flow *flow, IrBlockId header) {
+    for (IrBlockId block = flow->blocks[header].loop_end; block-- > header;) {
+        const IrInst *last = ir_inst(function, ir_block(function, block)->last);
+        IrBlockId loop = flow->blocks[block].loop;
+        if (loop != header)
+            block = loop; // past an inner loop
+        else if (last->aux)
+            return last->aux;
+    }
+    return 0;
 }

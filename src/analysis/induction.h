@@ -20,6 +20,9 @@ typedef struct TripCount {
 
 TripCount find_trip_count(const IrFunction *function, const Flow *flow, IrBlockId header);
 
+// What the loop's !llvm.loop asks for: see IR_UNROLL_ALL.
+uint32_t copies_asked_for(const IrFunction *function, const Flow *flow, IrBlockId header);
+
 // The index of a phi's operand for the edge from `from`.
 static inline uint32_t phi_index(const IrFunction *function, IrValue phi, IrBlockId from) {
     uint32_t index = 0;

@@ -109,6 +109,8 @@ static void make_plan(Job *job, IrModule *module) {
     plan_options.is_linked = options->format == OBJECT_LINKED;
     plan_options.infers_inputs = runs_optimizer(options);
     if (runs_optimizer(options)) {
+        if (options->internalize)
+            internalize_functions(module);
         inline_calls(module, &plan_options, &job->compilation.scratch);
         after_pass(&job->compilation, "inline");
     } else {

@@ -145,26 +145,26 @@ static void ignore(GfxcOptions *options, const Option *option, const char *value
     (void)options, (void)option, (void)value;
 }
 
-static uint32_t number_up_to(GfxcOptions *options, const Option *option, const char *value,
-                             uint32_t most) {
+static uint32_t number_between(GfxcOptions *options, const Option *option, const char *value,
+                               uint32_t least, uint32_t most) {
     unsigned long number = strtoul(value, NULL, 10);
-    if (value[strspn(value, "0123456789")] || number < 1 || number > most)
-        diag_fail(&options->diag, NO_LOCATION, "-%s takes a number from 1 to %u, and not '%s'",
-                  option->name, most, value);
+    if (!*value || value[strspn(value, "0123456789")] || number < least || number > most)
+        diag_fail(&options->diag, NO_LOCATION, "-%s takes a number from %u to %u, and not '%s'",
+                  option->name, least, most, value);
     return (uint32_t)number;
 }
 
 static void set_threads(GfxcOptions *options, const Option *option, const char *value) {
     enum { MOST_THREADS = 1024 };
-    options->threads = number_up_to(options, option, value, MOST_THREADS);
+    options->threads = number_between(options, option, value, 1, MOST_THREADS);
 }
 
 static void set_dynamic_lds(GfxcOptions *options, const Option *option, const char *value) {
-    options->plan.dynamic_lds = number_up_to(options, option, value, INT32_MAX);
+    options->plan.dynamic_lds = number_between(options, option, value, 0, INT32_MAX);
 }
 
 static void set_stress(GfxcOptions *options, const Option *option, const char *value) {
-    options->stress = number_up_to(options, option, value, INT32_MAX);
+    options->stress = number_between(options, option, value, 1, INT32_MAX);
 }
 
 static void refuse_file(GfxcOptions *options, const Option *option, const char *value) {
@@ -200,6 +200,7 @@ static const Option known_options[] = {
     {"run-pass", add_passes, true},
     {"stop-after", set_last_pass, true},
     {"optimize", set_switch, false, NULL, FIELD(optimize)},
+    {"amdgpu-internalize-symbols", set_switch, false, NULL, FIELD(internalize)},
     {"link", refuse_file},
     {"dynamic-lds", set_dynamic_lds, true},
     {"stress", set_stress, true},

@@ -23,7 +23,7 @@ struct GfxcOptions {
     uint8_t stop_after; // MachinePass; PASS_COUNT to run them all
     uint8_t optimization_level;
     uint8_t code_object_version; // for a module whose flags name none
-    bool optimize, verify, print_after_all, time_passes, report_rules, listing;
+    bool optimize, internalize, verify, print_after_all, time_passes, report_rules, listing;
     bool allow_undefined, no_undefined;
 
     GfxcDiagnosticHandler *handler;

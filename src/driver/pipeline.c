@@ -16,7 +16,7 @@
 // A called function has to save the registers that it uses beyond the first few.
 enum { CALLED_FUNCTION_ARRAY_VGPRS = 16 };
 
-enum { MOST_LEVELS_UNROLLED = 4 };
+enum { MOST_LEVELS_UNROLLED = 8 };
 
 // The flow lasts until the next call.
 static Flow find_loops(Compilation *compilation, IrFunction *function) {

@@ -165,27 +165,42 @@ static void join(const Target *target, MirBlock *block, uint32_t index, uint32_t
     insts[index + 1]->flags |= MIR_GLUED;
 }
 
-// Keeps the registers that a load writes and nothing has read since. To move their first reader up
-// would move its wait up too.
-static void note_loads(Registers *loading, const MirInst *inst) {
+// The registers of the loads that nothing has read since. To move their first reader up would move
+// its wait up too.
+typedef struct Loading {
+    Registers registers;
+    MirOperand *results; // for each of those registers, the whole result of its load
+} Loading;
+
+static void note_loads(Loading *loading, const MirInst *inst) {
     for (uint32_t i = 0; i < inst->src_count; i++) {
         MirOperand source = mir_srcs(inst)[i];
-        for (unsigned part = 0; source.kind == MIR_PHYSICAL && part < source.size; part++)
-            bitset_remove(loading->words, source.value + part);
+        for (unsigned part = 0; source.kind == MIR_PHYSICAL && part < source.size; part++) {
+            if (!bitset_has(loading->registers.words, source.value + part))
+                continue;
+            MirOperand arrived = loading->results[source.value + part];
+            for (unsigned k = 0; k < arrived.size; k++)
+                bitset_remove(loading->registers.words, arrived.value + k);
+        }
     }
-    if (mir_is(inst, ISA_LOADS))
-        mir_add_registers(loading->words, mir_defs(inst), inst->def_count);
+    if (!mir_is(inst, ISA_LOADS) || !inst->def_count || mir_defs(inst)[0].kind != MIR_PHYSICAL)
+        return;
+    MirOperand result = mir_defs(inst)[0];
+    mir_add_registers(loading->registers.words, &result, 1);
+    for (unsigned part = 0; part < result.size; part++)
+        loading->results[result.value + part] = result;
 }
 
 static void pair_in_block(const Target *target, MirBlock *block) {
-    Registers loading = {0};
+    MirOperand results[REG_COUNT];
+    Loading loading = {.results = results};
     unsigned candidates = 0;
     for (uint32_t i = 0, seen = 0; i < block->insts.count; i++, candidates >>= 1) {
         for (; seen < MIN(block->insts.count, i + VOPD_WINDOW); seen++)
             candidates |= (unsigned)can_pair(target, block, seen) << (seen - i);
         note_loads(&loading, block->insts.items[i]);
         uint32_t partner =
-            candidates & 1 ? find_partner(target, block, i, candidates, &loading) : 0;
+            candidates & 1 ? find_partner(target, block, i, candidates, &loading.registers) : 0;
         if (!partner)
             continue;
         join(target, block, i, partner);

@@ -66,9 +66,10 @@ IrValue ir_put_resize(IrCursor *at, IrValue value, IrType type) {
 }
 
 IrValue ir_put_reinterpret(IrCursor *at, IrValue value, IrType type) {
-    IrOp op = info_of(at, value)->kind == KIND_POINTER            ? IR_PTRTOINT
-              : ir_type(at->function, type)->kind == KIND_POINTER ? IR_INTTOPTR
-                                                                  : IR_BITCAST;
+    bool gives_pointer = ir_type(at->function, type)->kind == KIND_POINTER;
+    IrOp op = gives_pointer ? IR_INTTOPTR : IR_BITCAST;
+    if (info_of(at, value)->kind == KIND_POINTER)
+        op = gives_pointer ? IR_ADDRSPACECAST : IR_PTRTOINT;
     return ir_put_cast(at, op, value, type);
 }
 

@@ -24,7 +24,7 @@ IrValue ir_put_with_member(IrCursor *at, IrValue aggregate, uint32_t index, IrVa
 // The next three return the value itself if it has the type.
 IrValue ir_put_cast(IrCursor *at, IrOp op, IrValue value, IrType type);
 IrValue ir_put_resize(IrCursor *at, IrValue value, IrType type); // zext or trunc
-// The same bits. Where one type is a pointer, the other is an integer.
+// The same bits. Where one type is a pointer, the other is an integer, or both are of wide spaces.
 IrValue ir_put_reinterpret(IrCursor *at, IrValue value, IrType type);
 // Its operands and their blocks are for ir_set_incoming to fill.
 IrValue ir_put_phi(IrCursor *at, IrType type, uint32_t count);

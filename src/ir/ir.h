@@ -65,6 +65,10 @@ typedef enum IrFlag {
     IR_CONTRACT = 1 << 7,
     IR_AFN = 1 << 8,
     IR_REASSOC = 1 << 9,
+    // Of a load or a store, in place of those: the kind of its !tbaa type, and which language's.
+    IR_TYPE_KIND = 15,
+    IR_TYPE_IS_CPP = 1 << 4,
+    IR_TYPE_CLASS = IR_TYPE_KIND | IR_TYPE_IS_CPP,
     // Of an access of LDS, as lower/lds_loads.c sets them. Merged accesses keep those of both.
     IR_FIRST_LDS_GROUP = 1 << 10,
     IR_LDS_GROUPS = 15 << 10,
@@ -73,6 +77,9 @@ typedef enum IrFlag {
 } IrFlag;
 
 enum { IR_LDS_GROUP_COUNT = 4 };
+
+// The aux of a loop's back edge is the number of copies that its !llvm.loop asks for, or 0.
+enum { IR_UNROLL_NEVER = 1, IR_UNROLL_ALL = UINT16_MAX };
 enum { FAST_MATH_FLAGS = IR_NNAN | IR_NINF | IR_NSZ | IR_ARCP | IR_CONTRACT | IR_AFN | IR_REASSOC };
 
 // A predicate is the set of outcomes for which it holds. fcmp's numbers are LLVM's.
@@ -433,6 +440,16 @@ static inline bool ir_is_final(const IrSymbol *symbol) {
     return (symbol->is_defined || symbol->kind == SYMBOL_ALIAS) &&
            (symbol->is_odr ||
             (symbol->linkage != LINKAGE_WEAK && symbol->linkage != LINKAGE_LINKONCE));
+}
+
+// For a definition that no other module will name. One that belongs to another module stays so.
+static inline void ir_make_internal(IrSymbol *symbol) {
+    if (symbol->linkage >= LINKAGE_INTERNAL || symbol->linkage == LINKAGE_AVAILABLE_EXTERNALLY)
+        return;
+    symbol->linkage = LINKAGE_INTERNAL;
+    symbol->visibility = VISIBILITY_DEFAULT;
+    symbol->dso_local = true;
+    symbol->is_odr = false;
 }
 
 static inline IrInst *ir_inst(const IrFunction *function, IrValue value) {

@@ -117,7 +117,7 @@ static void print_access(Buffer *out, IrAccess access) {
     print_words(out, bits, marks, COUNT_OF(marks));
 }
 
-static void print_operation(Buffer *out, const IrInst *inst) {
+static void print_operation(Buffer *out, const IrFunction *function, const IrInst *inst) {
     static const char *const flags[] = {"nuw", "nsw",  "exact",    "nnan", "ninf",
                                         "nsz", "arcp", "contract", "afn",  "reassoc"};
     static const char integer_predicates[16][6] = {"false", "eq",   "ugt",   "uge", "ult", "ule",
@@ -127,7 +127,8 @@ static void print_operation(Buffer *out, const IrInst *inst) {
                                                  "one",   "ord", "uno", "ueq", "ugt", "uge",
                                                  "ult",   "ule", "une", "true"};
     buffer_text(out, ir_op_spelling(inst->op));
-    print_words(out, inst->flags, flags, COUNT_OF(flags));
+    if (function->is_legal || (inst->op != IR_LOAD && inst->op != IR_STORE))
+        print_words(out, inst->flags, flags, COUNT_OF(flags));
     if (inst->op == IR_ICMP || inst->op == IR_FCMP)
         buffer_format(
             out, " %s",
@@ -162,7 +163,7 @@ void ir_print_inst(Buffer *out, const IrFunction *function, IrValue value) {
     buffer_text(out, "  ");
     if (inst->type != IR_VOID)
         buffer_format(out, "%%%u = ", value);
-    print_operation(out, inst);
+    print_operation(out, function, inst);
     if (inst->type != IR_VOID) {
         buffer_char(out, ' ');
         ir_print_type(out, &function->module->types, inst->type);

@@ -90,6 +90,11 @@ IrType ir_struct_type(IrTypes *types, const IrType *fields, uint32_t count, bool
 IrType ir_unsized_type(IrTypes *types); // the one type of KIND_OTHER
 void ir_print_type(Buffer *out, const IrTypes *types, IrType type);
 
+// These share their 64-bit addresses, so a cast between them keeps the bits.
+static inline bool ir_is_wide_space(unsigned space) {
+    return space == SPACE_FLAT || space == SPACE_GLOBAL || space == SPACE_CONSTANT;
+}
+
 static inline IrType ir_pointer_type(AddressSpace space) {
     return IR_FIRST_POINTER + space;
 }

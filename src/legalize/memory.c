@@ -165,20 +165,16 @@ IrValue symbol_address(Legalizer *legalizer, uint32_t symbol) {
     return build_access(builder, IR_LOAD, IR_I64, access, slot, 0);
 }
 
-static bool is_wide_space(unsigned space) {
-    return space == SPACE_FLAT || space == SPACE_GLOBAL || space == SPACE_CONSTANT;
-}
-
 // Null is 0 in flat memory, and all ones in LDS and private memory.
 IrValue cast_address(Legalizer *legalizer, IrValue address, unsigned from, unsigned to) {
     Builder *builder = &legalizer->builder;
-    if (from == to || (is_wide_space(from) && is_wide_space(to)))
+    if (from == to || (ir_is_wide_space(from) && ir_is_wide_space(to)))
         return address;
-    if (from == SPACE_CONSTANT32 && is_wide_space(to))
+    if (from == SPACE_CONSTANT32 && ir_is_wide_space(to))
         return build_pair(builder, address,
                           build_word(builder, number_attribute(legalizer->source,
                                                                "amdgpu-32bit-address-high-bits")));
-    if (is_wide_space(from) && to == SPACE_CONSTANT32)
+    if (ir_is_wide_space(from) && to == SPACE_CONSTANT32)
         return build_low(builder, address);
     if (from == SPACE_FLAT && (to == SPACE_LDS || to == SPACE_PRIVATE)) {
         IrValue is_valid = build_compare_with(builder, CMP_NE, IR_I64, address, 0),

@@ -7,6 +7,8 @@
 // After this many, all that comes round a loop stays flat.
 enum { MAX_SWEEPS = 6, SPACE_UNKNOWN = SPACE_COUNT };
 
+enum { DEEPEST_MOVE = 8 };
+
 static const IrType flat_pointer = IR_FIRST_POINTER + SPACE_FLAT;
 
 typedef struct Inference {
@@ -36,6 +38,21 @@ static bool is_kernel_argument(const IrFunction *function, const IrInst *inst) {
            !(function->params[inst->aux].flags & (PARAM_BYREF | PARAM_BYVAL));
 }
 
+// Whether an integer is bits of constant memory that were only moved, as a struct's copy leaves a
+// pointer.
+static bool comes_from_host(const IrFunction *function, IrValue value, unsigned depth) {
+    const IrInst *inst = ir_inst(function, ir_resolve(function, value));
+    if (inst->op == IR_LOAD)
+        return inst->access.space == SPACE_CONSTANT;
+    if (inst->op == IR_UNDEF)
+        return true;
+    bool joins = inst->op == IR_INSERT_ELEMENT;
+    bool moves = inst->op == IR_BITCAST || inst->op == IR_EXTRACT_ELEMENT || inst->op == IR_FREEZE;
+    return depth < DEEPEST_MOVE && (moves || joins) &&
+           comes_from_host(function, inst->args[0], depth + 1) &&
+           (!joins || comes_from_host(function, inst->args[1], depth + 1));
+}
+
 static unsigned space_of_source(const IrFunction *function, const IrInst *inst) {
     if (inst->op == IR_ADDRSPACECAST) {
         unsigned space = ir_type(function, ir_type_of(function, inst->args[0]))->space;
@@ -45,6 +62,7 @@ static unsigned space_of_source(const IrFunction *function, const IrInst *inst) 
         return SPACE_UNKNOWN;
     bool is_global = is_kernel_argument(function, inst) ||
                      (inst->op == IR_LOAD && inst->access.space == SPACE_CONSTANT) ||
+                     (inst->op == IR_INTTOPTR && comes_from_host(function, inst->args[0], 0)) ||
                      (inst->op == IR_CONST && !ir_const_bits(inst));
     return is_global ? SPACE_GLOBAL : SPACE_FLAT;
 }

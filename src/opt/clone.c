@@ -40,7 +40,7 @@ static void copy_entry_phis(Cloner *cloner, IrBlockId first, IrBlockId made, IrB
         note_copy(cloner, phi, copy++);
 }
 
-// Operands come before their users, but for those of the first block's phis.
+// Operands come before their users, but for those of phis, which are left as they were.
 static void copy_insts(Cloner *cloner, IrBlockId first, IrBlockId block, uint32_t shift) {
     IrFunction *function = cloner->function;
     IR_FOR_EACH_INST (value, function, block) {
@@ -54,13 +54,22 @@ static void copy_insts(Cloner *cloner, IrBlockId first, IrBlockId block, uint32_
         inst->aux = old.aux;
         inst->location = old.location;
         IrValue *operands = ir_operands(function, inst);
-        for (uint32_t i = 0; i < old.count; i++) {
+        for (uint32_t i = 0; i < old.count && old.op != IR_PHI; i++)
             operands[i] = latest_copy(cloner, first, operands[i]);
-            if (old.op == IR_PHI)
-                ir_phi_blocks(function, inst)[i] += shift;
-        }
         ir_append(function, block + shift, copy);
         note_copy(cloner, value, copy);
+    }
+}
+
+static void link_phis(const Cloner *cloner, IrBlockId first, IrBlockId copy, uint32_t shift) {
+    const IrFunction *function = cloner->function;
+    IR_FOR_EACH_PHI (phi, function, copy) {
+        const IrInst *inst = ir_inst(function, phi);
+        IrValue *operands = ir_operands(function, inst);
+        for (uint32_t i = 0; i < inst->count; i++) {
+            operands[i] = latest_copy(cloner, first, operands[i]);
+            ir_phi_blocks(function, inst)[i] += shift;
+        }
     }
 }
 
@@ -88,6 +97,8 @@ IrBlockId clone_blocks(Cloner *cloner, IrBlockId first, IrBlockId end, IrBlockId
                                 block + shift);
         }
     }
+    for (IrBlockId block = first + 1; block < end; block++)
+        link_phis(cloner, first, block + shift, shift);
     return first + shift;
 }
 

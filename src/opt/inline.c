@@ -314,6 +314,12 @@ static void walk_from_table(const Inliner *inliner, const IrVariable *table, Ind
             walk_from(inliner, entry->symbol, path);
 }
 
+void internalize_functions(IrModule *module) {
+    FOR_EACH (IrSymbol, symbol, module->symbols)
+        if (ir_has_body(symbol) && !ir_is_entry(symbol->function))
+            ir_make_internal(symbol);
+}
+
 void inline_calls(IrModule *module, const PlanOptions *options, Arena *scratch) {
     uint64_t budget = LEAST_BUDGET;
     Inliner inliner = {module,  options,

@@ -5,6 +5,8 @@
 
 #include "analysis/ranges.h"
 
+// Makes each function local but the kernels and shaders, for a module that is a whole program.
+void internalize_functions(IrModule *module);
 // For a whole module, before it is planned; the plan then drops the local functions that are no
 // longer called. Also simplifies each function that calls or can be called. Empties `scratch`.
 void inline_calls(IrModule *module, const PlanOptions *options, Arena *scratch);

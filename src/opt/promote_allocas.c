@@ -87,6 +87,8 @@ static bool splits_into_words(const IrFunction *function, IrType type, uint64_t 
 // Whether a cast turns one into the other.
 static bool are_alike(const IrFunction *function, IrType a, IrType b) {
     const IrTypeInfo *first = ir_type(function, a), *second = ir_type(function, b);
+    if (first->kind == KIND_POINTER && second->kind == KIND_POINTER && a != b)
+        return ir_is_wide_space(first->space) && ir_is_wide_space(second->space);
     return a == b || (first->kind <= KIND_VECTOR && second->kind <= KIND_VECTOR &&
                       first->bits * first->count == second->bits * second->count &&
                       !holds_pointers(function, first) && !holds_pointers(function, second));

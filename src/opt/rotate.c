@@ -54,6 +54,8 @@ bool rotate_loops(IrFunction *function, const Flow *flow, Arena *scratch) {
     FOR_EACH (IrBlockId, header, headers) {
         IrBlockId copy = clone_blocks(&cloner, *header, *header + 1, *header - 1, *header - 1);
         ir_block(function, *header - 1)->succs.items[0] = copy;
+        uint32_t copies = copies_asked_for(function, flow, *header);
+        ir_inst(function, ir_block(function, *header)->last)->aux = copies; // the new back edge
     }
     cloner_finish(&cloner);
     simplify_control(function, scratch);

@@ -1,5 +1,6 @@
-// Unrolls innermost loops whose trip counts are known: whole if they are small, or if that frees an
-// array from its variable indices, and otherwise far enough to have several loads in flight.
+// Unrolls loops whose trip counts are known: whole if `#pragma unroll` asks for it, if they are
+// small, or if that frees an array from its variable indices; and otherwise far enough to have
+// several loads in flight.
 #include "analysis/alias.h"
 #include "analysis/costs.h"
 #include "analysis/induction.h"
@@ -9,19 +10,22 @@
 
 // In machine instructions, but for the last three.
 enum {
+    LARGEST_ASKED_FOR = 1 << 16,
     LARGEST_WHOLE = 256,
     LARGEST_WHOLE_WITH_ARRAY = 2400,
     LARGEST_PART = 128,
     MOST_COPIES_IN_PART = 8,
     MOST_BYTES_LOADED = 192,
-    MOST_NEW_VALUES = 1 << 16 // in one function, each time that the pass runs
+    MOST_NEW_VALUES = 1 << 18 // in one function, each time that the pass runs
 };
+
+enum { DEEPEST_NEST = 3 }; // of the loops that are copied with the one round them
 
 typedef struct Body {
     uint64_t cost, values, bytes_loaded;
     bool indexes_array; // in private memory
-    bool is_fixed;      // it has an inner loop, or something that is not to be copied
-    bool has_branches;
+    bool is_fixed;      // it has something that cannot be copied
+    bool has_branches, has_loops, has_calls;
 } Body;
 
 static bool indexes_array(const IrFunction *function, const Flow *flow, IrBlockId header,
@@ -39,25 +43,34 @@ static bool is_index_arithmetic(const IrFunction *function, const IrInst *inst) 
             ir_inst(function, inst->args[1])->op == IR_CONST);
 }
 
+static bool is_call(const IrInst *inst) {
+    return inst->op == IR_CALL || inst->op == IR_ASM;
+}
+
 static bool can_be_copied(const IrFunction *function, const IrInst *inst) {
-    return inst->op != IR_ALLOCA && inst->op != IR_CALL && inst->op != IR_ASM &&
-           ir_type(function, inst->type)->kind != KIND_OTHER;
+    return inst->op != IR_ALLOCA && ir_type(function, inst->type)->kind != KIND_OTHER &&
+           !(is_call(inst) &&
+             ir_attribute(function->calls.items[inst->aux].attributes, "noduplicate"));
 }
 
 static Body measure(const IrFunction *function, const Flow *flow, IrBlockId header) {
     IrBlockId end = flow->blocks[header].loop_end;
     Body body = {.has_branches = end > header + 1};
     for (IrBlockId block = header; block < end && !body.is_fixed; block++) {
-        body.is_fixed = flow->blocks[block].loop != header;
+        bool is_inner = flow->blocks[block].loop != header;
+        body.is_fixed =
+            flow->blocks[block].loop_depth > flow->blocks[header].loop_depth + DEEPEST_NEST;
+        body.has_loops |= is_inner;
         IR_FOR_EACH_INST (value, function, block) {
             const IrInst *inst = ir_inst(function, value);
             body.values++;
-            body.is_fixed |= !can_be_copied(function, inst);
+            body.is_fixed |= !can_be_copied(function, inst) || body.values > LARGEST_ASKED_FOR;
+            body.has_calls |= is_call(inst);
             if (!is_index_arithmetic(function, inst))
                 body.cost += estimated_cost(function, inst);
             if (inst->op == IR_LOAD)
                 body.bytes_loaded += ir_type(function, inst->type)->size;
-            if (inst->op == IR_LOAD || inst->op == IR_STORE)
+            if (!is_inner && (inst->op == IR_LOAD || inst->op == IR_STORE))
                 body.indexes_array |= indexes_array(function, flow, header, inst);
         }
     }
@@ -65,7 +78,12 @@ static Body measure(const IrFunction *function, const Flow *flow, IrBlockId head
     return body;
 }
 
-static uint64_t choose_copies(const Body *body, uint64_t trips) {
+static uint64_t choose_copies(const Body *body, uint64_t trips, uint32_t asked) {
+    uint64_t wanted = asked == IR_UNROLL_ALL ? trips : MIN(asked, trips);
+    if (trips == 1 || (asked && wanted <= LARGEST_ASKED_FOR / body->cost))
+        return MAX(wanted, 1);
+    if (body->has_calls || (body->has_loops && !body->indexes_array))
+        return 1;
     if (trips <= (body->indexes_array ? LARGEST_WHOLE_WITH_ARRAY : LARGEST_WHOLE) / body->cost)
         return trips;
     if (body->has_branches)
@@ -83,6 +101,9 @@ static void unroll(Cloner *cloner, const Flow *flow, IrBlockId header, TripCount
                    uint32_t copies) {
     IrFunction *function = cloner->function;
     IrBlockId latch = latch_of(flow, header);
+    for (IrBlockId block = header; block <= latch; block++)
+        if (flow->blocks[block].loop == header) // its wish is granted
+            ir_inst(function, ir_block(function, block)->last)->aux = 0;
     uint32_t *shifts = NEW_ARRAY(cloner->scratch, uint32_t, copies);
     for (uint32_t i = 1; i < copies; i++)
         shifts[i] = clone_blocks(cloner, header, latch + 1, latch, latch + shifts[i - 1]) - header;
@@ -104,17 +125,21 @@ static void unroll(Cloner *cloner, const Flow *flow, IrBlockId header, TripCount
 bool unroll_loops(IrFunction *function, const Flow *flow, Unrolling how, Arena *scratch) {
     Cloner cloner = {0};
     uint64_t room = MOST_NEW_VALUES;
-    for (IrBlockId header = 0; header < flow->count; header++) {
-        TripCount trips = flow->blocks[header].loop_end ? find_trip_count(function, flow, header)
-                                                        : (TripCount){0};
+    // Inner loops come first, and a loop round one that is unrolled waits for the next run.
+    for (IrBlockId header = flow->count, first_unrolled = header; header-- > 0;) {
+        IrBlockId end = flow->blocks[header].loop_end;
+        TripCount trips =
+            end && end <= first_unrolled ? find_trip_count(function, flow, header) : (TripCount){0};
         Body body = trips.count ? measure(function, flow, header) : (Body){.is_fixed = true};
         if (body.is_fixed)
             continue;
-        uint64_t copies = trips.count == 1 ? 1 : choose_copies(&body, trips.count);
+        uint64_t copies =
+            choose_copies(&body, trips.count, copies_asked_for(function, flow, header));
         if ((copies != trips.count && (copies == 1 || how == UNROLL_WHOLE)) ||
             copies * body.values > room)
             continue;
         room -= copies * body.values;
+        first_unrolled = header;
         cloner = cloner.function ? cloner : cloner_start(function, scratch);
         unroll(&cloner, flow, header, trips, (uint32_t)copies);
     }

@@ -254,6 +254,31 @@ void spell_denormals(Arena *arena, unsigned modes, IrAttribute attributes[2]) {
     }
 }
 
+void set_loop_property(IrInst *back_edge, String name, uint32_t number) {
+    if (string_is(name, "llvm.loop.unroll.disable"))
+        back_edge->aux = IR_UNROLL_NEVER;
+    else if (string_is(name, "llvm.loop.unroll.count") && back_edge->aux != IR_UNROLL_NEVER)
+        back_edge->aux = MIN(number, IR_UNROLL_ALL);
+    else if (!back_edge->aux && (string_is(name, "llvm.loop.unroll.enable") ||
+                                 string_is(name, "llvm.loop.unroll.full")))
+        back_edge->aux = IR_UNROLL_ALL;
+}
+
+// clang's scalar types hang from "omnipotent char", and each kind of pointer from "any pointer".
+uint16_t type_class_of(const TypePath *path) {
+    static const char kinds[][12] = {"bool",   "short", "int",      "long",   "long long",  "float",
+                                     "double", "half",  "_Float16", "__bf16", "any pointer"};
+    if (path->count < 3 || !string_is(path->names[path->count - 2], "omnipotent char"))
+        return 0;
+    bool is_cpp = string_is(path->names[path->count - 1], "Simple C++ TBAA");
+    if (!is_cpp && !string_is(path->names[path->count - 1], "Simple C/C++ TBAA"))
+        return 0;
+    for (unsigned i = 0; i < COUNT_OF(kinds); i++)
+        if (string_is(path->names[path->count - 3], kinds[i]))
+            return (uint16_t)((i + 1) | (is_cpp ? IR_TYPE_IS_CPP : 0));
+    return 0;
+}
+
 bool is_scope_list(String metadata_name) {
     return string_is(metadata_name, "alias.scope") || string_is(metadata_name, "noalias");
 }

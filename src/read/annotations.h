@@ -46,6 +46,18 @@ const char *problem_with_attribute(Arena *arena, IrAttribute attribute);
 // The same for one of a parameter.
 const char *problem_with_param_attribute(Arena *arena, String key);
 
+// One property of an !llvm.loop, which goes on the loop's back edge. `number` is its operand, or 0.
+void set_loop_property(IrInst *back_edge, String name, uint32_t number);
+
+// The names of a !tbaa access type and of its ancestors, up to the root.
+typedef struct TypePath {
+    String names[8];
+    unsigned count;
+} TypePath;
+
+// The access's IR_TYPE_CLASS, which is 0 for a type that may alias any other.
+uint16_t type_class_of(const TypePath *path);
+
 // A list of alias scopes as it is read. The count may pass the room for them.
 typedef struct ScopeDraft {
     uint32_t items[IR_MAX_SCOPES], count;

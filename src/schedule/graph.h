@@ -74,6 +74,7 @@ typedef struct Region {
     uint32_t position; // of the first
     int32_t *pressure[FILE_COUNT];
     bool scc_is_read; // after it
+    bool is_in_loop;
 } Region;
 
 void graph_add_edge(Graph *graph, uint32_t from, uint32_t to, uint32_t latency);
@@ -120,6 +121,9 @@ typedef struct Visit {
 void order_for_pressure(Graph *graph, const Region *region, const int32_t goals[FILE_COUNT]);
 
 // list.c: orders a region for time, within the limits. `time` runs on from one region to the next.
+// The most vector registers that the list scheduler may keep live, in code that needs so many.
+int32_t vector_limit(const MirFunction *function, int32_t needed);
+
 typedef struct ListScheduler ListScheduler;
 ListScheduler *list_scheduler_start(Graph *graph, uint32_t longest_region,
                                     const int32_t limits[FILE_COUNT]);

@@ -32,6 +32,7 @@ struct ListScheduler {
     Profile profile;            // of vector registers
     int32_t scalar_room;        // less what the nodes that are past the frontier define
     uint32_t frontier, issued;
+    uint32_t ideal_time;  // of the region
     uint32_t last_matrix; // its ideal time
     uint32_t progress;    // the ideal time of the matrix instruction that is next, or 0
     VECTOR(Visit) path;
@@ -106,6 +107,7 @@ static uint32_t find_ideal_times(ListScheduler *scheduler) {
 static void find_deadlines(ListScheduler *scheduler) {
     const Graph *graph = scheduler->graph;
     uint32_t end = find_ideal_times(scheduler);
+    scheduler->ideal_time = end - scheduler->ideal_times[0];
     bool paced = graph->has_matrices;
     for (uint32_t index = 0; index < graph->count; index++)
         scheduler->deadlines[index] =
@@ -342,6 +344,29 @@ static void order_crowded_region(ListScheduler *scheduler, const Region *region)
         memcpy(region->insts, within_limit, size);
 }
 
+// The waves of a SIMD hide each other's stalls. Where they are too few for that, because loads wait
+// for registers, fewer waves with more registers may be faster.
+static void order_loop_region(ListScheduler *scheduler, const Region *region) {
+    enum { MORE_VGPRS = 24 };
+    const MirFunction *function = scheduler->graph->function;
+    int32_t *limit = &scheduler->limits[FILE_VECTOR], tight = *limit;
+    MirInst **given = saved_order(scheduler, region);
+    uint32_t time = order_region(scheduler, region, 0) / mir_waves_with(function, (unsigned)tight);
+    if (time <= scheduler->ideal_time || !scheduler->graph->has_values)
+        return;
+    size_t size = region->count * sizeof(MirInst *);
+    MirInst **with_more_waves = saved_order(scheduler, region);
+    memcpy(region->insts, given, size);
+    *limit = MAX(
+        tight, vector_limit(function, MIN(tight + MORE_VGPRS, (int32_t)mir_vgpr_limit(function))));
+    uint32_t other =
+        order_region(scheduler, region, 0) / mir_waves_with(function, (unsigned)*limit);
+    if (3 * MAX(other, scheduler->ideal_time) > 2 * time) {
+        *limit = tight;
+        memcpy(region->insts, with_more_waves, size);
+    }
+}
+
 void order_for_time(ListScheduler *scheduler, const Region *region) {
     enum { NEAR_THE_LIMIT = 16 };
     const Graph *graph = scheduler->graph;
@@ -351,6 +376,8 @@ void order_for_time(ListScheduler *scheduler, const Region *region) {
     if (peak + NEAR_THE_LIMIT >
         MAX(scheduler->limits[FILE_VECTOR], (int32_t)mir_vgpr_limit(graph->function)))
         order_crowded_region(scheduler, region);
+    else if (region->is_in_loop && graph->function->is_entry)
+        order_loop_region(scheduler, region);
     else
         order_region(scheduler, region, 0);
 }

@@ -40,8 +40,7 @@ static unsigned vgprs_to_take(const MirFunction *function, unsigned needed) {
     return pays ? roomy : tight;
 }
 
-// The most vector registers that the list scheduler may keep live.
-static int32_t vector_limit(const MirFunction *function, int32_t needed) {
+int32_t vector_limit(const MirFunction *function, int32_t needed) {
     int32_t vgprs = (int32_t)mir_vgpr_limit(function), agprs = (int32_t)function->limit[BANK_AGPR];
     // The allocator will move accumulators to AGPRs, and only one wave fits however many it takes.
     if (needed > vgprs && agprs && target_has(function->target, FEATURE_UNIFIED_AGPRS))
@@ -95,7 +94,8 @@ static Regions find_regions(const MirFunction *function, const Measures *measure
                          end - first,
                          before + 1,
                          {measures->pressure.scalar + before, measures->pressure.vector + before},
-                         !ends_program(insts, end)});
+                         !ends_program(insts, end),
+                         function->blocks.items[block].loop_depth > 0});
         }
     }
     return regions;

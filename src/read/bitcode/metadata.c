@@ -20,8 +20,12 @@ static Kept metadata_numbered(const Bitcode *reader, uint64_t id) {
     return *ITEM_AT(reader, reader->metadata, id, "metadata");
 }
 
+static bool is_node(Kept metadata) {
+    return metadata.code == METADATA_NODE || metadata.code == METADATA_DISTINCT_NODE;
+}
+
 static Fields members_of(Bitcode *reader, Kept node) {
-    if (node.code != METADATA_NODE && node.code != METADATA_DISTINCT_NODE)
+    if (!is_node(node))
         BITCODE_FAIL(reader, "expected a metadata node");
     spend(reader, node.count);
     return kept_fields(reader, node);
@@ -118,9 +122,48 @@ static void apply_alias_scopes(Bitcode *reader, IrValue value, bool excludes, Ke
     add_alias_scopes(reader->emitter.function, value, excludes, &draft);
 }
 
+// Takes a node's first member, if that is a string, and leaves the others in `members`.
+static bool enter_named_node(Bitcode *reader, Kept node, String *name, Fields *members) {
+    *members = is_node(node) ? members_of(reader, node) : (Fields){0};
+    if (!at_string(reader, *members))
+        return false;
+    *name = take_string(reader, members);
+    return true;
+}
+
+// A tag is {base type, access type, offset}, and a scalar type {name, parent}.
+static uint16_t read_type_class(Bitcode *reader, Kept tag) {
+    Fields members = members_of(reader, tag);
+    if (!members.left || !is_node(take_member(reader, &members)))
+        return 0;
+    TypePath path = {0};
+    while (members.left)
+        if (path.count == COUNT_OF(path.names) ||
+            !enter_named_node(reader, take_member(reader, &members), &path.names[path.count++],
+                              &members))
+            return 0;
+    return type_class_of(&path);
+}
+
+// Among the properties stand the node itself, and the loop's source lines.
+static void apply_loop_properties(Bitcode *reader, IrInst *back_edge, Fields members) {
+    while (members.left) {
+        String name;
+        Fields rest;
+        if (!enter_named_node(reader, take_member(reader, &members), &name, &rest))
+            continue;
+        bool has_count = string_is(name, "llvm.loop.unroll.count") && rest.left;
+        set_loop_property(back_edge, name, has_count ? take_number(reader, &rest) : 0);
+    }
+}
+
 static void attach_to_instruction(Bitcode *reader, IrValue value, String name, Kept node) {
     IrInst *inst = ir_inst(reader->emitter.function, value);
-    if (string_is(name, "range")) {
+    if ((inst->op == IR_LOAD || inst->op == IR_STORE) && string_is(name, "tbaa")) {
+        inst->flags |= read_type_class(reader, node);
+    } else if ((inst->op == IR_JUMP || inst->op == IR_BRANCH) && string_is(name, "llvm.loop")) {
+        apply_loop_properties(reader, inst, members_of(reader, node));
+    } else if (string_is(name, "range")) {
         apply_range(reader, value, members_of(reader, node));
     } else if (is_scope_list(name) && ir_lds_pointer(reader->emitter.function, inst)) {
         apply_alias_scopes(reader, value, string_is(name, "noalias"), node);

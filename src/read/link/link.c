@@ -221,14 +221,9 @@ static void check_library(Linker *linker, const Source *library) {
 
 // The host finds kernels, and the variables that it fills, by name.
 static void internalize(const Linker *linker, uint32_t entry, IrSymbol *symbol) {
-    if (!symbol->is_defined || is_local(symbol) ||
-        symbol->linkage == LINKAGE_AVAILABLE_EXTERNALLY || is_entry_point(linker, entry) ||
-        (symbol->kind == SYMBOL_VARIABLE && symbol->variable->externally_initialized))
-        return;
-    symbol->linkage = LINKAGE_INTERNAL;
-    symbol->visibility = VISIBILITY_DEFAULT;
-    symbol->dso_local = true;
-    symbol->is_odr = false;
+    if (symbol->is_defined && !is_entry_point(linker, entry) &&
+        !(symbol->kind == SYMBOL_VARIABLE && symbol->variable->externally_initialized))
+        ir_make_internal(symbol);
 }
 
 static uint32_t index_of_use(const Linker *linker, uint32_t entry) {

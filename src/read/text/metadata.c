@@ -84,6 +84,10 @@ void read_attachment(Reader *reader, IrValue value) {
     unsigned op = inst->op;
     if (string_is(name, "dbg"))
         note_line(reader, reader->emitter.location);
+    else if ((op == IR_LOAD || op == IR_STORE) && string_is(name, "tbaa"))
+        add_fixup(reader, FIX_TYPE_CLASS, value, here(reader));
+    else if ((op == IR_JUMP || op == IR_BRANCH) && string_is(name, "llvm.loop"))
+        add_fixup(reader, FIX_LOOP, value, here(reader));
     else if (is_scope_list(name) && ir_lds_pointer(reader->emitter.function, inst))
         add_fixup(reader, string_is(name, "noalias") ? FIX_EXCLUDED_SCOPES : FIX_ALIAS_SCOPES,
                   value, here(reader));
@@ -98,17 +102,37 @@ void read_attachment(Reader *reader, IrValue value) {
     skip_node(reader);
 }
 
-// Goes to the members of the node that is spelt or named here.
+// Where the node that is spelt or named here is spelt.
+static Location body_of_node(Reader *reader) {
+    if (!at_node_number(reader))
+        return here(reader);
+    Location body = *names_find(&reader->node_names, token_of(reader));
+    if (!body)
+        FAIL(reader, here(reader), "the metadata '!%.*s' is not defined",
+             STRING_ARGS(token_of(reader)->text));
+    return body;
+}
+
+// Goes to that node's members.
 static void enter_node(Reader *reader) {
-    if (at_node_number(reader)) {
-        Location body = *names_find(&reader->node_names, token_of(reader));
-        if (!body)
-            FAIL(reader, here(reader), "the metadata '!%.*s' is not defined",
-                 STRING_ARGS(token_of(reader)->text));
-        lexer_seek(&reader->lexer, body);
-    }
+    lexer_seek(&reader->lexer, body_of_node(reader));
     expect(reader, '!');
     expect(reader, '{');
+}
+
+// The same, where something else may stand. Returns whether it is a list of members.
+static bool try_to_enter_node(Reader *reader) {
+    lexer_seek(&reader->lexer, body_of_node(reader));
+    return accept_token(reader, '!') && accept_token(reader, '{');
+}
+
+// Enters a node and takes its first member, if that is a string.
+static bool enter_named_node(Reader *reader, String *name) {
+    if (!try_to_enter_node(reader) || !accept_token(reader, '!') ||
+        !looking_at(reader, TOKEN_STRING))
+        return false;
+    *name = lexer_take_string(&reader->lexer);
+    return true;
 }
 
 // Calls `visit` inside each of the nodes that are listed from here on.
@@ -187,6 +211,46 @@ static void apply_alias_scopes(Reader *reader, const Fixup *fixup) {
     add_alias_scopes(fixup->function, fixup->value, fixup->kind == FIX_EXCLUDED_SCOPES, &draft);
 }
 
+// A tag is {base type, access type, offset}, and a scalar type {name, parent}.
+static uint16_t read_type_class(Reader *reader) {
+    if (!try_to_enter_node(reader) || !at_node_number(reader))
+        return 0;
+    next(reader);
+    TypePath path = {0};
+    while (accept_token(reader, ','))
+        if (path.count == COUNT_OF(path.names) ||
+            !enter_named_node(reader, &path.names[path.count++]))
+            return 0;
+    return type_class_of(&path);
+}
+
+static void apply_type_class(Reader *reader, IrInst *access) {
+    TypeClassCache *cache = &reader->type_classes;
+    Location tag = body_of_node(reader);
+    unsigned slot = tag % COUNT_OF(cache->tags);
+    if (cache->tags[slot] != tag) {
+        cache->tags[slot] = tag;
+        cache->classes[slot] = read_type_class(reader);
+    }
+    access->flags |= cache->classes[slot];
+}
+
+// Among the properties stand the node itself, and the loop's source lines.
+static void apply_loop_properties(Reader *reader, IrInst *back_edge) {
+    bool more = try_to_enter_node(reader);
+    while (more && (looking_at(reader, TOKEN_METADATA) || looking_at(reader, '!'))) {
+        Location member = here(reader);
+        String name;
+        if (enter_named_node(reader, &name)) {
+            bool has_count = string_is(name, "llvm.loop.unroll.count") && accept_token(reader, ',');
+            set_loop_property(back_edge, name, has_count ? read_number_member(reader) : 0);
+        }
+        lexer_seek(&reader->lexer, member);
+        skip_node(reader);
+        more = accept_token(reader, ',');
+    }
+}
+
 static void read_sizes(Reader *reader, uint32_t sizes[3]) {
     enter_node(reader);
     for (unsigned i = 0; i < 3; i++) {
@@ -244,6 +308,11 @@ void apply_metadata(Reader *reader, const Fixup *fixup) {
     }
     if (fixup->kind == FIX_ALIAS_SCOPES || fixup->kind == FIX_EXCLUDED_SCOPES) {
         apply_alias_scopes(reader, fixup);
+        return;
+    }
+    if (fixup->kind == FIX_TYPE_CLASS || fixup->kind == FIX_LOOP) {
+        (fixup->kind == FIX_LOOP ? apply_loop_properties : apply_type_class)(
+            reader, ir_inst(fixup->function, fixup->value));
         return;
     }
     enter_node(reader);

@@ -35,6 +35,8 @@ typedef enum FixupKind {
     FIX_FENCE_SPACES,
     FIX_ALIAS_SCOPES,
     FIX_EXCLUDED_SCOPES,
+    FIX_TYPE_CLASS,
+    FIX_LOOP,
     FIX_REGISTER_NAME,
     FIX_ABSOLUTE_SYMBOL,  // of the variable whose symbol is `value`
     FIX_FUNCTION_METADATA // the location is that of its name
@@ -54,6 +56,12 @@ typedef struct LineUse {
     Location node;     // 0 for a function that has none
     uint64_t number;   // the node's, plus one; 0 if it is spelt out
 } LineUse;
+
+// The classes of the !tbaa tags that were met last, since a few serve all accesses.
+typedef struct TypeClassCache {
+    Location tags[61];
+    uint16_t classes[61];
+} TypeClassCache;
 
 // The function at hand. The vectors are used again for the next one.
 typedef struct Body {
@@ -92,6 +100,7 @@ typedef struct Reader {
     VECTOR(Fixup) fixups;
     VECTOR(LineUse) line_uses;
     bool has_lines;
+    TypeClassCache type_classes;
     Location module_flags, opencl_version, printf_formats; // of the named nodes
 } Reader;
 

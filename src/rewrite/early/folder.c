@@ -2,6 +2,7 @@
 
 #include "analysis/costs.h"
 #include "base/bits.h"
+#include "ir/evaluate.h"
 
 enum { MAX_FOLD_DEPTH = 8 };
 
@@ -36,6 +37,16 @@ static IrValue number(Folder *folder, const IrInst *inst, IrValue home) {
     home = place(folder, inst, home);
     ir_fill_value_slot(&folder->table, slot, home);
     return home;
+}
+
+IrValue fold_constants(Folder *folder, const IrInst *inst) {
+    const IrInst *first = folded(folder, inst->args[0]), *second = folded(folder, inst->args[1]);
+    uint64_t bits;
+    return (inst->count == 1 || second->op == IR_CONST) &&
+                   ir_evaluate(folder->function, inst, ir_const_bits(first),
+                               inst->count == 1 ? 0 : ir_const_bits(second), &bits)
+               ? fold_const(folder, inst->type, bits)
+               : 0;
 }
 
 static IrValue simplify(Folder *folder, IrInst *inst) {

@@ -1,7 +1,8 @@
 // Operations whose operands are all scalar constants. What would be poison is left as it is, and so
 // is float arithmetic that meets a denormal or a NaN, whose result depends on the function's mode.
+#include "ir/evaluate.h"
+
 #include "base/bits.h"
-#include "rewrite/early/folder.h"
 
 #include <float.h>
 #include <math.h>
@@ -118,10 +119,10 @@ static Result of_floats(const IrInst *inst, double a, double b, unsigned result_
     }
 }
 
-static Result evaluate(const IrFunction *function, const IrInst *inst, const IrInst *first,
-                       uint64_t b) {
+static Result evaluate(const IrFunction *function, const IrInst *inst, uint64_t a, uint64_t b) {
+    const IrInst *first = ir_inst(function, inst->args[0]);
     const IrTypeInfo *operand = ir_type(function, first->type);
-    uint64_t a = ir_const_bits(first), sign = UINT64_C(1) << (operand->bits - 1) % 64;
+    uint64_t sign = UINT64_C(1) << (operand->bits - 1) % 64;
     int64_t whole = inst->op == IR_SITOFP ? sign_extend(a, operand->bits) : (int64_t)a;
     switch (inst->op) {
     case IR_BITCAST: return (Result){operand->kind != KIND_POINTER, a};
@@ -142,14 +143,14 @@ static Result evaluate(const IrFunction *function, const IrInst *inst, const IrI
                : (Result){0};
 }
 
-IrValue fold_constants(Folder *folder, const IrInst *inst) {
-    const IrFunction *function = folder->function;
+bool ir_evaluate(const IrFunction *function, const IrInst *inst, uint64_t a, uint64_t b,
+                 uint64_t *bits) {
     const IrTypeInfo *type = ir_type(function, inst->type);
-    const IrInst *first = folded(folder, inst->args[0]), *second = folded(folder, inst->args[1]);
-    if (inst->count > 2 || (inst->count == 2 && second->op != IR_CONST) || type->bits > 64 ||
+    if (inst->count > 2 || inst->op == IR_PHI || type->bits > 64 ||
         (type->kind != KIND_INTEGER && type->kind != KIND_FLOAT) ||
-        ir_type(function, first->type)->kind >= KIND_VECTOR)
-        return 0;
-    Result result = evaluate(function, inst, first, inst->count == 2 ? ir_const_bits(second) : 0);
-    return result.known ? fold_const(folder, inst->type, result.bits) : 0;
+        ir_type(function, ir_inst(function, inst->args[0])->type)->kind >= KIND_VECTOR)
+        return false;
+    Result result = evaluate(function, inst, a, b);
+    *bits = result.bits & low_mask(type->bits);
+    return result.known;
 }

@@ -1,0 +1,12 @@
+// The constant evaluator.
+#ifndef GFXC_IR_EVALUATE_H
+#define GFXC_IR_EVALUATE_H
+
+#include "ir/ir.h"
+
+// Finds the bits that a scalar operation of one or two operands would give, if they were `a` and
+// `b`. False where that is poison, depends on the float mode, or is not worked out.
+bool ir_evaluate(const IrFunction *function, const IrInst *inst, uint64_t a, uint64_t b,
+                 uint64_t *bits);
+
+#endif
