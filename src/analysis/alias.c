@@ -11,8 +11,7 @@ static IrPlace place_of_object(const IrFunction *function, IrValue pointer) {
                                    : (IrPlace){0};
 }
 
-// Finds the base, the offset and the object.
-static IrPlace follow_pointer(const IrFunction *function, IrValue pointer) {
+IrPlace ir_follow_pointer(const IrFunction *function, IrValue pointer) {
     pointer = ir_resolve(function, pointer);
     IrPlace place = {pointer, pointer};
     for (unsigned step = 0; step < MAX_POINTER_STEPS; step++) {
@@ -38,7 +37,7 @@ IrPlace ir_place_of(const IrFunction *function, const IrInst *inst) {
     uint64_t size = ir_store_size(ir_type(function, ir_accessed_type(function, inst)));
     if (size > UINT16_MAX)
         return (IrPlace){0};
-    IrPlace place = follow_pointer(function, inst->args[0]);
+    IrPlace place = ir_follow_pointer(function, inst->args[0]);
     place.size = (uint32_t)size;
     place.space = (uint8_t)inst->access.space;
     place.type_class = inst->flags & IR_TYPE_CLASS;
@@ -76,7 +75,7 @@ static bool are_apart(const IrFunction *function, const IrInst *a, const IrInst 
 }
 
 IrValue ir_object_of(const IrFunction *function, IrValue pointer) {
-    IrValue object = follow_pointer(function, pointer).object;
+    IrValue object = ir_follow_pointer(function, pointer).object;
     unsigned op = ir_inst(function, object)->op;
     return op == IR_GLOBAL || op == IR_ALLOCA || op == IR_PARAM ? object : 0;
 }

@@ -25,6 +25,8 @@ static inline bool ir_changes_memory(const IrInst *inst) {
     return ir_op_has(inst->op, OP_WRITES) || (inst->op == IR_LOAD && !ir_is_plain_access(inst));
 }
 
+// Finds the base, the offset and the object.
+IrPlace ir_follow_pointer(const IrFunction *function, IrValue pointer);
 // For anything but a plain access or a lifetime marker, all memory.
 IrPlace ir_place_of(const IrFunction *function, const IrInst *inst);
 // Type-based aliasing, for two IR_TYPE_CLASS.

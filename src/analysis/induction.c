@@ -1,5 +1,6 @@
 #include "analysis/induction.h"
 
+#include "analysis/alias.h"
 #include "base/bits.h"
 #include "ir/edit.h"
 #include "ir/evaluate.h"
@@ -89,9 +90,30 @@ static bool is_phi_of(const IrFunction *function, IrValue value, IrBlockId heade
     return ir_inst(function, value)->op == IR_PHI && ir_inst(function, value)->block == header;
 }
 
+// A pointer that steps from one place in an array until it meets another, as C++ runs constructors.
+static uint64_t count_of_pointer_exit(const IrFunction *function, const Flow *flow,
+                                      IrBlockId header, const IrInst *test, unsigned way_out) {
+    IrPlace tested = ir_follow_pointer(function, test->args[0]),
+            end = ir_follow_pointer(function, test->args[1]);
+    if (test->aux != (way_out ? CMP_NE : CMP_EQ) || !is_phi_of(function, tested.base, header))
+        return 0;
+    Induction induction = find_induction(function, flow, tested.base);
+    IrPlace start = ir_follow_pointer(function, induction.start);
+    const IrInst *step = ir_inst(function, induction.step);
+    if (step->op != IR_CONST || start.base != end.base)
+        return 0;
+    unsigned width = ir_type(function, step->type)->bits;
+    return (uint64_t)(1 + count_passes(CMP_NE, start.offset + tested.offset,
+                                       sign_extend(ir_const_bits(step), width), end.offset, width));
+}
+
 static uint64_t count_of_exit(const IrFunction *function, const Flow *flow, IrBlockId header,
                               const IrInst *test, unsigned way_out) {
-    if (test->op != IR_ICMP || ir_inst(function, test->args[1])->op != IR_CONST)
+    if (test->op != IR_ICMP)
+        return 0;
+    if (ir_type(function, ir_type_of(function, test->args[0]))->kind == KIND_POINTER)
+        return count_of_pointer_exit(function, flow, header, test, way_out);
+    if (ir_inst(function, test->args[1])->op != IR_CONST)
         return 0;
     IrValue phi = test->args[0];
     uint64_t lead = 0;

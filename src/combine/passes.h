@@ -12,4 +12,7 @@ LegalFunction *combine(LegalFunction *function, Arena *arena, Arena *scratch);
 // For -stress: makes the code trap where a value differs from what is known of its bits.
 void add_known_bits_checks(LegalFunction *function, Arena *arena, Arena *scratch);
 
+// Needs the uses counted, and keeps them.
+void hoist_legal_invariants(LegalFunction *function, Arena *scratch);
+
 #endif

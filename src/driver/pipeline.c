@@ -87,6 +87,21 @@ static Flow find_flow(Compilation *compilation, IrFunction *function) {
     return flow;
 }
 
+// Small arrays go to LDS or to registers.
+static void place_arrays(Compilation *compilation, IrFunction *function) {
+    FunctionPlan *plan = plan_of(compilation->plan, function);
+    Arena *scratch = &compilation->scratch;
+    if (has_array_for_lds(plan)) {
+        lower_switches(function, scratch);
+        lower_irreducible(function, scratch);
+        Flow flow = find_loops(compilation, function);
+        lower_allocas_to_lds(plan, &flow, scratch);
+    }
+    unsigned vgprs = working_vgprs(plan, plan->min_waves);
+    promote_allocas(function, plan->is_entry ? vgprs / 4 : CALLED_FUNCTION_ARRAY_VGPRS, scratch);
+    after_ir_pass(compilation, "promote-allocas", function);
+}
+
 // Leaves only what the legaliser takes: no switch, memory intrinsic, irreducible loop or atomic
 // that the processor lacks.
 static Flow prepare(Compilation *compilation, IrFunction *function) {
@@ -100,12 +115,8 @@ static Flow prepare(Compilation *compilation, IrFunction *function) {
     if (constructs & HAS_MACHINE_STATE)
         lower_machine_state(function, &plan->target, scratch);
     after_ir_pass(compilation, "lower-memory", function);
-    if (compilation->options->optimization_level > 0) {
-        unsigned vgprs = working_vgprs(plan, plan->min_waves);
-        promote_allocas(function, plan->is_entry ? vgprs / 4 : CALLED_FUNCTION_ARRAY_VGPRS,
-                        scratch);
-        after_ir_pass(compilation, "promote-allocas", function);
-    }
+    if (compilation->options->optimization_level > 0)
+        place_arrays(compilation, function);
     lower_float_remainders(function, scratch);
     if (constructs & HAS_POWERS)
         lower_integer_powers(function, scratch);
@@ -122,6 +133,8 @@ static Flow prepare(Compilation *compilation, IrFunction *function) {
     if (constructs & HAS_DYNAMIC_STACK)
         lower_dynamic_stack(function, &flow, scratch);
     after_ir_pass(compilation, "block-order", function);
+    if (compilation->options->optimization_level > 0)
+        reduce_strength(function, &flow, plan, scratch);
     if (target_has(&plan->target, FEATURE_GLOBAL_SCRATCH))
         lower_mark_scratch_casts(function);
     lower_uniformity(function, &flow, plan->is_kernel, &compilation->legal);
@@ -170,6 +183,8 @@ static MirFunction *select_code(Compilation *compilation, IrFunction *function, 
         add_known_bits_checks(legal, &compilation->scratch, &compilation->scratch);
     after_legal_pass(compilation, "legalize", &legal->ir);
     legal = combine(legal, &compilation->legal, &compilation->scratch);
+    if (compilation->options->optimization_level > 0)
+        hoist_legal_invariants(legal, &compilation->scratch);
     if (checks_at_run_time(compilation, CHECK_FINAL_BITS))
         add_known_bits_checks(legal, &compilation->legal, &compilation->scratch);
     arena_reset(&compilation->scratch);

@@ -105,6 +105,15 @@ void ir_put_branch(IrCursor *at, IrValue condition, IrBlockId if_true, IrBlockId
     set_successors(at, (IrBlockId[]){if_true, if_false}, 2);
 }
 
+IrValue ir_take_terminator(IrFunction *function, IrBlockId block) {
+    IrValue before = ir_before_terminator(function, block);
+    IrBlock *list = ir_block(function, block);
+    IrValue last = list->last;
+    list->last = before;
+    *(before ? &ir_inst(function, before)->next : &list->first) = 0;
+    return last;
+}
+
 IrValue ir_take_insts(IrFunction *function, IrBlockId block) {
     IrBlock *list = ir_block(function, block);
     IrValue first = list->first;

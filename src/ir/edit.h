@@ -74,6 +74,8 @@ IrValue ir_exit_to_jump(IrFunction *function, IrBlockId block, IrBlockId target)
 void ir_keep_one_way(IrFunction *function, IrBlockId block, uint32_t way);
 // The instruction before the block's last, or 0. It goes through the block.
 IrValue ir_before_terminator(const IrFunction *function, IrBlockId block);
+// Takes it out of the block, so that more can be put there before it is appended again.
+IrValue ir_take_terminator(IrFunction *function, IrBlockId block);
 // Empties a block, and returns its first instruction. The others still follow by `next`.
 IrValue ir_take_insts(IrFunction *function, IrBlockId block);
 // For an instruction that was taken out of its block and has no users.

@@ -58,6 +58,29 @@ static IrValue packed_word(Builder *builder, IrOp op, IrType type, const IrValue
                   operands[2]);
 }
 
+// Four bytes take two packed instructions, each of which has a byte in the top of either half.
+// The low bytes of the first operand change nothing above them, but a sum's second must be zero.
+static IrValue packed_bytes(Builder *builder, IrOp op, IrValue a, IrValue b) {
+    static const uint32_t odd_bytes = 0xff00ff00, top_bytes = 0x07030501;
+    IrValue halves[2];
+    for (unsigned is_odd = 0; is_odd < 2; is_odd++) {
+        unsigned shift = is_odd ? 0 : 8;
+        IrValue first = build_with(builder, IR_SHL, IR_I32, a, shift);
+        IrValue second = build_with(builder, IR_SHL, IR_I32, b, shift);
+        if (op != IR_UMIN && op != IR_UMAX && op != IR_SMIN && op != IR_SMAX)
+            second = build_with(builder, IR_AND, IR_I32, second, odd_bytes);
+        halves[is_odd] = build2(builder, op, IR_V2I16, first, second);
+    }
+    return build3(builder, IR_PERM, IR_I32, halves[1], halves[0], build_word(builder, top_bytes));
+}
+
+static bool has_byte_form(IrOp op) {
+    return op == IR_ADD || op == IR_SUB || op == IR_UMIN || op == IR_UMAX || op == IR_SMIN ||
+           op == IR_SMAX || op == IR_UADD_SAT || op == IR_SADD_SAT || op == IR_USUB_SAT ||
+           op == IR_SSUB_SAT;
+}
+
+// The type is i8 for four bytes a dword.
 static Parts legalize_wordwise(Legalizer *legalizer, const IrInst *inst, const Parts *operands,
                                IrType type) {
     unsigned count = words_in(info_of(legalizer, inst->type));
@@ -71,7 +94,9 @@ static Parts legalize_wordwise(Legalizer *legalizer, const IrInst *inst, const P
         IrValue values[3] = {0};
         for (unsigned i = 0; i < operand_count; i++)
             values[i] = words[i][word];
-        result[word] = packed_word(&legalizer->builder, inst->op, type, values);
+        result[word] = type == IR_I8
+                           ? packed_bytes(&legalizer->builder, inst->op, values[0], values[1])
+                           : packed_word(&legalizer->builder, inst->op, type, values);
     }
     return parts_from_words(legalizer, result, inst->type);
 }
@@ -94,6 +119,11 @@ static IrType wordwise_type(const Legalizer *legalizer, const IrInst *inst, cons
     }
     bool on_vector_unit = is_on_vector_unit(legalizer, operands[0]) ||
                           (inst->count > 1 && is_on_vector_unit(legalizer, operands[1]));
+    if (info->element == IR_I8)
+        return on_vector_unit && info->count > 2 && has_byte_form(inst->op) &&
+                       (operands[0].form == PARTS_WORDS || operands[1].form == PARTS_WORDS)
+                   ? IR_I8
+                   : IR_VOID;
     if (!has_packed_form(legalizer, inst, info->element, on_vector_unit))
         return IR_VOID;
     return info->element == IR_F16 ? IR_V2F16 : IR_V2I16;

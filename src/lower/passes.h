@@ -6,6 +6,7 @@
 #include "analysis/flow.h"
 #include "ir/ir.h"
 #include "isa/isa.h"
+#include "lower/plan/plan.h"
 
 // memcpy, memmove and memset become loads and stores. Run it before promote_allocas.
 void lower_memory_intrinsics(IrFunction *function, Arena *scratch);
@@ -46,5 +47,9 @@ void lower_dynamic_stack(IrFunction *function, const Flow *flow, Arena *scratch)
 // These need uniformity to be known. It is known no longer if they add blocks.
 void lower_waterfalls(IrFunction *function, Arena *scratch);
 void lower_wave_reductions(IrFunction *function, const Target *target, Arena *scratch);
+
+// The second comes only where the first holds. It adds to the plan's LDS and inputs.
+bool has_array_for_lds(const FunctionPlan *plan);
+void lower_allocas_to_lds(FunctionPlan *plan, const Flow *flow, Arena *scratch);
 
 #endif

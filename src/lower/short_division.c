@@ -34,8 +34,9 @@ static bool may_be_short(const IrFunction *function, const IrInst *inst, const v
     (void)context;
     const IrInst *a = ir_inst(function, ir_resolve(function, inst->args[0])),
                  *b = ir_inst(function, ir_resolve(function, inst->args[1]));
-    return inst->type == IR_I64 && b->op != IR_CONST && !seems_wide(function, a) &&
-           !seems_wide(function, b) && !(is_narrow(function, a) && is_narrow(function, b));
+    return ir_type(function, inst->type)->element == IR_I64 && !ir_op_has(b->op, OP_CONSTANT) &&
+           !seems_wide(function, a) && !seems_wide(function, b) &&
+           !(is_narrow(function, a) && is_narrow(function, b));
 }
 
 static void put_both(IrCursor *at, bool is_signed, IrValue a, IrValue b, IrValue results[2]) {
@@ -67,7 +68,19 @@ static void put_bypass(IrCursor *at, Bypass *bypass) {
     }
 }
 
+static IrValue result_of(const Bypass *bypass, IrOp op) {
+    return bypass->results[op == IR_UREM || op == IR_SREM];
+}
+
+static IrValue put_lane(IrCursor *at, IrOp op, IrValue a, IrValue b) {
+    Bypass bypass = {a, b, .is_signed = op == IR_SDIV || op == IR_SREM};
+    put_bypass(at, &bypass);
+    return result_of(&bypass, op);
+}
+
 static IrValue expand_division(IrCursor *at, IrInst inst, const void *context) {
+    if (inst.type != IR_I64)
+        return ir_put_lane_by_lane(at, &inst, put_lane);
     Bypass *last = *(Bypass *const *)context;
     Bypass wanted = {ir_resolve(at->function, inst.args[0]), ir_resolve(at->function, inst.args[1]),
                      .is_signed = inst.op == IR_SDIV || inst.op == IR_SREM};
@@ -76,7 +89,7 @@ static IrValue expand_division(IrCursor *at, IrInst inst, const void *context) {
         *last = wanted;
         put_bypass(at, last);
     }
-    return last->results[inst.op == IR_UREM || inst.op == IR_SREM];
+    return result_of(last, inst.op);
 }
 
 void lower_short_divisions(IrFunction *function, Arena *scratch) {

@@ -45,6 +45,9 @@ void add_range_checks(IrFunction *function, const Flow *flow, const FunctionPlan
 
 void split_addresses(IrFunction *function, const Flow *flow, const ValueFacts *facts,
                      const Target *target, Arena *scratch);
+// This one runs with or without --optimize. It leaves the flow as it was.
+void reduce_strength(IrFunction *function, const Flow *flow, const FunctionPlan *plan,
+                     Arena *scratch);
 void hoist_invariants(IrFunction *function, const Flow *flow, const ValueFacts *facts,
                       Arena *scratch);
 // More than `vgprs` registers are too many.

@@ -12,6 +12,7 @@
 enum {
     LARGEST_ASKED_FOR = 1 << 16,
     LARGEST_WHOLE = 256,
+    LARGEST_WHOLE_WITH_LDS = 1400, // whose offsets then fit in the instructions
     LARGEST_WHOLE_WITH_ARRAY = 2400,
     LARGEST_PART = 128,
     MOST_COPIES_IN_PART = 8,
@@ -24,16 +25,23 @@ enum { DEEPEST_NEST = 3 }; // of the loops that are copied with the one round th
 typedef struct Body {
     uint64_t cost, values, bytes_loaded;
     bool indexes_array; // in private memory
-    bool is_fixed;      // it has something that cannot be copied
+    bool indexes_lds;
+    bool is_fixed; // it has something that cannot be copied
     bool has_branches, has_loops, has_calls;
 } Body;
 
-static bool indexes_array(const IrFunction *function, const Flow *flow, IrBlockId header,
-                          const IrInst *access) {
+static void note_access(const IrFunction *function, const Flow *flow, IrBlockId header,
+                        const IrInst *access, Body *body) {
     IrPlace place = ir_place_of(function, access);
-    const IrInst *object = ir_inst(function, place.object);
-    return object->op == IR_ALLOCA &&
-           flow_loop_holds(flow, header, ir_inst(function, place.base)->block);
+    if (!flow_loop_holds(flow, header, ir_inst(function, place.base)->block))
+        return;
+    body->indexes_array |= ir_inst(function, place.object)->op == IR_ALLOCA;
+    body->indexes_lds |= place.space == SPACE_LDS;
+}
+
+static bool walks_array(const IrFunction *function, IrValue phi, IrBlockId header) {
+    IrValue object = ir_object_of(function, *phi_operand(function, phi, header - 1));
+    return ir_inst(function, object)->op == IR_ALLOCA;
 }
 
 // Most of an address's arithmetic is shared by the copies, which differ by constant offsets.
@@ -70,8 +78,10 @@ static Body measure(const IrFunction *function, const Flow *flow, IrBlockId head
                 body.cost += estimated_cost(function, inst);
             if (inst->op == IR_LOAD)
                 body.bytes_loaded += ir_type(function, inst->type)->size;
+            if (block == header && inst->op == IR_PHI)
+                body.indexes_array |= walks_array(function, value, header);
             if (!is_inner && (inst->op == IR_LOAD || inst->op == IR_STORE))
-                body.indexes_array |= indexes_array(function, flow, header, inst);
+                note_access(function, flow, header, inst, &body);
         }
     }
     body.cost = MAX(body.cost, 4) - 3; // the step, the test and the branch are not copied
@@ -84,7 +94,8 @@ static uint64_t choose_copies(const Body *body, uint64_t trips, uint32_t asked) 
         return MAX(wanted, 1);
     if (body->has_calls || (body->has_loops && !body->indexes_array))
         return 1;
-    if (trips <= (body->indexes_array ? LARGEST_WHOLE_WITH_ARRAY : LARGEST_WHOLE) / body->cost)
+    uint64_t largest = body->indexes_lds ? LARGEST_WHOLE_WITH_LDS : LARGEST_WHOLE;
+    if (trips <= (body->indexes_array ? LARGEST_WHOLE_WITH_ARRAY : largest) / body->cost)
         return trips;
     if (body->has_branches)
         return 1;

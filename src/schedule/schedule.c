@@ -109,6 +109,14 @@ static int32_t raised_goal(const MirFunction *function, int32_t goal, int32_t un
     return MAX(goal, (int32_t)most - VGPR_MARGIN - FACTOR_VGPRS);
 }
 
+// A loop's leanest order leaves its loads little room, which one more wave in five does not repay.
+static bool is_lean_enough(const MirFunction *function, const Region *region, int32_t goal) {
+    int32_t peak = highest(region->pressure[FILE_VECTOR], region->count) + VGPR_MARGIN;
+    return region->is_in_loop && function->is_entry && peak <= (int32_t)mir_vgpr_limit(function) &&
+           5 * mir_waves_with(function, (unsigned)peak) >
+               4 * mir_waves_with(function, (unsigned)goal);
+}
+
 // No order changes what is live at the ends of a region, or does better than its leanest.
 static void relieve_pressure(Graph *graph, Regions regions, int32_t goals[FILE_COUNT]) {
     int32_t *goal = &goals[FILE_VECTOR];
@@ -117,6 +125,8 @@ static void relieve_pressure(Graph *graph, Regions regions, int32_t goals[FILE_C
         *goal = raised_goal(graph->function, *goal, MAX(pressure[0], pressure[region->count]));
     }
     FOR_EACH (const Region, region, regions) {
+        if (is_lean_enough(graph->function, region, *goal))
+            *goal = MAX(*goal, highest(region->pressure[FILE_VECTOR], region->count));
         order_for_pressure(graph, region, goals);
         *goal = raised_goal(graph->function, *goal,
                             highest(region->pressure[FILE_VECTOR], region->count));

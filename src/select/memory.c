@@ -99,14 +99,21 @@ static bool is_in_sgprs(const Selector *selector, IrValue value) {
     return source.is_constant || source.operand.bank == BANK_SGPR;
 }
 
+static Remembered *recall_base(Selector *selector, IrValue base, int64_t distance) {
+    return recall(selector, RECALL_ADDRESS | (uint64_t)base << 32, (uint64_t)distance, false);
+}
+
+bool has_moved_base(Selector *selector, IrValue base, int64_t distance) {
+    return recall_base(selector, base, distance)->operand.kind != MIR_NONE;
+}
+
 Source moved_base(Selector *selector, IrValue base, int64_t distance) {
     if (!distance)
         return from_value(base);
     Source plain = resolved(selector, from_value(base));
     if (plain.is_constant)
         return from_bits(plain.bits + (uint64_t)distance);
-    Remembered *entry =
-        recall(selector, RECALL_ADDRESS | (uint64_t)base << 32, (uint64_t)distance, false);
+    Remembered *entry = recall_base(selector, base, distance);
     Remembered wanted = *entry;
     if (wanted.operand.kind != MIR_NONE)
         return from_operand(wanted.operand);

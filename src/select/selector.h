@@ -139,6 +139,7 @@ void set_scc(Selector *selector, IrValue condition);
 MirOperand select_access(Selector *selector, IrValue value);
 // base + distance, for the part of an offset that an instruction cannot hold.
 Source moved_base(Selector *selector, IrValue base, int64_t distance);
+bool has_moved_base(Selector *selector, IrValue base, int64_t distance);
 unsigned cache_controls(const Selector *selector, const IrInst *access);
 void order_before(Selector *selector, const IrInst *access);
 void order_after(Selector *selector, const IrInst *access, bool returns);

@@ -116,7 +116,8 @@ static unsigned construct_of(const IrFunction *function, const IrInst *inst) {
         return HAS_LOADS_TO_LDS;
     if (inst->op == IR_ATOMIC)
         return HAS_ATOMICS;
-    if (inst->op >= IR_UDIV && inst->op <= IR_SREM && inst->type == IR_I64)
+    if (inst->op >= IR_UDIV && inst->op <= IR_SREM &&
+        ir_type(function, inst->type)->element == IR_I64)
         return HAS_LONG_DIVISIONS;
     if (inst->op == IR_BARRIER)
         return HAS_BARRIERS;

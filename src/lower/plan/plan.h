@@ -1,6 +1,7 @@
 // What is known of a module before any function is compiled: which symbols it keeps, who calls
 // whom, where LDS variables and kernel arguments lie, and what each function's attributes ask for.
-// The plan does not change afterwards, so functions can be compiled in any order.
+// Afterwards only a kernel's own LDS and inputs may grow, so functions can be compiled in any
+// order.
 #ifndef GFXC_LOWER_PLAN_PLAN_H
 #define GFXC_LOWER_PLAN_PLAN_H
 

@@ -235,6 +235,37 @@ static IrValue fold_cast(Folder *folder, const IrInst *inst) {
     return is_whole && folded(folder, inner.args[0])->type == inst->type ? inner.args[0] : 0;
 }
 
+// A pointer that was kept in a copied struct has been through its bits.
+static IrValue fold_integer_to_pointer(Folder *folder, const IrInst *inst) {
+    IrInst inner = *folded(folder, inst->args[0]);
+    const IrTypeInfo *to = ir_type(folder->function, inst->type);
+    if (inner.op != IR_PTRTOINT || to->kind != KIND_POINTER ||
+        info_of(folder, inst->args[0])->bits != to->bits)
+        return 0;
+    if (folded(folder, inner.args[0])->type == inst->type)
+        return inner.args[0];
+    return ir_is_wide_space(to->space) && ir_is_wide_space(info_of(folder, inner.args[0])->space)
+               ? fold_new(folder, IR_ADDRSPACECAST, inst->type, inner.args[0], 0)
+               : 0;
+}
+
+// The vector whose lanes a chain of insertions puts back in their places, last lane last; or 0.
+static IrValue find_rebuilt_vector(const Folder *folder, const IrInst *inst) {
+    IrValue whole = folded(folder, inst->args[1])->args[0];
+    IrType type = inst->type;
+    for (uint32_t lane = ir_type(folder->function, type)->count; lane-- > 0;) {
+        if (inst->op != IR_INSERT_ELEMENT || !is_const(folder, inst->args[2]) ||
+            bits_of(folder, inst->args[2]) != lane)
+            return 0;
+        const IrInst *member = folded(folder, inst->args[1]);
+        if (member->op != IR_EXTRACT_ELEMENT || member->args[0] != whole ||
+            !is_const(folder, member->args[1]) || bits_of(folder, member->args[1]) != lane)
+            return 0;
+        inst = folded(folder, inst->args[0]);
+    }
+    return folded(folder, whole)->type == type ? whole : 0;
+}
+
 static IrValue fold_space_test(Folder *folder, const IrInst *inst) {
     const IrInst *pointer = folded(folder, inst->args[0]);
     if (pointer->op != IR_ADDRSPACECAST)
@@ -329,6 +360,8 @@ IrValue fold_identities(Folder *folder, IrInst *inst) {
     case IR_SEXT: return fold_resize(folder, inst);
     case IR_BITCAST:
     case IR_ADDRSPACECAST: return fold_cast(folder, inst);
+    case IR_INTTOPTR: return fold_integer_to_pointer(folder, inst);
+    case IR_INSERT_ELEMENT: return find_rebuilt_vector(folder, inst);
     case IR_IS_SHARED:
     case IR_IS_PRIVATE: return fold_space_test(folder, inst);
     case IR_EXTRACT_ELEMENT:

@@ -3,9 +3,9 @@
 ; RUN:   | FileCheck %s --check-prefixes=FLUSH,GFX900
 ; RUN: gfxc -mcpu=gfx906 -verify-machineinstrs -denormal-fp-math-f32=preserve-sign %s -o - \
 ; RUN:   | FileCheck %s --check-prefixes=FLUSH,GFX906
-; RUN: gfxc -mcpu=gfx900 %s -o - | FileCheck %s --check-prefix=KEEP --implicit-check-not=v_ma
+; RUN: gfxc -mcpu=gfx900 %s -o - | FileCheck %s --check-prefix=KEEP --implicit-check-not='v_ma{{[a-z]*_(f|mix|legacy)}}'
 ; RUN: gfxc -mcpu=gfx900 -denormal-fp-math-f32=dynamic %s -o - \
-; RUN:   | FileCheck %s --check-prefix=KEEP --implicit-check-not=v_ma
+; RUN:   | FileCheck %s --check-prefix=KEEP --implicit-check-not='v_ma{{[a-z]*_(f|mix|legacy)}}'
 
 ; gfx942 has no v_mad_f32, so it multiplies and adds.
 ; RUN: %python -c "import random, sys; sys.stdout.buffer.write(bytes( \
