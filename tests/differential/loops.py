@@ -3,10 +3,12 @@
 import operator
 
 from kernel import Case, Function
-from values import I32, constant
+from values import I32, I64, Value, constant
 
 WORDS = 64
 MOST_TRIPS = 40
+FURTHEST_COUNTER = 200  # that a strided load uses
+HINTS = ('disable"', 'enable"', 'full"', 'count", i32 3')
 TESTS = {"ne": operator.ne, "lt": operator.lt, "le": operator.le, "gt": operator.gt}
 
 
@@ -14,8 +16,33 @@ def signed(number, bits):
     return (number + (1 << bits - 1)) % (1 << bits) - (1 << bits - 1)
 
 
+def plan_geometric_loop(random):
+    op, step, test = random.choice(
+        (("ashr", 1, "sgt"), ("sdiv", 3, "ne"), ("lshr", 2, "ugt"), ("shl", 1, "slt"))
+    )
+    start, bound = (random.randint(1, 5), 20) if op == "shl" else (random.randint(1, 40), 0)
+    values = [start]
+    while 0 < values[-1] < bound or values[-1] > bound == 0:
+        last = values[-1]
+        values.append(last << step if op == "shl" else last // (3 if op == "sdiv" else 1 << step))
+    return 32, op, step, test, bound, values
+
+
+def wrap_flags(random, bits, step, values):
+    """Some of those that every step keeps."""
+    pairs = list(zip(values, values[1:], strict=False))
+    mask = (1 << bits) - 1
+    holds = {
+        "nsw": all(a + step == b for a, b in pairs),
+        "nuw": all((a & mask) + (step & mask) <= mask for a, _ in pairs),
+    }
+    return " ".join(flag for flag in holds if holds[flag] and random.random() < 0.8)
+
+
 def plan_loop(random, most_trips):
-    """A counter's width, step, test, bound and values. Some of them wrap round on the way."""
+    """A counter's width, operation, step, test, bound and values. Some wrap round on the way."""
+    if most_trips > 6 and random.random() < 0.15:
+        return plan_geometric_loop(random)
     while True:
         bits = random.choice((8, 32, 32, 32, 64))
         near = random.choice((0, 0, 0, 1 << bits - 1))
@@ -27,7 +54,8 @@ def plan_loop(random, most_trips):
         while len(values) <= most_trips and TESTS[name](values[-1] & mask, bound & mask):
             values.append(signed(values[-1] + step, bits))
         if len(values) <= most_trips and (len(values) > 2 or random.random() < 0.05):
-            return bits, step, name if name == "ne" else sign + name, bound, values
+            op = f"add {wrap_flags(random, bits, step, values)}"
+            return bits, op, step, name if name == "ne" else sign + name, bound, values
 
 
 class Nest:
@@ -45,6 +73,9 @@ class Nest:
             f.put(f"store [{WORDS} x i32] zeroinitializer, {array}, align 4")
         self.arrays += [f.cast("addrspacecast", array, "ptr") for array in self.arrays[1:]]
         self.table = f.case.add_input(self.random.randbytes(4 * (WORDS + f.case.items)))
+        reach = 4 * 4 * FURTHEST_COUNTER
+        self.middle = reach + f.case.add_input(self.random.randbytes(2 * reach + 8 * f.case.items))
+        self.factors = [f.binary("and", f.source(I32, classes), 3) for classes in "ud"]
 
     def index(self):
         """Less than WORDS: by the counters' own values if it can be, and else by a mask."""
@@ -66,8 +97,25 @@ class Nest:
         array = self.random.choice(self.arrays)
         return self.f.make(array.type, f"getelementptr inbounds i32, {array}, {self.index()}")
 
+    def strided_load(self, value, least):
+        """From counter * factor + a work-item's offset, in either width, with flags that hold."""
+        f, random = self.f, self.random
+        is_unsigned = least >= 0 and random.random() < 0.4
+        flag, extend = ("nuw", "zext") if is_unsigned else ("nsw", "sext")
+        kind = I64 if value.type.bits == 64 else random.choice((I32, I32, I64))
+        factor = random.choice((*self.factors, constant(I32, 1), constant(I32, 3)))
+        terms = (value, factor, random.choice((f.item, f.lane, f.group)))
+        value, factor, offset = (f.cast(extend, term, kind) for term in terms)
+        index = f.binary(f"add {flag}", f.binary(f"mul {flag}", value, factor), offset)
+        index = f.cast(extend, f.binary(f"add {flag}", index, random.randrange(9)), I64)
+        return f.make(I32, f"load i32, {f.element(f.input, index, 4, self.middle)}")
+
     def number(self):
         f, random = self.f, self.random
+        if self.counters and random.random() < 0.3:
+            value, least, most = self.counters[-1]
+            if max(-least, most) <= FURTHEST_COUNTER:
+                return self.strided_load(value, least)
         choice = random.randrange(5)
         if choice == 0:
             return f.make(I32, f"load i32, {random.choice(self.sums)}")
@@ -102,9 +150,40 @@ class Nest:
         f.put(f"br label %{self.random.choice(self.exits) if leaves else end}")
         f.label(end)
 
+    def hint(self):
+        if self.random.random() < 0.5:
+            return ""
+        node = f"!{9000 + self.f.names}"
+        wish = f'!{{!"llvm.loop.unroll.{self.random.choice(HINTS)}}}'
+        self.f.case.declarations.add(f"{node} = distinct !{{{node}, {wish}}}")
+        return f", !llvm.loop {node}"
+
+    def walk(self, _):
+        """A pointer steps through an array, as C++ runs its elements' constructors."""
+        f, random = self.f, self.random
+        array, step, count = (
+            random.choice(self.arrays),
+            random.choice((4, 8, -4)),
+            random.randint(1, 9),
+        )
+        start, last = (f.offset(array, at, "inbounds") for at in (64, 64 + step * count))
+        before, body, end = (f.fresh(name) for name in ("before", "walk", "end"))
+        after = Value(array.type, "%" + f.fresh())
+        f.put(f"br label %{before}")
+        f.label(before)
+        f.put(f"br label %{body}")
+        f.label(body)
+        edges = f"[{start.name}, %{before}], [{after.name}, %{body}]"
+        pointer = f.make(array.type, f"phi {array.type} {edges}")
+        f.put(f"store {f.binary('add', f.make(I32, f'load i32, {pointer}'), 5)}, {pointer}")
+        f.put(f"{after.name} = getelementptr inbounds i8, {pointer}, i64 {step}")
+        done = f.make(I32.integer(1), f"icmp eq {after}, {last.name}")
+        f.put(f"br {done}, label %{end}, label %{body}{self.hint()}")
+        f.label(end)
+
     def loop(self, trips):
         f = self.f
-        bits, step, test, bound, values = plan_loop(self.random, min(trips, MOST_TRIPS))
+        bits, op, step, test, bound, values = plan_loop(self.random, min(trips, MOST_TRIPS))
         kind, size = I32.integer(bits), 1 << bits
         slot = f.alloca(kind)
         head, body, latch, end = (f.fresh(name) for name in ("head", "body", "latch", "end"))
@@ -122,8 +201,8 @@ class Nest:
         del self.counters[-1], self.exits[-2:]
         f.put(f"br label %{latch}")
         f.label(latch)
-        f.put(f"store {f.binary('add', value, step % size)}, {slot}")
-        f.put(f"br label %{head}")
+        f.put(f"store {f.binary(op, value, step % size)}, {slot}")
+        f.put(f"br label %{head}{self.hint()}")
         f.label(end)
         last = f.resize(f.make(kind, f"load {kind}, {slot}"), 32)
         total = self.sums[0]
@@ -131,13 +210,15 @@ class Nest:
 
     def statements(self, trips, count):
         kinds = [self.assign] * 4 + [self.choose] + [self.loop] * (2 if trips > 3 else 0)
+        kinds += [self.walk] * (trips > 9)
         for _ in range(count):
             self.random.choice(kinds)(trips)
 
 
 def loops(random, _):
     case = Case(random, random.choice((1, 3, 40)), 2)
-    case.is_raw = True
+    case.is_raw = random.random() < 0.6
+    case.passes = None if case.is_raw else "mem2reg,loop-mssa(licm)"
     f = Function(case)
     nest = Nest(f)
     for _ in range(4):
