@@ -160,6 +160,8 @@ static IrValue known_value(Accesses *accesses, IrValue value, const IrPlace *pla
     Folder *folder = accesses->folder;
     IrInst load = *folded(folder, value);
     IrValue constant = read_initializer(folder, place, load.type);
+    if (!constant && load.access.space == SPACE_CONSTANT)
+        constant = fold_launch_field(folder, &load);
     if (constant)
         return constant;
     uint32_t index =

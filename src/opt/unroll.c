@@ -61,7 +61,21 @@ static bool can_be_copied(const IrFunction *function, const IrInst *inst) {
              ir_attribute(function->calls.items[inst->aux].attributes, "noduplicate"));
 }
 
-static Body measure(const IrFunction *function, const Flow *flow, IrBlockId header) {
+// `varies_in` has the header of the last loop that each value was found to vary in.
+static bool varies(const IrFunction *function, IrValue value, IrBlockId header,
+                   IrBlockId *varies_in) {
+    const IrInst *inst = ir_inst(function, value);
+    bool found = !is_pure(inst);
+    for (uint32_t i = 0; i < inst->count && !found; i++)
+        found = varies_in[ir_operands(function, inst)[i]] == header;
+    if (found)
+        varies_in[value] = header;
+    return found;
+}
+
+// The copies share what does not vary, so that costs nothing.
+static Body measure(const IrFunction *function, const Flow *flow, IrBlockId header,
+                    IrBlockId *varies_in) {
     IrBlockId end = flow->blocks[header].loop_end;
     Body body = {.has_branches = end > header + 1};
     for (IrBlockId block = header; block < end && !body.is_fixed; block++) {
@@ -74,7 +88,7 @@ static Body measure(const IrFunction *function, const Flow *flow, IrBlockId head
             body.values++;
             body.is_fixed |= !can_be_copied(function, inst) || body.values > LARGEST_ASKED_FOR;
             body.has_calls |= is_call(inst);
-            if (!is_index_arithmetic(function, inst))
+            if (varies(function, value, header, varies_in) && !is_index_arithmetic(function, inst))
                 body.cost += estimated_cost(function, inst);
             if (inst->op == IR_LOAD)
                 body.bytes_loaded += ir_type(function, inst->type)->size;
@@ -136,12 +150,13 @@ static void unroll(Cloner *cloner, const Flow *flow, IrBlockId header, TripCount
 bool unroll_loops(IrFunction *function, const Flow *flow, Unrolling how, Arena *scratch) {
     Cloner cloner = {0};
     uint64_t room = MOST_NEW_VALUES;
+    IrBlockId *varies_in = NEW_ARRAY(scratch, IrBlockId, function->insts.count);
     // Inner loops come first, and a loop round one that is unrolled waits for the next run.
     for (IrBlockId header = flow->count, first_unrolled = header; header-- > 0;) {
         IrBlockId end = flow->blocks[header].loop_end;
         TripCount trips =
             end && end <= first_unrolled ? find_trip_count(function, flow, header) : (TripCount){0};
-        Body body = trips.count ? measure(function, flow, header) : (Body){.is_fixed = true};
+        Body body = trips.count ? measure(function, flow, header, varies_in) : (Body){.is_fixed = true};
         if (body.is_fixed)
             continue;
         uint64_t copies =

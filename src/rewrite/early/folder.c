@@ -29,8 +29,9 @@ static IrValue place(Folder *folder, const IrInst *inst, IrValue home) {
 static IrValue number(Folder *folder, const IrInst *inst, IrValue home) {
     IrValue *slot = ir_value_slot(&folder->table, inst);
     IrInst *earlier = ir_inst(folder->function, *slot);
-    if (*slot && (earlier->block == IR_NO_BLOCK ||
-                  ir_dominates(&folder->dominators, earlier->block, folder->block))) {
+    if (*slot && (earlier->block == IR_NO_BLOCK || earlier->block == folder->block ||
+                  (!ir_op_has(inst->op, OP_CONVERGENT) &&
+                   ir_dominates(&folder->dominators, earlier->block, folder->block)))) {
         earlier->flags &= inst->flags;
         return *slot;
     }
@@ -63,8 +64,11 @@ static IrValue simplify(Folder *folder, IrInst *inst) {
 
 IrValue fold_value(Folder *folder, IrValue value) {
     IrInst inst = *folded(folder, value);
-    if (!is_pure(&inst) || inst.count > IR_INLINE_OPERANDS)
+    if (ir_op_has(inst.op, OP_PINNED | OP_TERMINATOR | OP_READS | OP_WRITES) ||
+        inst.count > IR_INLINE_OPERANDS)
         return place(folder, &inst, value);
+    if (ir_op_has(inst.op, OP_CONVERGENT)) // a block's instructions all have the same lanes
+        return inst.count ? number(folder, &inst, value) : place(folder, &inst, value);
     IrValue simpler = ir_op_has(inst.op, OP_FLOATING) ? 0 : simplify(folder, &inst);
     if (simpler)
         return simpler;

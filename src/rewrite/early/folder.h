@@ -31,6 +31,8 @@ IrValue fold_const(Folder *folder, IrType type, uint64_t bits);
 // The folds themselves. Each returns a value to use in the instruction's place, or 0.
 IrValue fold_constants(Folder *folder, const IrInst *inst);
 IrValue fold_masks(Folder *folder, const IrInst *inst);
+IrValue fold_launch_field(Folder *folder, const IrInst *load);
+IrValue fold_launch_test(Folder *folder, const IrInst *test);
 IrValue fold_identities(Folder *folder, IrInst *inst); // which may also rewrite it
 
 static inline const IrInst *folded(const Folder *folder, IrValue value) {

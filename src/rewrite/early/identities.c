@@ -97,7 +97,7 @@ static IrValue fold_compare(Folder *folder, const IrInst *inst) {
     if (a == b)
         return fold_const(folder, IR_I1, inst->aux & CMP_EQ);
     if (!is_const(folder, b))
-        return 0;
+        return fold_launch_test(folder, inst);
     unsigned excluded = extreme_of(folder, b, inst->aux & CMP_SIGNED);
     if (excluded && (inst->aux & CMP_ORDERED) == excluded)
         return fold_const(folder, IR_I1, 0);
@@ -266,6 +266,30 @@ static IrValue find_rebuilt_vector(const Folder *folder, const IrInst *inst) {
     return folded(folder, whole)->type == type ? whole : 0;
 }
 
+// Insertions that fill every lane in turn need nothing of the vector that they started from.
+static IrValue fold_insertions(Folder *folder, const IrInst *last) {
+    IrValue same = find_rebuilt_vector(folder, last);
+    uint32_t count = ir_type(folder->function, last->type)->count;
+    if (same || count > LONGEST_INSERT_CHAIN)
+        return same;
+    IrInst chain[LONGEST_INSERT_CHAIN];
+    const IrInst *inst = last;
+    for (uint32_t lane = count; lane-- > 0; inst = folded(folder, inst->args[0])) {
+        if (inst->op != IR_INSERT_ELEMENT || !is_const(folder, inst->args[2]) ||
+            bits_of(folder, inst->args[2]) != lane)
+            return 0;
+        chain[lane] = *inst;
+    }
+    if (ir_op_has(inst->op, OP_CONSTANT) || inst->op == IR_UNDEF)
+        return 0;
+    IrValue vector = fold_new(folder, IR_UNDEF, last->type, 0, 0);
+    for (uint32_t lane = 0; lane < count; lane++) {
+        chain[lane].args[0] = vector;
+        vector = fold_new_inst(folder, chain[lane]);
+    }
+    return vector;
+}
+
 static IrValue fold_space_test(Folder *folder, const IrInst *inst) {
     const IrInst *pointer = folded(folder, inst->args[0]);
     if (pointer->op != IR_ADDRSPACECAST)
@@ -275,17 +299,19 @@ static IrValue fold_space_test(Folder *folder, const IrInst *inst) {
     return info_of(folder, pointer->args[0])->space == wanted ? 0 : fold_const(folder, IR_I1, 0);
 }
 
-static IrValue find_member(Folder *folder, IrValue whole, uint64_t index, IrType type) {
-    if (index >= info_of(folder, whole)->count)
+// Where it finds none, it moves `*whole` past the insertions of other members.
+static IrValue find_member(Folder *folder, IrValue *whole, uint64_t index, IrType type) {
+    if (index >= info_of(folder, *whole)->count)
         return 0;
-    const IrInst *inst = folded(folder, whole);
+    const IrInst *inst = folded(folder, *whole);
     for (unsigned step = 0; step < LONGEST_INSERT_CHAIN; step++) {
         bool is_lane = inst->op == IR_INSERT_ELEMENT && is_const(folder, inst->args[2]);
         if (!is_lane && inst->op != IR_INSERT_VALUE)
             break;
         if ((is_lane ? bits_of(folder, inst->args[2]) : inst->aux) == index)
             return inst->args[1];
-        inst = folded(folder, inst->args[0]);
+        *whole = inst->args[0];
+        inst = folded(folder, *whole);
     }
     if (inst->op == IR_CONST_LIST)
         return ir_resolve(folder->function, ir_operands(folder->function, inst)[index]);
@@ -361,12 +387,12 @@ IrValue fold_identities(Folder *folder, IrInst *inst) {
     case IR_BITCAST:
     case IR_ADDRSPACECAST: return fold_cast(folder, inst);
     case IR_INTTOPTR: return fold_integer_to_pointer(folder, inst);
-    case IR_INSERT_ELEMENT: return find_rebuilt_vector(folder, inst);
+    case IR_INSERT_ELEMENT: return fold_insertions(folder, inst);
     case IR_IS_SHARED:
     case IR_IS_PRIVATE: return fold_space_test(folder, inst);
     case IR_EXTRACT_ELEMENT:
-        return is_const(folder, b) ? find_member(folder, a, bits_of(folder, b), inst->type) : 0;
-    case IR_EXTRACT_VALUE: return find_member(folder, a, inst->aux, inst->type);
+        return is_const(folder, b) ? find_member(folder, &inst->args[0], bits_of(folder, b), inst->type) : 0;
+    case IR_EXTRACT_VALUE: return find_member(folder, &inst->args[0], inst->aux, inst->type);
     case IR_FDIV: fold_float_division(folder, inst); return 0;
     default: return 0;
     }
