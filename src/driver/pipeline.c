@@ -57,8 +57,18 @@ static void optimize(Compilation *compilation, IrFunction *function) {
          level < MOST_LEVELS_UNROLLED && unroll_loops(function, &flow, UNROLL_WHOLE, scratch);
          level++)
         flow = after_unrolling(compilation, function);
+    if (promote_stores(function, &flow, scratch)) {
+        after_ir_pass(compilation, "promote-stores", function);
+        simplify(function, scratch);
+        flow = find_loops(compilation, function);
+    }
     if (unroll_loops(function, &flow, UNROLL_ANY, scratch))
         flow = after_unrolling(compilation, function);
+    if (unroll_at_run_time(function, &flow, scratch)) {
+        flow = after_unrolling(compilation, function);
+        if (rotate_loops(function, &flow, scratch))
+            flow = find_loops(compilation, function);
+    }
     if (checks_at_run_time(compilation, CHECK_RANGES))
         add_range_checks(function, &flow, plan, scratch);
     split_addresses(function, &flow, find_ranges(function, &flow, plan, scratch), &plan->target,

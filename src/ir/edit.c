@@ -24,6 +24,15 @@ IrValue ir_put_access(IrCursor *at, IrOp op, IrAccess access, IrType type, const
     return with_aux(at, ir_put(at, op, type, operands, count), (IrInst){.access = access}.aux);
 }
 
+IrValue ir_put_copy(IrCursor *at, const IrInst *inst) {
+    IrValue value = ir_put(at, inst->op, inst->type, ir_operands(at->function, inst), inst->count);
+    IrInst *copy = ir_inst(at->function, value);
+    copy->flags = inst->flags;
+    copy->aux = inst->aux;
+    copy->location = inst->location;
+    return value;
+}
+
 IrValue ir_put_binary(IrCursor *at, IrOp op, IrValue a, IrValue b) {
     return ir_put(at, op, ir_type_of(at->function, a), (IrValue[]){a, b}, 2);
 }

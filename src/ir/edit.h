@@ -14,6 +14,8 @@ typedef struct IrCursor {
 IrValue ir_put(IrCursor *at, IrOp op, IrType type, const IrValue *operands, uint32_t count);
 IrValue ir_put_access(IrCursor *at, IrOp op, IrAccess access, IrType type, const IrValue *operands,
                       uint32_t count);
+// One like an instruction of this function, but for a phi or a constant.
+IrValue ir_put_copy(IrCursor *at, const IrInst *inst);
 // Of the type of `a`.
 IrValue ir_put_binary(IrCursor *at, IrOp op, IrValue a, IrValue b);
 IrValue ir_put_with_const(IrCursor *at, IrOp op, IrValue a, uint64_t b);

@@ -30,6 +30,18 @@ static IrValue round_to_odd_f32(Builder *builder, IrValue x) {
     return build_select(builder, build_compare(builder, CMP_NE, IR_F64, back, size), odd, near);
 }
 
+// The same with one slow operation in place of four, for a half, which takes all f32 denormals to
+// 0: the bits that an f32 has no room for are gathered in the last that it keeps.
+static IrValue round_to_odd_normal_f32(Builder *builder, IrValue x) {
+    const uint32_t dropped = (1U << 29) - 1;
+    IrValue low = build_low(builder, x);
+    IrValue carry = build_with(builder, IR_ADD, IR_I32,
+                               build_with(builder, IR_AND, IR_I32, low, dropped), dropped);
+    low = build_with(builder, IR_AND, IR_I32, build2(builder, IR_OR, IR_I32, low, carry), ~dropped);
+    return build1(builder, IR_F32_FROM_F64, IR_F32,
+                  build_pair(builder, low, build_high(builder, x)));
+}
+
 IrValue float_convert(Builder *builder, IrValue x, IrType from, IrType to) {
     if (from == to)
         return x;
@@ -37,9 +49,10 @@ IrValue float_convert(Builder *builder, IrValue x, IrType from, IrType to) {
         x = build1(builder, IR_F32_FROM_F16, IR_F32, x);
     else if (from == IR_BF16)
         x = build_with(builder, IR_SHL, IR_I32, x, 16);
+    else if (from == IR_F64 && to == IR_F32)
+        x = build1(builder, IR_F32_FROM_F64, IR_F32, x);
     else if (from == IR_F64)
-        x = to == IR_F32 ? build1(builder, IR_F32_FROM_F64, IR_F32, x)
-                         : round_to_odd_f32(builder, x);
+        x = (to == IR_F16 ? round_to_odd_normal_f32 : round_to_odd_f32)(builder, x);
     switch (to) {
     case IR_F16:
         return build1(builder, IR_F16_FROM_F32, IR_F16, float_without_denormals(builder, x));

@@ -8,7 +8,7 @@
 #include "analysis/alias.h"
 #include "base/bits.h"
 
-enum { LONGEST_SEARCH = 24, MOST_BLOCKS_BETWEEN = 32, MOST_UNREAD_STORES = 8, MOST_LANES = 16 };
+enum { LONGEST_SEARCH = 24, MOST_BLOCKS_BETWEEN = 32, MOST_UNREAD_STORES = 8 };
 
 typedef struct Write {
     IrPlace place;
@@ -117,41 +117,6 @@ static uint32_t find_write(const Accesses *accesses, const IrPlace *place) {
     return write;
 }
 
-static IrValue read_scalar(Folder *folder, const IrVariable *variable, uint64_t offset,
-                           IrType type) {
-    uint64_t bits = 0;
-    for (uint64_t i = ir_store_size(ir_type(folder->function, type)); variable->bytes && i-- > 0;)
-        bits = bits << 8 | variable->bytes[offset + i];
-    return fold_const(folder, type, bits);
-}
-
-// Another object may bring a different definition of a weak one.
-static IrValue read_initializer(Folder *folder, const IrPlace *place, IrType type) {
-    const IrFunction *function = folder->function;
-    const IrInst *base = folded(folder, place->base);
-    base = base->op == IR_ADDRSPACECAST ? folded(folder, base->args[0]) : base;
-    const IrTypeInfo info = *ir_type(function, type);
-    bool is_vector = info.kind == KIND_VECTOR && info.bits % 8 == 0 && info.count <= MOST_LANES;
-    if (base->op != IR_GLOBAL || info.bits > 64 ||
-        ir_type(function, is_vector ? info.element : type)->kind > KIND_FLOAT)
-        return 0;
-    const IrSymbol *symbol = &function->module->symbols.items[base->aux];
-    if (symbol->kind != SYMBOL_VARIABLE || !ir_is_final(symbol) || symbol->space == SPACE_LDS)
-        return 0;
-    const IrVariable *variable = symbol->variable;
-    uint64_t size = ir_type(function, variable->type)->size;
-    if (!variable->is_constant || variable->externally_initialized || variable->relocations.count ||
-        place->offset > size || place->size > size - place->offset)
-        return 0;
-    if (!is_vector)
-        return read_scalar(folder, variable, place->offset, type);
-    IrValue lanes[MOST_LANES];
-    for (uint32_t lane = 0; lane < info.count; lane++)
-        lanes[lane] =
-            read_scalar(folder, variable, place->offset + lane * info.bits / 8, info.element);
-    return ir_create(folder->function, IR_CONST_LIST, type, lanes, info.count);
-}
-
 static bool is_same_place(const IrPlace *a, const IrPlace *b) {
     return a->base == b->base && a->offset == b->offset;
 }
@@ -159,7 +124,7 @@ static bool is_same_place(const IrPlace *a, const IrPlace *b) {
 static IrValue known_value(Accesses *accesses, IrValue value, const IrPlace *place) {
     Folder *folder = accesses->folder;
     IrInst load = *folded(folder, value);
-    IrValue constant = read_initializer(folder, place, load.type);
+    IrValue constant = fold_initializer(folder, place, load.type);
     if (!constant && load.access.space == SPACE_CONSTANT)
         constant = fold_launch_field(folder, &load);
     if (constant)

@@ -34,9 +34,11 @@ void simplify_variables(IrFunction *function, Arena *scratch);
 // For a module that is not otherwise optimised.
 void fold_control_constants(IrModule *module, Arena *scratch);
 
-// These two return whether they changed the function, and with it the flow.
+// These return whether they changed the function, and with it the flow.
 typedef enum Unrolling { UNROLL_WHOLE, UNROLL_ANY } Unrolling;
 bool rotate_loops(IrFunction *function, const Flow *flow, Arena *scratch);
+bool promote_stores(IrFunction *function, const Flow *flow, Arena *scratch);
+bool unroll_at_run_time(IrFunction *function, const Flow *flow, Arena *scratch);
 bool unroll_loops(IrFunction *function, const Flow *flow, Unrolling how, Arena *scratch);
 
 // For -stress: makes the code trap where a value that is not poison is outside its range.

@@ -3,7 +3,9 @@
 // fits:
 //   fields  any two accesses cover the same bytes or none in common: a variable for each
 //   words   all offsets are constant: a variable for each i32
+//   alias   all that is stored is a copy of constant memory: the loads read that instead
 //   vector  one variable of up to 32 i32s, indexed as the program runs
+#include "analysis/alias.h"
 #include "base/bits.h"
 #include "ir/variables.h"
 #include "opt/passes.h"
@@ -12,7 +14,7 @@
 
 enum { LARGEST_ALLOCA = 4096, LARGEST_ACCESS = 256, WORD = 4 };
 
-typedef enum Form { FORM_FIELDS, FORM_WORDS, FORM_VECTOR, FORM_MEMORY } Form;
+typedef enum Form { FORM_FIELDS, FORM_WORDS, FORM_ALIAS, FORM_VECTOR, FORM_MEMORY } Form;
 
 typedef struct Field {
     uint16_t start;    // of the field that holds this byte
@@ -20,12 +22,22 @@ typedef struct Field {
     uint32_t variable; // of the field or the word that starts here, plus one
 } Field;
 
+// The constant memory that a slot's stores copy, where the slot would start at `offset`.
+typedef struct Original {
+    IrValue base;
+    uint64_t offset;
+    uint32_t copied; // the bytes from the slot's start that are copied
+    unsigned align_log2;
+    bool is_ruled_out;
+} Original;
+
 typedef struct Slot {
     uint32_t size;
     Form form;
     bool splits_into_words; // every access does
     uint32_t accesses;
     Field *bytes;
+    Original original;
 } Slot;
 
 // An address in a slot: `constant` bytes in, and as many more as the variable part says.
@@ -111,6 +123,22 @@ static unsigned granule_of(const Pointer *pointer, const IrInst *inst) {
     return pointer->varies ? 1U << MIN(inst->access.align_log2, 2U) : WORD;
 }
 
+// A copy goes from the first byte to the last.
+static void study_store(const IrFunction *function, Original *original, const Pointer *pointer,
+                        const IrInst *store) {
+    const IrInst *load = ir_inst(function, ir_resolve(function, store->args[1]));
+    IrPlace from = load->op == IR_LOAD ? ir_place_of(function, load) : (IrPlace){0};
+    if (!original->copied)
+        *original =
+            (Original){from.base, from.offset, 0, load->access.align_log2, original->is_ruled_out};
+    original->is_ruled_out |= !from.base || from.space != SPACE_CONSTANT || pointer->varies ||
+                              ir_inst(function, from.base)->block != IR_NO_BLOCK ||
+                              !ir_same_object(function, from.base, original->base) ||
+                              pointer->constant != original->copied ||
+                              from.offset != original->offset + original->copied;
+    original->copied += from.size;
+}
+
 static void study_access(const Promotion *promotion, Slot *slot, const IrInst *inst) {
     const IrFunction *function = promotion->function;
     const Pointer *pointer = &promotion->pointers[inst->args[0]];
@@ -122,6 +150,8 @@ static void study_access(const Promotion *promotion, Slot *slot, const IrInst *i
         return;
     }
     slot->accesses++;
+    if (inst->op == IR_STORE && !slot->original.is_ruled_out)
+        study_store(function, &slot->original, pointer, inst);
     slot->splits_into_words &= splits_into_words(function, type, offset, granule_of(pointer, inst));
     if (pointer->varies)
         slot->form = MAX(slot->form, FORM_VECTOR);
@@ -188,7 +218,10 @@ static int compare_worth(const void *a, const void *b) {
 static bool choose_forms(Promotion *promotion, unsigned budget) {
     VECTOR(Slot *) vectors = {0};
     FOR_EACH (Slot, slot, promotion->slots) {
-        if (slot->form != FORM_FIELDS && !slot->splits_into_words)
+        if (slot->form == FORM_VECTOR && !slot->original.is_ruled_out &&
+            slot->original.copied == slot->size)
+            slot->form = FORM_ALIAS;
+        else if (slot->form != FORM_FIELDS && !slot->splits_into_words)
             slot->form = FORM_MEMORY;
         if (slot->form == FORM_VECTOR)
             PUSH(promotion->variables.scratch, vectors, slot);
@@ -402,9 +435,25 @@ static Place place_of(Promotion *promotion, const IrInst *inst) {
     return place;
 }
 
+static IrValue read_original(Promotion *promotion, const Original *original, const IrInst *load) {
+    IrCursor *at = &promotion->at;
+    const Pointer *pointer = &promotion->pointers[load->args[0]];
+    IrValue offset = ir_create_const(at->function, IR_I32, pointer->constant);
+    if (pointer->varies)
+        offset = ir_put_binary(at, IR_ADD, pointer->variable_part, offset);
+    offset = ir_put_with_const(at, IR_ADD, ir_put_resize(at, offset, IR_I64), original->offset);
+    IrValue address = ir_put_binary(at, IR_PTRADD, original->base, offset);
+    IrAccess access = {.align_log2 = MIN(load->access.align_log2, original->align_log2) & 31,
+                       .space = SPACE_CONSTANT};
+    return ir_put_access(at, IR_LOAD, access, load->type, &address, 1);
+}
+
 // Returns what a load gives.
 static IrValue rewrite_access(Promotion *promotion, const IrInst *inst) {
     IrCursor *at = &promotion->at;
+    const Slot *slot = slot_of(promotion, inst->args[0]);
+    if (slot->form == FORM_ALIAS)
+        return inst->op == IR_LOAD ? read_original(promotion, &slot->original, inst) : 0;
     Place place = place_of(promotion, inst);
     if (place.slot->form != FORM_FIELDS) {
         if (inst->op == IR_LOAD)

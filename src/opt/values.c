@@ -1,22 +1,72 @@
 // Dominator-based value numbering. One walk down the dominator tree folds each instruction,
 // replaces it by an equal one that dominates it, removes redundant loads (accesses.c), and folds
-// branches on known conditions. It skips the blocks that those branches cut off.
+// branches on known conditions, which include those that dominating branches have tested. It skips
+// the blocks that those branches cut off.
 #include "opt/accesses.h"
 #include "opt/passes.h"
+
+// What a value equals in the blocks that one block dominates.
+typedef struct Equality {
+    IrBlockId block;
+    IrValue constant; // 0 for nothing
+} Equality;
 
 typedef struct Walk {
     Folder folder;
     Accesses *accesses;
-    bool *is_entered;    // a block that may run leads to it
-    IrBlockId *only_way; // of a block that is done: the one successor that is left, if it has one
+    bool *is_entered;     // a block that may run leads to it
+    IrBlockId *only_way;  // of a block that is done: the one successor that is left, if it has one
+    Equality *equalities; // of the values that there were at the start
+    uint32_t value_count;
 } Walk;
 
-enum { ANY_WAY = 0 };
+enum { ANY_WAY = 0, DEEPEST_CONDITION = 4 };
 
-static void resolve_operands(const IrFunction *function, IrInst *inst) {
-    IrValue *operands = ir_operands(function, inst);
-    for (uint32_t i = 0; i < inst->count; i++)
-        operands[i] = ir_resolve(function, operands[i]);
+static void resolve_operands(const Walk *walk, IrInst *inst) {
+    const Folder *folder = &walk->folder;
+    IrValue *operands = ir_operands(folder->function, inst);
+    for (uint32_t i = 0; i < inst->count; i++) {
+        IrValue value = operands[i] = ir_resolve(folder->function, operands[i]);
+        const Equality *known = &walk->equalities[value < walk->value_count ? value : 0];
+        if (known->constant && ir_dominates(&folder->dominators, known->block, folder->block))
+            operands[i] = known->constant;
+    }
+}
+
+static void note_equality(Walk *walk, IrValue value, IrValue constant) {
+    if (value < walk->value_count && !ir_op_has(folded(&walk->folder, value)->op, OP_CONSTANT))
+        walk->equalities[value] = (Equality){walk->folder.block, constant};
+}
+
+static bool is_truth(const Folder *folder, IrValue value, bool truth) {
+    return folded(folder, value)->op == IR_CONST && ir_const_bits(folded(folder, value)) == truth;
+}
+
+static void note_condition(Walk *walk, IrValue condition, bool holds, unsigned depth) {
+    Folder *folder = &walk->folder;
+    note_equality(walk, condition, fold_const(folder, IR_I1, holds));
+    IrInst inst = *folded(folder, condition);
+    if (inst.op == IR_ICMP && inst.aux == (holds ? CMP_EQ : CMP_NE) &&
+        folded(folder, inst.args[1])->op == IR_CONST &&
+        ir_type(folder->function, folded(folder, inst.args[1])->type)->kind == KIND_INTEGER)
+        note_equality(walk, inst.args[0], inst.args[1]);
+    // Both sides of a conjunction hold, and neither of a disjunction that fails.
+    bool is_choice = inst.op == IR_SELECT && is_truth(folder, inst.args[holds ? 2 : 1], !holds);
+    if (depth == DEEPEST_CONDITION || !(is_choice || inst.op == (holds ? IR_AND : IR_OR)))
+        return;
+    note_condition(walk, inst.args[0], holds, depth + 1);
+    note_condition(walk, inst.args[is_choice && !holds ? 2 : 1], holds, depth + 1);
+}
+
+static void note_way_in(Walk *walk) {
+    const IrFunction *function = walk->folder.function;
+    IndexVector preds = ir_block(function, walk->folder.block)->preds;
+    if (preds.count != 1)
+        return;
+    const IrBlock *from = ir_block(function, preds.items[0]);
+    const IrInst *branch = ir_inst(function, from->last);
+    if (branch->op == IR_BRANCH)
+        note_condition(walk, branch->args[0], from->succs.items[0] == walk->folder.block, 0);
 }
 
 static void merge_constants(Folder *folder) {
@@ -87,6 +137,7 @@ static void visit_block(Walk *walk) {
     Folder *folder = &walk->folder;
     IrFunction *function = folder->function;
     accesses_enter_block(walk->accesses);
+    note_way_in(walk);
     for (IrValue value = ir_take_insts(function, folder->block), next; value; value = next) {
         IrInst *inst = ir_inst(function, value);
         next = inst->next;
@@ -95,7 +146,7 @@ static void visit_block(Walk *walk) {
         if (inst->op == IR_PHI)
             result = sole_value(walk, value);
         else
-            resolve_operands(function, inst);
+            resolve_operands(walk, inst);
         if (ir_op_has(inst->op, OP_READS | OP_WRITES))
             result = accesses_visit(walk->accesses, value);
         result = result ? result : fold_value(folder, value);
@@ -110,7 +161,9 @@ static void visit_block(Walk *walk) {
 void fold_values(IrFunction *function, Arena *scratch) {
     Walk walk = {folder_start(function, function->insts.count / 2, scratch),
                  .is_entered = NEW_ARRAY(scratch, bool, function->blocks.count),
-                 .only_way = NEW_ARRAY(scratch, IrBlockId, function->blocks.count)};
+                 .only_way = NEW_ARRAY(scratch, IrBlockId, function->blocks.count),
+                 .equalities = NEW_ARRAY(scratch, Equality, function->insts.count),
+                 .value_count = function->insts.count};
     Folder *folder = &walk.folder;
     walk.accesses = accesses_start(folder);
     merge_constants(folder);

@@ -134,7 +134,8 @@ class Nest:
 
     def assign(self, _):
         f, random = self.f, self.random
-        target = random.choice((self.address(), random.choice(self.sums)))
+        fixed = f.offset(random.choice(self.arrays), 4 * random.randrange(WORDS))
+        target = random.choice((self.address(), self.address(), fixed, *self.sums))
         old = f.binary("mul", f.make(I32, f"load i32, {target}"), 3)
         new = f.binary(random.choice(("add", "xor", "sub")), old, self.number())
         f.put(f"store {new}, {target}")
@@ -185,13 +186,16 @@ class Nest:
         f = self.f
         bits, op, step, test, bound, values = plan_loop(self.random, min(trips, MOST_TRIPS))
         kind, size = I32.integer(bits), 1 << bits
-        slot = f.alloca(kind)
+        slot, limit = f.alloca(kind), constant(kind, bound % size)
+        if self.random.random() < 0.4:  # a count that only the run shows
+            place = f.offset(f.input, f.case.add_input((bound % size).to_bytes(8, "little")))
+            limit = f.make(kind, f"load {kind}, {place}")
         head, body, latch, end = (f.fresh(name) for name in ("head", "body", "latch", "end"))
         tests_first = len(values) == 1 or self.random.random() < 0.6
         f.put(f"store {constant(kind, values[0] % size)}, {slot}")
         f.put(f"br label %{head if tests_first else body}")
         f.label(head)
-        goes_on = f.compare(test, f.make(kind, f"load {kind}, {slot}"), bound % size)
+        goes_on = f.compare(test, f.make(kind, f"load {kind}, {slot}"), limit)
         f.put(f"br {goes_on}, label %{body}, label %{end}")
         f.label(body)
         value = f.make(kind, f"load {kind}, {slot}")

@@ -4,6 +4,7 @@
 #ifndef GFXC_REWRITE_EARLY_FOLDER_H
 #define GFXC_REWRITE_EARLY_FOLDER_H
 
+#include "analysis/alias.h"
 #include "ir/dominators.h"
 #include "ir/edit.h"
 #include "ir/value_table.h"
@@ -31,6 +32,8 @@ IrValue fold_const(Folder *folder, IrType type, uint64_t bits);
 // The folds themselves. Each returns a value to use in the instruction's place, or 0.
 IrValue fold_constants(Folder *folder, const IrInst *inst);
 IrValue fold_masks(Folder *folder, const IrInst *inst);
+IrValue fold_initializer(Folder *folder, const IrPlace *place, IrType type);
+IrValue fold_loaded_lane(Folder *folder, const IrInst *load, uint64_t lane, IrType type);
 IrValue fold_launch_field(Folder *folder, const IrInst *load);
 IrValue fold_launch_test(Folder *folder, const IrInst *test);
 IrValue fold_identities(Folder *folder, IrInst *inst); // which may also rewrite it

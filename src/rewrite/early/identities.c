@@ -313,6 +313,8 @@ static IrValue find_member(Folder *folder, IrValue *whole, uint64_t index, IrTyp
         *whole = inst->args[0];
         inst = folded(folder, *whole);
     }
+    if (inst->op == IR_LOAD && ir_type(folder->function, inst->type)->kind == KIND_VECTOR)
+        return fold_loaded_lane(folder, inst, index, type);
     if (inst->op == IR_CONST_LIST)
         return ir_resolve(folder->function, ir_operands(folder->function, inst)[index]);
     const IrTypeInfo *member = ir_type(folder->function, type);
@@ -391,7 +393,9 @@ IrValue fold_identities(Folder *folder, IrInst *inst) {
     case IR_IS_SHARED:
     case IR_IS_PRIVATE: return fold_space_test(folder, inst);
     case IR_EXTRACT_ELEMENT:
-        return is_const(folder, b) ? find_member(folder, &inst->args[0], bits_of(folder, b), inst->type) : 0;
+        return is_const(folder, b)
+                   ? find_member(folder, &inst->args[0], bits_of(folder, b), inst->type)
+                   : 0;
     case IR_EXTRACT_VALUE: return find_member(folder, &inst->args[0], inst->aux, inst->type);
     case IR_FDIV: fold_float_division(folder, inst); return 0;
     default: return 0;

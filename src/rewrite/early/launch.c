@@ -1,6 +1,5 @@
 // Folds what a kernel reads of its launch, where its attributes settle that. The device library
 // finds a workgroup's size as `id < count ? size : remainder`, from the hidden arguments.
-#include "analysis/alias.h"
 #include "rewrite/early/folder.h"
 
 // The first of three fields, one for each axis.

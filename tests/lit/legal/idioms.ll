@@ -84,4 +84,58 @@ define i32 @index(ptr addrspace(1) %p, i32 %i) {
   ret i32 %sum
 }
 
+; CHECK-LABEL: bytes:
+; CHECK-COUNT-2: v_pk_sub_i16 {{.*}} clamp
+; CHECK: v_perm_b32
+define i32 @bytes(i32 %word) {
+  %four = bitcast i32 %word to <4 x i8>
+  %less = call <4 x i8> @llvm.ssub.sat.v4i8(<4 x i8> %four, <4 x i8> splat (i8 32))
+  %result = bitcast <4 x i8> %less to i32
+  ret i32 %result
+}
+
+; CHECK-LABEL: far_pairs:
+; CHECK: v_add_nc_u32
+; CHECK-COUNT-2: ds_load_2addr_b32
+define i32 @far_pairs(ptr addrspace(3) %p) {
+  %pa = getelementptr i8, ptr addrspace(3) %p, i32 16396
+  %pb = getelementptr i8, ptr addrspace(3) %p, i32 16428
+  %pc = getelementptr i8, ptr addrspace(3) %p, i32 16684
+  %pd = getelementptr i8, ptr addrspace(3) %p, i32 16716
+  %a = load i32, ptr addrspace(3) %pa
+  %b = load i32, ptr addrspace(3) %pb
+  %c = load i32, ptr addrspace(3) %pc
+  %d = load i32, ptr addrspace(3) %pd
+  %ab = xor i32 %a, %b
+  %cd = sub i32 %c, %d
+  %all = and i32 %ab, %cd
+  ret i32 %all
+}
+
+; The base steps in scalar registers, and the divisor's reciprocal is found before the loop.
+; CHECK-LABEL: stepping:
+; CHECK: v_rcp_f32
+; CHECK: [[LOOP:.LBB[0-9_]+]]:
+; CHECK-NOT: {{v_rcp|v_mad_[iu]64|v_add_co}}
+; CHECK: global_store_b32 v{{[0-9]+}}, v{{[0-9]+}}, s[
+; CHECK-NOT: {{v_rcp|v_mad_[iu]64|v_add_co}}
+; CHECK: s_cbranch_scc{{.}} [[LOOP]]
+define amdgpu_kernel void @stepping(ptr addrspace(1) %out, i32 %stride, i32 %count) {
+entry:
+  %lane = call i32 @llvm.amdgcn.workitem.id.x()
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %row = mul nsw i32 %i, %stride
+  %index = add nsw i32 %row, %lane
+  %at = getelementptr inbounds i32, ptr addrspace(1) %out, i32 %index
+  %quotient = udiv i32 %index, %count
+  store i32 %quotient, ptr addrspace(1) %at
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, %count
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
 !0 = !{i32 0, i32 1000}
