@@ -118,8 +118,10 @@ static Flow prepare(Compilation *compilation, IrFunction *function) {
     const FunctionPlan *plan = plan_of(compilation->plan, function);
     Arena *scratch = &compilation->scratch;
     lower_memory_intrinsics(function, scratch);
-    lower_atomics(function, &plan->target, scratch);
     unsigned constructs = compilation->plan->constructs;
+    if (constructs & HAS_ATOMICS)
+        lower_permit_float_atomics(function, plan, scratch);
+    lower_atomics(function, &plan->target, scratch);
     if (constructs & HAS_FAT_POINTERS)
         lower_fat_pointers(function, &plan->target, scratch);
     if (constructs & HAS_MACHINE_STATE)

@@ -10,6 +10,7 @@ typedef struct Atomic {
     IrType type; // of what is in memory
     IrType result_type;
     IrValue address, operand, replacement; // only cmpxchg has the last
+    bool is_unused;
 } Atomic;
 
 // The atomics that only some processors have, and their instructions for global memory, flat
@@ -46,10 +47,9 @@ static bool has_instruction(const Target *target, const Atomic *atomic) {
         return op != ATOMIC_NAND && (atomic->type == IR_I32 || atomic->type == IR_I64);
     unsigned column = is_on_chip(atomic->access) ? 2 : atomic->access.space == SPACE_FLAT;
     // gfx908's additions return nothing, and they and gfx90a's of f32 flush denormals.
-    if (op == ATOMIC_FADD && column != 2 &&
-        (target->generation == GEN_GFX9 ||
-         (target->generation == GEN_GFX90A && atomic->type == IR_F32 &&
-          !atomic->access.ignore_denormals)))
+    if (op == ATOMIC_FADD && column != 2 && target->generation <= GEN_GFX90A &&
+        ((target->generation == GEN_GFX9 && !atomic->is_unused) ||
+         (atomic->type == IR_F32 && !atomic->access.ignore_denormals)))
         return false;
     for (size_t i = 0; i < COUNT_OF(optional_atomics); i++)
         if (optional_atomics[i].op == op && optional_atomics[i].type == atomic->type)
@@ -308,8 +308,8 @@ static IrValue put_private_or_shared(IrCursor *at, const Target *target, Atomic 
 
 static Atomic describe(const IrFunction *function, const IrInst *inst) {
     IrType type = ir_accessed_type(function, inst);
-    return (Atomic){inst->op,      inst->access,  type,         inst->type,
-                    inst->args[0], inst->args[1], inst->args[2]};
+    return (Atomic){inst->op,      inst->access,  type,          inst->type,
+                    inst->args[0], inst->args[1], inst->args[2], inst->flags & IR_RESULT_UNUSED};
 }
 
 static bool needs_lowering(const IrFunction *function, const IrInst *inst, const void *target) {
@@ -341,6 +341,23 @@ static IrValue expand_atomic(IrCursor *at, IrInst inst, const void *target) {
     if (needs_private_check(at->function, &atomic))
         return put_private_or_shared(at, target, atomic);
     return put_shared(at, target, &atomic);
+}
+
+void lower_permit_float_atomics(IrFunction *function, const FunctionPlan *plan, Arena *scratch) {
+    if (plan->target.generation > GEN_GFX90A)
+        return;
+    bool *is_used = NEW_ARRAY(scratch, bool, function->insts.count);
+    FOR_EACH (const IrInst, inst, function->insts)
+        for (uint32_t i = 0; i < inst->count; i++)
+            is_used[ir_operands(function, inst)[i]] = true;
+    for (IrValue value = 0; value < function->insts.count; value++) {
+        IrInst *inst = ir_inst(function, value);
+        if (inst->op != IR_ATOMIC || inst->access.atomic_op != ATOMIC_FADD)
+            continue;
+        inst->flags = is_used[value] ? 0 : IR_RESULT_UNUSED;
+        inst->access.ignore_denormals |=
+            plan->denormals_f32 == DENORMALS_FLUSH && !plan->dynamic_f32;
+    }
 }
 
 void lower_atomics(IrFunction *function, const Target *target, Arena *scratch) {
