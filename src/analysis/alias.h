@@ -10,7 +10,8 @@ typedef struct IrPlace {
     IrValue base, object;
     uint64_t offset;
     uint32_t size;
-    uint8_t space; // AddressSpace
+    uint8_t space;      // AddressSpace
+    uint8_t type_class; // IR_TYPE_CLASS
 } IrPlace;
 
 // Neither volatile nor atomic.
@@ -24,8 +25,14 @@ static inline bool ir_changes_memory(const IrInst *inst) {
     return ir_op_has(inst->op, OP_WRITES) || (inst->op == IR_LOAD && !ir_is_plain_access(inst));
 }
 
+// Finds the base, the offset and the object.
+IrPlace ir_follow_pointer(const IrFunction *function, IrValue pointer);
 // For anything but a plain access or a lifetime marker, all memory.
 IrPlace ir_place_of(const IrFunction *function, const IrInst *inst);
+// Type-based aliasing, for two IR_TYPE_CLASS.
+static inline bool ir_types_are_apart(unsigned a, unsigned b) {
+    return a && b && a != b && !((a ^ b) & IR_TYPE_IS_CPP);
+}
 bool ir_spaces_may_alias(unsigned a, unsigned b);
 // A base that both have must have the same value for both, as it need not round a loop.
 bool ir_may_alias(const IrFunction *function, const IrPlace *a, const IrPlace *b);

@@ -16,7 +16,7 @@
 // A called function has to save the registers that it uses beyond the first few.
 enum { CALLED_FUNCTION_ARRAY_VGPRS = 16 };
 
-enum { MOST_LEVELS_UNROLLED = 4 };
+enum { MOST_LEVELS_UNROLLED = 8 };
 
 // The flow lasts until the next call.
 static Flow find_loops(Compilation *compilation, IrFunction *function) {
@@ -57,8 +57,18 @@ static void optimize(Compilation *compilation, IrFunction *function) {
          level < MOST_LEVELS_UNROLLED && unroll_loops(function, &flow, UNROLL_WHOLE, scratch);
          level++)
         flow = after_unrolling(compilation, function);
+    if (promote_stores(function, &flow, scratch)) {
+        after_ir_pass(compilation, "promote-stores", function);
+        simplify(function, scratch);
+        flow = find_loops(compilation, function);
+    }
     if (unroll_loops(function, &flow, UNROLL_ANY, scratch))
         flow = after_unrolling(compilation, function);
+    if (unroll_at_run_time(function, &flow, scratch)) {
+        flow = after_unrolling(compilation, function);
+        if (rotate_loops(function, &flow, scratch))
+            flow = find_loops(compilation, function);
+    }
     if (checks_at_run_time(compilation, CHECK_RANGES))
         add_range_checks(function, &flow, plan, scratch);
     split_addresses(function, &flow, propagate_ranges(function, &flow, plan, scratch),
@@ -87,25 +97,38 @@ static Flow find_flow(Compilation *compilation, IrFunction *function) {
     return flow;
 }
 
+// Small arrays go to LDS or to registers.
+static void place_arrays(Compilation *compilation, IrFunction *function) {
+    FunctionPlan *plan = plan_of(compilation->plan, function);
+    Arena *scratch = &compilation->scratch;
+    if (has_array_for_lds(plan)) {
+        lower_switches(function, scratch);
+        lower_irreducible(function, scratch);
+        Flow flow = find_loops(compilation, function);
+        lower_allocas_to_lds(plan, &flow, scratch);
+    }
+    unsigned vgprs = working_vgprs(plan, plan->min_waves);
+    promote_allocas(function, plan->is_entry ? vgprs / 4 : CALLED_FUNCTION_ARRAY_VGPRS, scratch);
+    after_ir_pass(compilation, "promote-allocas", function);
+}
+
 // Leaves only what the legaliser takes: no switch, memory intrinsic, irreducible loop or atomic
 // that the processor lacks.
 static Flow prepare(Compilation *compilation, IrFunction *function) {
     const FunctionPlan *plan = plan_of(compilation->plan, function);
     Arena *scratch = &compilation->scratch;
     lower_memory_intrinsics(function, scratch);
-    lower_atomics(function, &plan->target, scratch);
     unsigned constructs = compilation->plan->constructs;
+    if (constructs & HAS_ATOMICS)
+        lower_permit_float_atomics(function, plan, scratch);
+    lower_atomics(function, &plan->target, scratch);
     if (constructs & HAS_FAT_POINTERS)
         lower_fat_pointers(function, &plan->target, scratch);
     if (constructs & HAS_MACHINE_STATE)
         lower_machine_state(function, &plan->target, scratch);
     after_ir_pass(compilation, "lower-memory", function);
-    if (compilation->options->optimization_level > 0) {
-        unsigned vgprs = working_vgprs(plan, plan->min_waves);
-        promote_allocas(function, plan->is_entry ? vgprs / 4 : CALLED_FUNCTION_ARRAY_VGPRS,
-                        scratch);
-        after_ir_pass(compilation, "promote-allocas", function);
-    }
+    if (compilation->options->optimization_level > 0)
+        place_arrays(compilation, function);
     lower_float_remainders(function, scratch);
     if (constructs & HAS_POWERS)
         lower_integer_powers(function, scratch);
@@ -122,6 +145,8 @@ static Flow prepare(Compilation *compilation, IrFunction *function) {
     if (constructs & HAS_DYNAMIC_STACK)
         lower_dynamic_stack(function, &flow, scratch);
     after_ir_pass(compilation, "block-order", function);
+    if (compilation->options->optimization_level > 0)
+        reduce_strength(function, &flow, plan, scratch);
     if (target_has(&plan->target, FEATURE_GLOBAL_SCRATCH))
         lower_mark_scratch_casts(function);
     lower_uniformity(function, &flow, plan->is_kernel, &compilation->legal);
@@ -172,6 +197,8 @@ static MirFunction *select_code(Compilation *compilation, IrFunction *function, 
         add_known_bits_checks(legal, &compilation->scratch, &compilation->scratch);
     after_legal_pass(compilation, "legalize", &legal->ir);
     legal = combine(legal, &compilation->legal, &compilation->scratch);
+    if (compilation->options->optimization_level > 0)
+        hoist_legal_invariants(legal, &compilation->scratch);
     if (checks_at_run_time(compilation, CHECK_FINAL_BITS))
         add_known_bits_checks(legal, &compilation->legal, &compilation->scratch);
     arena_reset(&compilation->scratch);

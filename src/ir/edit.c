@@ -24,6 +24,15 @@ IrValue ir_put_access(IrCursor *at, IrOp op, IrAccess access, IrType type, const
     return with_aux(at, ir_put(at, op, type, operands, count), (IrInst){.access = access}.aux);
 }
 
+IrValue ir_put_copy(IrCursor *at, const IrInst *inst) {
+    IrValue value = ir_put(at, inst->op, inst->type, ir_operands(at->function, inst), inst->count);
+    IrInst *copy = ir_inst(at->function, value);
+    copy->flags = inst->flags;
+    copy->aux = inst->aux;
+    copy->location = inst->location;
+    return value;
+}
+
 IrValue ir_put_binary(IrCursor *at, IrOp op, IrValue a, IrValue b) {
     return ir_put(at, op, ir_type_of(at->function, a), (IrValue[]){a, b}, 2);
 }
@@ -66,9 +75,10 @@ IrValue ir_put_resize(IrCursor *at, IrValue value, IrType type) {
 }
 
 IrValue ir_put_reinterpret(IrCursor *at, IrValue value, IrType type) {
-    IrOp op = info_of(at, value)->kind == KIND_POINTER            ? IR_PTRTOINT
-              : ir_type(at->function, type)->kind == KIND_POINTER ? IR_INTTOPTR
-                                                                  : IR_BITCAST;
+    bool gives_pointer = ir_type(at->function, type)->kind == KIND_POINTER;
+    IrOp op = gives_pointer ? IR_INTTOPTR : IR_BITCAST;
+    if (info_of(at, value)->kind == KIND_POINTER)
+        op = gives_pointer ? IR_ADDRSPACECAST : IR_PTRTOINT;
     return ir_put_cast(at, op, value, type);
 }
 
@@ -102,6 +112,15 @@ void ir_put_branch(IrCursor *at, IrValue condition, IrBlockId if_true, IrBlockId
     }
     ir_put(at, IR_BRANCH, IR_VOID, &condition, 1);
     set_successors(at, (IrBlockId[]){if_true, if_false}, 2);
+}
+
+IrValue ir_take_terminator(IrFunction *function, IrBlockId block) {
+    IrValue before = ir_before_terminator(function, block);
+    IrBlock *list = ir_block(function, block);
+    IrValue last = list->last;
+    list->last = before;
+    *(before ? &ir_inst(function, before)->next : &list->first) = 0;
+    return last;
 }
 
 IrValue ir_take_insts(IrFunction *function, IrBlockId block) {

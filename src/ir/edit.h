@@ -14,6 +14,8 @@ typedef struct IrCursor {
 IrValue ir_put(IrCursor *at, IrOp op, IrType type, const IrValue *operands, uint32_t count);
 IrValue ir_put_access(IrCursor *at, IrOp op, IrAccess access, IrType type, const IrValue *operands,
                       uint32_t count);
+// One like an instruction of this function, but for a phi or a constant.
+IrValue ir_put_copy(IrCursor *at, const IrInst *inst);
 // Of the type of `a`.
 IrValue ir_put_binary(IrCursor *at, IrOp op, IrValue a, IrValue b);
 IrValue ir_put_with_const(IrCursor *at, IrOp op, IrValue a, uint64_t b);
@@ -24,7 +26,7 @@ IrValue ir_put_with_member(IrCursor *at, IrValue aggregate, uint32_t index, IrVa
 // The next three return the value itself if it has the type.
 IrValue ir_put_cast(IrCursor *at, IrOp op, IrValue value, IrType type);
 IrValue ir_put_resize(IrCursor *at, IrValue value, IrType type); // zext or trunc
-// The same bits. Where one type is a pointer, the other is an integer.
+// The same bits. Where one type is a pointer, the other is an integer, or both are of wide spaces.
 IrValue ir_put_reinterpret(IrCursor *at, IrValue value, IrType type);
 // Its operands and their blocks are for ir_set_incoming to fill.
 IrValue ir_put_phi(IrCursor *at, IrType type, uint32_t count);
@@ -74,6 +76,8 @@ IrValue ir_exit_to_jump(IrFunction *function, IrBlockId block, IrBlockId target)
 void ir_keep_one_way(IrFunction *function, IrBlockId block, uint32_t way);
 // The instruction before the block's last, or 0. It goes through the block.
 IrValue ir_before_terminator(const IrFunction *function, IrBlockId block);
+// Takes it out of the block, so that more can be put there before it is appended again.
+IrValue ir_take_terminator(IrFunction *function, IrBlockId block);
 // Empties a block, and returns its first instruction. The others still follow by `next`.
 IrValue ir_take_insts(IrFunction *function, IrBlockId block);
 // For an instruction that was taken out of its block and has no users.

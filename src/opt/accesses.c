@@ -117,27 +117,6 @@ static uint32_t find_write(const Accesses *accesses, const IrPlace *place) {
     return write;
 }
 
-// Another object may bring a different definition of a weak one.
-static IrValue read_initializer(Folder *folder, const IrPlace *place, IrType type) {
-    const IrFunction *function = folder->function;
-    const IrInst *base = folded(folder, place->base);
-    base = base->op == IR_ADDRSPACECAST ? folded(folder, base->args[0]) : base;
-    const IrTypeInfo *info = ir_type(function, type);
-    if (base->op != IR_GLOBAL || info->kind > KIND_FLOAT || info->bits > 64)
-        return 0;
-    const IrSymbol *symbol = &function->module->symbols.items[base->aux];
-    if (symbol->kind != SYMBOL_VARIABLE || !ir_is_final(symbol) || symbol->space == SPACE_LDS)
-        return 0;
-    const IrVariable *variable = symbol->variable;
-    uint64_t size = ir_type(function, variable->type)->size, bits = 0;
-    if (!variable->is_constant || variable->externally_initialized || variable->relocations.count ||
-        place->offset > size || place->size > size - place->offset)
-        return 0;
-    for (uint32_t i = place->size; variable->bytes && i-- > 0;)
-        bits = bits << 8 | variable->bytes[place->offset + i];
-    return fold_const(folder, type, bits);
-}
-
 static bool is_same_place(const IrPlace *a, const IrPlace *b) {
     return a->base == b->base && a->offset == b->offset;
 }
@@ -145,7 +124,9 @@ static bool is_same_place(const IrPlace *a, const IrPlace *b) {
 static IrValue known_value(Accesses *accesses, IrValue value, const IrPlace *place) {
     Folder *folder = accesses->folder;
     IrInst load = *folded(folder, value);
-    IrValue constant = read_initializer(folder, place, load.type);
+    IrValue constant = fold_initializer(folder, place, load.type);
+    if (!constant && load.access.space == SPACE_CONSTANT)
+        constant = fold_launch_field(folder, &load);
     if (constant)
         return constant;
     uint32_t index =

@@ -5,6 +5,8 @@
 
 #include "analysis/ranges.h"
 
+// Makes each function local but the kernels and shaders, for a module that is a whole program.
+void internalize_functions(IrModule *module);
 // For a whole module, before it is planned; the plan then drops the local functions that are no
 // longer called. Also simplifies each function that calls or can be called. Empties `scratch`.
 void inline_calls(IrModule *module, const PlanOptions *options, Arena *scratch);
@@ -32,9 +34,11 @@ void simplify_variables(IrFunction *function, Arena *scratch);
 // For a module that is not otherwise optimised.
 void fold_control_constants(IrModule *module, Arena *scratch);
 
-// These two return whether they changed the function, and with it the flow.
+// These return whether they changed the function, and with it the flow.
 typedef enum Unrolling { UNROLL_WHOLE, UNROLL_ANY } Unrolling;
 bool rotate_loops(IrFunction *function, const Flow *flow, Arena *scratch);
+bool promote_stores(IrFunction *function, const Flow *flow, Arena *scratch);
+bool unroll_at_run_time(IrFunction *function, const Flow *flow, Arena *scratch);
 bool unroll_loops(IrFunction *function, const Flow *flow, Unrolling how, Arena *scratch);
 
 // Finds the ranges and puts them to use: adds wrap flags, makes signed operations unsigned, and
@@ -47,6 +51,9 @@ void add_range_checks(IrFunction *function, const Flow *flow, const FunctionPlan
 
 void split_addresses(IrFunction *function, const Flow *flow, const ValueFacts *facts,
                      const Target *target, Arena *scratch);
+// This one runs with or without --optimize. It leaves the flow as it was.
+void reduce_strength(IrFunction *function, const Flow *flow, const FunctionPlan *plan,
+                     Arena *scratch);
 void hoist_invariants(IrFunction *function, const Flow *flow, const ValueFacts *facts,
                       Arena *scratch);
 // More than `vgprs` registers are too many.

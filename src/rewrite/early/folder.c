@@ -2,6 +2,7 @@
 
 #include "analysis/costs.h"
 #include "base/bits.h"
+#include "ir/evaluate.h"
 
 enum { MAX_FOLD_DEPTH = 8 };
 
@@ -28,14 +29,25 @@ static IrValue place(Folder *folder, const IrInst *inst, IrValue home) {
 static IrValue number(Folder *folder, const IrInst *inst, IrValue home) {
     IrValue *slot = ir_value_slot(&folder->table, inst);
     IrInst *earlier = ir_inst(folder->function, *slot);
-    if (*slot && (earlier->block == IR_NO_BLOCK ||
-                  ir_dominates(&folder->dominators, earlier->block, folder->block))) {
+    if (*slot && (earlier->block == IR_NO_BLOCK || earlier->block == folder->block ||
+                  (!ir_op_has(inst->op, OP_CONVERGENT) &&
+                   ir_dominates(&folder->dominators, earlier->block, folder->block)))) {
         earlier->flags &= inst->flags;
         return *slot;
     }
     home = place(folder, inst, home);
     ir_fill_value_slot(&folder->table, slot, home);
     return home;
+}
+
+IrValue fold_constants(Folder *folder, const IrInst *inst) {
+    const IrInst *first = folded(folder, inst->args[0]), *second = folded(folder, inst->args[1]);
+    uint64_t bits;
+    return (inst->count == 1 || second->op == IR_CONST) &&
+                   ir_evaluate(folder->function, inst, ir_const_bits(first),
+                               inst->count == 1 ? 0 : ir_const_bits(second), &bits)
+               ? fold_const(folder, inst->type, bits)
+               : 0;
 }
 
 static IrValue simplify(Folder *folder, IrInst *inst) {
@@ -52,8 +64,11 @@ static IrValue simplify(Folder *folder, IrInst *inst) {
 
 IrValue fold_value(Folder *folder, IrValue value) {
     IrInst inst = *folded(folder, value);
-    if (!is_pure(&inst) || inst.count > IR_INLINE_OPERANDS)
+    if (ir_op_has(inst.op, OP_PINNED | OP_TERMINATOR | OP_READS | OP_WRITES) ||
+        inst.count > IR_INLINE_OPERANDS)
         return place(folder, &inst, value);
+    if (ir_op_has(inst.op, OP_CONVERGENT)) // a block's instructions all have the same lanes
+        return inst.count ? number(folder, &inst, value) : place(folder, &inst, value);
     IrValue simpler = ir_op_has(inst.op, OP_FLOATING) ? 0 : simplify(folder, &inst);
     if (simpler)
         return simpler;
