@@ -97,6 +97,18 @@ static Flow find_flow(Compilation *compilation, IrFunction *function) {
     return flow;
 }
 
+// A wave's operands are joined before the atomic may become a loop of cmpxchg.
+static void finish_atomics(Compilation *compilation, IrFunction *function, Flow *flow) {
+    const FunctionPlan *plan = plan_of(compilation->plan, function);
+    uint32_t old_count = function->insts.count;
+    if (plan->max_workgroup_size > 1 && function->convention != CONVENTION_PIXEL_SHADER &&
+        compilation->options->optimization_level > 0)
+        lower_wave_atomics(function, flow, &plan->target, &compilation->scratch);
+    lower_atomics(function, &plan->target, &compilation->scratch);
+    if (function->insts.count > old_count)
+        *flow = find_flow(compilation, function);
+}
+
 // Small arrays go to LDS or to registers.
 static void place_arrays(Compilation *compilation, IrFunction *function) {
     FunctionPlan *plan = plan_of(compilation->plan, function);
@@ -120,8 +132,8 @@ static Flow prepare(Compilation *compilation, IrFunction *function) {
     lower_memory_intrinsics(function, scratch);
     unsigned constructs = compilation->plan->constructs;
     if (constructs & HAS_ATOMICS)
-        lower_permit_float_atomics(function, plan, scratch);
-    lower_atomics(function, &plan->target, scratch);
+        lower_mark_atomics(function, plan, scratch);
+    lower_atomics_but_global(function, &plan->target, scratch);
     if (constructs & HAS_FAT_POINTERS)
         lower_fat_pointers(function, &plan->target, scratch);
     if (constructs & HAS_MACHINE_STATE)
@@ -154,12 +166,8 @@ static Flow prepare(Compilation *compilation, IrFunction *function) {
         add_uniformity_checks(function, scratch);
         lower_uniformity(function, &flow, plan->is_kernel, &compilation->legal);
     }
-    if ((constructs & HAS_ATOMICS) && plan->max_workgroup_size > 1 &&
-        function->convention != CONVENTION_PIXEL_SHADER &&
-        compilation->options->optimization_level > 0)
-        lower_wave_atomics(function, &flow, &plan->target, scratch);
-    if (function->blocks.count > flow.count)
-        flow = find_flow(compilation, function);
+    if (constructs & HAS_ATOMICS)
+        finish_atomics(compilation, function, &flow);
     lower_waterfalls(function, scratch);
     if (constructs & (HAS_DYNAMIC_STACK | HAS_WAVE_REDUCTIONS))
         lower_wave_reductions(function, &plan->target, scratch);

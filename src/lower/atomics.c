@@ -343,21 +343,31 @@ static IrValue expand_atomic(IrCursor *at, IrInst inst, const void *target) {
     return put_shared(at, target, &atomic);
 }
 
-void lower_permit_float_atomics(IrFunction *function, const FunctionPlan *plan, Arena *scratch) {
-    if (plan->target.generation > GEN_GFX90A)
-        return;
+void lower_mark_atomics(IrFunction *function, const FunctionPlan *plan, Arena *scratch) {
     bool *is_used = NEW_ARRAY(scratch, bool, function->insts.count);
     FOR_EACH (const IrInst, inst, function->insts)
         for (uint32_t i = 0; i < inst->count; i++)
             is_used[ir_operands(function, inst)[i]] = true;
     for (IrValue value = 0; value < function->insts.count; value++) {
         IrInst *inst = ir_inst(function, value);
-        if (inst->op != IR_ATOMIC || inst->access.atomic_op != ATOMIC_FADD)
+        if (inst->op != IR_ATOMIC)
             continue;
         inst->flags = is_used[value] ? 0 : IR_RESULT_UNUSED;
         inst->access.ignore_denormals |=
             plan->denormals_f32 == DENORMALS_FLUSH && !plan->dynamic_f32;
     }
+}
+
+static bool needs_early_lowering(const IrFunction *function, const IrInst *inst,
+                                 const void *target) {
+    return !(inst->op == IR_ATOMIC && inst->access.space == SPACE_GLOBAL) &&
+           needs_lowering(function, inst, target);
+}
+
+void lower_atomics_but_global(IrFunction *function, const Target *target, Arena *scratch) {
+    ir_expand(function,
+              &(IrExpander){IR_LOAD, IR_CMPXCHG, needs_early_lowering, expand_atomic, target},
+              scratch);
 }
 
 void lower_atomics(IrFunction *function, const Target *target, Arena *scratch) {

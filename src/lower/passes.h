@@ -52,8 +52,10 @@ void lower_wave_reductions(IrFunction *function, const Target *target, Arena *sc
 bool has_array_for_lds(const FunctionPlan *plan);
 void lower_allocas_to_lds(FunctionPlan *plan, const Flow *flow, Arena *scratch);
 
-// Comes before lower_atomics. Marks the float additions that may flush denormals or give no result,
-// as those of gfx908 and gfx90a do.
-void lower_permit_float_atomics(IrFunction *function, const FunctionPlan *plan, Arena *scratch);
+// Marks the atomics whose results are unused, and those that may flush denormals.
+void lower_mark_atomics(IrFunction *function, const FunctionPlan *plan, Arena *scratch);
+// As lower_atomics, but it leaves an atomicrmw of global memory for lower_wave_atomics to see
+// first.
+void lower_atomics_but_global(IrFunction *function, const Target *target, Arena *scratch);
 
 #endif

@@ -85,9 +85,12 @@ static IrValue expand_atomic(IrCursor *at, IrInst inst, const void *context) {
     IrValue lanes = put_active_lanes(at, ((const Context *)context)->target);
     IrValue rank = put_rank(at, lanes);
     IrOp op = joining_op(inst.access.atomic_op);
-    WaveScan scan = put_wave_scan(at, op, inst.args[1], lanes, rank);
+    bool is_unused = inst.flags & IR_RESULT_UNUSED;
+    WaveScan scan = put_wave_scan(at, op, inst.args[1], lanes, is_unused ? 0 : rank);
     IrValue is_first = ir_put_compare(at, CMP_EQ, rank, ir_create_const(at->function, IR_I32, 0));
     IrValue old = put_one_atomic(at, &inst, is_first, scan.total);
+    if (is_unused)
+        return old;
     old = ir_put(at, IR_READFIRSTLANE, inst.type, &old, 1);
     return ir_put_binary(at, inst.access.atomic_op == ATOMIC_SUB ? IR_SUB : op, old, scan.below);
 }

@@ -19,29 +19,76 @@ static IrValue create_identity(IrFunction *function, IrOp op, IrType type) {
     return ir_create_const(function, type, identity_of(op, ir_type(function, type)->bits));
 }
 
-static WaveScan put_loop(IrCursor *at, IrOp op, IrValue value, IrValue lanes, IrValue rank) {
+// What the loop carries from lane to lane. The last two are 0 where no lane's share is wanted.
+typedef struct Progress {
+    IrValue total, below, turn;
+} Progress;
+
+typedef struct Scan {
+    IrOp op;
+    IrValue value, rank;
+} Scan;
+
+// Goes through the lanes of a dword that is not 0, whose first bit is `first_lane`.
+static Progress put_half_loop(IrCursor *at, const Scan *scan, IrValue lanes, unsigned first_lane,
+                              Progress start) {
     IrFunction *function = at->function;
-    IrValue identity = create_identity(function, op, ir_type_of(function, value));
     IrLoop loop = ir_start_loop(at);
-    IrValue left = ir_put_loop_phi(at, loop, lanes), so_far = ir_put_loop_phi(at, loop, identity);
-    WaveScan scan = {0};
-    if (rank) {
-        IrValue turn = ir_put_loop_phi(at, loop, ir_create_const(function, IR_I32, 0));
-        IrValue below = ir_put_loop_phi(at, loop, identity);
-        scan.below = ir_put_select(at, ir_put_compare(at, CMP_EQ, rank, turn), so_far, below);
-        ir_set_next(at, below, scan.below);
-        ir_set_next(at, turn, ir_put_with_const(at, IR_ADD, turn, 1));
+    IrValue left = ir_put_loop_phi(at, loop, lanes),
+            so_far = ir_put_loop_phi(at, loop, start.total);
+    Progress end = {0};
+    if (scan->rank) {
+        IrValue turn = ir_put_loop_phi(at, loop, start.turn);
+        IrValue below = ir_put_loop_phi(at, loop, start.below);
+        end.below = ir_put_select(at, ir_put_compare(at, CMP_EQ, scan->rank, turn), so_far, below);
+        end.turn = ir_put_with_const(at, IR_ADD, turn, 1);
+        ir_set_next(at, below, end.below);
+        ir_set_next(at, turn, end.turn);
     }
-    IrValue lane = ir_put_resize(
-        at, ir_put_binary(at, IR_CTTZ, left, ir_create_const(function, IR_I1, 1)), IR_I32);
-    scan.total = ir_put_binary(at, op, so_far, ir_put_binary(at, IR_READLANE, value, lane));
+    IrValue bit = ir_put_binary(at, IR_CTTZ, left, ir_create_const(function, IR_I1, 1));
+    IrValue lane = ir_put_with_const(at, IR_OR, bit, first_lane);
+    end.total =
+        ir_put_binary(at, scan->op, so_far, ir_put_binary(at, IR_READLANE, scan->value, lane));
     IrValue rest = ir_put_binary(at, IR_AND, left, ir_put_with_const(at, IR_SUB, left, 1));
     ir_set_next(at, left, rest);
-    ir_set_next(at, so_far, scan.total);
-    ir_end_loop(
-        at, loop,
-        ir_put_compare(at, CMP_NE, rest, ir_create_const(function, ir_type_of(function, rest), 0)));
-    return scan;
+    ir_set_next(at, so_far, end.total);
+    ir_end_loop(at, loop, ir_put_compare(at, CMP_NE, rest, ir_create_const(function, IR_I32, 0)));
+    return end;
+}
+
+static IrValue put_either(IrCursor *at, const IrBlockId from[2], IrValue skipped, IrValue done) {
+    if (!done)
+        return 0;
+    IrValue phi = ir_put_phi(at, ir_type_of(at->function, done), 2);
+    ir_set_incoming(at->function, phi, 0, skipped, from[0]);
+    ir_set_incoming(at->function, phi, 1, done, from[1]);
+    return phi;
+}
+
+// A wave of 64 goes a half at a time, since a dword's bits are cheaper to find and to clear.
+static WaveScan put_loop(IrCursor *at, IrOp op, IrValue value, IrValue lanes, IrValue rank) {
+    IrFunction *function = at->function;
+    Scan scan = {op, value, rank};
+    IrValue identity = create_identity(function, op, ir_type_of(function, value));
+    IrValue zero = ir_create_const(function, IR_I32, 0);
+    Progress progress = {identity, identity, zero};
+    if (ir_type_of(function, lanes) == IR_I32)
+        progress = put_half_loop(at, &scan, lanes, 0, progress);
+    for (unsigned first = 0; first < 64 && ir_type_of(function, lanes) == IR_I64; first += 32) {
+        IrValue half = ir_put_resize(at, ir_put_with_const(at, IR_LSHR, lanes, first), IR_I32);
+        IrBlockId from[2] = {at->block, ir_create_block(function)},
+                  after = ir_create_block(function);
+        ir_put_branch(at, ir_put_compare(at, CMP_NE, half, zero), from[1], after);
+        at->block = from[1];
+        Progress end = put_half_loop(at, &scan, half, first, progress);
+        from[1] = at->block;
+        ir_put_jump(at, after);
+        at->block = after;
+        progress.total = put_either(at, from, progress.total, end.total);
+        progress.below = put_either(at, from, progress.below, end.below);
+        progress.turn = put_either(at, from, progress.turn, end.turn);
+    }
+    return (WaveScan){.total = progress.total, .below = progress.below};
 }
 
 static bool is_idempotent(IrOp op) {
