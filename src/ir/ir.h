@@ -69,6 +69,7 @@ typedef enum IrFlag {
     IR_TYPE_KIND = 15,
     IR_TYPE_IS_CPP = 1 << 4,
     IR_TYPE_CLASS = IR_TYPE_KIND | IR_TYPE_IS_CPP,
+    IR_WAS_POINTER = 1 << 2,   // of an inttoptr that stands for a pointer's load
     IR_RESULT_UNUSED = 1 << 0, // of an atomic, once lower_mark_atomics has run
     // Of an access of LDS, as lower/lds_loads.c sets them. Merged accesses keep those of both.
     IR_FIRST_LDS_GROUP = 1 << 10,

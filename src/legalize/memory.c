@@ -195,7 +195,7 @@ IrValue cast_address(Legalizer *legalizer, IrValue address, unsigned from, unsig
 }
 
 IrValue address_of_wrapping_index(Legalizer *legalizer, const IrInst *inst) {
-    enum { FURTHEST = 1 << 20 };
+    enum { FURTHEST = 1 << 20, SMALLEST_ELEMENT = 4 };
     const IrInst *index = source_inst(legalizer, inst->args[1]), *scale = NULL;
     if (index->op == IR_SHL || index->op == IR_MUL) {
         scale = index;
@@ -216,6 +216,8 @@ IrValue address_of_wrapping_index(Legalizer *legalizer, const IrInst *inst) {
     Builder *builder = &legalizer->builder;
     uint64_t size = scale ? ir_const_bits(source_inst(legalizer, scale->args[1])) : 1;
     size = scale && scale->op == IR_SHL ? UINT64_C(1) << size % 64 : size;
+    if (size < SMALLEST_ELEMENT)
+        return 0;
     IrValue rest =
         int_extend(builder, (Scalar){scalar_of(legalizer, sum->args[0])}, 32, 64, true).low;
     IrValue address = build2(builder, IR_ADD, IR_I64, scalar_of(legalizer, inst->args[0]),

@@ -62,7 +62,8 @@ static unsigned space_of_source(const IrFunction *function, const IrInst *inst) 
         return SPACE_UNKNOWN;
     bool is_global = is_kernel_argument(function, inst) ||
                      (inst->op == IR_LOAD && inst->access.space == SPACE_CONSTANT) ||
-                     (inst->op == IR_INTTOPTR && comes_from_host(function, inst->args[0], 0)) ||
+                     (inst->op == IR_INTTOPTR && (inst->flags & IR_WAS_POINTER) &&
+                      comes_from_host(function, inst->args[0], 0)) ||
                      (inst->op == IR_CONST && !ir_const_bits(inst));
     return is_global ? SPACE_GLOBAL : SPACE_FLAT;
 }

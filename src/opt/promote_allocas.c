@@ -109,8 +109,13 @@ static bool are_alike(const IrFunction *function, IrType a, IrType b) {
 // False if it overlaps another.
 static bool add_field(const IrFunction *function, Slot *slot, uint32_t start, IrType type) {
     Field *bytes = slot->bytes + start;
-    if (bytes->type)
-        return bytes->start == start && are_alike(function, bytes->type, type);
+    if (bytes->type) {
+        if (bytes->start != start || !are_alike(function, bytes->type, type))
+            return false;
+        if (bytes->type != type && ir_type(function, type)->kind == KIND_POINTER)
+            bytes->type = ir_pointer_type(SPACE_FLAT); // which claims nothing of where it points
+        return true;
+    }
     for (uint64_t i = 0; i < ir_store_size(ir_type(function, type)); i++) {
         if (bytes[i].type)
             return false;
@@ -123,6 +128,14 @@ static unsigned granule_of(const Pointer *pointer, const IrInst *inst) {
     return pointer->varies ? 1U << MIN(inst->access.align_log2, 2U) : WORD;
 }
 
+// The copy may not have run when the slot is read, so its source must be there in any case.
+static bool is_always_readable(const IrFunction *function, IrValue base) {
+    const IrInst *inst = ir_inst(function, base);
+    return inst->op == IR_GLOBAL
+               ? ir_is_final(&function->module->symbols.items[inst->aux])
+               : inst->op == IR_PARAM && (function->params[inst->aux].flags & PARAM_BYREF);
+}
+
 // A copy goes from the first byte to the last.
 static void study_store(const IrFunction *function, Original *original, const Pointer *pointer,
                         const IrInst *store) {
@@ -132,7 +145,7 @@ static void study_store(const IrFunction *function, Original *original, const Po
         *original =
             (Original){from.base, from.offset, 0, load->access.align_log2, original->is_ruled_out};
     original->is_ruled_out |= !from.base || from.space != SPACE_CONSTANT || pointer->varies ||
-                              ir_inst(function, from.base)->block != IR_NO_BLOCK ||
+                              !is_always_readable(function, from.base) ||
                               !ir_same_object(function, from.base, original->base) ||
                               pointer->constant != original->copied ||
                               from.offset != original->offset + original->copied;
@@ -341,7 +354,10 @@ static IrValue read_simple(Promotion *promotion, const Place *place, IrType type
         if (ir_type(at->function, type)->kind == KIND_POINTER)
             value = ir_put_reinterpret(at, value, bits);
     }
-    return ir_put_reinterpret(at, value, type);
+    value = ir_put_reinterpret(at, value, type);
+    if (ir_type(at->function, type)->kind == KIND_POINTER)
+        ir_inst(at->function, value)->flags = IR_WAS_POINTER;
+    return value;
 }
 
 static void write_part_of_word(Promotion *promotion, const Place *place, IrValue value,

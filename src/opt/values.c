@@ -25,10 +25,14 @@ enum { ANY_WAY = 0, DEEPEST_CONDITION = 4 };
 static void resolve_operands(const Walk *walk, IrInst *inst) {
     const Folder *folder = &walk->folder;
     IrValue *operands = ir_operands(folder->function, inst);
+    // Lanes that did not take the branch have other values.
+    bool reads_other_lanes =
+        ir_op_has(inst->op, OP_CONVERGENT) || inst->op == IR_CALL || inst->op == IR_ASM;
     for (uint32_t i = 0; i < inst->count; i++) {
         IrValue value = operands[i] = ir_resolve(folder->function, operands[i]);
         const Equality *known = &walk->equalities[value < walk->value_count ? value : 0];
-        if (known->constant && ir_dominates(&folder->dominators, known->block, folder->block))
+        if (known->constant && !reads_other_lanes &&
+            ir_dominates(&folder->dominators, known->block, folder->block))
             operands[i] = known->constant;
     }
 }

@@ -46,6 +46,8 @@ const char *problem_with_attribute(Arena *arena, IrAttribute attribute);
 // The same for one of a parameter.
 const char *problem_with_param_attribute(Arena *arena, String key);
 
+enum { MOST_LOOP_PROPERTIES = 32 }; // later ones are ignored
+
 // One property of an !llvm.loop, which goes on the loop's back edge. `number` is its operand, or 0.
 void set_loop_property(IrInst *back_edge, String name, uint32_t number);
 

@@ -147,7 +147,7 @@ static uint16_t read_type_class(Bitcode *reader, Kept tag) {
 
 // Among the properties stand the node itself, and the loop's source lines.
 static void apply_loop_properties(Bitcode *reader, IrInst *back_edge, Fields members) {
-    while (members.left) {
+    for (unsigned count = 0; members.left && count < MOST_LOOP_PROPERTIES; count++) {
         String name;
         Fields rest;
         if (!enter_named_node(reader, take_member(reader, &members), &name, &rest))

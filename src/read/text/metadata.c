@@ -238,7 +238,9 @@ static void apply_type_class(Reader *reader, IrInst *access) {
 // Among the properties stand the node itself, and the loop's source lines.
 static void apply_loop_properties(Reader *reader, IrInst *back_edge) {
     bool more = try_to_enter_node(reader);
-    while (more && (looking_at(reader, TOKEN_METADATA) || looking_at(reader, '!'))) {
+    for (unsigned count = 0; more && count < MOST_LOOP_PROPERTIES; count++) {
+        if (!looking_at(reader, TOKEN_METADATA) && !looking_at(reader, '!'))
+            return;
         Location member = here(reader);
         String name;
         if (enter_named_node(reader, &name)) {
