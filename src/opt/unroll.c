@@ -156,7 +156,8 @@ bool unroll_loops(IrFunction *function, const Flow *flow, Unrolling how, Arena *
         IrBlockId end = flow->blocks[header].loop_end;
         TripCount trips =
             end && end <= first_unrolled ? find_trip_count(function, flow, header) : (TripCount){0};
-        Body body = trips.count ? measure(function, flow, header, varies_in) : (Body){.is_fixed = true};
+        Body body =
+            trips.count ? measure(function, flow, header, varies_in) : (Body){.is_fixed = true};
         if (body.is_fixed)
             continue;
         uint64_t copies =
