@@ -6,6 +6,7 @@
 #include "driver/output/result.h"
 #include "driver/run_passes.h"
 #include "driver/triple.h"
+#include "inline_asm/passes.h"
 #include "opt/passes.h"
 #include "read/intrinsics/intrinsics.h"
 
@@ -117,6 +118,9 @@ static void make_plan(Job *job, IrModule *module) {
         fold_control_constants(module, &job->compilation.scratch);
     }
     job->compilation.module = module;
+    if (module->assembly.count)
+        check_module_asm(module->arena, buffer_contents(&module->assembly),
+                         module->assembly_location);
     job->compilation.plan = plan_module(module, &plan_options);
     warn_of_unknown_features(job);
     const Target *target = &job->compilation.plan->target;

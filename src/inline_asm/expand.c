@@ -89,6 +89,8 @@ void machine_expand_asm(MirFunction *function) {
     if (!function->asms.count)
         return;
     Expander expander = {{function}, function->arena};
+    if (function->module_asm.length)
+        read_module_asm(&expander.assembler);
     const MirBlock *old = function->blocks.items;
     uint32_t count = function->blocks.count;
     uint32_t *first = NEW_UNSET(function->arena, uint32_t, count + 1);

@@ -15,6 +15,9 @@ typedef struct Assembler {
 // A branch's `control` is the index of the instruction that it goes to, or their count.
 MirInstVector assemble_statement(Assembler *assembler, String text);
 
+// module.c: sets the names that the module gives every function.
+void read_module_asm(Assembler *assembler);
+
 // directives.c: what is left without comments, once directives that repeat, choose and name things
 // have had their effect
 typedef void AsmLineReader(void *context, String line);

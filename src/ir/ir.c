@@ -138,6 +138,23 @@ void ir_compute_predecessors(IrFunction *function) {
         }
 }
 
+void ir_add_module_assembly(IrModule *module, String lines, Location location) {
+    if (!lines.length)
+        return;
+    if (!module->assembly.count)
+        module->assembly_location = location;
+    module->assembly.arena = module->arena;
+    buffer_string(&module->assembly, lines);
+    buffer_char(&module->assembly, '\n');
+}
+
+const char *ir_register_name(IrNamedRegister named) {
+    static const char names[NAMED_REGISTER_COUNT][16] = {
+        "",   "exec",         "exec_lo",         "exec_hi",
+        "m0", "flat_scratch", "flat_scratch_lo", "flat_scratch_hi"};
+    return names[named];
+}
+
 const String *ir_attribute(IrAttributes attributes, const char *key) {
     String wanted = string_from(key);
     for (uint32_t i = 0; i < attributes.count; i++)

@@ -171,7 +171,8 @@ typedef struct IrBufferAccess {
     unsigned has_index : 1;
     unsigned is_scalar : 1; // the memory is constant, so the scalar unit may load it
     unsigned is_volatile : 1;
-    unsigned lds_bytes : 5; // what each lane of a load to LDS moves
+    unsigned last_lds_byte : 4; // a lane of a load to LDS moves one more than this
+    unsigned is_async : 1;      // and only the program waits for it
     // A formatted access converts one element, so it can be neither split, narrowed nor merged.
     unsigned is_formatted : 1;
     unsigned last_channel : 2;
@@ -184,8 +185,15 @@ typedef enum IrNamedRegister {
     NAMED_OTHER,
     NAMED_EXEC,
     NAMED_EXEC_LOW,
-    NAMED_EXEC_HIGH
+    NAMED_EXEC_HIGH,
+    NAMED_M0,
+    NAMED_FLAT_SCRATCH,
+    NAMED_FLAT_SCRATCH_LOW,
+    NAMED_FLAT_SCRATCH_HIGH,
+    NAMED_REGISTER_COUNT
 } IrNamedRegister;
+
+const char *ir_register_name(IrNamedRegister named);
 
 typedef enum IrBufferOperand {
     BUFFER_RESOURCE,
@@ -377,7 +385,8 @@ typedef struct IrRelocation {
     uint64_t offset;
     int64_t addend;
     uint32_t symbol;
-    uint8_t size; // 4 or 8
+    uint8_t size;     // 4 or 8
+    bool is_relative; // the address of the variable that holds it is subtracted
 } IrRelocation;
 
 typedef struct IrVariable {
@@ -388,6 +397,9 @@ typedef struct IrVariable {
     const uint8_t *bytes; // the initialiser in memory order; null if it is all zeros
     VECTOR(IrRelocation) relocations;
 } IrVariable;
+
+// The address of a named barrier is no place in LDS: it holds the barrier's number, from 1 on.
+enum { NAMED_BARRIER_BASE = 0x802000, NAMED_BARRIER_SHIFT = 4, MAX_NAMED_BARRIERS = 16 };
 
 typedef enum IrSymbolKind { SYMBOL_FUNCTION, SYMBOL_VARIABLE, SYMBOL_ALIAS } IrSymbolKind;
 
@@ -421,6 +433,8 @@ struct IrModule {
     String triple;
     Location triple_location;
     String source_name;
+    Buffer assembly; // the lines of `module asm`
+    Location assembly_location;
     unsigned code_object_version;  // from the module flags; 0 if they don't say
     uint8_t xnack, sramecc;        // IrModuleFlag, from the module flags
     unsigned opencl_version[2];    // !opencl.ocl.version; zeros if absent
@@ -550,6 +564,7 @@ void ir_append(IrFunction *function, IrBlockId block, IrValue value);
 // Turns an instruction into a copy of another value.
 void ir_replace(IrFunction *function, IrValue value, IrValue replacement);
 void ir_compute_predecessors(IrFunction *function);
+void ir_add_module_assembly(IrModule *module, String lines, Location location);
 // Null if it is absent.
 const String *ir_attribute(IrAttributes attributes, const char *key);
 

@@ -39,7 +39,13 @@ static void print_type(Buffer *out, const IrTypes *types, IrType type, uint32_t 
         print_type(out, types, info->element, limit);
         buffer_char(out, info->kind == KIND_VECTOR ? '>' : ']');
         break;
-    case KIND_STRUCT: print_struct(out, types, info, limit); break;
+    case KIND_STRUCT:
+        if (info->opaque)
+            buffer_text(out, info->opaque == OPAQUE_FP128 ? "fp128"
+                                                          : "target(\"amdgcn.named.barrier\", 0)");
+        else
+            print_struct(out, types, info, limit);
+        break;
     case KIND_OTHER: buffer_text(out, "opaque"); break;
     }
 }

@@ -74,7 +74,8 @@ static uint32_t hash_type(const IrTypeInfo *info) {
 }
 
 static bool same_type(const IrTypeInfo *a, const IrTypeInfo *b) {
-    if (a->kind != b->kind || a->count != b->count || a->bits != b->bits || a->packed != b->packed)
+    if (a->kind != b->kind || a->count != b->count || a->bits != b->bits ||
+        a->packed != b->packed || a->opaque != b->opaque)
         return false;
     if (a->kind == KIND_STRUCT)
         return !a->count || memcmp(a->fields, b->fields, a->count * sizeof(IrType)) == 0;
@@ -157,6 +158,15 @@ IrType ir_struct_type(IrTypes *types, const IrType *fields, uint32_t count, bool
     info.fields = arena_copy(types->arena, fields, count * sizeof *fields);
     info.offsets = offsets;
     return *slot = add_type(types, info);
+}
+
+IrType ir_opaque_type(IrTypes *types, IrOpaque which) {
+    IrType field =
+        which == OPAQUE_FP128 ? ir_vector_type(types, IR_I64, 2) : ir_array_type(types, IR_I32, 4);
+    IrType plain = ir_struct_type(types, &field, 1, false);
+    IrTypeInfo info = *info_of(types, plain);
+    info.opaque = (uint8_t)which;
+    return intern(types, info);
 }
 
 IrType ir_unsized_type(IrTypes *types) {

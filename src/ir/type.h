@@ -57,6 +57,11 @@ typedef enum IrTypeKind {
     KIND_OTHER // metadata, labels, tokens, functions, opaque structs: they have no size
 } IrTypeKind;
 
+// Types whose values can only be moved. Each is a struct of one field, with its size and alignment.
+typedef enum IrOpaque { OPAQUE_NONE, OPAQUE_FP128, OPAQUE_NAMED_BARRIER } IrOpaque;
+#define NAMED_BARRIER_TYPE "amdgcn.named.barrier"
+#define TARGET_TYPE_MESSAGE "the type 'target' is not supported, but for " NAMED_BARRIER_TYPE
+
 typedef struct IrTypeInfo {
     uint8_t kind;       // IrTypeKind
     uint8_t space;      // of a pointer, or of a vector's pointers
@@ -70,6 +75,7 @@ typedef struct IrTypeInfo {
     const IrType *fields;
     const uint64_t *offsets; // of the fields
     uint32_t depth;          // of nested arrays and structs
+    uint8_t opaque;          // IrOpaque
 } IrTypeInfo;
 
 // Limits that the readers enforce, so that a pass may recurse over a type and sizes never overflow.
@@ -88,6 +94,7 @@ IrType ir_vector_type(IrTypes *types, IrType element, uint32_t lanes);
 IrType ir_array_type(IrTypes *types, IrType element, uint32_t count);
 IrType ir_struct_type(IrTypes *types, const IrType *fields, uint32_t count, bool packed);
 IrType ir_unsized_type(IrTypes *types); // the one type of KIND_OTHER
+IrType ir_opaque_type(IrTypes *types, IrOpaque which);
 void ir_print_type(Buffer *out, const IrTypes *types, IrType type);
 
 // These share their 64-bit addresses, so a cast between them keeps the bits.

@@ -187,9 +187,11 @@ static Form structural_form(IrOp op) {
     case IR_TRAP:
     case IR_DEBUGTRAP:
     case IR_END_PROGRAM:
+    case IR_ASYNC_MARK:
     case IR_BARRIER:
     case IR_WAVE_BARRIER: return (Form){TYPE(VOID), ""};
     case IR_RAISE_STACK:
+    case IR_ASYNC_WAIT:
     case IR_SCHED_BARRIER:
     case IR_IGLP: return (Form){TYPE(VOID), "w"};
     case IR_SCHED_GROUP: return (Form){TYPE(VOID), "ww"};
@@ -204,10 +206,12 @@ static Form structural_form(IrOp op) {
     case IR_STACK_TOP:
     case IR_PRELOADED:
     case IR_LIVE_IN: return (Form){TYPE(I32), ""};
+    case IR_WHOLE_WAVE:
     case IR_READFIRSTLANE: return (Form){TYPE(I32), "w"};
     case IR_READLANE:
     case IR_UPDATE_DPP:
     case IR_MOV_DPP8:
+    case IR_SET_INACTIVE:
     case IR_MBCNT_LO:
     case IR_MBCNT_HI: return (Form){TYPE(I32), "ww"};
     case IR_BALLOT: return (Form){WORDS, "b"};

@@ -47,7 +47,9 @@ typedef enum IsaOpcode {
 //                                       old value of writelane. fmaak's and fmamk's K is a source.
 //   DS       defs: vdst           srcs: address, data0, data1
 //   FLAT...  defs: vdst           srcs: vaddr, vdata, saddr; an atomic returns if it has a def
+//                                       An ISA_ASYNC one has its address in LDS for vdata.
 //   MUBUF    defs: vdata          srcs: vaddr, vdata, soffset, resource
+//   TENSOR                        srcs: the descriptor's four groups, or only the first two
 typedef enum IsaFormat {
     FORMAT_SOP1,
     FORMAT_SOP2,
@@ -66,6 +68,7 @@ typedef enum IsaFormat {
     FORMAT_SCRATCH,
     FORMAT_MUBUF,
     FORMAT_IMAGE,
+    FORMAT_TENSOR,
     FORMAT_PSEUDO // machine IR's own instructions
 } IsaFormat;
 
@@ -133,7 +136,9 @@ typedef enum IsaFlag {
     ISA_PERMLANE = 1 << 21,        // moves data between lanes without DPP or LDS
     ISA_WAIT = 1 << 22,            // on a counter, or for all to be idle
     ISA_F16_ACCUMULATOR = 1 << 23, // of a dense WMMA, whose constants there have that type
-    ISA_BF16_ACCUMULATOR = 1 << 24
+    ISA_BF16_ACCUMULATOR = 1 << 24,
+    ISA_ASYNC = 1 << 25, // counts on asynccnt or tensorcnt, which only the program waits for
+    ISA_TO_LDS = 1 << 26 // an ISA_ASYNC transfer that reads memory and writes LDS
 } IsaFlag;
 
 // What an instruction's encodings and spellings allow.
@@ -317,6 +322,9 @@ enum { HWREG_ID_MASK = 63, HWREG_OFFSET_SHIFT = 6, HWREG_SIZE_SHIFT = 11 };
 enum { HWREG_MODE = 1, HWREG_IB_STS2 = 28 };
 #define HWREG_BITS(id, first, count)                                                               \
     ((id) | (first) << HWREG_OFFSET_SHIFT | ((count) - 1) << HWREG_SIZE_SHIFT)
+
+// From gfx12 on a barrier has a number. Named ones count from 1, and 0 is none.
+enum { BARRIER_CLUSTER = -3, BARRIER_WORKGROUP = -1 };
 
 // s_delay_alu's immediate.
 enum { DELAY_SKIP_SHIFT = 4, DELAY_SECOND_SHIFT = 7 };

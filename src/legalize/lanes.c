@@ -1,4 +1,4 @@
-// Operations on the lanes of a wave together: reads of one lane, DPP and ballots.
+// Operations on the lanes of a wave together: reads of one lane, DPP, ballots and whole-wave mode.
 #include "isa/isa.h"
 #include "legalize/legalizer.h"
 
@@ -26,18 +26,20 @@ static const IrValue *words_of_operand(Legalizer *legalizer, const IrInst *inst,
 static Parts legalize_lane_move(Legalizer *legalizer, const IrInst *inst) {
     if (info_of(legalizer, inst->type)->kind >= KIND_ARRAY)
         refuse(legalizer, ir_op_spelling(inst->op), inst->type);
-    bool is_read = inst->op == IR_READFIRSTLANE || inst->op == IR_READLANE;
+    bool is_dpp = inst->op == IR_UPDATE_DPP || inst->op == IR_MOV_DPP || inst->op == IR_MOV_DPP8;
     unsigned count = words_in(info_of(legalizer, inst->type));
     const IrValue *first = words_of_operand(legalizer, inst, 0);
-    const IrValue *second =
-        inst->op == IR_UPDATE_DPP ? words_of_operand(legalizer, inst, 1) : first;
+    const IrValue *second = inst->op == IR_UPDATE_DPP || inst->op == IR_SET_INACTIVE
+                                ? words_of_operand(legalizer, inst, 1)
+                                : first;
     IrValue lane = inst->op == IR_READLANE ? scalar_of(legalizer, inst->args[1]) : 0;
     IrOp op = inst->op == IR_MOV_DPP ? IR_UPDATE_DPP : inst->op;
     IrValue *moved = NEW_UNSET(legalizer->arena, IrValue, count);
     for (unsigned i = 0; i < count; i++)
-        moved[i] = is_read ? build2(&legalizer->builder, op, IR_I32, first[i], lane)
-                           : build_aux(&legalizer->builder, op, IR_I32,
-                                       dpp_control(legalizer, inst), first[i], second[i], 0);
+        moved[i] = is_dpp ? build_aux(&legalizer->builder, op, IR_I32, dpp_control(legalizer, inst),
+                                      first[i], second[i], 0)
+                          : build2(&legalizer->builder, op, IR_I32, first[i],
+                                   op == IR_SET_INACTIVE ? second[i] : lane);
     return parts_from_words(legalizer, moved, inst->type);
 }
 

@@ -274,9 +274,11 @@ static Parts legalize_dot(Legalizer *legalizer, const IrInst *inst) {
     if (form->has_sign_operands) {
         aux |= (const_of(builder, words[0]) ? DOT_SIGNED_A : 0) |
                (const_of(builder, words[2]) ? DOT_SIGNED_B : 0);
-        if (aux == DOT_CLAMP) // it would saturate as a signed sum
-            refuse(legalizer, "a clamped mixed-sign dot product of two unsigned operands",
-                   inst->type);
+        if (aux == DOT_CLAMP) { // it saturates as a signed sum, and the unsigned product doesn't
+            IrValue sum =
+                build_aux(builder, form->legal, inst->type, 0, a, b, build_word(builder, 0));
+            return value_parts(build2(builder, IR_SADD_SAT, IR_I32, sum, accumulator));
+        }
     }
     return value_parts(build_aux(builder, form->legal, inst->type, aux, a, b, accumulator));
 }
@@ -319,6 +321,8 @@ static Parts legalize_inst(Legalizer *legalizer, const Phis *phis, IrValue value
     case IR_UPDATE_DPP:
     case IR_MOV_DPP:
     case IR_MOV_DPP8:
+    case IR_SET_INACTIVE:
+    case IR_WHOLE_WAVE:
     case IR_INVERSE_BALLOT:
     case IR_BALLOT: return legalize_lanes(legalizer, inst);
     case IR_SDOT2:

@@ -49,14 +49,27 @@ static IrValue constant_argument(Legalizer *legalizer, const IrInst *inst, uint3
     return build_word(&legalizer->builder, (uint32_t)ir_const_bits(source_inst(legalizer, source)));
 }
 
+// m0 has a named barrier's number in its low bits, and its count of members from bit 16.
+static IrValue build_barrier_field(Builder *builder, char place, IrValue argument) {
+    enum { FIELD_MASK = 63, MEMBERS_SHIFT = 16 };
+    if (place == 'n')
+        argument =
+            build2(builder, IR_LSHR, IR_I32, argument, build_word(builder, NAMED_BARRIER_SHIFT));
+    IrValue field = build2(builder, IR_AND, IR_I32, argument, build_word(builder, FIELD_MASK));
+    return place == 'n'
+               ? field
+               : build2(builder, IR_SHL, IR_I32, field, build_word(builder, MEMBERS_SHIFT));
+}
+
 static unsigned gather_arguments(Legalizer *legalizer, const IrInst *inst, const char *places,
                                  IrValue *values) {
+    Builder *builder = &legalizer->builder;
     unsigned count = 0;
     if (inst->count > strlen(places))
         refuse_call(legalizer, inst);
     for (uint32_t i = 0; places[i]; i++) {
         bool is_address = places[i] == 'L' || places[i] == 'G';
-        if (!is_address && places[i] != 'm' && places[i] != 'M' && !ir_place_is_source(places[i])) {
+        if (!strchr("LGmMnN", places[i]) && !ir_place_is_source(places[i])) {
             values[count++] = constant_argument(legalizer, inst, i);
             continue;
         }
@@ -66,14 +79,21 @@ static unsigned gather_arguments(Legalizer *legalizer, const IrInst *inst, const
         values[count++] = one_value_of(legalizer, source);
         if (places[i] == 'M' && type_of(legalizer, source) != ir_pointer_type(SPACE_LDS))
             refuse(legalizer, ir_op_spelling(inst->op), type_of(legalizer, source));
+        if (strchr("mnN", places[i]) && legal_words(built(builder, values[count - 1])) != 1)
+            refuse_call(legalizer, inst);
+        if (places[i] == 'n' || places[i] == 'N')
+            values[count - 1] = build_barrier_field(builder, places[i], values[count - 1]);
+        if (places[i] == 'N')
+            values[count - 1] =
+                build2(builder, IR_OR, IR_I32, values[count - 2], values[count - 1]);
         if (!is_address)
             continue;
         AddressSpace space = places[i] == 'L' ? SPACE_LDS : SPACE_GLOBAL;
         if (type_of(legalizer, source) != ir_pointer_type(space))
             refuse_call(legalizer, inst);
-        Address address = split_address(&legalizer->builder, values[count - 1], space);
+        Address address = split_address(builder, values[count - 1], space);
         values[count - 1] = address.base;
-        values[count++] = build_const(&legalizer->builder, IR_I64, (uint64_t)address.offset);
+        values[count++] = build_const(builder, IR_I64, (uint64_t)address.offset);
     }
     return count;
 }

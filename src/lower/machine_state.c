@@ -1,11 +1,16 @@
 // The intrinsics that read or set the wave's state, which each generation keeps in its own way:
-// clocks, the floating-point mode, exec.
+// clocks, the floating-point mode, named registers, its place in a cluster.
 #include "base/bits.h"
 #include "ir/edit.h"
 #include "isa/isa.h"
 #include "lower/passes.h"
 
-enum { HWREG_CYCLES = 29, HWREG_CYCLES_HIGH = 30 };
+enum {
+    HWREG_TRAP_STATUS = 3,
+    HWREG_USER_EXCEPTIONS = 18,
+    HWREG_CYCLES = 29,
+    HWREG_CYCLES_HIGH = 30
+};
 
 IrOp machine_op_of(IsaOpcode opcode) {
     static const uint16_t opcodes[] = {
@@ -88,16 +93,86 @@ static void put_set_rounding(IrCursor *at, IrValue mode) {
     put_machine_op(at, S_SETREG_B32, IR_VOID, low_bits_of(at, HWREG_MODE, ROUNDING_BITS), bits);
 }
 
+// The environment is the mode in its low dword, and the flags of raised exceptions in its high one.
+enum { ENVIRONMENT_MODE_BITS = 23, EXCEPTION_BITS = 5 };
+
+static unsigned exception_register(const Target *target) {
+    return target->generation >= GEN_GFX12 ? HWREG_USER_EXCEPTIONS : HWREG_TRAP_STATUS;
+}
+
+static IrValue put_get_environment(IrCursor *at, const Target *target) {
+    IrValue mode = ir_put_resize(at, put_get(at, HWREG_MODE, ENVIRONMENT_MODE_BITS), IR_I64);
+    IrValue flags =
+        ir_put_resize(at, put_get(at, exception_register(target), EXCEPTION_BITS), IR_I64);
+    return ir_put_binary(at, IR_OR, mode, ir_put_with_const(at, IR_SHL, flags, 32));
+}
+
+static void put_set_environment(IrCursor *at, const Target *target, IrValue environment) {
+    IrValue mode = ir_put_resize(at, environment, IR_I32);
+    IrValue flags = ir_put_resize(at, ir_put_with_const(at, IR_LSHR, environment, 32), IR_I32);
+    put_machine_op(at, S_SETREG_B32, IR_VOID, low_bits_of(at, HWREG_MODE, ENVIRONMENT_MODE_BITS),
+                   mode);
+    put_machine_op(at, S_SETREG_B32, IR_VOID,
+                   low_bits_of(at, exception_register(target), EXCEPTION_BITS), flags);
+}
+
+// The cluster's barrier counts workgroups. So the waves of each meet first, and one of them
+// signals.
+static void put_cluster_barrier(IrCursor *at) {
+    IrValue is_first = put_machine_op(at, S_BARRIER_SIGNAL_ISFIRST, IR_I1,
+                                      word(at, (uint32_t)BARRIER_WORKGROUP), 0);
+    put_machine_op(at, S_BARRIER_WAIT, IR_VOID, word(at, (uint32_t)BARRIER_WORKGROUP), 0);
+    IrBlockId signals = ir_create_block(at->function), waits = ir_create_block(at->function);
+    ir_put_branch(at, is_first, signals, waits);
+    at->block = signals;
+    put_machine_op(at, S_BARRIER_SIGNAL, IR_VOID, word(at, (uint32_t)BARRIER_CLUSTER), 0);
+    ir_put_jump(at, waits);
+    at->block = waits;
+    put_machine_op(at, S_BARRIER_WAIT, IR_VOID, word(at, (uint32_t)BARRIER_CLUSTER), 0);
+}
+
+static IrValue put_cluster_operation(IrCursor *at, const Target *target, const IrInst *inst) {
+    enum { FLAT_ID = HWREG_BITS(HWREG_IB_STS2, 21, 4) };
+    if (!target_has(target, FEATURE_CLUSTERS))
+        diag_fail(at->function->arena->diag, inst->location, "%s is not supported on %s",
+                  ir_op_spelling(inst->op), target->processor->name);
+    if (inst->op == IR_FLAT_ID_IN_CLUSTER)
+        return put_machine_op(at, S_GETREG_B32, IR_I32, word(at, FLAT_ID), 0);
+    put_cluster_barrier(at);
+    return 0;
+}
+
 static IrValue put_mask(IrCursor *at, const Target *target, IrValue condition) {
     return ir_put(at, IR_BALLOT, ir_words_type(target->wave_size / 32), &condition, 1);
 }
 
+// Inline assembly keeps its place among the other statements, which alone give m0 a known value.
+static IrValue put_register_move(IrCursor *at, const IrInst *read) {
+    IrFunction *function = at->function;
+    Buffer text = {.arena = function->arena};
+    buffer_format(&text, "s_mov_b%u $0, %s", ir_type(function, read->type)->bits,
+                  ir_register_name(read->aux));
+    PUSH(function->arena, function->calls,
+         (IrCall){.result.type = read->type,
+                  .text = buffer_contents(&text),
+                  .constraints = STRING("=s")});
+    IrValue move = ir_put(at, IR_ASM, read->type, NULL, 0);
+    ir_inst(function, move)->aux = function->calls.count - 1;
+    return move;
+}
+
 static IrValue put_named_register(IrCursor *at, const Target *target, const IrInst *read) {
-    unsigned bits = read->aux == NAMED_EXEC ? 64 : 32;
-    if (read->aux == NAMED_OTHER || ir_type(at->function, read->type)->bits != bits ||
-        ir_type(at->function, read->type)->kind != KIND_INTEGER)
-        diag_fail(at->function->arena->diag, read->location,
-                  "llvm.read_register is supported only for exec, as i64, and exec_lo and exec_hi");
+    Diag *diag = at->function->arena->diag;
+    bool is_pair = read->aux == NAMED_EXEC || read->aux == NAMED_FLAT_SCRATCH;
+    if (read->aux == NAMED_OTHER || read->type != (is_pair ? IR_I64 : IR_I32))
+        diag_fail(
+            diag, read->location,
+            "llvm.read_register is supported only for exec and flat_scratch as i64, and for their halves and m0 as i32");
+    if (read->aux >= NAMED_FLAT_SCRATCH && target->generation >= GEN_GFX10)
+        diag_fail(diag, read->location, "%s has no register %s", target->processor->name,
+                  ir_register_name(read->aux));
+    if (read->aux >= NAMED_M0)
+        return put_register_move(at, read);
     IrValue exec =
         ir_put_resize(at, put_mask(at, target, ir_create_const(at->function, IR_I1, 1)), IR_I64);
     exec = ir_put_with_const(at, IR_LSHR, exec, read->aux == NAMED_EXEC_HIGH ? 32 : 0);
@@ -130,6 +205,10 @@ static IrValue expand_state(IrCursor *at, IrInst inst, const void *target) {
     case IR_GET_FLOAT_MODE:
         return ir_put_with_const(at, IR_AND, put_get(at, HWREG_MODE, FLOAT_MODE_BITS),
                                  FLOAT_MODE_MASK);
+    case IR_GET_FLOAT_ENVIRONMENT: return put_get_environment(at, target);
+    case IR_SET_FLOAT_ENVIRONMENT: put_set_environment(at, target, inst.args[0]); return 0;
+    case IR_FLAT_ID_IN_CLUSTER:
+    case IR_CLUSTER_BARRIER: return put_cluster_operation(at, target, &inst);
     case IR_READ_REGISTER: return put_named_register(at, target, &inst);
     case IR_QUAD_VOTE: return put_quad_vote(at, target, inst.args[0]);
     default: return put_shuffle(at, target, &inst);

@@ -1,5 +1,7 @@
 #include "mir/high_vgprs.h"
 
+#include "isa/table/operands.h"
+
 // The first three are the sources'.
 enum { RESULT_FIELD = 3, NO_FIELD, FIELD_BITS = 2 };
 
@@ -17,7 +19,8 @@ static unsigned field_of(const MirInst *inst, uint32_t index) {
     if (index < inst->def_count)
         return index ? 0 : RESULT_FIELD;
     uint32_t source = index - inst->def_count;
-    if ((source && mir_format(inst) == FORMAT_MUBUF) ||
+    if ((source && (mir_format(inst) == FORMAT_MUBUF ||
+                    has_source_in_result_field(&isa_table[inst->opcode]))) ||
         (inst->def_count && is_implied(inst, &inst->operands[index])))
         return RESULT_FIELD;
     return source < RESULT_FIELD ? source : NO_FIELD;

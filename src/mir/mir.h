@@ -36,6 +36,8 @@ typedef enum MirPseudo {
     MIR_WAIT_FOR,      // a wait that the memory model asks for; `immediate` is a MirWaitKind set
     MIR_SCHED_BARRIER, // only the SchedClasses in `immediate` move across it
     MIR_SCHED_GROUP,   // asks for `control` instructions of the SchedClasses in `immediate`
+    MIR_ASYNC_MARK,    // llvm.amdgcn.asyncmark, in the MirAsyncStages of `immediate`
+    MIR_ASYNC_WAIT,    // waits until each of those has only its last `control` marks in flight
     MIR_REMOVED,       // marks one for mir_drop_removed
     MIR_OPCODE_END
 } MirPseudo;
@@ -77,6 +79,16 @@ typedef enum MirWaitKind {
     WAIT_SMEM = 8
 } MirWaitKind;
 
+// The kinds of asynchronous transfer, numbered as LLVM's masks of stages have them.
+typedef enum MirAsyncStage {
+    STAGE_TENSOR,
+    STAGE_LOAD,
+    STAGE_CLUSTER_LOAD,
+    STAGE_STORE,
+    STAGE_VMEM_LOAD = 5, // a load to LDS before gfx11
+    STAGE_COUNT
+} MirAsyncStage;
+
 typedef enum MirBank { BANK_SGPR, BANK_VGPR, BANK_AGPR, BANK_COUNT } MirBank;
 enum { MIR_MAX_REGISTERS = 256 }; // in one bank
 // gfx1250's VGPRs past those (mir/high_vgprs.h).
@@ -116,6 +128,7 @@ typedef enum MirFlag {
     MIR_GLUED = 1 << 7,             // nothing may come between it and the instruction before
     MIR_FROM_ASM = 1 << 8,          // a user wrote it, so it stays as it is
     MIR_BLOCK_END = 1 << 9,         // it and all after it hand exec and control to the next block
+    MIR_ASYNC = 1 << 11,            // a load to LDS that only the program waits for
     MIR_UNCLOBBERED = 1 << 15,      // a load of memory that nothing has written before
     MIR_CLAMP_IS_NEGATIVE = 1 << 10 // its text spelt a set clamp as -1, as an i1 may be
 } MirFlag;
@@ -261,6 +274,7 @@ typedef struct MirFunction {
     VECTOR(MirSymbolUse) symbol_uses;
     VECTOR(MirStackObject) stack_objects;
     VECTOR(MirAsm) asms;
+    String module_asm; // which sets names for those
     VECTOR(MirAccess) accesses;
     RuleLog *log;    // or null
     uint64_t chance; // the state of -stress's random numbers; 0 without it
@@ -292,8 +306,7 @@ static inline bool mir_is_pseudo(const MirInst *inst) {
 }
 
 static inline bool mir_emits_nothing(const MirInst *inst) {
-    return inst->opcode == MIR_WAIT_FOR || inst->opcode == MIR_SCHED_BARRIER ||
-           inst->opcode == MIR_SCHED_GROUP;
+    return inst->opcode >= MIR_WAIT_FOR && inst->opcode < MIR_REMOVED;
 }
 
 // A shader with results doesn't end: it runs on into an epilogue that its client appends.
@@ -328,8 +341,9 @@ static inline bool mir_is_vmem(const MirInst *inst) {
     return mir_format(inst) >= FORMAT_FLAT && mir_format(inst) <= FORMAT_IMAGE;
 }
 
+// At the address in m0, as before gfx11.
 static inline bool mir_loads_to_lds(const MirInst *inst) {
-    return mir_is_vmem(inst) && !inst->def_count && mir_reads_m0(inst);
+    return mir_is_vmem(inst) && !inst->def_count && mir_reads_m0(inst) && !mir_is(inst, ISA_ASYNC);
 }
 
 static inline bool mir_is_register(MirOperand operand) {

@@ -174,12 +174,14 @@ static void print_data(Buffer *out, const ObjectLayout *layout, const ObjectSymb
     print_start(out, layout, symbol, symbol->visibility);
     uint64_t done = 0;
     FOR_EACH (const ObjectRelocation, relocation, symbol->relocations) {
-        bool wide = relocation->type == RELOCATE_ABS64;
+        bool wide = relocation->type == RELOCATE_ABS64 || relocation->type == RELOCATE_REL64;
         print_bytes(out, symbol->bytes, done, relocation->offset);
         print_about(out, wide ? "\t.quad\t" : "\t.long\t",
                     &layout->module->symbols.items[relocation->symbol], "");
         object_print_addend(out, relocation->addend);
-        buffer_char(out, '\n');
+        buffer_text(out, relocation->type == RELOCATE_REL32 || relocation->type == RELOCATE_REL64
+                             ? "-.\n"
+                             : "\n");
         done = relocation->offset + (wide ? 8 : 4);
     }
     print_bytes(out, symbol->bytes, done, symbol->size);

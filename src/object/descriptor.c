@@ -188,6 +188,9 @@ static void describe_modes(DescriptorWriter *writer, const ObjectKernel *kernel,
         field(writer, "inst_pref_size", RSRC3 + 4,
               (uint32_t)MIN(divide_up(code_size, PREFETCH_GRANULE), most));
     }
+    if (kernel->named_barriers) // in fours
+        field(writer, "named_barrier_count", RSRC3 + 14,
+              (uint32_t)divide_up(kernel->named_barriers, 4));
 }
 
 static void describe(DescriptorWriter *writer, const ObjectSymbol *symbol) {

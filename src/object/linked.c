@@ -112,6 +112,11 @@ static void plan_relocation(Link *link, const ObjectSymbol *user,
         count_dynamic_address(link, symbol);
     } else if (absolute) {
         count_dynamic_address(link, symbol);
+    } else if (user->kind == OBJECT_DATA && relocation->type != RELOCATE_ABS32 &&
+               symbol->kind == OBJECT_UNDEFINED) {
+        diag_fail(arena->diag, user->location,
+                  "the distance to '%.*s' is not known until it is loaded",
+                  STRING_ARGS(symbol->name));
     } else if (relocation->type == RELOCATE_ABS32 || relocation->type <= RELOCATE_ABS32_HI) {
         diag_fail(arena->diag, user->location,
                   "the 32-bit address of '%.*s' is not supported in a linked code object",

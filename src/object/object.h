@@ -26,6 +26,7 @@ typedef enum ObjectRelocationType {
     RELOCATE_ABS32_LO = 1,
     RELOCATE_ABS32_HI = 2,
     RELOCATE_ABS64 = 3,
+    RELOCATE_REL32 = 4,
     RELOCATE_REL64 = 5,
     RELOCATE_ABS32 = 6,
     RELOCATE_GOTPCREL32_LO = 8,
@@ -78,6 +79,7 @@ typedef struct ObjectKernel {
     uint32_t max_workgroup_size;
     uint32_t required_size[3], size_hint[3], max_workgroups[3]; // zeros if not given
     uint32_t cluster_size[3]; // in workgroups; zeros unless it is fixed
+    uint32_t named_barriers;
     String vector_type_hint;
     String runtime_handle; // the variable through which other kernels enqueue it
     const char *kind;      // "init", "fini" or null

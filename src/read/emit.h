@@ -47,6 +47,7 @@ IrValue emit_const(Emitter *emitter, IrType type, uint64_t bits); // of up to 64
 IrValue emit_limbs(Emitter *emitter, IrType type, const uint64_t *limbs);
 // Each limb but the lowest is `high`.
 IrValue emit_integer(Emitter *emitter, IrType type, uint64_t low, uint64_t high);
+IrValue emit_fp128(Emitter *emitter, const uint64_t limbs[2]);
 IrValue emit_zero(Emitter *emitter, IrType type);
 IrValue emit_undef(Emitter *emitter, IrType type);
 // A vector, an array or a struct: a constant, unless a member is an instruction.

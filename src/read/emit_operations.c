@@ -23,9 +23,28 @@ unsigned allowed_flags(IrOp op) {
     return allowed[op];
 }
 
+IrValue emit_fp128(Emitter *emitter, const uint64_t limbs[2]) {
+    IrType type = ir_opaque_type(emit_types(emitter), OPAQUE_FP128);
+    IrValue lanes[] = {emit_const(emitter, IR_I64, limbs[0]),
+                       emit_const(emitter, IR_I64, limbs[1])};
+    IrValue bits = emit_list(emitter, info_of(emitter, type)->fields[0], lanes);
+    return emit_list(emitter, type, &bits);
+}
+
 IrValue emit_cast(Emitter *emitter, IrOp op, unsigned flags, IrType type, IrValue operand) {
-    if (op == IR_BITCAST && type == emit_type_of(emitter, operand))
+    IrType from = emit_type_of(emitter, operand);
+    if (op == IR_BITCAST && type == from)
         return operand;
+    if (op == IR_BITCAST && info_of(emitter, from)->opaque == OPAQUE_FP128) {
+        IrValue bits = emit_with(emitter, IR_EXTRACT_VALUE, 0, 0, info_of(emitter, from)->fields[0],
+                                 &operand, 1);
+        return emit_cast(emitter, op, flags, type, bits);
+    }
+    if (op == IR_BITCAST && info_of(emitter, type)->opaque == OPAQUE_FP128) {
+        IrValue bits = emit_cast(emitter, op, flags, info_of(emitter, type)->fields[0], operand);
+        return emit(emitter, IR_INSERT_VALUE, type, (IrValue[]){emit_undef(emitter, type), bits},
+                    2);
+    }
     return emit_with(emitter, op, flags, 0, type, &operand, 1);
 }
 

@@ -44,7 +44,14 @@ static bool evaluate_inst(const IrFunction *function, const IrInst *inst, const 
         Term left = terms[inst->args[0]], right = terms[inst->args[1]];
         *term =
             (Term){left.number + (inst->op == IR_SUB ? -right.number : right.number), left.symbol};
-        return right.symbol == NO_SYMBOL;
+        term->base = left.base;
+        if (inst->op != IR_SUB || right.symbol == NO_SYMBOL)
+            return right.symbol == NO_SYMBOL;
+        if (left.symbol == right.symbol)
+            term->symbol = NO_SYMBOL;
+        else
+            term->base = right.symbol + 1;
+        return left.symbol != NO_SYMBOL && !left.base && !right.base;
     }
     case IR_TRUNC:
     case IR_ZEXT:
@@ -73,7 +80,7 @@ Term evaluate_term(const IrFunction *function, IrValue result, Location location
 }
 
 void aim_alias(Diag *diag, IrSymbol *alias, Term term, Location location) {
-    if (term.symbol == NO_SYMBOL)
+    if (term.symbol == NO_SYMBOL || term.base)
         diag_fail(diag, location, "an alias of anything but a symbol's address is not supported");
     alias->aliasee = term.symbol;
     alias->offset += term.number;
@@ -121,7 +128,8 @@ void place_number(const Place *place, uint64_t bits) {
 }
 
 void place_limbs(const Place *place, const uint64_t *limbs) {
-    unsigned width = info_of(place, place->type)->bits;
+    const IrTypeInfo *info = info_of(place, place->type);
+    unsigned width = info->opaque ? 8 * (unsigned)info->size : info->bits;
     for (unsigned done = 0; done < width; done += 64)
         write_bits(place, place->bit + done, limbs[done / 64], width - done);
 }
@@ -135,8 +143,11 @@ void place_term(const Place *place, Term term) {
     }
     if (width != 32 && width != 64)
         diag_fail(arena->diag, place->location, "an address in an initialiser has 32 or 64 bits");
+    if (term.base && term.base != place->symbol + 1)
+        diag_fail(arena->diag, place->location,
+                  "an initialiser can subtract no address but that of its own variable");
     IrRelocation relocation = {place->bit / 8, sign_extend(term.number, width), term.symbol,
-                               (uint8_t)(width / 8)};
+                               (uint8_t)(width / 8), term.base != 0};
     PUSH(arena, place->variable->relocations, relocation);
 }
 

@@ -11,6 +11,7 @@
 typedef struct Term {
     uint64_t number;
     uint32_t symbol; // or NO_SYMBOL
+    uint32_t base;   // another symbol, whose address is subtracted, plus one; or 0
 } Term;
 
 // The function holds the expression and nothing else.
@@ -24,7 +25,8 @@ typedef struct Place {
     IrVariable *variable;
     IrType type;
     Location location;
-    uint64_t bit; // where it starts
+    uint64_t bit;    // where it starts
+    uint32_t symbol; // the variable's, as terms number it
 } Place;
 
 Place place_of_member(const Place *whole, uint32_t index);

@@ -1,4 +1,5 @@
-// Matrix instructions and v_writelane write their result in lanes that exec has turned off.
+// Matrix instructions, v_writelane and code in whole-wave mode write lanes that exec has turned
+// off.
 //
 // Vector registers are live along the lanes' edges, so the two sides of a divergent branch share
 // them, and such a write would destroy what the other side's lanes hold. So each value that waiting
@@ -17,7 +18,8 @@ static bool mentions(String text, String word) {
 
 // Inline assembly is not assembled until its registers are known, so its text is searched.
 static bool asm_ignores_exec(String text) {
-    static const char mnemonics[][12] = {"v_mfma", "v_smfmac", "v_wmma", "v_swmmac", "v_writelane"};
+    static const char mnemonics[][16] = {"v_mfma",   "v_smfmac",    "v_wmma",
+                                         "v_swmmac", "v_writelane", "s_or_saveexec"};
     for (unsigned i = 0; i < COUNT_OF(mnemonics); i++)
         if (mentions(text, string_from(mnemonics[i])))
             return true;

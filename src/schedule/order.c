@@ -20,6 +20,8 @@ bool stops_all_motion(const MirInst *inst) {
     case MIR_IMPLICIT_DEF:
     case MIR_SYMBOL_ADDRESS:
     case MIR_SCHED_GROUP:
+    case MIR_ASYNC_MARK:
+    case MIR_ASYNC_WAIT:
     case MIR_WAIT_FOR: return false;
     default: return mir_is_pseudo(inst) || mir_is(inst, ISA_WRITES_EXEC | ISA_BRANCH);
     }

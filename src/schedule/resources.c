@@ -100,7 +100,8 @@ static bool orders_memory(const MirInst *inst) {
         return !(inst->fields.immediate & SCHED_ANY_ACCESS);
     if (inst->opcode == MIR_SCHED_GROUP)
         return false;
-    return (inst->flags & MIR_VOLATILE) || mir_is(inst, ISA_SIDE_EFFECTS | ISA_READS_M0) ||
+    return (inst->flags & MIR_VOLATILE) ||
+           mir_is(inst, ISA_SIDE_EFFECTS | ISA_READS_M0 | ISA_ASYNC) ||
            (!inst->def_count && !mir_is(inst, ISA_STORES | ISA_WRITES_SCC));
 }
 

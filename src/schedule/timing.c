@@ -86,12 +86,13 @@ Timing timing_of(const MirFunction *function, const TimingTable *table, const Mi
         return (Timing){
             vector_latency(table, inst), table->issue, 0, PIPE_ALU,
             inst->form > FORM_SDWA || mir_is(inst, ISA_CROSS_LANE) ? table->cross_lane_setup : 0};
-    if (inst->opcode == MIR_WAIT_FOR || mir_is(inst, ISA_WAIT) || inst->opcode == S_BARRIER ||
-        inst->opcode == S_BARRIER_SIGNAL || inst->opcode == S_BARRIER_WAIT)
+    if (inst->opcode == MIR_WAIT_FOR || inst->opcode == MIR_ASYNC_WAIT || mir_is(inst, ISA_WAIT) ||
+        inst->opcode == S_BARRIER || inst->opcode == S_BARRIER_SIGNAL ||
+        inst->opcode == S_BARRIER_WAIT)
         return (Timing){.issue = table->issue, .pipe = PIPE_ALU, .blocks = true};
     if (mir_is_salu(inst))
         return (Timing){table->scalar_latency, table->issue, 0, PIPE_ALU};
-    if (mir_is_vmem(inst))
+    if (mir_is_vmem(inst) || mir_format(inst) == FORMAT_TENSOR)
         return (Timing){table->memory_latency, table->issue, 0, PIPE_MEMORY};
     if (mir_format(inst) == FORMAT_DS)
         return (Timing){table->lds_latency, table->issue,

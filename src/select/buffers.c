@@ -146,7 +146,7 @@ static IsaOpcode to_lds_opcode(const Selector *selector, const IrInst *load) {
         {BUFFER_LOAD_DWORD, GLOBAL_LOAD_DWORD, GLOBAL_LOAD_LDS_DWORD},
         {BUFFER_LOAD_DWORDX3, 0, GLOBAL_LOAD_LDS_DWORDX3},
         {BUFFER_LOAD_DWORDX4, 0, GLOBAL_LOAD_LDS_DWORDX4}};
-    unsigned bytes = load->buffer.lds_bytes;
+    unsigned bytes = load->buffer.last_lds_byte + 1u;
     const uint16_t *row = opcodes[bytes > 4 ? bytes / 4 : bytes / 2];
     bool has_own = isa_available(selector->target, row[2]);
     if (selector->target->generation >= GEN_GFX11 || (bytes > 4 && !has_own))
@@ -160,8 +160,8 @@ void select_load_to_lds(Selector *selector, const IrInst *load) {
     IsaOpcode opcode = to_lds_opcode(selector, load);
     if (!opcode)
         diag_fail(selector->scratch->diag, load->location,
-                  "a load of %u bytes to LDS is not supported on %s", load->buffer.lds_bytes,
-                  selector->target->processor->name);
+                  "a load of %u bytes to LDS is not supported on %s",
+                  load->buffer.last_lds_byte + 1u, selector->target->processor->name);
     selector->flags |= load->buffer.is_volatile ? MIR_VOLATILE : 0;
     set_m0(selector, operands[load->count - 1]);
     MirInst *inst;
@@ -177,6 +177,7 @@ void select_load_to_lds(Selector *selector, const IrInst *load) {
         inst->fields = fields;
     }
     inst->fields.flags |= mir_is(inst, ISA_READS_M0) ? 0 : FIELD_LDS;
+    inst->flags |= load->buffer.is_async ? MIR_ASYNC : 0;
     inst->fields.cache = cache_policy(selector, load, false);
     require_encodable(selector, load, inst);
 }

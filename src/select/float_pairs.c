@@ -106,7 +106,7 @@ static bool reads_part_of_a_pair(const Selector *selector, const Operation *oper
 bool select_with_neighbour(Selector *selector, IrValue value) {
     const IrInst *inst = inst_of(selector, value);
     Operation operation = describe(selector, inst);
-    if (!reads_part_of_a_pair(selector, &operation) ||
+    if (selector->selects_alone || !reads_part_of_a_pair(selector, &operation) ||
         !isa_available(selector->target, V_PK_FMA_F32))
         return false;
     IrValue later = inst->next;

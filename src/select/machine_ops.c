@@ -1,4 +1,5 @@
 // Selects the intrinsics that stand for one instruction, as ir/machine_ops.def lays them out.
+#include "isa/codec/tensor.h"
 #include "isa/table/operands.h"
 #include "select/selector.h"
 
@@ -12,6 +13,7 @@ typedef struct Call {
     IsaFields fields;
     uint32_t part; // of source 0
     bool is_addressed, has_constant_source;
+    bool source_is_m0;
     int64_t offset;
 } Call;
 
@@ -50,6 +52,11 @@ static void place_constant(Call *call, char place, uint32_t bits) {
     uint8_t *modifiers = call->modifiers;
     switch (place) {
     case 'i': call->fields.immediate = (uint16_t)bits; break;
+    case 'j': call->fields.immediate = (int32_t)bits; break;
+    case 'C':
+        call->fields.cache =
+            (uint8_t)(bits & (CACHE_HINT_MASK | CACHE_SCOPE_SYSTEM | CACHE_NON_VOLATILE));
+        break;
     case 'c': call->fields.clamp = bits != 0; break;
     case 's': call->part = bits; break;
     case 'a':
@@ -83,6 +90,9 @@ static Call sort_arguments(const Selector *selector, const IrInst *inst, unsigne
             call.sources[*place - '0'] = *operand;
         } else if (*place == 'm' || *place == 'M') {
             call.m0 = *operand;
+        } else if (*place == 'n' || *place == 'N') { // the second holds both
+            call.m0 = *operand;
+            call.source_is_m0 = true;
         } else if (*place == 'k') {
             call.sources[isa_source_count(call.opcode) - 1] = *operand;
             call.has_constant_source = true;
@@ -111,14 +121,15 @@ static unsigned result_size(const Selector *selector, IsaOpcode opcode) {
 
 // A matrix in a narrow format may come in more registers than it fills.
 static bool sizes_agree(const Selector *selector, const IrInst *inst, const Call *call) {
-    for (unsigned i = 0; !call->is_addressed && i < isa_source_count(call->opcode); i++) {
+    for (unsigned i = call->is_addressed; i < isa_source_count(call->opcode); i++) {
         unsigned given = call->sources[i] ? legal_words(inst_of(selector, call->sources[i])) : 0;
         bool may_be_longer = i < 2 && (isa_table[call->opcode].traits & TRAIT_FORMATS);
         if (given && (may_be_longer ? given < source_size(selector, call, i)
                                     : given != source_size(selector, call, i)))
             return false;
     }
-    return legal_words(inst) == result_size(selector, call->opcode);
+    return legal_words(inst) ==
+           result_size(selector, call->opcode) + (call->opcode == S_BARRIER_SIGNAL_ISFIRST);
 }
 
 static Call choose_row(const Selector *selector, const IrInst *inst) {
@@ -292,7 +303,8 @@ static MirInst *emit_other(Selector *selector, const Call *call) {
         Source source = resolved(selector, from_value(call->sources[i]));
         if (opcode == S_SETREG_B32 && source.is_constant)
             opcode = S_SETREG_IMM32_B32;
-        sources[i] = call->has_constant_source || opcode == S_SETREG_IMM32_B32
+        sources[i] = call->source_is_m0 ? mir_physical(REG_M0, 1)
+                     : call->has_constant_source || opcode == S_SETREG_IMM32_B32
                          ? mir_const((uint32_t)source.bits)
                          : in_register(selector, from_value(call->sources[i]), bank,
                                        source_size(selector, call, i));
@@ -306,17 +318,47 @@ static MirInst *emit_other(Selector *selector, const Call *call) {
     return inst;
 }
 
+static MirInst *emit_addressed_call(Selector *selector, const Call *call) {
+    MirOperand data = call->sources[1] ? in_vgprs(selector, call->sources[1]) : (MirOperand){0};
+    if (call->m0)
+        set_m0(selector, call->m0);
+    unsigned size = result_size(selector, call->opcode);
+    MirInst *inst = emit_special_load(selector, call->opcode, size, call->sources[0], call->offset);
+    if (size)
+        mir_defs(inst)[0] = mir_new_register(selector->mir, BANK_VGPR, size);
+    if (data.kind)
+        mir_srcs(inst)[1] = data;
+    inst->fields.immediate += call->fields.immediate;
+    inst->fields.cache = call->fields.cache;
+    return inst;
+}
+
+// Groups that are left out read as zeros.
+static MirInst *emit_tensor_transfer(Selector *selector, const Call *call) {
+    unsigned count = TENSOR_SHORT_GROUPS;
+    for (unsigned i = count; i < TENSOR_GROUPS; i++)
+        if (call->sources[i] && !is_all_zeros(selector, call->sources[i]))
+            count = TENSOR_GROUPS;
+    MirOperand groups[TENSOR_GROUPS] = {0};
+    for (unsigned i = 0; i < count; i++)
+        groups[i] = in_register(selector, from_value(call->sources[i]), BANK_SGPR,
+                                source_size(selector, call, i));
+    MirInst *inst = emit_inst(selector, call->opcode, 0, count);
+    memcpy(mir_srcs(inst), groups, count * sizeof *groups);
+    return inst;
+}
+
 static MirInst *emit_call(Selector *selector, const Call *call) {
     const IsaInfo *info = &isa_table[call->opcode];
-    if (call->is_addressed) {
-        MirInst *load =
-            emit_special_load(selector, call->opcode, true, call->sources[0], call->offset);
-        mir_defs(load)[0] =
-            mir_new_register(selector->mir, BANK_VGPR, result_size(selector, call->opcode));
-        return load;
-    }
+    if (call->is_addressed)
+        return emit_addressed_call(selector, call);
+    // Outside a workgroup the signal does nothing, and the wave is then the first.
+    if (call->opcode == S_BARRIER_SIGNAL_ISFIRST)
+        emit_alu(selector, S_CMP_EQ_U32, 0, (Source[]){from_bits(0), from_bits(0)});
     MirInst *inst;
-    if (info->flags & ISA_MATRIX)
+    if (info->format == FORMAT_TENSOR)
+        inst = emit_tensor_transfer(selector, call);
+    else if (info->flags & ISA_MATRIX)
         inst = emit_matrix(selector, call);
     else if (call->opcode == V_WRITELANE_B32)
         inst = emit_write_lane(selector, call);
@@ -355,6 +397,8 @@ MirOperand select_machine_op(Selector *selector, const IrInst *inst) {
     require_encodable(selector, inst, made);
     if (made->def_count && mir_defs(made)[0].bank == BANK_AGPR)
         return in_register(selector, from_operand(mir_defs(made)[0]), BANK_VGPR, legal_words(inst));
+    if (made->opcode == S_BARRIER_SIGNAL_ISFIRST)
+        return emit_alu(selector, S_CSELECT_B32, 0, (Source[]){from_bits(1), from_bits(0)});
     if (made->opcode == S_GETPC_B64 && target_has(selector->target, FEATURE_GETPC_ZERO_EXTENDS))
         return with_sign_of_address(selector, mir_defs(made)[0]);
     if (made->def_count < 2)

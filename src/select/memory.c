@@ -157,8 +157,8 @@ static IrValue offset_from_scalar(const Selector *selector, const IrInst *sum, I
     return 0;
 }
 
-static Operands global_operands(Selector *selector, IrValue base, int64_t offset) {
-    Operands operands = {.offset = held_offset(selector, FORMAT_GLOBAL, offset)};
+static Operands global_operands(Selector *selector, IrValue base, int64_t offset, int32_t held) {
+    Operands operands = {.offset = held};
     int64_t rest = offset - operands.offset;
     IrValue scalar = 0, vector = offset_from_scalar(selector, inst_of(selector, base), &scalar);
     if (is_in_sgprs(selector, base)) {
@@ -192,7 +192,8 @@ static Operands scratch_operands(Selector *selector, IrValue base, int64_t offse
 static Operands address_operands(Selector *selector, IrValue base, int64_t offset,
                                  Segment segment) {
     if (segment == SEGMENT_GLOBAL)
-        return global_operands(selector, base, offset);
+        return global_operands(selector, base, offset,
+                               held_offset(selector, FORMAT_GLOBAL, offset));
     if (segment == SEGMENT_SCRATCH)
         return scratch_operands(selector, base, offset);
     Operands operands = {
@@ -282,8 +283,11 @@ static MirOperand emit_access(Selector *selector, const IrInst *access, IsaOpcod
 MirInst *emit_special_load(Selector *selector, IsaOpcode opcode, bool returns, IrValue base,
                            int64_t offset) {
     Segment segment = isa_table[opcode].format == FORMAT_DS ? SEGMENT_LDS : SEGMENT_GLOBAL;
+    // An asynchronous transfer's offset would move its address in LDS too.
+    bool holds_offset = segment == SEGMENT_LDS || !(isa_table[opcode].flags & ISA_ASYNC);
     return emit_addressed(selector, opcode, returns,
-                          address_operands(selector, base, offset, segment));
+                          holds_offset ? address_operands(selector, base, offset, segment)
+                                       : global_operands(selector, base, offset, 0));
 }
 
 static Segment segment_of(unsigned space) {

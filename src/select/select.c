@@ -110,15 +110,14 @@ static MirOperand select_ballot(Selector *selector, IrValue mask) {
 
 // A workgroup of one wave has nobody to wait for.
 static void select_barrier(Selector *selector) {
-    enum { WORKGROUP_BARRIER = -1 };
     if (selector->function->plan->max_workgroup_size <= selector->target->wave_size) {
         emit_inst(selector, MIR_SCHED_BARRIER, 0, 0);
     } else if (isa_available(selector->target, S_BARRIER)) {
         emit_inst(selector, S_BARRIER, 0, 0);
     } else {
         mir_srcs(emit_inst(selector, S_BARRIER_SIGNAL, 0, 1))[0] =
-            mir_const((uint32_t)WORKGROUP_BARRIER);
-        emit_inst(selector, S_BARRIER_WAIT, 0, 0)->fields.immediate = (uint16_t)WORKGROUP_BARRIER;
+            mir_const((uint32_t)BARRIER_WORKGROUP);
+        emit_inst(selector, S_BARRIER_WAIT, 0, 0)->fields.immediate = (uint16_t)BARRIER_WORKGROUP;
     }
 }
 
@@ -181,11 +180,20 @@ static void select_iglp(Selector *selector, const IrInst *inst) {
         emit_inst(selector, MIR_SCHED_GROUP, 0, 0)->fields.control = SCHED_INTERLEAVED;
 }
 
+static void select_async_mark(Selector *selector, const IrInst *inst) {
+    bool waits = inst->op == IR_ASYNC_WAIT;
+    IsaFields *fields = &emit_inst(selector, waits ? MIR_ASYNC_WAIT : MIR_ASYNC_MARK, 0, 0)->fields;
+    fields->immediate = (int32_t)((inst->aux ? inst->aux : UINT32_MAX) & low_mask(STAGE_COUNT));
+    fields->control = waits ? (uint32_t)immediate(selector, inst->args[0]) : 0;
+}
+
 static void select_effect(Selector *selector, const IrInst *inst) {
     selector->flags = MIR_VOLATILE;
     switch (inst->op) {
     case IR_FENCE: select_fence(selector, inst); break;
     case IR_BARRIER: select_barrier(selector); break;
+    case IR_ASYNC_MARK:
+    case IR_ASYNC_WAIT: select_async_mark(selector, inst); break;
     case IR_SCHED_BARRIER: emit_scheduling_hint(selector, MIR_SCHED_BARRIER, inst); break;
     case IR_IGLP: select_iglp(selector, inst); break;
     case IR_SCHED_GROUP: emit_scheduling_hint(selector, MIR_SCHED_GROUP, inst); break;
@@ -204,7 +212,7 @@ static void select_effect(Selector *selector, const IrInst *inst) {
     }
 }
 
-static MirOperand select_inst(Selector *selector, IrValue value) {
+MirOperand select_inst(Selector *selector, IrValue value) {
     const IrInst *inst = inst_of(selector, value);
     switch (inst->op) {
     case IR_TUPLE: return select_tuple(selector, inst);
@@ -234,6 +242,8 @@ static MirOperand select_inst(Selector *selector, IrValue value) {
     case IR_READLANE: return select_read_lane(selector, inst);
     case IR_UPDATE_DPP:
     case IR_MOV_DPP8: return select_dpp(selector, inst);
+    case IR_SET_INACTIVE: return select_keep(selector, inst); // as the active lanes see it
+    case IR_WHOLE_WAVE: return select_whole_wave(selector, value);
     case IR_BALLOT: return select_ballot(selector, inst->args[0]);
     case IR_INVERSE_BALLOT:
         return in_register(selector, from_value(inst->args[0]), BANK_SGPR, mask_size(selector));
@@ -259,7 +269,7 @@ static MirOperand select_inst(Selector *selector, IrValue value) {
     return (MirOperand){0};
 }
 
-static uint16_t machine_flags(const IrInst *inst) {
+uint16_t machine_flags(const IrInst *inst) {
     return (inst->flags & IR_NNAN ? MIR_NO_NANS : 0) | (inst->flags & IR_NINF ? MIR_NO_INFS : 0) |
            (inst->flags & IR_NSZ ? MIR_NO_SIGNED_ZEROS : 0);
 }
@@ -318,6 +328,7 @@ static MirFunction *start_function(const LegalFunction *function, Arena *arena) 
         (MirMode){plan->denormals_f32, plan->denormals_f16_f64, plan->ieee, plan->dx10_clamp};
     mir->resources.scratch_size = function->frame_size;
     mir->log = function->log;
+    mir->module_asm = buffer_contents(&function->ir.module->assembly);
     mir->is_gfx = function->ir.convention == CONVENTION_GFX;
     mir->resources.lds_size = plan->lds_size;
     unsigned vgprs = target_vgprs_for_waves(target, plan_least_waves(plan));

@@ -51,11 +51,13 @@ typedef struct Selector {
     IrValue scc;     // the truth value that scc holds, if any
     uint32_t calls;  // so far: nothing is remembered across one
     MirOperand inputs[LEGAL_INPUT_COUNT];
-    MirOperand second_result; // of the last vector instruction
-    MirOperand *results;      // of the last call or inline assembly
-    bool *is_in_tuple;        // of each value, once lds_pairs.c needs it
-    Half *halves;             // likewise for halves.c
-    IrValue held_store;       // which goes out with the next one
+    MirOperand second_result;  // of the last vector instruction
+    MirOperand *results;       // of the last call or inline assembly
+    bool *is_in_tuple;         // of each value, once lds_pairs.c needs it
+    Half *halves;              // likewise for halves.c
+    IrValue held_store;        // which goes out with the next one
+    uint8_t *whole_wave_marks; // of each value, once whole_wave.c needs them
+    bool selects_alone;        // no later value is selected together with this one
     Remembered remembered[REMEMBERED_COUNT];
 } Selector;
 
@@ -94,6 +96,10 @@ static inline MirOperand part_of_value(const Selector *selector, const IrInst *p
 
 // The one of a pair of scalar instructions that suits a lane mask.
 #define MASK_OP(selector, name) (mask_size(selector) == 2 ? name##_B64 : name##_B32)
+
+// select.c
+MirOperand select_inst(Selector *selector, IrValue value);
+uint16_t machine_flags(const IrInst *inst);
 
 // operands.c
 MirInst *emit_inst(Selector *selector, unsigned opcode, unsigned def_count, unsigned src_count);
@@ -147,7 +153,7 @@ void order_after(Selector *selector, const IrInst *access, bool returns);
 void order_before_store(Selector *selector, unsigned cache);
 void select_fence(Selector *selector, const IrInst *fence);
 
-// A load that is not IR_LOAD's, from LDS or from global memory as its format says.
+// An access that is not IR_LOAD's, of LDS or of global memory as its format says.
 MirInst *emit_special_load(Selector *selector, IsaOpcode opcode, bool returns, IrValue base,
                            int64_t offset);
 
@@ -176,6 +182,9 @@ void require_encodable(const Selector *selector, const IrInst *call, const MirIn
 MirOperand select_stack_address(Selector *selector, const IrInst *inst);
 MirOperand select_stack_buffer_access(Selector *selector, const IrInst *access, MirOperand data,
                                       bool from_high_half);
+
+// whole_wave.c
+MirOperand select_whole_wave(Selector *selector, IrValue value);
 
 // control.c
 void start_control_flow(Selector *selector);

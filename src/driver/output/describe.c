@@ -146,6 +146,7 @@ static ObjectKernel *describe_kernel(const ModulePlan *module, const FunctionPla
                              .max_workgroup_size = plan->max_workgroup_size,
                              .vector_type_hint = function->vector_type_hint,
                              .runtime_handle = runtime_handle(function)};
+    kernel->named_barriers = plan->named_barriers;
     describe_launch(function, kernel);
     describe_clusters(module, function, kernel);
     RESERVE(arena, kernel->arguments, function->param_count);
@@ -158,6 +159,16 @@ static ObjectKernel *describe_kernel(const ModulePlan *module, const FunctionPla
 static int compare_offsets(const void *left, const void *right) {
     const ObjectRelocation *a = left, *b = right;
     return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+// ELF subtracts the address of the place itself, and not that of its variable.
+static ObjectRelocation describe_relocation(const IrRelocation *place) {
+    if (place->is_relative)
+        return (ObjectRelocation){place->offset, (int64_t)((uint64_t)place->addend + place->offset),
+                                  place->symbol,
+                                  place->size == 8 ? RELOCATE_REL64 : RELOCATE_REL32};
+    return (ObjectRelocation){place->offset, place->addend, place->symbol,
+                              place->size == 8 ? RELOCATE_ABS64 : RELOCATE_ABS32};
 }
 
 static void describe_variable(const IrModule *module, const IrSymbol *source,
@@ -173,9 +184,7 @@ static void describe_variable(const IrModule *module, const IrSymbol *source,
         symbol->alignment =
             MAX(1u << type->align_log2, type->size > WIDEST_ACCESS ? WIDEST_ACCESS : 1u);
     FOR_EACH (const IrRelocation, place, variable->relocations)
-        PUSH(module->arena, symbol->relocations,
-             (ObjectRelocation){place->offset, place->addend, place->symbol,
-                                place->size == 8 ? RELOCATE_ABS64 : RELOCATE_ABS32});
+        PUSH(module->arena, symbol->relocations, describe_relocation(place));
     if (symbol->relocations.count)
         qsort(symbol->relocations.items, symbol->relocations.count, sizeof(ObjectRelocation),
               compare_offsets);

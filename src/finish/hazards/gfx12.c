@@ -14,8 +14,7 @@ static bool lacks_rules(const MirInst *inst) {
     case V_PERM_PK16_B8_U4:
     case S_ALLOC_VGPR:
     case S_SET_VGPR_MSB:
-    case S_ADD_PC_I64:
-    case DS_ATOMIC_ASYNC_BARRIER_ARRIVE_B64: return true;
+    case S_ADD_PC_I64: return true;
     default: return false;
     }
 }
@@ -61,6 +60,10 @@ static void guard_special_registers(MirFunction *function, const MirInst *inst, 
         require_gap_before(function, inst);
         insert_control(function, insertions, index, S_WAITCNT_DEPCTR,
                        DEPENDENCY_NONE & ~(DEPENDENCY_SALU_SGPR | DEPENDENCY_VALU_SGPR));
+    } else if (inst->opcode == DS_ATOMIC_ASYNC_BARRIER_ARRIVE_B64) {
+        for (uint32_t side = 0; side < 2; side++)
+            insert_control(function, insertions, index + side, S_WAITCNT_DEPCTR,
+                           DEPENDENCY_NONE & ~DEPENDENCY_MEMORY_SOURCES);
     } else if (inst->opcode == S_GETREG_B32 && number != HWREG_MODE && number != HWREG_IB_STS2) {
         insert_control(function, insertions, index, S_WAITCNT_DEPCTR, 0);
     } else if ((inst->opcode == S_SETREG_B32 || inst->opcode == S_SETREG_IMM32_B32) &&

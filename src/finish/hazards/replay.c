@@ -24,14 +24,16 @@ static bool overwrites_source(const Replay *replay, const MirInst *inst) {
 static bool must_happen_once(const MirInst *inst) {
     return mir_is_vmem(inst) && mir_is(inst, ISA_LOADS | ISA_STORES) &&
            ((inst->flags & (MIR_VOLATILE | MIR_FROM_ASM)) ||
-            (mir_is(inst, ISA_LOADS) && mir_is(inst, ISA_STORES)));
+            (mir_is(inst, ISA_LOADS) && mir_is(inst, ISA_STORES) && !mir_is(inst, ISA_ASYNC)));
 }
 
 static bool must_wait(const Replay *replay, const MirInst *inst) {
     return mir_is(inst, ISA_BRANCH) || inst->opcode == S_SWAPPC_B64 ||
            inst->opcode == S_SETPC_B64 ||
-           (mir_is(inst, ISA_READS_M0) && inst->def_count) || // m0 picks its registers
-           must_happen_once(inst) || overwrites_source(replay, inst);
+           (mir_is(inst, ISA_READS_M0) && inst->def_count &&
+            !mir_is_vmem(inst)) || // m0 picks its registers
+           must_happen_once(inst) ||
+           overwrites_source(replay, inst);
 }
 
 static bool ends_pending(const Replay *replay, const MirInst *inst) {
@@ -60,6 +62,8 @@ static void execute(Replay *replay, const MirInst *inst) {
     mir_add_registers(replay->sources, mir_srcs(inst), inst->src_count);
     if (!is_scalar)
         mir_add_registers(replay->sources, (MirOperand[]){mir_physical(REG_EXEC, 2)}, 1);
+    if (mir_is(inst, ISA_READS_M0))
+        bitset_add(replay->sources, REG_M0);
 }
 
 void insert_replay_waits(MirFunction *function) {

@@ -10,6 +10,7 @@
 // that stands for its group (MirAccess.lds_groups). An access of LDS reads those that it may touch.
 #include "base/bits.h"
 #include "finish/passes.h"
+#include "finish/waits/async.h"
 #include "isa/codec/image.h"
 #include "mir/insertions.h"
 
@@ -156,6 +157,8 @@ static void complete(Waits *waits, Wait wait) {
 
 static void issue_load_to_lds(Waits *waits, const MirInst *inst) {
     issue(waits, inst, COUNTER_VM, EVENT_MEMORY);
+    if (inst->flags & MIR_ASYNC)
+        return;
     unsigned group = mir_access(waits->function, inst)->lds_groups;
     unsigned slot = group ? FIRST_LDS_SLOT + trailing_zeros(group) : UNGROUPED_LDS_SLOT;
     note_write(waits, slot, COUNTER_VM, waits->issued[COUNTER_VM]);
@@ -227,7 +230,7 @@ static void pass_call_boundary(Waits *waits) {
 }
 
 static void execute(Waits *waits, const MirInst *inst) {
-    if (mir_is_valu(inst))
+    if (mir_is_valu(inst) || mir_is(inst, ISA_ASYNC))
         return;
     if (mir_is_vmem(inst)) {
         issue_vector_memory(waits, inst);
@@ -351,7 +354,8 @@ static void need_for(const Waits *waits, Wait *wait, const MirInst *inst) {
         need_empty(waits, wait, waits->scalar_counter, EVENT_SCALAR_STORE);
     if ((format == FORMAT_DS || format == FORMAT_FLAT) && mir_is(inst, ISA_LOADS | ISA_STORES))
         need_loads_to_lds(waits, wait, mir_access(waits->function, inst)->lds_groups);
-    if (mir_is_vmem(inst) && format != FORMAT_SCRATCH && mir_is(inst, ISA_STORES))
+    if ((mir_is_vmem(inst) || format == FORMAT_TENSOR) && format != FORMAT_SCRATCH &&
+        mir_is(inst, ISA_STORES) && !mir_is(inst, ISA_TO_LDS))
         need_empty(waits, wait, waits->scalar_counter, EVENT_MUTABLE);
     switch (inst->opcode) {
     case MIR_WAIT_FOR: need_for_memory_model(waits, wait, (uint32_t)inst->fields.immediate); break;
@@ -537,12 +541,17 @@ static bool sweep(Waits *waits, bool is_last) {
     return again;
 }
 
-static void remove_requests(MirBlock *block) {
+// Returns whether the block has work for insert_async_waits.
+static bool remove_requests(MirBlock *block) {
     uint32_t kept = 0;
-    FOR_EACH (MirInst *, inst, block->insts)
+    bool has_async = false;
+    FOR_EACH (MirInst *, inst, block->insts) {
+        has_async |= needs_async_waits(*inst);
         if ((*inst)->opcode != MIR_WAIT_FOR)
             block->insts.items[kept++] = *inst;
+    }
     block->insts.count = kept;
+    return has_async;
 }
 
 // Those of registers that the processor lacks are left unset.
@@ -570,8 +579,11 @@ void machine_insert_waits(MirFunction *function) {
         .has_store_counter = target_has(target, FEATURE_STORE_COUNTER)};
     for (unsigned count = 1; sweep(&waits, count == MOST_SWEEPS); count++)
         continue;
+    bool has_async = false;
     for (uint32_t i = 0; i < function->blocks.count; i++) {
         apply_insertions(function, &function->blocks.items[i], &waits.blocks[i].insertions);
-        remove_requests(&function->blocks.items[i]);
+        has_async |= remove_requests(&function->blocks.items[i]);
     }
+    if (has_async)
+        insert_async_waits(function);
 }

@@ -136,7 +136,7 @@ static bool hint_exists(const IsaInst *inst) {
     const IsaInfo *info = &isa_table[inst->opcode];
     unsigned hint = inst->fields.cache & CACHE_HINT_MASK;
     if (!is_atomic_row(info))
-        return hint != LAST_HINT || (info->flags & ISA_STORES);
+        return hint != LAST_HINT || stores_to_memory(info);
     bool is_system = (inst->fields.cache & CACHE_SCOPE_SYSTEM) == CACHE_SCOPE_SYSTEM;
     return !inst->defs[0].kind ||
            (hint < CASCADE && !(is_system && (hint | CACHE_GLC) == RETURNING_NT));
@@ -162,11 +162,22 @@ static bool may_load_to_lds(const Checker *checker) {
            info->format != FORMAT_FLAT && info->srcs[0] && !isa_converts_elements(opcode);
 }
 
+static const char *check_tensor_fields(const IsaInst *inst) {
+    if (inst->fields.immediate || inst->fields.control || inst->fields.flags)
+        return "this instruction has no such modifier";
+    unsigned known = CACHE_HINT_MASK | CACHE_SCOPE_SYSTEM | CACHE_NON_VOLATILE;
+    return (inst->fields.cache & ~known) || !hint_exists(inst)
+               ? "this instruction has no such cache control"
+               : NULL;
+}
+
 static const char *check_memory_fields(const Checker *checker) {
     const IsaInst *inst = checker->inst;
     const IsaInfo *info = checker->info;
     if (info->format == FORMAT_IMAGE)
         return isa_check_image(checker->target, inst);
+    if (info->format == FORMAT_TENSOR)
+        return check_tensor_fields(inst);
     const MemoryLayout *layout = layout_of_row(checker->target, inst->opcode);
     if (!offset_is_encodable(checker, layout))
         return "the offset is out of range";

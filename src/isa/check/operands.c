@@ -4,6 +4,7 @@
 #include "isa/check/checker.h"
 #include "isa/codec/image.h"
 #include "isa/codec/layout.h"
+#include "isa/codec/tensor.h"
 
 // What an operand may be.
 enum {
@@ -105,6 +106,10 @@ static unsigned memory_source_choices(const Checker *checker, unsigned index) {
     IsaFormat format = checker->info->format;
     if (format == FORMAT_SMEM)
         return TAKES_SGPR | (index == 1 ? TAKES_NONE : 0);
+    if (format == FORMAT_TENSOR)
+        return index < TENSOR_SHORT_GROUPS || checker->inst->srcs[TENSOR_SHORT_GROUPS].kind
+                   ? TAKES_SGPR
+                   : TAKES_NONE;
     if (index == 0 && !isa_source_dwords(checker->target, checker->inst, 0))
         return TAKES_NONE;
     if (index == 0)
@@ -363,7 +368,8 @@ static bool lacks_op_sel(const Checker *checker) {
 
 static bool names_barrier(IsaOpcode opcode) {
     return opcode == S_BARRIER_SIGNAL || opcode == S_BARRIER_SIGNAL_ISFIRST ||
-           opcode == S_GET_BARRIER_STATE || opcode == S_BARRIER_INIT || opcode == S_WAKEUP_BARRIER;
+           opcode == S_GET_BARRIER_STATE || opcode == S_BARRIER_INIT || opcode == S_BARRIER_JOIN ||
+           opcode == S_WAKEUP_BARRIER;
 }
 
 // What gfx12 and gfx1250 forbid beyond an operand's kind.

@@ -3,6 +3,7 @@
 #include "isa/codec/image.h"
 #include "isa/codec/layout.h"
 #include "isa/codec/matrix_bits.h"
+#include "isa/codec/tensor.h"
 #include "isa/table/index.h"
 
 typedef struct Decoder {
@@ -402,10 +403,11 @@ static void decode_vector_memory(Decoder *decoder, IsaInst *inst, const MemoryLa
         info->srcs[0])
         inst->srcs[0] = register_operand(REG_VGPR0 + field_get(layout->srcs[0], address),
                                          isa_source_dwords(decoder->target, inst, 0));
-    unsigned data_operands = info->format == FORMAT_DS ? 2 : 1;
-    for (unsigned i = 1; i <= data_operands; i++)
-        if (info->srcs[i])
-            inst->srcs[i] = vector(decoder, field_get(layout->srcs[i], bits), info->srcs[i], agpr);
+    if (info->srcs[1])
+        inst->srcs[1] =
+            vector(decoder, field_get(data_field(layout, info), bits), info->srcs[1], agpr);
+    if (info->srcs[2] && info->format == FORMAT_DS)
+        inst->srcs[2] = vector(decoder, field_get(layout->srcs[2], bits), info->srcs[2], agpr);
     if (info->defs[0] && !(inst->fields.flags & FIELD_LDS))
         inst->defs[0] = vector(decoder, field_get(layout->dst, bits), info->defs[0], agpr);
 }
@@ -483,6 +485,8 @@ unsigned isa_decode(const IsaIndex *index, const uint32_t *words, size_t count, 
     uint32_t word = next_word(&decoder);
     if (isa_begins_image(decoder.target, word))
         return isa_decode_image(index, words, count, inst);
+    if (isa_begins_tensor(decoder.target, word))
+        return isa_decode_tensor(index, words, count, inst);
     if (has_prefix(word, VOP1_PREFIX, 7))
         decode_short_vector(&decoder, inst, FORMAT_VOP1, VOP1_OPCODE, word);
     else if (has_prefix(word, VOPC_PREFIX, 7))

@@ -2,6 +2,7 @@
 #include "isa/codec/image.h"
 #include "isa/codec/layout.h"
 #include "isa/codec/matrix_bits.h"
+#include "isa/codec/tensor.h"
 
 typedef struct Encoder {
     const Target *target;
@@ -264,7 +265,8 @@ static uint64_t encode_memory(Encoder *encoder, const IsaInst *inst, unsigned op
                     field_put(layout->agpr, is_agpr(inst->defs[0]) || is_agpr(inst->srcs[1])) |
                     memory_flags(layout, inst) |
                     addressing_mode(encoder->target, layout, inst, codes);
-    for (unsigned i = 1; i < ISA_MAX_SRCS; i++)
+    bits |= field_put(data_field(layout, &isa_table[inst->opcode]), codes[1]);
+    for (unsigned i = 2; i < ISA_MAX_SRCS; i++)
         bits |= field_put(layout->srcs[i], codes[i]);
     uint64_t address = field_put(layout->srcs[0], codes[0]) |
                        field_put(layout->offset, (uint32_t)inst->fields.immediate);
@@ -280,8 +282,9 @@ unsigned isa_encode(const Target *target, const IsaInst *inst, uint32_t words[IS
     const IsaInfo *info = &isa_table[inst->opcode];
     unsigned cell = isa_cell(target, inst->opcode), opcode = cell & CELL_NUMBER_MASK, count = 2;
     uint64_t bits;
-    if (info->format == FORMAT_IMAGE)
-        return isa_encode_image(target, inst, words);
+    if (info->format >= FORMAT_IMAGE)
+        return (info->format == FORMAT_IMAGE ? isa_encode_image : isa_encode_tensor)(target, inst,
+                                                                                     words);
     if (info->format <= FORMAT_SOPP) {
         bits = encode_scalar(&encoder, inst, opcode);
         count = 1;

@@ -2,7 +2,7 @@
 #ifndef GFXC_ISA_CODEC_LAYOUT_H
 #define GFXC_ISA_CODEC_LAYOUT_H
 
-#include "isa/isa.h"
+#include "isa/table/operands.h"
 
 // Bits of an instruction's first two dwords. A field that a processor lacks has no width.
 typedef struct Field {
@@ -158,6 +158,11 @@ typedef struct MemoryLayout {
 } MemoryLayout;
 
 const MemoryLayout *isa_memory_layout(const Target *target, MemoryKind kind);
+
+// Of srcs[1].
+static inline Field data_field(const MemoryLayout *layout, const IsaInfo *info) {
+    return has_source_in_result_field(info) ? layout->dst : layout->srcs[1];
+}
 
 static inline MemoryKind memory_kind(IsaFormat format) {
     return format == FORMAT_SMEM    ? MEMORY_SMEM

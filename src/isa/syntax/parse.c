@@ -1,6 +1,7 @@
 // Reads an instruction by trying the forms that its mnemonic allows, from the shortest.
 #include "base/bits.h"
 #include "isa/codec/image.h"
+#include "isa/codec/tensor.h"
 #include "isa/syntax/scanner.h"
 #include "isa/table/index.h"
 
@@ -295,6 +296,9 @@ static void parse_operands(Parser *parser, IsaInst *inst, bool has_def) {
             parse_truth_table(parser, inst, slot);
             continue;
         }
+        if (info->format == FORMAT_TENSOR && slot == TENSOR_SHORT_GROUPS &&
+            scanner_peek(scanner) != ',')
+            break;
         if (written++ && !scanner_accept(scanner, ",") && !scanner_peek(scanner))
             scanner_expect(scanner, ',');
         parse_slot(parser, inst, slot);

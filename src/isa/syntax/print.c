@@ -274,6 +274,8 @@ static void print_operands(const Printer *printer) {
             (is_long_pair(inst) ? is_truth_table(inst->opcode, 3)
                                 : printer->info->srcs[slot] == TYPE_MASK))
             continue;
+        if (printer->info->format == FORMAT_TENSOR && !inst->srcs[slot].kind)
+            break;
         if (is_truth_table(inst->opcode, slot)) {
             print_hex(printer->out, " bitop3:", (int64_t)inst->srcs[slot].constant);
             continue;

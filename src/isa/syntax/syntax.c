@@ -34,6 +34,8 @@ Slots isa_slots(const Target *target, IsaOpcode opcode, bool has_def) {
         add_data_first(&slots, info, has_def);
         return slots;
     }
+    if (has_source_in_result_field(info))
+        return (Slots){{SLOT_SRC0 + 1, SLOT_SRC0, SLOT_SRC0 + 2}, 3};
     for (unsigned i = 0; i < ISA_MAX_DEFS; i++)
         if (info->defs[i] && !lacks_mask_def(target, info) && (has_def || !is_atomic_row(info)))
             add(&slots, SLOT_DEF0 + i);
@@ -187,7 +189,7 @@ const NamedValue *isa_cache_names(const Target *target, IsaFormat format) {
 const NamedValue *isa_temporal_hints(const IsaInfo *info, unsigned cache) {
     if (is_atomic_row(info))
         return atomic_hints;
-    return transfer_hints[!!(info->flags & ISA_STORES)]
+    return transfer_hints[stores_to_memory(info)]
                          [(cache & CACHE_SCOPE_SYSTEM) == CACHE_SCOPE_SYSTEM];
 }
 

@@ -46,6 +46,16 @@ static inline bool is_atomic_row(const IsaInfo *info) {
            info->format != FORMAT_DS;
 }
 
+// Whether its temporal hints are a store's.
+static inline bool stores_to_memory(const IsaInfo *info) {
+    return (info->flags & (ISA_STORES | ISA_TO_LDS)) == ISA_STORES;
+}
+
+// An asynchronous load has its address in LDS where another load has its result.
+static inline bool has_source_in_result_field(const IsaInfo *info) {
+    return info->format == FORMAT_GLOBAL && (info->flags & ISA_TO_LDS);
+}
+
 // WMMA is much like any VOP3P; CDNA's matrix instructions have a layout of their own.
 static inline bool is_mfma_row(const IsaInfo *info) {
     return (info->flags & ISA_MATRIX) && !(info->traits & TRAIT_WMMA);

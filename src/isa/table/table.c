@@ -23,7 +23,8 @@ enum {
     SCALAR_RESULT = ISA_SCALAR_RESULT, MATRIX = ISA_MATRIX, DOT = ISA_DOT,
     FLOAT_ATOMIC = ATOMIC | ISA_FLOAT_ATOMIC, PERMLANE = CROSS_LANE | ISA_PERMLANE,
     WAIT = EFFECTS | ISA_WAIT, F16_MATRIX = MATRIX | ISA_F16_ACCUMULATOR,
-    BF16_MATRIX = MATRIX | ISA_BF16_ACCUMULATOR
+    BF16_MATRIX = MATRIX | ISA_BF16_ACCUMULATOR, ASYNC = LOADS | STORES | ISA_ASYNC,
+    ASYNC_TO_LDS = ASYNC | ISA_TO_LDS
 };
 
 enum {
@@ -57,7 +58,7 @@ const IsaInfo isa_table[] = {
     {flags, FORMAT_##format, BRACED defs, BRACED srcs, traits},
 #include "isa/table/instructions.def"
 #undef ISA_INST
-    FOUR_TIMES(FOUR_TIMES({.format = FORMAT_PSEUDO}))};
+    FOUR_TIMES(FOUR_TIMES({.format = FORMAT_PSEUDO}), {.format = FORMAT_PSEUDO})};
 
 // By generation first, so that compiling for one processor reads one page.
 #define UNPACKED(...) __VA_ARGS__

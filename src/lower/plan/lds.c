@@ -4,6 +4,7 @@
 // kernels, and looks any other up (lds_table.c).
 #include "base/bits.h"
 #include "ir/edit.h"
+#include "isa/isa.h"
 #include "lower/plan/steps.h"
 
 #include <stdlib.h>
@@ -14,6 +15,7 @@ typedef struct LdsVariable {
     uint64_t address;    // if it is pinned
     bool is_pinned;      // it has the same address in every kernel, whatever room that wastes
     bool is_common;      // a called function uses it
+    bool is_barrier;     // it holds named barriers, which have addresses but take no LDS
     IndexVector kernels; // the positions in the plan's order of those that reach it
 } LdsVariable;
 
@@ -30,6 +32,13 @@ typedef struct LdsLayout {
     IndexVector exported; // the functions that another object may call by name
 } LdsLayout;
 
+static bool holds_named_barriers(const IrModule *module, const IrTypeInfo *type) {
+    while (!type->opaque &&
+           (type->kind == KIND_ARRAY || (type->kind == KIND_STRUCT && type->count)))
+        type = &module->types.infos.items[ir_member_type(type, 0)];
+    return type->opaque == OPAQUE_NAMED_BARRIER;
+}
+
 static LdsVariable *variable_for(LdsLayout *layout, uint32_t used) {
     const IrModule *module = layout->plan->module;
     uint32_t index = plan_resolve_alias(module, used);
@@ -44,8 +53,12 @@ static LdsVariable *variable_for(LdsLayout *layout, uint32_t used) {
         const IrTypeInfo *type = &module->types.infos.items[symbol->variable->type];
         layout->variables[index] = NEW(layout->arena, LdsVariable);
         *layout->variables[index] =
-            (LdsVariable){index, symbol->alignment ? symbol->alignment : 1u << type->align_log2,
-                          MIN(type->size, UINT32_MAX), symbol->offset, symbol->is_absolute};
+            (LdsVariable){index,
+                          symbol->alignment ? symbol->alignment : 1u << type->align_log2,
+                          MIN(type->size, UINT32_MAX),
+                          symbol->offset,
+                          symbol->is_absolute,
+                          .is_barrier = holds_named_barriers(module, type)};
     }
     return layout->variables[used] = layout->variables[index];
 }
@@ -156,6 +169,8 @@ static LdsFrame find_frame(const FunctionPlan *kernel, LdsVariables reached) {
     uint64_t dynamic_start = UINT32_MAX;
     FOR_EACH (LdsVariable *, item, reached) {
         const LdsVariable *variable = *item;
+        if (variable->is_barrier)
+            continue;
         if (variable->is_pinned)
             frame.end = MAX(frame.end, variable->address + variable->size);
         if (variable->is_pinned && !variable->size)
@@ -267,6 +282,41 @@ static void pin_common_dynamic(const LdsLayout *layout) {
             pin(layout, *common, align_up(end, alignment));
 }
 
+// Each gets the first numbers that are free in all the kernels that reach it.
+static void number_barriers(const LdsLayout *layout, LdsVariable *variable) {
+    uint64_t first = 1, count = divide_up(variable->size, 1 << NAMED_BARRIER_SHIFT);
+    FOR_EACH (const uint32_t, kernel, variable->kernels)
+        first = MAX(first, plan_in_order(layout->plan, *kernel)->named_barriers + 1u);
+    if (variable->is_pinned)
+        first = (variable->address - NAMED_BARRIER_BASE) >> NAMED_BARRIER_SHIFT;
+    const IrSymbol *symbol = &layout->plan->module->symbols.items[variable->symbol];
+    const Target *target = &layout->plan->target;
+    if (!isa_available(target, S_WAKEUP_BARRIER))
+        diag_fail(layout->arena->diag, symbol->location, "named barriers are not supported on %s",
+                  target->processor->name);
+    if (!count || first + count - 1 > MAX_NAMED_BARRIERS)
+        diag_fail(layout->arena->diag, symbol->location,
+                  "'%.*s' is not among the %d named barriers that a workgroup can have",
+                  STRING_ARGS(symbol->name), MAX_NAMED_BARRIERS);
+    variable->is_pinned = true;
+    variable->address = NAMED_BARRIER_BASE + (first << NAMED_BARRIER_SHIFT);
+    FOR_EACH (const uint32_t, kernel, variable->kernels) {
+        uint8_t *highest = &plan_in_order(layout->plan, *kernel)->named_barriers;
+        *highest = (uint8_t)MAX(*highest, first + count - 1);
+    }
+}
+
+// Those whose numbers the IR states go first.
+static void number_all_barriers(const LdsLayout *layout) {
+    for (unsigned round = 0; round < 2; round++) {
+        for (uint32_t i = 0; i < layout->plan->module->symbols.count; i++) {
+            LdsVariable *variable = layout->variables[i];
+            if (variable && variable->is_barrier && variable->is_pinned == !round)
+                number_barriers(layout, variable);
+        }
+    }
+}
+
 // Shaders and amdgpu_gfx functions hand on no kernel's id, so nothing can be looked up.
 static bool must_pin_common(const ModulePlan *plan) {
     for (uint32_t i = 0; i < plan->order.count; i++) {
@@ -326,6 +376,7 @@ static void find_variables(LdsLayout *layout) {
     for (uint32_t i = 0; i < plan->order.count; i++)
         if (plan_in_order(plan, i)->is_entry)
             find_reached(layout, i);
+    number_all_barriers(layout);
     for (uint32_t i = 0; i < plan->order.count && layout->common.count; i++)
         if (!plan_in_order(plan, i)->is_entry && !layout->seen_by[plan->order.items[i]])
             trap_if_unplaced(layout, plan->order.items[i]);

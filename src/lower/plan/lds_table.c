@@ -20,7 +20,7 @@ void plan_fold_lds_addresses(const IrModule *module, const IrSymbol *symbol) {
             continue;
         }
         uint32_t address = (uint32_t)(named->offset + (uint64_t)relocation->addend);
-        if (!named->is_absolute || relocation->size != sizeof address)
+        if (!named->is_absolute || relocation->is_relative || relocation->size != sizeof address)
             diag_fail(module->arena->diag, symbol->location,
                       "the address of an LDS variable in an initialiser is not supported");
         memcpy(bytes + relocation->offset, &address, sizeof address);

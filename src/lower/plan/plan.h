@@ -105,6 +105,7 @@ typedef struct FunctionPlan {
     uint32_t lds_size;    // a kernel's static LDS; its dynamic LDS starts here
     uint32_t dynamic_lds; // as PlanOptions has it
     bool uses_dynamic_lds;
+    uint8_t named_barriers;      // the highest number that a kernel can reach
     VECTOR(PlanLdsVariable) lds; // all that a kernel can reach, by symbol
     uint32_t lds_kernel_id;      // a kernel's row in the table of LDS addresses
 } FunctionPlan;

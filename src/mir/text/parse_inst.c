@@ -37,7 +37,7 @@ static bool apply_suffix(MirShape *shape, String suffix, bool *is_e64) {
     static const NamedValue forms[] = {
         {"e32", FORM_PLAIN}, {"sdwa", FORM_SDWA}, {"dpp", FORM_DPP16}, {"dpp8", FORM_DPP8}, {""}};
     static const NamedValue absences[] = {{"IMM", 2}, {"SGPR", 0},   {"SADDR", 0}, {"SVS", 0},
-                                          {"ST", 5},  {"OFFSET", 1}, {""}};
+                                          {"ST", 5},  {"OFFSET", 1}, {"D2", 12},   {""}};
     static const NamedValue buffers[] = {{"OFFEN", FIELD_OFFEN},
                                          {"IDXEN", FIELD_IDXEN},
                                          {"BOTHEN", FIELD_OFFEN | FIELD_IDXEN},

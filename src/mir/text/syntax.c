@@ -9,7 +9,7 @@ const NamedValue mir_pseudo_names[] = {
     {"RELOAD", MIR_RELOAD}, {"FRAME_ADDRESS", MIR_FRAME_ADDRESS},
     {"SYMBOL_ADDRESS", MIR_SYMBOL_ADDRESS}, {"ASM", MIR_INLINE_ASM}, {"CALL", MIR_CALL},
     {"RETURN", MIR_RETURN}, {"WAIT_FOR", MIR_WAIT_FOR}, {"SCHED_BARRIER", MIR_SCHED_BARRIER}, {"SCHED_GROUP_BARRIER", MIR_SCHED_GROUP},
-    {""}};
+    {"ASYNC_MARK", MIR_ASYNC_MARK}, {"ASYNC_WAIT", MIR_ASYNC_WAIT}, {""}};
 
 // LLVM's names for them from gfx10 on.
 const NamedValue mir_renamed_rows[] = {{"V_ADD_NC_U16", V_ADD_U16}, {"V_SUB_NC_U16", V_SUB_U16}, {""}};
@@ -20,7 +20,7 @@ const NamedValue mir_llvm_flags[] = {
 const NamedValue mir_own_flags[] = {
     {"early-clobber", MIR_EARLY_CLOBBER}, {"volatile", MIR_VOLATILE}, {"invariant", MIR_INVARIANT},
     {"may-raise", MIR_MAY_RAISE}, {"glued", MIR_GLUED}, {"from-asm", MIR_FROM_ASM},
-    {"block-end", MIR_BLOCK_END}, {""}};
+    {"block-end", MIR_BLOCK_END}, {"async", MIR_ASYNC}, {""}};
 
 const NamedValue mir_unit_flags[] = {
     {"lane-mask", UNIT_LANE_MASK}, {"variable", UNIT_VARIABLE}, {"half", UNIT_HALF},
@@ -87,6 +87,7 @@ static const char *addressing_suffix(MirShape shape) {
     case FORMAT_GLOBAL: return saddr ? "_SADDR" : "";
     case FORMAT_SCRATCH: return saddr ? (vaddr ? "_SVS" : "_SADDR") : vaddr ? "" : "_ST";
     case FORMAT_MUBUF: return buffers[shape.flags];
+    case FORMAT_TENSOR: return saddr ? "" : "_D2";
     default: return "";
     }
 }
@@ -306,11 +307,13 @@ static void add_vector_items(MirItems *items, const Target *target, MirShape sha
 static void add_memory_items(MirItems *items, MirShape shape) {
     const IsaInfo *info = &isa_table[shape.opcode];
     bool is_load = !info->srcs[1] || (info->flags & ISA_TIED);
-    const char *order = info->format == FORMAT_SMEM                ? "201"
-                        : info->format == FORMAT_MUBUF             ? "1032"
-                        : info->format == FORMAT_SCRATCH           ? "102"
-                        : info->format == FORMAT_GLOBAL && is_load ? "20"
-                                                                   : "012";
+    const char *order = info->format == FORMAT_SMEM        ? "201"
+                        : info->format == FORMAT_MUBUF     ? "1032"
+                        : info->format == FORMAT_SCRATCH   ? "102"
+                        : has_source_in_result_field(info) ? "120"
+                        : info->format == FORMAT_GLOBAL && (is_load || info->flags & ISA_ASYNC)
+                            ? "201"
+                            : "0123";
     for (; *order; order++) {
         unsigned index = (unsigned)(*order - '0');
         if (info->srcs[index] && !(shape.absent >> index & 1) &&

@@ -211,7 +211,7 @@ void read_constants(Bitcode *reader, BitBlock *block);
 IrValue emit_constant(Bitcode *reader, uint64_t id);
 bool integer_numbered(const Bitcode *reader, uint64_t id, uint64_t *bits); // or a float's bits
 bool decode_assembly(Bitcode *reader, uint64_t id, IrCall *call);          // false if it is none
-void write_initializer(Bitcode *reader, IrVariable *variable, uint64_t id);
+void write_initializer(Bitcode *reader, IrVariable *variable, uint32_t symbol, uint64_t id);
 void follow_alias(Bitcode *reader, IrSymbol *alias, uint64_t id); // to the constant `id`
 
 // metadata.c

@@ -93,6 +93,12 @@ typedef struct Number {
 static void decode_number(const Bitcode *reader, Kept record, IrType type, Number *number) {
     Fields fields = kept_fields(reader, record);
     bool is_float = record.code == CONSTANT_FLOAT;
+    if (is_float && info_at(reader, type)->opaque == OPAQUE_FP128) {
+        number->type = type;
+        for (unsigned i = 0; i < 2; i++)
+            number->limbs[i] = take(reader, &fields);
+        return;
+    }
     number->type = info_at(reader, type)->element;
     if (info_at(reader, type)->kind > KIND_VECTOR ||
         info_at(reader, number->type)->kind != (is_float ? KIND_FLOAT : KIND_INTEGER))
@@ -213,6 +219,8 @@ static IrValue emit_record(Bitcode *reader, Kept record, IrType type) {
     if (is_number(record.code)) {
         Number number;
         decode_number(reader, record, type, &number);
+        if (info_at(reader, type)->opaque)
+            return emit_fp128(emitter, number.limbs);
         return emit_splat(emitter, type, emit_limbs(emitter, number.type, number.limbs));
     }
     switch (record.code) {
@@ -295,7 +303,7 @@ static void write_number(Bitcode *reader, const Place *place, Kept record) {
     uint32_t lanes = info_at(reader, place->type)->count;
     spend(reader, lanes);
     for (uint32_t i = 0; i < lanes; i++) {
-        Place lane = place_of_member(place, i);
+        Place lane = number.type == place->type ? *place : place_of_member(place, i);
         place_limbs(&lane, number.limbs);
     }
 }
@@ -312,9 +320,11 @@ static void write_constant(Bitcode *reader, const Place *place, uint64_t id) {
         place_term(place, evaluate_constant(reader, id));
 }
 
-void write_initializer(Bitcode *reader, IrVariable *variable, uint64_t id) {
+void write_initializer(Bitcode *reader, IrVariable *variable, uint32_t symbol, uint64_t id) {
     uint32_t code = constant_numbered(reader, id)->record.code;
     variable->is_undef = code == CONSTANT_UNDEF || code == CONSTANT_POISON;
-    write_constant(
-        reader, &(Place){reader->module, variable, variable->type, reader->emitter.location}, id);
+    write_constant(reader,
+                   &(Place){reader->module, variable, variable->type, reader->emitter.location,
+                            .symbol = symbol},
+                   id);
 }

@@ -95,8 +95,8 @@ static void read_module_record(Bitcode *reader, const BitRecord *record) {
     case MODULE_FUNCTION:
     case MODULE_ALIAS: declare_symbol(reader, record); break;
     case MODULE_ASSEMBLY:
-        if (fields.left)
-            BITCODE_FAIL(reader, "'module asm' is not supported");
+        ir_add_module_assembly(module, take_text(reader, &fields, fields.left),
+                               reader->emitter.location);
         break;
     case MODULE_IFUNC: BITCODE_FAIL(reader, "'ifunc' is not supported");
     case MODULE_OLD_ALIAS: fail_unknown(reader, "the module's record", record->code);

@@ -209,7 +209,8 @@ static void load_variable(Bitcode *reader, IrSymbol *symbol, Fields fields) {
     variable->type =
         symbol->is_defined ? sized_type_numbered(reader, type) : type_numbered(reader, type);
     if (symbol->is_defined)
-        write_initializer(reader, variable, field_at(fields, VARIABLE_INITIALIZER) - 1);
+        write_initializer(reader, variable, (uint32_t)(symbol - reader->module->symbols.items),
+                          field_at(fields, VARIABLE_INITIALIZER) - 1);
 }
 
 // Afterwards it names no other alias.

@@ -122,7 +122,8 @@ static TypeEntry decode_pointer(Bitcode *reader, uint64_t space) {
                                : refused(reader, SPACE_MESSAGE, space);
 }
 
-static TypeEntry decode_type(Bitcode *reader, uint32_t code, Fields *fields) {
+// `name` is that of the record before it, if that gave one.
+static TypeEntry decode_type(Bitcode *reader, uint32_t code, Fields *fields, String name) {
     switch (code) {
     case TYPE_VOID: return (TypeEntry){IR_VOID};
     case TYPE_HALF: return (TypeEntry){IR_F16};
@@ -144,21 +145,29 @@ static TypeEntry decode_type(Bitcode *reader, uint32_t code, Fields *fields) {
     case TYPE_OPAQUE:
     case TYPE_TOKEN: return unsized(reader);
     case TYPE_METADATA: return (TypeEntry){unsized(reader).type, .is_metadata = true};
+    case TYPE_FP128: return (TypeEntry){ir_opaque_type(&reader->module->types, OPAQUE_FP128)};
     case TYPE_X86_FP80:
-    case TYPE_FP128:
     case TYPE_PPC_FP128:
-        return (TypeEntry){.problem = "floats of more than 64 bits are not supported"};
-    case TYPE_TARGET: return (TypeEntry){.problem = "the type 'target' is not supported"};
+        return (TypeEntry){.problem = "the types 'x86_fp80' and 'ppc_fp128' are not supported"};
+    case TYPE_TARGET:
+        return string_is(name, NAMED_BARRIER_TYPE)
+                   ? (TypeEntry){ir_opaque_type(&reader->module->types, OPAQUE_NAMED_BARRIER)}
+                   : (TypeEntry){.problem = TARGET_TYPE_MESSAGE};
     default: return refused(reader, "the kind of type number %llu is not supported", code);
     }
 }
 
 void read_types(Bitcode *reader, BitBlock *block) {
+    String name = {0};
     for (BitRecord record; next_record(reader, block, &record);) {
+        Fields fields = fields_of(&record);
+        if (record.code == TYPE_NAME) // only one name matters
+            name = fields.left == strlen(NAMED_BARRIER_TYPE)
+                       ? take_text(reader, &fields, fields.left)
+                       : (String){0};
         if (record.code == TYPE_COUNT || record.code == TYPE_NAME)
             continue;
-        Fields fields = fields_of(&record);
-        TypeEntry entry = decode_type(reader, record.code, &fields);
+        TypeEntry entry = decode_type(reader, record.code, &fields, name);
         PUSH(reader->arena, reader->types, entry);
     }
 }

@@ -51,7 +51,8 @@ static IrOp take_operation(String *name, IrBufferAccess *access) {
     string_take(name, "ptr.");
     if (take_word(name, "atomic.buffer.load"))
         return IR_BUFFER_ORDERED_LOAD;
-    if (take_word(name, "buffer.load.lds"))
+    access->is_async = take_word(name, "buffer.load.async.lds");
+    if (access->is_async || take_word(name, "buffer.load.lds"))
         return IR_BUFFER_TO_LDS;
     access->is_typed = string_take(name, "t");
     bool loads = take_word(name, "buffer.load");
@@ -93,14 +94,14 @@ static IrValue read_lds_target(Emitter *emitter, const IntrinsicCall *call,
                           emit_type_of(emitter, call->arguments[1]) == ir_pointer_type(SPACE_LDS));
     if (bytes != 1 && bytes != 2 && bytes != 4 && bytes != 12 && bytes != 16)
         EMIT_FAIL(emitter, "a load to LDS moves 1, 2, 4, 12 or 16 bytes");
-    access->lds_bytes = bytes & 31;
+    access->last_lds_byte = (bytes - 1) & 15;
     access->cache = constant_at(emitter, call, call->count - 1) & 0x7f;
     emitter->function->loads_to_lds = true;
     return emit_on_two(emitter, IR_PTRADD, call->arguments[1], call->arguments[call->count - 2]);
 }
 
-IrValue emit_global_load_to_lds(Emitter *emitter, const IntrinsicCall *call) {
-    IrInst load = {0};
+IrValue emit_global_load_to_lds(Emitter *emitter, const IntrinsicCall *call, bool is_async) {
+    IrInst load = {.buffer.is_async = is_async};
     require_signature(emitter, call, call->count == 5);
     IrValue operands[2] = {call->arguments[0], read_lds_target(emitter, call, &load.buffer)};
     IrType index =

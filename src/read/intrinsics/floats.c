@@ -53,6 +53,23 @@ IrValue emit_clamped_rsq(Emitter *emitter, const IntrinsicCall *call) {
                        emit_const(emitter, call->type, largest | legal_sign_bits(call->type)));
 }
 
+// A product with the reciprocal. That of a huge divisor would be a denormal, which v_rcp_f32
+// flushes, so such a divisor is scaled down first.
+IrValue emit_fast_division(Emitter *emitter, const IntrinsicCall *call) {
+    enum { TWO_TO_96 = 0x6f800000, TWO_TO_MINUS_32 = 0x2f800000, ONE = 0x3f800000 };
+    require_signature(emitter, call, call->type == IR_F32 && call->count == 2);
+    IrValue divisor = call->arguments[1];
+    IrValue is_huge =
+        emit_compare(emitter, IR_FCMP, CMP_GT, emit_unary(emitter, IR_FABS, 0, divisor),
+                     emit_const(emitter, IR_F32, TWO_TO_96));
+    IrValue small = emit_const(emitter, IR_F32, TWO_TO_MINUS_32);
+    IrValue scale = emit_choice(emitter, is_huge, small, emit_const(emitter, IR_F32, ONE));
+    IrValue reciprocal =
+        emit_unary(emitter, IR_RCP, 0, emit_on_two(emitter, IR_FMUL, divisor, scale));
+    return emit_on_two(emitter, IR_FMUL, scale,
+                       emit_on_two(emitter, IR_FMUL, call->arguments[0], reciprocal));
+}
+
 // Plain rounding gives one of the two neighbours. The other is a step of the bits away.
 IrValue emit_directed_fptrunc(Emitter *emitter, const IntrinsicCall *call) {
     IrValue x = float_argument(emitter, call);

@@ -8,6 +8,7 @@ typedef enum Treatment {
     AS_SCOPE_DECLARATION,
     AS_FIRST_ARGUMENT,
     AS_FALSE,
+    AS_TRUE,
     AS_OBJECT_SIZE,
     AS_REDUCTION, // the detail is the IrOp that joins two lanes
     AS_ATOMIC,    // the detail is the IrAtomicOp
@@ -23,7 +24,9 @@ typedef enum Treatment {
     AS_FIRST_SET_LANE,
     AS_LANE_COMPARISON, // the detail is the IrOp
     AS_WAVE_REDUCTION,  // the detail is the IrOp that joins two lanes
-    AS_LOAD_TO_LDS,
+    AS_LOAD_TO_LDS,     // the detail is whether it is asynchronous
+    AS_ASYNC_MARK,      // the detail is the IrOp
+    AS_FAST_DIVISION,
     AS_LIST_START // the detail is whether it copies another
 } Treatment;
 
@@ -61,6 +64,11 @@ static const Spelling spellings[] = {
     {"amdgcn.wave.reduce.fmax", AS_WAVE_REDUCTION, IR_MAXNUM},
     {"amdgcn.global.load.lds", AS_LOAD_TO_LDS},
     {"amdgcn.load.to.lds", AS_LOAD_TO_LDS},
+    {"amdgcn.global.load.async.lds", AS_LOAD_TO_LDS, true},
+    {"amdgcn.load.async.to.lds", AS_LOAD_TO_LDS, true},
+    {"amdgcn.asyncmark", AS_ASYNC_MARK, IR_ASYNC_MARK},
+    {"amdgcn.wait.asyncmark", AS_ASYNC_MARK, IR_ASYNC_WAIT},
+    {"amdgcn.fdiv.fast", AS_FAST_DIVISION},
     {"va_start", AS_LIST_START, false},
     {"va_copy", AS_LIST_START, true},
     {"va_end", AS_HINT},
@@ -73,8 +81,12 @@ static const Spelling spellings[] = {
     {"memset.inline", AS_OPERATION, IR_MEMSET},
     {"amdgcn.ldexp", AS_OPERATION, IR_LDEXP},
     {"amdgcn.alignbit", AS_OPERATION, IR_FSHR},
+    {"amdgcn.wwm", AS_OPERATION, IR_WHOLE_WAVE},
     {"amdgcn.addrspacecast.nonnull", AS_OPERATION, IR_ADDRSPACECAST},
     {"amdgcn.unreachable", AS_HINT},
+    {"amdgcn.s.prefetch.data", AS_HINT},
+    {"amdgcn.s.prefetch.inst", AS_HINT},
+    {"amdgcn.s.buffer.prefetch.data", AS_HINT},
     {"assume", AS_HINT},
     {"dbg.addr", AS_HINT},
     {"dbg.assign", AS_HINT},
@@ -101,6 +113,8 @@ static const Spelling spellings[] = {
     {"ssa.copy", AS_FIRST_ARGUMENT},
     {"strip.invariant.group", AS_FIRST_ARGUMENT},
     {"is.constant", AS_FALSE},
+    {"allow.runtime.check", AS_TRUE},
+    {"allow.ubsan.check", AS_TRUE},
     {"objectsize", AS_OBJECT_SIZE},
     {"convert.to.fp16", AS_TO_HALF},
     {"convert.from.fp16", AS_FROM_HALF},
@@ -308,10 +322,10 @@ void require_signature(const Emitter *emitter, const IntrinsicCall *call, bool i
 }
 
 IrNamedRegister register_named(String name) {
-    return string_is(name, "exec")      ? NAMED_EXEC
-           : string_is(name, "exec_lo") ? NAMED_EXEC_LOW
-           : string_is(name, "exec_hi") ? NAMED_EXEC_HIGH
-                                        : NAMED_OTHER;
+    for (IrNamedRegister named = NAMED_OTHER + 1; named < NAMED_REGISTER_COUNT; named++)
+        if (string_is(name, ir_register_name(named)))
+            return named;
+    return NAMED_OTHER;
 }
 
 // Before LLVM 22 a size came before the pointer. Most markers are those of scalars, and are
@@ -327,7 +341,16 @@ static IrValue emit_lifetime_marker(Emitter *emitter, const IntrinsicCall *call,
     return 0;
 }
 
+// The mask of stages, which comes last, is newer than LLVM 23.
+static IrValue emit_async_mark(Emitter *emitter, const IntrinsicCall *call, IrOp op) {
+    uint32_t count = op == IR_ASYNC_WAIT;
+    require_signature(emitter, call, call->count == count || call->count == count + 1);
+    uint32_t stages = call->count > count ? (uint32_t)intrinsic_constant(emitter, call, count) : 0;
+    return emit_with(emitter, op, 0, stages, call->type, call->arguments, count);
+}
+
 static IrValue emit_operation(Emitter *emitter, const IntrinsicCall *call, IrOp op, uint32_t aux) {
+    enum { TENSOR_ARGUMENTS = 5 }; // LLVM 23 adds a fifth group, which no processor reads yet
     if (op == IR_BUFFER_LOAD)
         return emit_buffer_intrinsic(emitter, call);
     if (op == IR_IMAGE_READ)
@@ -338,6 +361,12 @@ static IrValue emit_operation(Emitter *emitter, const IntrinsicCall *call, IrOp 
         IrValue exponent = emit_resize(emitter, call->arguments[1], IR_I32, IR_SEXT);
         return emit_with(emitter, op, call->flags, 0, call->type,
                          (IrValue[]){call->arguments[0], exponent}, 2);
+    }
+    if (call->count == TENSOR_ARGUMENTS + 1 &&
+        string_starts_with(call->name, "llvm.amdgcn.tensor.")) {
+        const IrValue *given = call->arguments;
+        IrValue kept[TENSOR_ARGUMENTS] = {given[0], given[1], given[2], given[3], given[5]};
+        return emit(emitter, op, call->type, kept, TENSOR_ARGUMENTS);
     }
     if (op == IR_READ_REGISTER)
         aux = register_named(call->metadata);
@@ -366,9 +395,12 @@ IrValue emit_intrinsic(Emitter *emitter, const IntrinsicCall *call) {
     case AS_FIRST_SET_LANE: return emit_first_set_lane(emitter, call);
     case AS_LANE_COMPARISON: return emit_lane_comparison(emitter, call, spelling->detail);
     case AS_WAVE_REDUCTION: return emit_wave_reduction(emitter, call, spelling->detail);
-    case AS_LOAD_TO_LDS: return emit_global_load_to_lds(emitter, call);
+    case AS_LOAD_TO_LDS: return emit_global_load_to_lds(emitter, call, spelling->detail);
+    case AS_ASYNC_MARK: return emit_async_mark(emitter, call, spelling->detail);
+    case AS_FAST_DIVISION: return emit_fast_division(emitter, call);
     case AS_LIST_START: return emit_list_start(emitter, call, spelling->detail);
     case AS_FALSE: return emit_unknown_answer(emitter, call, false);
+    case AS_TRUE: return emit_unknown_answer(emitter, call, true);
     case AS_OBJECT_SIZE:
         return emit_unknown_answer(emitter, call, !intrinsic_constant(emitter, call, 1));
     case AS_FIRST_ARGUMENT:

@@ -51,6 +51,7 @@ bool is_constrained_intrinsic(String name);
 IrValue emit_constrained(Emitter *emitter, const IntrinsicCall *call);
 IrValue emit_directed_fptrunc(Emitter *emitter, const IntrinsicCall *call);
 IrValue emit_clamped_rsq(Emitter *emitter, const IntrinsicCall *call);
+IrValue emit_fast_division(Emitter *emitter, const IntrinsicCall *call);
 IrValue emit_modf(Emitter *emitter, const IntrinsicCall *call);
 IrValue emit_sincos(Emitter *emitter, const IntrinsicCall *call);
 
@@ -64,7 +65,7 @@ IrValue emit_variadic_arguments(Emitter *emitter, const IrValue *values, const I
 IrValue emit_list_start(Emitter *emitter, const IntrinsicCall *call, bool copies);
 
 // buffers.c
-IrValue emit_global_load_to_lds(Emitter *emitter, const IntrinsicCall *call);
+IrValue emit_global_load_to_lds(Emitter *emitter, const IntrinsicCall *call, bool is_async);
 bool is_buffer_intrinsic(String name);
 IrValue emit_buffer_intrinsic(Emitter *emitter, const IntrinsicCall *call);
 

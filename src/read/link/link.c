@@ -210,6 +210,8 @@ static void check_library(Linker *linker, const Source *library) {
         diag_fail(diag, NO_LOCATION,
                   "the library is for code object version %u, and the input for version %u",
                   module->code_object_version, version);
+    if (module->assembly.count)
+        diag_fail(diag, module->assembly_location, "a library with 'module asm' is not supported");
     if (module->printf_formats.count)
         diag_fail(diag, NO_LOCATION, "a library with !llvm.printf.fmts is not supported");
     FOR_EACH (const IrSymbol, symbol, module->symbols)

@@ -62,6 +62,11 @@ static void write_constant(Reader *reader, Place *place) {
         place_limbs(place, limbs);
     } else if (kind == KIND_FLOAT && (is_number || looking_at_float(&reader->lexer))) {
         place_number(place, take_float_bits(&reader->lexer, place->type));
+    } else if (type_info(reader, place->type)->opaque == OPAQUE_FP128 &&
+               looking_at_float(&reader->lexer)) {
+        uint64_t limbs[2];
+        take_fp128(&reader->lexer, limbs);
+        place_limbs(place, limbs);
     } else if (accept_token(reader, TOKEN_ZERO) || accept_token(reader, TOKEN_UNDEF) ||
                (kind == KIND_POINTER && accept_token(reader, TOKEN_NULL))) {
         return;
@@ -76,7 +81,7 @@ static void write_constant(Reader *reader, Place *place) {
     }
 }
 
-void read_initializer(Reader *reader, IrVariable *variable) {
+void read_initializer(Reader *reader, IrVariable *variable, uint32_t name) {
     variable->is_undef = looking_at(reader, TOKEN_UNDEF);
-    write_constant(reader, &(Place){reader->module, variable, variable->type});
+    write_constant(reader, &(Place){reader->module, variable, variable->type, .symbol = name});
 }

@@ -59,8 +59,7 @@ static void read_module_assembly(Reader *reader) {
     Location location = here(reader);
     next(reader);
     lexer_take(&reader->lexer, TOKEN_ASM, "'asm'");
-    if (lexer_take_string(&reader->lexer).length)
-        FAIL(reader, location, "'module asm' is not supported");
+    ir_add_module_assembly(reader->module, lexer_take_string(&reader->lexer), location);
 }
 
 static void skip_comdat(Reader *reader) {

@@ -217,3 +217,22 @@ uint64_t take_float_bits(Lexer *lexer, IrType type) {
     lexer_next(lexer);
     return bits;
 }
+
+// After 0xL the low limb comes first, and after f0x the high one.
+void take_fp128(Lexer *lexer, uint64_t limbs[2]) {
+    enum { PREFIX = 3, LIMB_DIGITS = 16 };
+    String text = lexer->token.text;
+    bool is_high_first = string_starts_with(text, "f0x");
+    if ((!is_high_first && !string_starts_with(text, "0xL")) ||
+        text.length != PREFIX + 2 * LIMB_DIGITS)
+        lexer_fail_expected(lexer, "an fp128 in 32 hexadecimal digits");
+    limbs[0] = limbs[1] = 0;
+    for (unsigned i = 0; i < 2 * LIMB_DIGITS; i++) {
+        unsigned digit = hex_digit(text.data[PREFIX + i]);
+        if (digit >= 16)
+            lexer_fail_expected(lexer, "an fp128 in 32 hexadecimal digits");
+        uint64_t *limb = &limbs[i / LIMB_DIGITS ^ is_high_first];
+        *limb = *limb << 4 | digit;
+    }
+    lexer_next(lexer);
+}

@@ -192,7 +192,7 @@ void read_variable(Reader *reader) {
             lexer_take(&reader->lexer, TOKEN_VARIABLE, "'global' or 'constant'");
         variable->type = symbol.is_defined ? read_sized_type(reader) : read_type(reader);
         if (symbol.is_defined)
-            read_initializer(reader, variable);
+            read_initializer(reader, variable, name);
     }
     read_variable_suffix(reader, &symbol);
     add_symbol(reader, name, symbol);

@@ -198,7 +198,7 @@ void read_members(Reader *reader, IrType type, MemberReader *read_member, void *
 String read_byte_string(Reader *reader, IrType type);
 
 // initializer.c
-void read_initializer(Reader *reader, IrVariable *variable);
+void read_initializer(Reader *reader, IrVariable *variable, uint32_t name);
 void read_aliasee(Reader *reader, IrSymbol *alias); // which is then a GlobalName
 
 // attribute.c

@@ -183,11 +183,29 @@ static IrType read_function_type(Reader *reader, IrType result) {
     return ir_unsized_type(types_of(reader));
 }
 
+static IrType read_target_type(Reader *reader, Location location) {
+    next(reader);
+    expect(reader, '(');
+    String name = lexer_take_string(&reader->lexer);
+    if (!string_is(name, NAMED_BARRIER_TYPE))
+        FAIL(reader, location, TARGET_TYPE_MESSAGE);
+    expect(reader, ',');
+    lexer_take_count(&reader->lexer);
+    expect(reader, ')');
+    return ir_opaque_type(types_of(reader), OPAQUE_NAMED_BARRIER);
+}
+
 static IrType read_base_type(Reader *reader) {
     Token token = *token_of(reader);
     if (token.kind == TOKEN_LOCAL)
         return read_named_type(reader);
-    if (token.kind == TOKEN_UNSUPPORTED_TYPE || token.kind == TOKEN_TARGET)
+    if (token.kind == TOKEN_TARGET)
+        return read_target_type(reader, token.location);
+    if (token.kind == TOKEN_WIDE_FLOAT_TYPE && token.payload) {
+        next(reader);
+        return ir_opaque_type(types_of(reader), token.payload);
+    }
+    if (token.kind == TOKEN_WIDE_FLOAT_TYPE)
         FAIL(reader, token.location, "the type '%.*s' is not supported", STRING_ARGS(token.text));
     if (accept_token(reader, TOKEN_TYPE))
         return token.payload;

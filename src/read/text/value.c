@@ -138,6 +138,11 @@ static IrValue read_constant(Reader *reader, IrType type) {
     }
     if (kind == KIND_FLOAT && looking_at_float(&reader->lexer))
         return emit_const(emitter, type, take_float_bits(&reader->lexer, type));
+    if (type_info(reader, type)->opaque == OPAQUE_FP128 && looking_at_float(&reader->lexer)) {
+        uint64_t limbs[2];
+        take_fp128(&reader->lexer, limbs);
+        return emit_fp128(emitter, limbs);
+    }
     if (kind == KIND_POINTER && token->kind == TOKEN_GLOBAL)
         return read_global_address(reader, type);
     if (type == IR_I1 && accept_token(reader, TOKEN_BOOLEAN))
