@@ -55,6 +55,18 @@ static bool is_natural(const Sum *sum, IrValue value) {
     return sum->facts[value].range.low >= 0;
 }
 
+// The most that a dword can be, as an unsigned number, if its sums did not wrap.
+static uint64_t unwrapped_maximum(const Sum *sum, IrValue value, unsigned depth) {
+    enum { DEEPEST_SUM = 3 };
+    const IrInst *inst = ir_inst(sum->function, value);
+    if (is_natural(sum, value))
+        return (uint64_t)sum->facts[value].range.high;
+    if (inst->op != IR_ADD || depth == DEEPEST_SUM)
+        return UINT32_MAX;
+    return unwrapped_maximum(sum, inst->args[0], depth + 1) +
+           unwrapped_maximum(sum, inst->args[1], depth + 1);
+}
+
 bool extension_passes(const Sum *sum, Term *term) {
     const IrInst *inst = ir_inst(sum->function, term->value);
     if (!(~inst->flags & term->extension))
@@ -63,8 +75,9 @@ bool extension_passes(const Sum *sum, Term *term) {
         term->extension = inst->flags & SIGNED ? SIGNED : UNSIGNED;
         return true;
     }
-    return term->extension == UNSIGNED && inst->op == IR_ADD && is_natural(sum, inst->args[0]) &&
-           is_natural(sum, inst->args[1]);
+    return term->extension == UNSIGNED && inst->op == IR_ADD && inst->type == IR_I32 &&
+           unwrapped_maximum(sum, inst->args[0], 0) + unwrapped_maximum(sum, inst->args[1], 0) <=
+               UINT32_MAX;
 }
 
 // Takes one step inside an extension, or a product with a constant.

@@ -118,6 +118,8 @@ static int cost_of_leaf(const Pairer *pairer, Pair pair) {
     const IrInst *low = inst_of(pairer, pair.low);
     if (low->type != IR_F32)
         return 1;
+    if (low->op == IR_LOAD && are_alike(pairer, pair.low, pair.high))
+        return 0; // its other users mostly want the same partner
     return are_alike(pairer, pair.low, pair.high) && low->op != IR_EXTRACT_ELEMENT &&
                    pairer->lanes[pair.low].local_uses <= 1 &&
                    pairer->lanes[pair.high].local_uses <= 1
@@ -193,6 +195,23 @@ static void note_store_seeds(Pairer *pairer, IrBlockId block) {
                 PUSH(pairer->scratch, pairer->seeds, (Pair){store->args[1], other->args[1], block});
             else if (are_adjacent(pairer, other, store))
                 PUSH(pairer->scratch, pairer->seeds, (Pair){other->args[1], store->args[1], block});
+        }
+    }
+}
+
+// Neighbouring accumulators of a loop, in either order.
+static void note_phi_seeds(Pairer *pairer, IrBlockId block) {
+    IR_FOR_EACH_PHI (value, pairer->function, block) {
+        const IrInst *first = inst_of(pairer, value), *second = inst_of(pairer, first->next);
+        if (first->type != IR_F32 || second->op != IR_PHI || second->type != IR_F32)
+            continue;
+        for (uint32_t i = 0; i < first->count; i++) {
+            IrValue a = ir_operands(pairer->function, first)[i],
+                    b = ir_operands(pairer->function, second)[i];
+            if (inst_of(pairer, a)->block != block || inst_of(pairer, b)->block != block)
+                continue;
+            PUSH(pairer->scratch, pairer->seeds, (Pair){a, b, IR_NO_BLOCK});
+            PUSH(pairer->scratch, pairer->seeds, (Pair){b, a, IR_NO_BLOCK});
         }
     }
 }
@@ -278,6 +297,8 @@ void pair_lanes(IrFunction *function, const Target *target, const ValueFacts *fa
             note_seed(&pairer, inst);
     for (IrBlockId block = 0; block < function->blocks.count; block++)
         note_store_seeds(&pairer, block);
+    for (IrBlockId block = 0; pairer.has_float_pairs && block < function->blocks.count; block++)
+        note_phi_seeds(&pairer, block);
     if (!pairer.seeds.count)
         return;
     pairer.lanes = NEW_ARRAY(scratch, Lane, function->insts.count);

@@ -306,7 +306,9 @@ void reorder_blocks(IrFunction *function, const Flow *flow, const ValueFacts *fa
         if (is_scheduled || before <= (int)vgprs + LEAST_ROOM)
             continue;
         int after = find_order(&orderer, block);
-        if (after + LEAST_ROOM >= before)
+        // In a loop, loads that wait for registers cost more than a few registers do.
+        if (after + LEAST_ROOM >= before ||
+            (flow->blocks[block].loop_depth && 4 * after > 3 * before))
             continue;
         load_early(&orderer, (unsigned)MAX((int)vgprs - after, LEAST_ROOM));
         ir_take_insts(function, block);

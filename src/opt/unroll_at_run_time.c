@@ -1,6 +1,6 @@
-// Run-time unrolling, for a loop of one block whose trip count is unknown and whose `#pragma
-// unroll` asks for it. A new loop does several iterations at a time while more than so many remain,
-// and the old one then does the rest.
+// Run-time unrolling, for a loop of one block whose trip count is unknown: where `#pragma unroll`
+// asks for it, or a long loop does little but wait for a load. A new loop does several iterations
+// at a time while more than so many remain, and the old one then does the rest.
 #include "analysis/costs.h"
 #include "analysis/induction.h"
 #include "base/bits.h"
@@ -34,6 +34,22 @@ static bool find_count(const IrFunction *function, const Flow *flow, IrBlockId h
            loop->step <= LONGEST_STEP && ir_inst(function, loop->bound)->block != header &&
            find_induction(function, flow, loop->counter).next == test->args[0] &&
            (order == CMP_LT || order == CMP_LE || order == CMP_NE);
+}
+
+// As in `for (i = lane; i < 8192; i += 64) tile[i] = in[i]`.
+static bool is_long_copy(const IrFunction *function, IrBlockId header, const CountedLoop *loop) {
+    enum { LARGEST_COPY = 12 };
+    const IrInst *bound = ir_inst(function, loop->bound);
+    if (bound->op != IR_CONST || ir_const_bits(bound) < loop->step * 2 * USUAL_COPIES)
+        return false;
+    bool loads = false;
+    unsigned cost = 0;
+    IR_FOR_EACH_INST (value, function, header) {
+        const IrInst *inst = ir_inst(function, value);
+        loads |= inst->op == IR_LOAD && inst->access.space == SPACE_GLOBAL;
+        cost += estimated_cost(function, inst);
+    }
+    return loads && cost <= LARGEST_COPY;
 }
 
 // Lanes that ran a convergent operation together would be split between the two loops.
@@ -118,12 +134,13 @@ bool unroll_at_run_time(IrFunction *function, const Flow *flow, Arena *scratch) 
     IrValue *copies = NULL;
     for (IrBlockId header = 0; header < flow->count; header++) {
         CountedLoop loop;
-        uint32_t asked = flow->blocks[header].loop_end == header + 1
-                             ? copies_asked_for(function, flow, header)
-                             : 0;
-        if (asked <= IR_UNROLL_NEVER || find_trip_count(function, flow, header).count ||
+        if (flow->blocks[header].loop_end != header + 1 ||
+            find_trip_count(function, flow, header).count ||
             !find_count(function, flow, header, &loop))
             continue;
+        uint32_t asked = copies_asked_for(function, flow, header);
+        if (!asked)
+            asked = is_long_copy(function, header, &loop) ? IR_UNROLL_ALL : IR_UNROLL_NEVER;
         uint32_t count = choose_copies(function, header, asked);
         if (count == 1)
             continue;
