@@ -107,6 +107,15 @@ static uint64_t count_of_pointer_exit(const IrFunction *function, const Flow *fl
                                        sign_extend(ir_const_bits(step), width), end.offset, width));
 }
 
+// How many values from 0 up a work-item's id can have; 0 for anything else.
+static uint32_t workitem_count(const IrFunction *function, const IrInst *id) {
+    if (id->op == IR_ZEXT || id->op == IR_SEXT)
+        id = ir_inst(function, id->args[0]);
+    return id->op >= IR_WORKITEM_ID_X && id->op <= IR_WORKITEM_ID_Z
+               ? function->workitem_counts[id->op - IR_WORKITEM_ID_X]
+               : 0;
+}
+
 static uint64_t count_of_exit(const IrFunction *function, const Flow *flow, IrBlockId header,
                               const IrInst *test, unsigned way_out) {
     if (test->op != IR_ICMP)
@@ -132,13 +141,25 @@ static uint64_t count_of_exit(const IrFunction *function, const Flow *flow, IrBl
         return count_by_stepping(function, flow, phi, test, way_out);
     const IrInst *start = ir_inst(function, induction.start),
                  *step = ir_inst(function, induction.step);
-    if (start->op != IR_CONST || step->op != IR_CONST)
+    if (step->op != IR_CONST)
         return 0;
-    return (uint64_t)(1 + count_passes(way_out ? test->aux : test->aux ^ CMP_ORDERED,
-                                       ir_const_bits(start) + lead,
-                                       sign_extend(ir_const_bits(step), type->bits),
-                                       ir_const_bits(ir_inst(function, test->args[1])),
-                                       type->bits));
+    unsigned predicate = way_out ? test->aux : test->aux ^ CMP_ORDERED;
+    int64_t stride = sign_extend(ir_const_bits(step), type->bits);
+    uint64_t bound = ir_const_bits(ir_inst(function, test->args[1]));
+    if (start->op == IR_CONST)
+        return (uint64_t)(1 + count_passes(predicate, ir_const_bits(start) + lead, stride, bound,
+                                           type->bits));
+    // As in `for (i = id; i < 1024; i += 64)`: the first and the last work-item may agree.
+    uint32_t ids = workitem_count(function, start);
+    if (!ids || stride <= 0 || lead > INT32_MAX / 2 || type->bits < 32 ||
+        (predicate & (CMP_LT | CMP_GT)) != CMP_LT)
+        return 0;
+    int64_t passes = count_passes(predicate, lead, stride, bound, type->bits);
+    // No counter between theirs can wrap, since none gets further than a stride past the bound.
+    return bound < INT32_MAX / 2 && stride < INT32_MAX / 2 &&
+                   passes == count_passes(predicate, lead + ids - 1, stride, bound, type->bits)
+               ? (uint64_t)(1 + passes)
+               : 0;
 }
 
 TripCount find_trip_count(const IrFunction *function, const Flow *flow, IrBlockId header) {

@@ -44,6 +44,8 @@ static unsigned working_vgprs(const FunctionPlan *plan, unsigned waves) {
 static void optimize(Compilation *compilation, IrFunction *function) {
     const FunctionPlan *plan = plan_of(compilation->plan, function);
     Arena *scratch = &compilation->scratch;
+    for (unsigned axis = 0; axis < 3; axis++)
+        function->workitem_counts[axis] = plan->max_workitem_id[axis] + 1;
     simplify_variables(function, scratch);
     after_ir_pass(compilation, "simplify", function);
     lower_switches(function, scratch);

@@ -30,37 +30,24 @@ static Result divide(IrOp op, uint64_t a, uint64_t b, unsigned width) {
 }
 
 static Result of_integers(const IrInst *inst, uint64_t a, uint64_t b, unsigned width) {
-    int64_t signed_a = sign_extend(a, width), signed_b = sign_extend(b, width);
-    switch (inst->op) {
-    case IR_ADD: return known(a + b);
-    case IR_SUB: return known(a - b);
-    case IR_MUL: return known(a * b);
+    IrOp op = inst->op == IR_ICMP ? IR_CMP : inst->op;
+    if ((op == IR_SHL || op == IR_LSHR || op == IR_ASHR) && b >= width)
+        return (Result){0};
+    switch (op) {
     case IR_UDIV:
     case IR_SDIV:
     case IR_UREM:
-    case IR_SREM: return divide(inst->op, a, b, width);
-    case IR_AND: return known(a & b);
-    case IR_OR: return known(a | b);
-    case IR_XOR: return known(a ^ b);
-    case IR_SHL: return (Result){b < width, a << b % 64};
-    case IR_LSHR: return (Result){b < width, a >> b % 64};
-    case IR_ASHR: return (Result){b < width, (uint64_t)(signed_a >> b % 64)};
-    case IR_ICMP:
-        return known(
-            holds(inst->aux, inst->aux & CMP_SIGNED ? signed_a < signed_b : a < b, a == b));
-    case IR_UMIN: return known(MIN(a, b));
-    case IR_UMAX: return known(MAX(a, b));
-    case IR_SMIN: return known(signed_a < signed_b ? a : b);
-    case IR_SMAX: return known(signed_a > signed_b ? a : b);
-    case IR_ABS: return known(signed_a < 0 ? -a : a);
-    case IR_CTPOP: return known(population(a));
+    case IR_SREM: return divide(op, a, b, width);
     case IR_CTLZ: return known(width - bit_length(a));
     case IR_CTTZ: return known(MIN(trailing_zeros(a), width));
     case IR_TRUNC:
     case IR_ZEXT: return known(a);
-    case IR_SEXT: return known((uint64_t)signed_a);
-    default: return (Result){0};
+    case IR_SEXT: return known((uint64_t)sign_extend(a, width));
+    default: break;
     }
+    Result result = {0};
+    result.known = ir_evaluate_integer(op, inst->aux, width, (uint64_t[3]){a, b}, &result.bits);
+    return result;
 }
 
 // NaN for what is not to be folded.

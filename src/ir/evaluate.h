@@ -9,4 +9,9 @@
 bool ir_evaluate(const IrFunction *function, const IrInst *inst, uint64_t a, uint64_t b,
                  uint64_t *bits);
 
+// For the operations of legal IR, and those of the IR as it was read that mean the same. Shift
+// amounts are modulo the width, and bits past the result's width may be set.
+bool ir_evaluate_integer(IrOp op, uint32_t aux, unsigned width,
+                         const uint64_t values[IR_INLINE_OPERANDS], uint64_t *bits);
+
 #endif

@@ -339,6 +339,7 @@ typedef struct IrFunction {
     uint32_t param_count;
     IrAttributes attributes;
     uint32_t required_size[3]; // !reqd_work_group_size, or zeros
+    uint32_t workitem_counts[3]; // the most along each axis, once the optimiser starts; or zeros
     uint32_t size_hint[3];     // !work_group_size_hint
     String vector_type_hint;   // !vec_type_hint, as OpenCL spells the type
     uint32_t associated;       // the symbol that a kernel's !associated names, plus one; or 0

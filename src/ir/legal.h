@@ -128,8 +128,8 @@ static inline bool legal_has_effect(const IrInst *inst) {
            (inst->op == IR_LOAD && (inst->access.is_volatile || inst->access.ordering));
 }
 
-static inline bool legal_const_is(const IrInst *constant, IrType type, uint64_t bits) {
-    return ((ir_const_bits(constant) ^ bits) & low_mask(legal_bits(type))) == 0;
+static inline bool legal_const_is(const IrInst *inst, IrType type, uint64_t bits) {
+    return inst->op == IR_CONST && ((ir_const_bits(inst) ^ bits) & low_mask(legal_bits(type))) == 0;
 }
 
 // The sign bit of each element.
@@ -160,8 +160,7 @@ static inline bool legal_negates_freely(const IrInst *inst, IrType type) {
     uint64_t turn = type == IR_F64   ? UINT64_C(0x3fc45f306dc9c882)
                     : type == IR_F32 ? 0x3e22f983
                                      : 0x31183118;
-    return inst->op != IR_CONST ||
-           !(legal_const_is(inst, type, 0) || legal_const_is(inst, type, turn));
+    return !legal_const_is(inst, type, 0) && !legal_const_is(inst, type, turn);
 }
 
 enum {

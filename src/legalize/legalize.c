@@ -1,4 +1,5 @@
 // The legaliser's walk over a function: control flow, phis, and which file takes each operation.
+#include "analysis/clobbers.h"
 #include "legalize/legalizer.h"
 #include "legalize/passes.h"
 #include "rewrite/access.h"

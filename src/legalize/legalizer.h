@@ -189,9 +189,6 @@ Parts parts_of_one_value(Legalizer *legalizer, IrValue value, IrType type);
 // shuffles.c. What does the work of a ds_bpermute, or 0.
 IrValue build_constant_shuffle(Builder *builder, IrValue address, IrValue value);
 
-// clobbers.c
-bool *find_unclobbered_loads(const IrFunction *kernel, const Flow *flow, Arena *arena);
-
 // inputs.c
 bool has_hardware_inputs(unsigned convention);
 // Whether any function can read it, with no help from its caller.

@@ -1,6 +1,7 @@
 // Operations on vectors: lane by lane, two 16-bit lanes at a time, or moving lanes about.
 #include "isa/isa.h"
 #include "legalize/legalizer.h"
+#include "rewrite/log.h"
 
 static uint16_t float_flags(const Legalizer *legalizer, const IrInst *inst) {
     return (inst->flags & FAST_MATH_FLAGS) | (legalizer->contract_all ? IR_CONTRACT : 0);
@@ -14,6 +15,11 @@ static Scalar legalize_lane(Legalizer *legalizer, Lane *lane) {
         !legalize_conversion(legalizer, lane, &result))
         refuse(legalizer, ir_op_spelling(inst->op), lane->type);
     legalizer->builder.flags = 0;
+    // The claim: unless the operation gives poison, the result and its second part have its bits.
+    const Scalar *in = lane->operands;
+    LOG_REWRITE(&legalizer->builder, "expansion", inst->op, inst->aux, inst->flags, lane->bits,
+                lane->operand_bits, lane->extra.low, result.low, result.high, in[0].low, in[0].high,
+                in[1].low, in[1].high, in[2].low, in[2].high);
     return result;
 }
 

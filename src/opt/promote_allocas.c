@@ -18,6 +18,7 @@ typedef enum Form { FORM_FIELDS, FORM_WORDS, FORM_ALIAS, FORM_VECTOR, FORM_MEMOR
 
 typedef struct Field {
     uint16_t start;    // of the field that holds this byte
+    bool is_float;     // an f32 is accessed here, so a word is best kept as one
     IrType type;       // 0 if none does
     uint32_t variable; // of the field or the word that starts here, plus one
 } Field;
@@ -114,12 +115,14 @@ static bool add_field(const IrFunction *function, Slot *slot, uint32_t start, Ir
             return false;
         if (bytes->type != type && ir_type(function, type)->kind == KIND_POINTER)
             bytes->type = ir_pointer_type(SPACE_FLAT); // which claims nothing of where it points
+        else if (ir_type(function, type)->kind == KIND_FLOAT) // a memset or a copy came first
+            bytes->type = type;
         return true;
     }
     for (uint64_t i = 0; i < ir_store_size(ir_type(function, type)); i++) {
         if (bytes[i].type)
             return false;
-        bytes[i] = (Field){(uint16_t)start, type};
+        bytes[i] = (Field){(uint16_t)start, bytes[i].is_float, type};
     }
     return true;
 }
@@ -163,6 +166,7 @@ static void study_access(const Promotion *promotion, Slot *slot, const IrInst *i
         return;
     }
     slot->accesses++;
+    slot->bytes[offset].is_float |= type == IR_F32;
     if (inst->op == IR_STORE && !slot->original.is_ruled_out)
         study_store(function, &slot->original, pointer, inst);
     slot->splits_into_words &= splits_into_words(function, type, offset, granule_of(pointer, inst));
@@ -279,6 +283,7 @@ typedef struct WordPlace {
     uint32_t variable;
     IrValue lane;  // 0 if the variable is the word
     IrValue shift; // of the bits that the access covers
+    bool is_float; // the variable is an f32
 } WordPlace;
 
 static WordPlace find_word(Promotion *promotion, const Place *place, uint64_t further) {
@@ -299,7 +304,9 @@ static WordPlace find_word(Promotion *promotion, const Place *place, uint64_t fu
         word.variable =
             variable_at(promotion, place->slot, 0, IR_V2I32 + words_in(place->slot) - 2);
     } else {
-        word.variable = variable_at(promotion, place->slot, offset / WORD * WORD, IR_I32);
+        uint64_t start = offset / WORD * WORD;
+        word.is_float = place->slot->bytes[start].is_float;
+        word.variable = variable_at(promotion, place->slot, start, word.is_float ? IR_F32 : IR_I32);
         word.lane = 0;
     }
     return word;
@@ -308,7 +315,7 @@ static WordPlace find_word(Promotion *promotion, const Place *place, uint64_t fu
 static IrValue read_word(Promotion *promotion, WordPlace word) {
     IrValue value = ir_variable_read(&promotion->variables, &promotion->at, word.variable);
     if (!word.lane)
-        return value;
+        return word.is_float ? ir_put(&promotion->at, IR_BITCAST, IR_I32, &value, 1) : value;
     return ir_put(&promotion->at, IR_EXTRACT_ELEMENT, IR_I32, (IrValue[]){value, word.lane}, 2);
 }
 
@@ -318,6 +325,8 @@ static void write_word(Promotion *promotion, WordPlace word, IrValue value) {
         value = ir_put(&promotion->at, IR_INSERT_ELEMENT, ir_type_of(promotion->function, vector),
                        (IrValue[]){vector, value, word.lane}, 3);
     }
+    if (word.is_float)
+        value = ir_put(&promotion->at, IR_BITCAST, IR_F32, &value, 1);
     ir_variable_write(&promotion->variables, &promotion->at, word.variable, value);
 }
 

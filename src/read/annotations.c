@@ -19,6 +19,55 @@ void add_range(IrFunction *function, IrValue value, Range range) {
         PUSH(function->arena, function->ranges, (IrRange){value, range.low, range.high});
 }
 
+enum { FARTHEST_ASSUMPTION = 256 }; // in instructions, from the value
+
+// Whether a lane that has the value surely gets to the present end of the block.
+static bool reaches_end(const IrFunction *function, IrValue value, IrBlockId block) {
+    const IrInst *inst = ir_inst(function, value);
+    if (inst->op == IR_PARAM ? block != 0 : inst->block != block)
+        return false;
+    IrValue next = inst->op == IR_PARAM ? ir_block(function, 0)->first : inst->next;
+    for (unsigned step = 0; next && step < FARTHEST_ASSUMPTION; step++, next = inst->next) {
+        inst = ir_inst(function, next);
+        if (ir_op_has(inst->op, OP_WRITES) && !ir_op_has(inst->op, OP_POINTER_ACCESS))
+            return false;
+    }
+    return !next;
+}
+
+// A value has at most one entry, and that of one which reaches the end of the block is recent.
+static IrRange *recent_range(const IrFunction *function, IrValue value) {
+    uint32_t count = MIN(function->ranges.count, FARTHEST_ASSUMPTION + function->param_count + 1);
+    for (uint32_t i = function->ranges.count; i > function->ranges.count - count; i--)
+        if (function->ranges.items[i - 1].value == value)
+            return &function->ranges.items[i - 1];
+    return NULL;
+}
+
+void add_assumption(IrFunction *function, IrBlockId block, IrValue condition) {
+    const IrInst *test = ir_inst(function, condition);
+    if (test->op != IR_ICMP || ir_inst(function, test->args[1])->op != IR_CONST ||
+        !reaches_end(function, test->args[0], block))
+        return;
+    const IrInst *constant = ir_inst(function, test->args[1]);
+    uint64_t ones = low_mask(ir_type(function, constant->type)->bits), half = ones / 2 + 1;
+    uint64_t bound = ir_const_bits(constant);
+    IrRange *earlier = recent_range(function, test->args[0]);
+    bool is_natural = earlier && earlier->high <= half;
+    Range range = {0};
+    if (test->aux == (CMP_SIGNED | CMP_GT) || test->aux == (CMP_SIGNED | CMP_GE))
+        range = (Range){(bound + !(test->aux & CMP_EQ)) & ones, half};
+    else if ((test->aux & (CMP_LT | CMP_GT)) == CMP_LT && bound < half &&
+             (is_natural || !(test->aux & CMP_SIGNED)))
+        range.high = bound + (test->aux & CMP_EQ);
+    if (earlier)
+        range = (Range){MAX(range.low, earlier->low), MIN(range.high, earlier->high)};
+    if (range.low < range.high && earlier)
+        *earlier = (IrRange){earlier->value, range.low, range.high};
+    else if (range.low < range.high)
+        add_range(function, test->args[0], range);
+}
+
 static const struct {
     char name[16];
     uint8_t number, convention;

@@ -7,6 +7,7 @@
 #include "rewrite/builder.h"
 
 #define RULE_INST(value) legal_inst(RULE_FUNCTION, value)
+#define RULE_IS_LITERAL legal_const_is
 #define RULE_SINGLE_USE(value) (RULE_FUNCTION->uses[value] == 1)
 
 // What a rule needs in order to be right

@@ -3,7 +3,8 @@ add_library(transfer-functions OBJECT transfer_functions.c)
 
 # Copies of the sources that faults.py plants faults in. They take the place of the library's own.
 set(subjects analysis/ranges.c combine/combine.c combine/dot.c combine/merge_accesses.c
-             legalize/division.c legalize/shuffles.c rewrite/access.c rewrite/bytes.c)
+             legalize/division.c legalize/integers.c legalize/shuffles.c
+             rewrite/access.c rewrite/bytes.c)
 list(TRANSFORM subjects PREPEND ${PROJECT_SOURCE_DIR}/src/ OUTPUT_VARIABLE originals)
 list(TRANSFORM subjects PREPEND ${CMAKE_CURRENT_BINARY_DIR}/ OUTPUT_VARIABLE copies)
 add_custom_command(OUTPUT ${copies}

@@ -21,7 +21,7 @@ from sources import ROOT
 from symbolic import Machine
 
 LLVM = Path("/usr/lib/llvm-22/bin")
-SUBJECTS = ("rewrite/known_bits.c", "combine/demanded_bits.c")
+SUBJECTS = ("rewrite/known_bits.c", "combine/demanded_bits.c", "ir/evaluate_integer.c")
 # What the hardware's inputs hold, and the walks that apply the transfer functions.
 UNPROVED = {"of_input", "known_sign_bits", "demand_loop_values", "find_demanded_bits"}
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "rules"))
 
+from expansion_claims import every_expansion
 from rewrite_log import read_log
 from rewrite_proofs import KINDS, VERDICTS, verdict_of
 
@@ -24,6 +25,7 @@ def generate(options, folder: str) -> list[tuple[Path, str]]:
     count = [str(options.count)] if options.count else []
     writer = Path(__file__).with_name("write_kernels.py")
     subprocess.run([sys.executable, writer, folder, str(options.first), *count], check=True)
+    Path(folder, "expansions.ll").write_text(f"; {DEFAULT_FLAGS}\n{every_expansion()}")
     return [(x, x.read_text().split("\n")[0][2:]) for x in sorted(Path(folder).iterdir())]
 
 

@@ -29,6 +29,7 @@ REWRITE_FAULTS = {
     "bytes": Fault("rewrite/bytes.c", "field == 0xff", "field != 0"),
     "division": Fault("legalize/division.c", "scale >> length", "scale >> (length - 1)"),
     "dots": Fault("combine/dot.c", "~low_mask(width)", "~low_mask(width + 1)"),
+    "expansion": Fault("legalize/integers.c", "op == IR_ADD ? -1 : 0", "op == IR_ADD ? -2 : 0"),
     "merge": Fault(
         "combine/merge_accesses.c", "any_may_alias(&merger->stores_passed, &load)", "false"
     ),

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import z3
 from numbering import OPERATIONS, TYPE_OF_NUMBER
+from solving import SHORT_EFFORT
 from terms import Recipe, apply, differs
 from world import Value, World, field_of, number, resize
 
@@ -12,6 +13,7 @@ ANY_BYTE = 4  # as in src/rewrite/builder.h
 
 class Claim:
     reads_flags = False
+    effort = SHORT_EFFORT
     length = None  # of the low bits that are read, if products may have been rearranged
     is_linear = False  # it is about multiplication by constants
 

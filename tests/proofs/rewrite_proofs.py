@@ -4,6 +4,7 @@ from functools import cache
 
 import z3
 from division_samples import failing_sample
+from expansion_claims import PRODUCTS, Expansion
 from integers import solve_with_integers
 from merge_claims import Merge
 from products import MatchingWorld
@@ -19,10 +20,11 @@ READERS = {
     "bytes": Bytes.read,
     "division": Division,
     "dots": Dots,
+    "expansion": Expansion.read,
     "narrowing": Narrowing.read,
     "shuffle": Shuffle,
 }
-VERDICTS = ("proved", "tested", "undecided", "wrong")
+VERDICTS = ("proved", "tested", "unchecked", "undecided", "wrong")
 KINDS = sorted([*READERS, "merge"])
 TESTED = "tested"  # for a division that Z3 can't decide, and that passes its samples
 INTEGER_EFFORT = 2_000_000
@@ -48,6 +50,11 @@ def decide(claim: Claim, steps: tuple):
         formula = failure(world)
         if world.multiplies and solve_bits(formula, SHORT_EFFORT)[0] == z3.unsat:
             return z3.unsat, None
+    if isinstance(claim, Expansion) and claim.name not in PRODUCTS:  # products are not its own
+        world = World(0, opaque_products=True)
+        formula = failure(world)
+        if world.multiplies and solve_bits(formula, claim.effort)[0] == z3.unsat:
+            return z3.unsat, None
     world = World(0, False)
     formula = failure(world)
     if claim.is_linear and world.multiplies:
@@ -58,7 +65,7 @@ def decide(claim: Claim, steps: tuple):
         width = evaluate(steps, World(0, False))[claim.dividend].bits.size()
         values = failing_sample(formula, claim.divisor, width)
         return TESTED if values is None else z3.sat, values
-    return solve_bits(formula, SHORT_EFFORT)
+    return solve_bits(formula, claim.effort)
 
 
 def verdict_of(entry: Entry) -> tuple[str, str]:
@@ -69,6 +76,8 @@ def verdict_of(entry: Entry) -> tuple[str, str]:
         claim = READERS[entry.kind](*entry.arguments)
     else:
         return "wrong", "no claim allows that"
+    if claim is None:
+        return "unchecked", ""
     for expanded in expansions(entry.insts, *claim.sides(entry.insts)):
         recipe = Recipe(entry.insts, expanded, claim.reads_flags)
         renumbered = claim.renumbered(recipe)

@@ -85,3 +85,8 @@ define i64 @long_division(i64 %x) {
   %quotient = udiv i64 %x, 7
   ret i64 %quotient
 }
+
+define i64 @expansion(i64 %a, i64 %b) {
+  %sum = call i64 @llvm.uadd.sat.i64(i64 %a, i64 %b)
+  ret i64 %sum
+}

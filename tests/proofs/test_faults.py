@@ -22,7 +22,7 @@ from rewrite_proofs import KINDS
 from solving import LONG_EFFORT, solve
 
 BUILD, LLVM = map(Path, sys.argv[1:3])
-KNOWN, DEMANDED = check_facts.SUBJECTS
+KNOWN, DEMANDED, EVALUATOR = check_facts.SUBJECTS
 
 
 class TransferFunctions(unittest.TestCase):
@@ -64,7 +64,7 @@ class TransferFunctions(unittest.TestCase):
         )
 
     def test_a_long_minimum_of_the_low_dwords(self):
-        fault = Fault(KNOWN, "compare(CMP_SLT, a, b, width)", "signed_a < signed_b")
+        fault = Fault(EVALUATOR, "compare(CMP_SLT, a, b, width)", "signed_a < signed_b")
         self.catches("constants folded", "smin", fault)
 
     def test_a_transfer_function_without_a_meaning(self):

@@ -1,6 +1,7 @@
 // The compiler's transfer functions, with entry points that take and give plain numbers.
 // check_facts.py runs this file symbolically.
 #include "combine/demanded_bits.c"
+#include "ir/evaluate_integer.c"
 #include "ir/ir.c"
 #include "rewrite/known_bits.c"
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+import early_claims
 import z3
 from claims import Claim, make_claim
 from legal_floats import LEGAL
@@ -18,6 +19,7 @@ METHODS = {
     "products": "proved, with products as opaque functions",
     "rounding": "proved, with the rounding of floats as opaque functions",
     "exhaustive": "tested on every 16-bit value, in every mode",
+    "short": "proved at the smaller widths",
     "narrow": "proved for narrow factors, and tested on edge and random values",
     "swept": "tested on every value of each 16-bit operand in turn, in every mode",
     "random": "tested on edge and random values, in random modes",
@@ -133,10 +135,27 @@ def check_typing(rule: Rule, typing: Typing, lane: int) -> str | None:
     return "exact"
 
 
+def check_widths(rule: Rule, typing: dict) -> str | None:
+    claim = early_claims.make_claim(rule, typing)
+    if claim is None:
+        return None
+    check_requirements(claim)
+    if prove(claim, failure(claim), SHORT_EFFORT):
+        return "exact"
+    if max(typing.values()) < 32:
+        raise RuleError("Z3 can't decide it: split it into simpler rules")
+    return "short"
+
+
 def check_rule(rule: Rule) -> Verdict:
     verdict, where = Verdict(rule), ""
     try:
-        for typing in typings(rule.pattern):
+        for typing in early_claims.typings(rule.pattern) if rule.is_early else ():
+            name = f"i{max(typing.values())}"
+            where = f"for {name}, "
+            if method := check_widths(rule, typing):
+                verdict.methods.append((name, method))
+        for typing in () if rule.is_early else typings(rule.pattern):
             type, root = typing[rule.pattern]
             where = f"for {type.name}, "
             for lane in range(root.result.lanes):

@@ -37,6 +37,11 @@ class Rule:
     result: Term
 
     @property
+    def is_early(self) -> bool:
+        """It is one of the optimiser's, on the IR as it was read."""
+        return "early/" in self.path
+
+    @property
     def is_selection(self) -> bool:
         return any(term.is_machine for term in self.result.walk())
 

@@ -9,8 +9,8 @@ from sources import macros, read_rules
 WRONG = r"it gives \w+ for 0x\w+ with"
 
 
-def verdict_of(text):
-    (rule,) = parse_rules(text, "planted.rules")
+def verdict_of(text, path):
+    (rule,) = parse_rules(text, path)
     return check_rule(rule)
 
 
@@ -20,11 +20,13 @@ def real_rule(part):
 
 
 class Faults(unittest.TestCase):
+    path = "planted.rules"
+
     def passes(self, text):
-        self.assertEqual(verdict_of(text).error, "")
+        self.assertEqual(verdict_of(text, self.path).error, "")
 
     def fails(self, text, complaint=WRONG):
-        self.assertRegex(verdict_of(text).error, complaint)
+        self.assertRegex(verdict_of(text, self.path).error, complaint)
 
     def needs(self, text, *parts, complaint=WRONG):
         """The rule is right, and wrong when any one of the parts is taken out."""
@@ -33,6 +35,25 @@ class Faults(unittest.TestCase):
             with self.subTest(without=part):
                 self.assertIn(part, text)
                 self.fails(text.replace(part, ""), complaint)
+
+
+class OptimiserFaults(Faults):
+    path = "early/planted.rules"
+
+    def test_a_sum_that_keeps_flags_which_no_longer_hold(self):
+        rule = real_rule("(add inner@(add x #a) #b)")
+        self.needs(rule, "FLAGS_OF(inner) &", "& root->flags")
+        self.fails(rule.replace("SUM_FITS(a, b)", "1"))
+
+    def test_a_select_that_no_longer_stops_poison(self):
+        self.passes("(and.i1 c x) => (select c x 0)")
+        self.fails("(select.i1 c x 0) => (and c x)")
+
+    def test_a_freeze_that_is_dropped(self):
+        self.fails("(freeze x) => x")
+
+    def test_a_cast_to_the_wrong_width(self):
+        self.fails("(trunc (zext.any x)) => (zext x)", "can't have operands")
 
 
 class FoundingFaults(Faults):

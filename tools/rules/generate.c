@@ -183,26 +183,28 @@ static void match(Generator *generator, const Term *term, String value, String t
         return;
     }
     String node = new_temporary(generator);
-    String op =
-        term->kind == TERM_NODE ? format_name(generator, "IR_", term->text) : STRING("IR_CONST");
     buffer_format(out, "        const IrInst *%.*s = RULE_INST(%.*s);\n", STRING_ARGS(node),
                   STRING_ARGS(value));
-    buffer_format(out, "        if (%.*s->op != %.*s) break;\n", STRING_ARGS(node),
-                  STRING_ARGS(op));
-    if (term->kind == TERM_NODE) {
-        if (term->single_use)
-            buffer_format(out, "        if (!RULE_SINGLE_USE(%.*s)) break;\n", STRING_ARGS(value));
-        if (term->binding.length)
-            bind(generator, term->binding, false, value);
-        match_node(generator, term, node, type);
-    } else if (term->kind == TERM_CONSTANT) {
-        bind(generator, term->text, true, join(generator, "ir_const_bits(", node, ")"));
-    } else {
-        buffer_format(out, "        if (!legal_const_is(%.*s, %.*s, ", STRING_ARGS(node),
+    if (term->kind != TERM_NODE && term->kind != TERM_CONSTANT) {
+        buffer_format(out, "        if (!RULE_IS_LITERAL(%.*s, %.*s, ", STRING_ARGS(node),
                       STRING_ARGS(type));
         print_constant(generator, term, type);
         buffer_text(out, ")) break;\n");
+        return;
     }
+    String op =
+        term->kind == TERM_NODE ? format_name(generator, "IR_", term->text) : STRING("IR_CONST");
+    buffer_format(out, "        if (%.*s->op != %.*s) break;\n", STRING_ARGS(node),
+                  STRING_ARGS(op));
+    if (term->kind == TERM_CONSTANT) {
+        bind(generator, term->text, true, join(generator, "ir_const_bits(", node, ")"));
+        return;
+    }
+    if (term->single_use)
+        buffer_format(out, "        if (!RULE_SINGLE_USE(%.*s)) break;\n", STRING_ARGS(value));
+    if (term->binding.length)
+        bind(generator, term->binding, false, value);
+    match_node(generator, term, node, type);
 }
 
 static void require_instructions(Generator *generator, const Term *term) {

@@ -104,6 +104,8 @@ static IrValue decode_intrinsic(Bitcode *reader, Fields *fields, CallRecord *rec
         return emit_unknown_intrinsic(&reader->emitter, name, record->call.result.type);
     IntrinsicCall call = {entry->intrinsic, name, record->call.result.type, record->flags};
     uint32_t base = reader->stack.count;
+    if (intrinsic_is_assumption(call.intrinsic))
+        reader->bundle = 0;
     if (!intrinsic_is_hint(call.intrinsic))
         take_arguments(reader, fields, record, &call.metadata);
     call.arguments = pop_operands(reader, base, &call.count);

@@ -1,10 +1,12 @@
 #include "read/intrinsics/intrinsics.h"
 
 #include "base/bits.h"
+#include "read/annotations.h"
 
 typedef enum Treatment {
     AS_OPERATION, // the detail is the IrOp
     AS_HINT,
+    AS_ASSUMPTION,
     AS_SCOPE_DECLARATION,
     AS_FIRST_ARGUMENT,
     AS_FALSE,
@@ -75,7 +77,7 @@ static const Spelling spellings[] = {
     {"amdgcn.alignbit", AS_OPERATION, IR_FSHR},
     {"amdgcn.addrspacecast.nonnull", AS_OPERATION, IR_ADDRSPACECAST},
     {"amdgcn.unreachable", AS_HINT},
-    {"assume", AS_HINT},
+    {"assume", AS_ASSUMPTION},
     {"dbg.addr", AS_HINT},
     {"dbg.assign", AS_HINT},
     {"dbg.declare", AS_HINT},
@@ -235,6 +237,10 @@ bool intrinsic_is_hint(Intrinsic intrinsic) {
     return treatment == AS_HINT || treatment == AS_SCOPE_DECLARATION;
 }
 
+bool intrinsic_is_assumption(Intrinsic intrinsic) {
+    return intrinsic >= IR_OP_COUNT && spellings[intrinsic - IR_OP_COUNT].treatment == AS_ASSUMPTION;
+}
+
 static IrValue argument(const Emitter *emitter, const IntrinsicCall *call, uint32_t index) {
     if (index >= call->count)
         EMIT_FAIL(emitter, "too few arguments for %.*s", STRING_ARGS(call->name));
@@ -377,6 +383,9 @@ IrValue emit_intrinsic(Emitter *emitter, const IntrinsicCall *call) {
         return call->arguments[0];
     case AS_SCOPE_DECLARATION: // the entry block runs once, and any other may be in a loop
         emitter->function->redeclares_scopes |= emitter->block != 0;
+        break;
+    case AS_ASSUMPTION:
+        add_assumption(emitter->function, emitter->block, argument(emitter, call, 0));
         break;
     case AS_HINT: break;
     }

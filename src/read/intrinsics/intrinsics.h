@@ -26,6 +26,8 @@ Intrinsic intrinsic_named(String name);
 const char *intrinsic_name(unsigned index);
 // A hint does nothing, so its arguments need not be read.
 bool intrinsic_is_hint(Intrinsic intrinsic);
+// llvm.assume, whose operand bundles are hints.
+bool intrinsic_is_assumption(Intrinsic intrinsic);
 // Returns 0 if there is no result.
 IrValue emit_intrinsic(Emitter *emitter, const IntrinsicCall *call);
 // A call that gfxc can't compile may lie on a path that is for other processors. It becomes a call

@@ -71,7 +71,7 @@ static IrValue read_intrinsic_call(Reader *reader, uint32_t name, IrType type, u
     if (call.intrinsic == IR_READ_REGISTER && metadata.location)
         add_fixup(reader, FIX_REGISTER_NAME, value, metadata.location);
     read_call_attributes(reader, NOT_DEFINED);
-    skip_bundles(reader, skips_operands);
+    skip_bundles(reader, skips_operands || intrinsic_is_assumption(call.intrinsic));
     return value;
 }
 

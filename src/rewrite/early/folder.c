@@ -50,14 +50,33 @@ IrValue fold_constants(Folder *folder, const IrInst *inst) {
                : 0;
 }
 
+static unsigned constant_rank(const Folder *folder, IrValue value) {
+    unsigned op = folded(folder, value)->op;
+    return op == IR_CONST ? 2 : ir_op_has(op, OP_CONSTANT);
+}
+
+// A constant goes on the right, and otherwise the later value does, so that equals look alike.
+static void order_operands(const Folder *folder, IrInst *inst) {
+    IrValue a = inst->args[0], b = inst->args[1];
+    unsigned left = constant_rank(folder, a), right = constant_rank(folder, b);
+    if (left != right ? left < right : a <= b || inst->op == IR_ICMP)
+        return;
+    inst->args[0] = b;
+    inst->args[1] = a;
+    if (inst->op == IR_ICMP)
+        inst->aux = predicate_swapped(inst->aux);
+}
+
 static IrValue simplify(Folder *folder, IrInst *inst) {
     if (!inst->count || folder->depth == MAX_FOLD_DEPTH)
         return 0;
     folder->depth++;
     IrValue simpler =
         folded(folder, inst->args[0])->op == IR_CONST ? fold_constants(folder, inst) : 0;
+    if (ir_op_has(inst->op, OP_COMMUTATIVE) || inst->op == IR_ICMP)
+        order_operands(folder, inst);
+    simpler = simpler ? simpler : fold_integers(folder, inst);
     simpler = simpler ? simpler : fold_identities(folder, inst);
-    simpler = simpler ? simpler : fold_masks(folder, inst);
     folder->depth--;
     return simpler;
 }

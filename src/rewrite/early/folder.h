@@ -31,7 +31,7 @@ IrValue fold_const(Folder *folder, IrType type, uint64_t bits);
 
 // The folds themselves. Each returns a value to use in the instruction's place, or 0.
 IrValue fold_constants(Folder *folder, const IrInst *inst);
-IrValue fold_masks(Folder *folder, const IrInst *inst);
+IrValue fold_integers(Folder *folder, const IrInst *inst);
 IrValue fold_initializer(Folder *folder, const IrPlace *place, IrType type);
 IrValue fold_loaded_lane(Folder *folder, const IrInst *load, uint64_t lane, IrType type);
 IrValue fold_launch_field(Folder *folder, const IrInst *load);

@@ -1,9 +1,9 @@
-// Identities of the IR as it was read. A result is never more poisonous than what it replaces: new
-// instructions have no flags, and a rewritten one keeps only those that still hold.
+// The optimiser's folds that are no rules: of floats, pointer casts, vectors and aggregates. A
+// result is never more poisonous than what it replaces.
 #include "base/bits.h"
 #include "rewrite/early/folder.h"
 
-enum { LONGEST_INSERT_CHAIN = 32, DEEPEST_SELECT = 4, ONE_ULP = 2 };
+enum { LONGEST_INSERT_CHAIN = 32, ONE_ULP = 2 };
 
 static bool is_const(const Folder *folder, IrValue value) {
     return folded(folder, value)->op == IR_CONST;
@@ -15,104 +15,6 @@ static uint64_t bits_of(const Folder *folder, IrValue value) {
 
 static const IrTypeInfo *info_of(const Folder *folder, IrValue value) {
     return ir_type(folder->function, folded(folder, value)->type);
-}
-
-static bool is_extension(const IrInst *inst) {
-    return inst->op == IR_ZEXT || inst->op == IR_SEXT;
-}
-
-// A constant goes on the right, and otherwise the later value does, so that equals look alike.
-static void order_operands(const Folder *folder, IrInst *inst) {
-    IrValue a = inst->args[0], b = inst->args[1];
-    bool swaps = is_const(folder, a) != is_const(folder, b) ? is_const(folder, a)
-                                                            : a > b && inst->op != IR_ICMP;
-    if (!swaps)
-        return;
-    inst->args[0] = b;
-    inst->args[1] = a;
-    if (inst->op == IR_ICMP)
-        inst->aux = predicate_swapped(inst->aux);
-}
-
-// (x + a) + b is x + (a + b), for a pointer too.
-static IrValue add_constant(Folder *folder, IrInst *inst) {
-    IrInst inner = *folded(folder, inst->args[0]);
-    uint64_t b = bits_of(folder, inst->args[1]);
-    if (!b)
-        return inst->args[0];
-    if (inner.op != inst->op || !is_const(folder, inner.args[1]))
-        return 0;
-    uint64_t a = bits_of(folder, inner.args[1]);
-    uint64_t sign = UINT64_C(1) << (info_of(folder, inner.args[1])->bits - 1);
-    inst->flags &= (a ^ (a + b)) & (b ^ (a + b)) & sign ? 0 : inner.flags;
-    inst->args[0] = inner.args[0];
-    inst->args[1] = fold_const(folder, folded(folder, inner.args[1])->type, a + b);
-    return bits_of(folder, inst->args[1]) ? 0 : inner.args[0];
-}
-
-static IrValue with_constant(Folder *folder, IrInst *inst) {
-    IrValue x = inst->args[0], constant = inst->args[1];
-    uint64_t c = bits_of(folder, constant), ones = low_mask(info_of(folder, constant)->bits);
-    switch (inst->op) {
-    case IR_SUB:
-        inst->op = IR_ADD;
-        inst->flags &= c == ones / 2 + 1 ? 0 : IR_NSW;
-        inst->args[1] = fold_const(folder, inst->type, -c);
-        return add_constant(folder, inst);
-    case IR_PTRADD: return add_constant(folder, inst);
-    case IR_MUL: return c == 0 ? constant : c == 1 ? x : 0;
-    case IR_SDIV: return c == 1 ? x : 0;
-    case IR_AND: return c == 0 ? constant : c == ones ? x : 0;
-    case IR_OR: return c == ones ? constant : c == 0 ? x : 0;
-    default: return c == 0 ? x : 0; // xor and the shifts
-    }
-}
-
-static IrValue compare(Folder *folder, unsigned predicate, IrValue a, IrValue b) {
-    return fold_new_inst(folder, (IrInst){IR_ICMP, 0, IR_I1, {predicate}, 2, {a, b}});
-}
-
-// The one of two constants that a condition picks, where both are known.
-static IrValue choose(Folder *folder, IrValue condition, IrValue if_true, IrValue if_false) {
-    if (!is_const(folder, if_true) || !is_const(folder, if_false))
-        return 0;
-    if (bits_of(folder, if_true) == bits_of(folder, if_false))
-        return if_true;
-    return bits_of(folder, if_true)
-               ? condition
-               : fold_new(folder, IR_XOR, IR_I1, condition, fold_const(folder, IR_I1, 1));
-}
-
-// CMP_LT if nothing is less than the constant, CMP_GT if nothing is greater, and otherwise 0.
-static unsigned extreme_of(const Folder *folder, IrValue constant, bool is_signed) {
-    uint64_t ones = low_mask(info_of(folder, constant)->bits);
-    uint64_t bits = bits_of(folder, constant) ^ (is_signed ? ones / 2 + 1 : 0);
-    return bits == 0 ? CMP_LT : bits == ones ? CMP_GT : 0;
-}
-
-// C turns truth values into integers, and tests those.
-static IrValue fold_compare(Folder *folder, const IrInst *inst) {
-    IrValue a = inst->args[0], b = inst->args[1];
-    IrInst left = *folded(folder, a);
-    if (a == b)
-        return fold_const(folder, IR_I1, inst->aux & CMP_EQ);
-    if (!is_const(folder, b))
-        return fold_launch_test(folder, inst);
-    unsigned excluded = extreme_of(folder, b, inst->aux & CMP_SIGNED);
-    if (excluded && (inst->aux & CMP_ORDERED) == excluded)
-        return fold_const(folder, IR_I1, 0);
-    IrValue outcomes[2];
-    if (is_extension(&left) && folded(folder, left.args[0])->type == IR_I1) {
-        outcomes[0] = fold_const(folder, left.type, left.op == IR_ZEXT ? 1 : UINT64_MAX);
-        outcomes[1] = fold_const(folder, left.type, 0);
-    } else if (left.op == IR_SELECT && is_const(folder, left.args[1]) &&
-               is_const(folder, left.args[2])) {
-        memcpy(outcomes, left.args + 1, sizeof outcomes);
-    } else {
-        return 0;
-    }
-    IrValue if_true = compare(folder, inst->aux, outcomes[0], b);
-    return choose(folder, left.args[0], if_true, compare(folder, inst->aux, outcomes[1], b));
 }
 
 // Whether a choice between the floats that `test` compares gives a constant number beside a NaN,
@@ -130,97 +32,13 @@ static bool prefers_number(const Folder *folder, const IrInst *choice, const IrI
 static IrValue select_extreme(Folder *folder, const IrInst *inst) {
     IrInst test = *folded(folder, inst->args[0]);
     bool is_straight = test.args[0] == inst->args[1] && test.args[1] == inst->args[2];
-    if ((test.op != IR_ICMP && test.op != IR_FCMP) ||
-        !(test.aux & CMP_LT) == !(test.aux & CMP_GT) ||
-        (!is_straight && (test.args[0] != inst->args[2] || test.args[1] != inst->args[1])))
+    if (test.op != IR_FCMP || !(test.aux & CMP_LT) == !(test.aux & CMP_GT) ||
+        (!is_straight && (test.args[0] != inst->args[2] || test.args[1] != inst->args[1])) ||
+        !prefers_number(folder, inst, &test))
         return 0;
     bool is_least = is_straight == !!(test.aux & CMP_LT);
-    if (test.op == IR_FCMP)
-        return prefers_number(folder, inst, &test)
-                   ? fold_new(folder, is_least ? IR_MINIMUMNUM : IR_MAXIMUMNUM, inst->type,
-                              test.args[0], test.args[1])
-                   : 0;
-    if (ir_type(folder->function, info_of(folder, inst->args[1])->element)->kind != KIND_INTEGER)
-        return 0;
-    IrOp op = test.aux & CMP_SIGNED ? (is_least ? IR_SMIN : IR_SMAX) : is_least ? IR_UMIN : IR_UMAX;
-    return fold_new(folder, op, inst->type, test.args[0], test.args[1]);
-}
-
-// The two parts of a rotation have no bit in common, and the legaliser knows them by their `or`.
-static void fold_shifted_sum(const Folder *folder, IrInst *inst) {
-    const IrInst *a = folded(folder, inst->args[0]), *b = folded(folder, inst->args[1]);
-    if (((a->op == IR_SHL && b->op == IR_LSHR) || (a->op == IR_LSHR && b->op == IR_SHL)) &&
-        is_const(folder, a->args[1]) && is_const(folder, b->args[1]) &&
-        bits_of(folder, a->args[1]) + bits_of(folder, b->args[1]) ==
-            info_of(folder, a->args[1])->bits) {
-        inst->op = IR_OR;
-        inst->flags = 0;
-    }
-}
-
-// 0 unless the value is surely a power of two.
-static IrValue logarithm_of(Folder *folder, IrValue value, unsigned depth) {
-    IrInst inst = *folded(folder, value);
-    if (inst.op == IR_CONST)
-        return is_power_of_two(ir_const_bits(&inst))
-                   ? fold_const(folder, inst.type, trailing_zeros(ir_const_bits(&inst)))
-                   : 0;
-    if (inst.op != IR_SELECT || depth == DEEPEST_SELECT)
-        return 0;
-    for (unsigned i = 1; i < 3; i++)
-        if (!(inst.args[i] = logarithm_of(folder, inst.args[i], depth + 1)))
-            return 0;
-    return fold_new_inst(folder, inst);
-}
-
-static IrValue fold_unsigned_division(Folder *folder, const IrInst *inst) {
-    IrValue amount = logarithm_of(folder, inst->args[1], 0);
-    return amount ? fold_new(folder, IR_LSHR, inst->type, inst->args[0], amount) : 0;
-}
-
-// low < x and x < high is one unsigned comparison, of the distance from the least x.
-static IrValue fold_range_test(Folder *folder, const IrInst *inst) {
-    IrInst above = *folded(folder, inst->args[0]), below = *folded(folder, inst->args[1]);
-    if (above.op != IR_ICMP || below.op != IR_ICMP || above.args[0] != below.args[0] ||
-        !is_const(folder, above.args[1]) || !is_const(folder, below.args[1]) ||
-        info_of(folder, above.args[1])->kind != KIND_INTEGER)
-        return 0;
-    if (above.aux == (CMP_SIGNED | CMP_LT)) {
-        above = below;
-        below = *folded(folder, inst->args[0]);
-    }
-    IrType type = folded(folder, above.args[0])->type;
-    unsigned width = info_of(folder, above.args[0])->bits;
-    uint64_t low = bits_of(folder, above.args[1]), high = bits_of(folder, below.args[1]);
-    if (above.aux != (CMP_SIGNED | CMP_GT) || below.aux != (CMP_SIGNED | CMP_LT) ||
-        sign_extend(low, width) >= sign_extend(high, width))
-        return 0;
-    IrValue distance =
-        fold_new(folder, IR_ADD, type, above.args[0], fold_const(folder, type, ~low));
-    return compare(folder, CMP_LT, distance, fold_const(folder, type, high - low - 1));
-}
-
-static IrValue fold_select(Folder *folder, const IrInst *inst) {
-    if (is_const(folder, inst->args[0]))
-        return inst->args[bits_of(folder, inst->args[0]) ? 1 : 2];
-    if (inst->args[1] == inst->args[2])
-        return inst->args[1];
-    return inst->type == IR_I1 ? choose(folder, inst->args[0], inst->args[1], inst->args[2])
-                               : select_extreme(folder, inst);
-}
-
-static IrValue fold_resize(Folder *folder, const IrInst *inst) {
-    IrInst inner = *folded(folder, inst->args[0]);
-    if (!is_extension(&inner) && inner.op != IR_TRUNC)
-        return 0;
-    IrValue source = inner.args[0];
-    if (inst->op != IR_TRUNC)
-        return inner.op == IR_ZEXT || inner.op == inst->op
-                   ? fold_new(folder, inner.op, inst->type, source, 0)
-                   : 0;
-    unsigned from = info_of(folder, source)->bits, to = ir_type(folder->function, inst->type)->bits;
-    return from == to ? source
-                      : fold_new(folder, from > to ? IR_TRUNC : inner.op, inst->type, source, 0);
+    return fold_new(folder, is_least ? IR_MINIMUMNUM : IR_MAXIMUMNUM, inst->type, test.args[0],
+                    test.args[1]);
 }
 
 static IrValue fold_cast(Folder *folder, const IrInst *inst) {
@@ -358,34 +176,11 @@ static void fold_float_division(Folder *folder, IrInst *inst) {
 }
 
 IrValue fold_identities(Folder *folder, IrInst *inst) {
-    if (ir_op_has(inst->op, OP_COMMUTATIVE) || inst->op == IR_ICMP)
-        order_operands(folder, inst);
-    IrValue a = inst->args[0], b = inst->args[1];
+    IrValue b = inst->args[1];
     switch (inst->op) {
-    case IR_COPY: return a;
-    case IR_FREEZE: return is_const(folder, a) ? a : 0;
-    case IR_AND:
-        return a == b                ? a
-               : is_const(folder, b) ? with_constant(folder, inst)
-                                     : fold_range_test(folder, inst);
-    case IR_UDIV: return fold_unsigned_division(folder, inst);
-    case IR_OR: return a == b ? a : is_const(folder, b) ? with_constant(folder, inst) : 0;
-    case IR_ADD:
-        fold_shifted_sum(folder, inst);
-        return is_const(folder, b) ? add_constant(folder, inst) : 0;
-    case IR_SUB:
-    case IR_MUL:
-    case IR_SDIV:
-    case IR_XOR:
-    case IR_SHL:
-    case IR_LSHR:
-    case IR_ASHR:
-    case IR_PTRADD: return is_const(folder, b) ? with_constant(folder, inst) : 0;
-    case IR_ICMP: return inst->type == IR_I1 ? fold_compare(folder, inst) : 0;
-    case IR_SELECT: return fold_select(folder, inst);
-    case IR_TRUNC:
-    case IR_ZEXT:
-    case IR_SEXT: return fold_resize(folder, inst);
+    case IR_ICMP:
+        return inst->type == IR_I1 && !is_const(folder, b) ? fold_launch_test(folder, inst) : 0;
+    case IR_SELECT: return select_extreme(folder, inst);
     case IR_BITCAST:
     case IR_ADDRSPACECAST: return fold_cast(folder, inst);
     case IR_INTTOPTR: return fold_integer_to_pointer(folder, inst);

@@ -55,6 +55,7 @@ typedef Modification RuleResult;
 
 #define RULE_NAME(name) modifier_##name
 #define RULE_INST(value) (&context->values[value])
+#define RULE_IS_LITERAL legal_const_is
 #define RULE_VALUE(value) ((Modification){.source = (uint8_t)(value)})
 #define RULE_BUILD(op, type, aux, count, of) ((Modification){.source = (of).source, .omod = (aux)})
 

@@ -1,23 +1,17 @@
-// Clobber analysis. Finds the global loads that can go through the scalar cache, which vector
-// stores don't update: those of memory that the kernel cannot have written before.
-#include "legalize/legalizer.h"
+#include "analysis/clobbers.h"
 
-enum { MAX_POINTER_STEPS = 12, TRACKED_PARAMETERS = 63 };
+#include "analysis/alias.h"
+
+enum { TRACKED_PARAMETERS = 63 };
 
 // A set of kernel parameters, by the objects that they point to.
 typedef uint64_t Objects;
 static const Objects unknown_object = UINT64_C(1) << TRACKED_PARAMETERS;
 
 static Objects object_of(const IrFunction *kernel, IrValue pointer) {
-    for (unsigned step = 0; step < MAX_POINTER_STEPS; step++) {
-        const IrInst *inst = ir_inst(kernel, pointer);
-        if (inst->op == IR_PARAM && inst->aux < TRACKED_PARAMETERS)
-            return UINT64_C(1) << inst->aux;
-        if (inst->op != IR_PTRADD && inst->op != IR_COPY && inst->op != IR_ADDRSPACECAST)
-            break;
-        pointer = inst->args[0];
-    }
-    return unknown_object;
+    const IrInst *object = ir_inst(kernel, ir_object_of(kernel, pointer));
+    return object->op == IR_PARAM && object->aux < TRACKED_PARAMETERS ? UINT64_C(1) << object->aux
+                                                                      : unknown_object;
 }
 
 static bool acquires_from_other_waves(IrAccess access) {
