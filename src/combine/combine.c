@@ -112,6 +112,39 @@ static void combine_grouped_store(Combiner *combiner, const IrInst *store, Acces
                       group->size, group->access, words);
 }
 
+// The group's one access, like a member but for its constant offset, its size and its data.
+static IrValue build_buffer_group(Combiner *combiner, const IrInst *member,
+                                  const AccessGroup *group, IrValue data) {
+    IrValue operands[LEGAL_BUFFER_OPERANDS];
+    for (unsigned i = 0; i < LEGAL_BUFFER_IMMEDIATE; i++)
+        operands[i] = made(combiner, ir_operands(&combiner->old->ir, member)[i]);
+    operands[LEGAL_BUFFER_IMMEDIATE] =
+        build_const(&combiner->builder, IR_I64, (uint64_t)group->offset);
+    operands[LEGAL_BUFFER_DATA] = data;
+    return build_list(&combiner->builder, member->op, ir_words_type(group->size / 4), member->aux,
+                      operands, member->count);
+}
+
+static IrValue combine_grouped_buffer(Combiner *combiner, const IrInst *inst, AccessGroup *group) {
+    Builder *builder = &combiner->builder;
+    unsigned first = (unsigned)(access_offset(combiner->old, inst) - group->offset) / 4;
+    unsigned count = legal_bits(inst->type) / 32;
+    if (!group->words)
+        group->words = NEW_ARRAY(combiner->scratch, IrValue, 4);
+    if (inst->op == IR_BUFFER_LOAD) {
+        if (!*group->words)
+            *group->words = build_buffer_group(combiner, inst, group, 0);
+        return build_part(builder, *group->words, first, count);
+    }
+    IrValue data = made(combiner, ir_operands(&combiner->old->ir, inst)[LEGAL_BUFFER_DATA]);
+    for (unsigned i = 0; i < count; i++)
+        group->words[first + i] = build_part(builder, data, i, 1);
+    if (!--group->members_left)
+        build_buffer_group(combiner, inst, group,
+                           build_tuple(builder, group->words, group->size / 4));
+    return 0;
+}
+
 static IrValue low_half_of(Builder *builder, IrInst inst) {
     IrValue a = inst.args[0], b = inst.args[1];
     if (inst.op == IR_MAD_U64 || inst.op == IR_MAD_I64) {
@@ -234,6 +267,8 @@ static IrValue combine_plain(Combiner *combiner, IrValue value) {
 static IrValue combine_inst(Combiner *combiner, IrValue value) {
     const IrInst *inst = legal_inst(combiner->old, value);
     AccessGroup *group = combiner->groups[value];
+    if (group && ir_op_has(inst->op, OP_BUFFER_ACCESS))
+        return combine_grouped_buffer(combiner, inst, group);
     if (group && inst->op == IR_LOAD)
         return combine_grouped_load(combiner, value, group);
     if (group) {

@@ -36,7 +36,10 @@ IrType *choose_negations(const LegalFunction *function, const uint64_t *demanded
 IrValue build_dot_products(Builder *builder, IrValue root, uint32_t demanded);
 
 static inline int64_t access_offset(const LegalFunction *function, const IrInst *access) {
-    return (int64_t)ir_const_bits(legal_inst(function, access->args[1]));
+    IrValue offset = ir_is_pooled(access)
+                         ? ir_operands(&function->ir, access)[LEGAL_BUFFER_IMMEDIATE]
+                         : access->args[1];
+    return (int64_t)ir_const_bits(legal_inst(function, offset));
 }
 
 static inline bool is_lanewise_float(unsigned op) {

@@ -11,6 +11,7 @@ typedef struct Member {
     IrValue value, base;
     int64_t start, end;
     IrAccess access;
+    uint8_t granule; // the members of a group start at multiples of this
 } Member;
 
 typedef struct Window {
@@ -25,6 +26,7 @@ typedef struct Merger {
     AccessGroup **groups;
     Window invariant_loads, loads, stores;
     Window stores_passed; // since the oldest of `loads`
+    bool has_buffers;
 } Merger;
 
 static bool same_base(const Member *a, const Member *b) {
@@ -64,7 +66,7 @@ static void sort(Window *window) {
 }
 
 static bool can_join(const Member *first, const Member *next, int64_t end, bool is_scalar) {
-    return same_base(first, next) && first->access.nontemporal == next->access.nontemporal &&
+    return same_base(first, next) && !((next->start - first->start) & (first->granule - 1)) && first->access.nontemporal == next->access.nontemporal &&
            next->start <= end + (is_scalar ? MAX_SCALAR_GAP : 0) &&
            next->end - first->start <= (is_scalar ? MAX_SCALAR_SPAN : MAX_VECTOR_SPAN);
 }
@@ -119,7 +121,7 @@ static Member member_of(const Merger *merger, IrValue value) {
     const IrInst *inst = legal_inst(merger->function, value);
     int64_t offset = access_offset(merger->function, inst);
     Member member = {value, inst->args[0], offset, offset + legal_bits(inst->type) / 8,
-                     inst->access};
+                     inst->access, 1};
     if (inst->op == IR_LOAD && legal_words(inst) > 1) {
         uint64_t demanded = merger->demanded[value];
         unsigned step = legal_words(inst) == 2 ? 32 : 1, first = trailing_zeros(demanded) / step;
@@ -169,10 +171,59 @@ static void group_block(Merger *merger, IrBlockId block) {
         if (is_plain) {
             (inst->op == IR_LOAD ? add_load : add_store)(merger, member_of(merger, value));
         } else {
+            merger->has_buffers |= ir_op_has(inst->op, OP_BUFFER_ACCESS);
             close_loads(merger);
             close_window(merger, &merger->stores, false);
             close_window(merger, &merger->invariant_loads, true);
         }
+    }
+}
+
+// Whole dwords of a raw buffer, each of which the hardware checks against the bounds by itself.
+// An access whose offset wraps round would take the dwords that are in bounds out with it.
+static bool is_plain_buffer_access(const LegalFunction *function, const IrInst *inst) {
+    IrBufferAccess access = inst->buffer;
+    unsigned swizzle = function->target->generation >= GEN_GFX12 ? 1 << 6 : 1 << 3;
+    return (inst->op == IR_BUFFER_LOAD || inst->op == IR_BUFFER_STORE) && !access.has_index &&
+           !access.is_scalar && !access.is_volatile && !access.is_formatted &&
+           !(access.cache & swizzle) && legal_bits(inst->type) >= 32 &&
+           known_maximum(function, ir_operands(&function->ir, inst)[BUFFER_OFFSET]) +
+                   (uint64_t)access_offset(function, inst) + legal_bits(inst->type) / 8 <=
+               UINT64_C(1) << 32;
+}
+
+// Accesses that differ only in their constant offsets get one base: the first of them.
+static IrValue buffer_base(const Merger *merger, IrValue value) {
+    const IrFunction *ir = &merger->function->ir;
+    const IrInst *inst = ir_inst(ir, value);
+    const Window *window = inst->op == IR_BUFFER_LOAD ? &merger->loads : &merger->stores;
+    for (unsigned i = window->count; i-- > 0;) {
+        const IrInst *other = ir_inst(ir, window->members[i].value);
+        if (other->aux == inst->aux && !memcmp(ir_operands(ir, other), ir_operands(ir, inst),
+                                               LEGAL_BUFFER_IMMEDIATE * sizeof(IrValue)))
+            return window->members[i].base;
+    }
+    return value;
+}
+
+// Buffers are global memory of which nothing is known, so only accesses of LDS can be passed.
+static void group_buffers(Merger *merger, IrBlockId block) {
+    IR_FOR_EACH_INST (value, &merger->function->ir, block) {
+        const IrInst *inst = legal_inst(merger->function, value);
+        if (!ir_op_has(inst->op, OP_READS | OP_WRITES | OP_TERMINATOR) ||
+            !merger->demanded[value] ||
+            (ir_is_plain_access(inst) && inst->access.space == SPACE_LDS))
+            continue;
+        if (!is_plain_buffer_access(merger->function, inst)) {
+            close_loads(merger);
+            close_window(merger, &merger->stores, false);
+            continue;
+        }
+        int64_t offset = access_offset(merger->function, inst);
+        Member member = {value, buffer_base(merger, value), offset,
+                         offset + legal_bits(inst->type) / 8,
+                         (IrAccess){.align_log2 = 2, .space = SPACE_GLOBAL}, 4};
+        (inst->op == IR_BUFFER_LOAD ? add_load : add_store)(merger, member);
     }
 }
 
@@ -185,7 +236,11 @@ AccessGroup **group_accesses(const LegalFunction *function, const uint64_t *dema
     merger.groups = NEW_ARRAY(arena, AccessGroup *, function->ir.insts.count);
     merger.invariant_loads.count = merger.loads.count = merger.stores.count =
         merger.stores_passed.count = 0;
-    for (IrBlockId block = 0; block < function->ir.blocks.count; block++)
+    for (IrBlockId block = 0; block < function->ir.blocks.count; block++) {
+        merger.has_buffers = false;
         group_block(&merger, block);
+        if (merger.has_buffers)
+            group_buffers(&merger, block);
+    }
     return merger.groups;
 }

@@ -261,6 +261,8 @@ bool legalize_conversion(Legalizer *legalizer, Lane *lane, Scalar *result) {
     case IR_FPTRUNC:
     case IR_FPEXT:
         builder->flags = lane->inst->flags & IR_NNAN;
+        if (lane->operand_type == IR_F32 && lane->type == IR_F16)
+            builder->flags |= lane->inst->flags & IR_CONTRACT;
         result->low = float_convert(builder, operand.low, lane->operand_type, lane->type);
         return true;
     case IR_FPTOUI:

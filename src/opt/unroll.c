@@ -102,6 +102,51 @@ static Body measure(const IrFunction *function, const Flow *flow, IrBlockId head
     return body;
 }
 
+enum { NO_STRIDE = -1, DEEPEST_ADDRESS = 8, LARGEST_WIDENED = 8 };
+
+// How much a value seems to grow in each iteration.
+static int64_t stride_of(const IrFunction *function, const Flow *flow, IrBlockId header,
+                         IrValue value, unsigned depth) {
+    const IrInst *inst = ir_inst(function, value);
+    if (inst->block != header)
+        return 0;
+    if (inst->op == IR_PHI) {
+        const IrInst *step = ir_inst(function, find_induction(function, flow, value).step);
+        return step->op == IR_CONST ? (int64_t)MIN(ir_const_bits(step), UINT8_MAX) : NO_STRIDE;
+    }
+    if (!is_pure(inst) || depth == DEEPEST_ADDRESS || ir_is_pooled(inst))
+        return NO_STRIDE;
+    int64_t a = stride_of(function, flow, header, inst->args[0], depth + 1),
+            b = stride_of(function, flow, header, inst->args[1], depth + 1);
+    const IrInst *amount = ir_inst(function, inst->args[1]);
+    if (a == NO_STRIDE || b == NO_STRIDE || (!a && !b))
+        return MIN(a, b);
+    if (inst->op == IR_SHL)
+        return amount->op == IR_CONST && amount->args[0] < 4 ? a << amount->args[0] : NO_STRIDE;
+    return inst->op == IR_ADD || inst->op == IR_PTRADD || inst->op == IR_SEXT ||
+                   inst->op == IR_ZEXT || inst->op == IR_TRUNC || inst->op == IR_ADDRSPACECAST
+               ? a + b
+               : NO_STRIDE;
+}
+
+// A short loop whose every access goes through consecutive dwords. Two of its iterations side by
+// side are a vectorised loop, which `#pragma nounroll` does not forbid.
+static bool can_be_widened(const IrFunction *function, const Flow *flow, IrBlockId header,
+                           const Body *body) {
+    if (body->has_branches || body->cost > LARGEST_WIDENED)
+        return false;
+    bool stores = false;
+    IR_FOR_EACH_INST (value, function, header) {
+        const IrInst *inst = ir_inst(function, value);
+        stores |= inst->op == IR_STORE;
+        if (ir_op_has(inst->op, OP_READS | OP_WRITES | OP_CONVERGENT) &&
+            (!ir_is_plain_access(inst) || ir_place_of(function, inst).size != 4 ||
+             stride_of(function, flow, header, inst->args[0], 0) != 4))
+            return false;
+    }
+    return stores;
+}
+
 static uint64_t choose_copies(const Body *body, uint64_t trips, uint32_t asked) {
     uint64_t wanted = asked == IR_UNROLL_ALL ? trips : MIN(asked, trips);
     if (trips == 1 || (asked && wanted <= LARGEST_ASKED_FOR / body->cost))
@@ -160,8 +205,11 @@ bool unroll_loops(IrFunction *function, const Flow *flow, Unrolling how, Arena *
             trips.count ? measure(function, flow, header, varies_in) : (Body){.is_fixed = true};
         if (body.is_fixed)
             continue;
-        uint64_t copies =
-            choose_copies(&body, trips.count, copies_asked_for(function, flow, header));
+        uint32_t asked = copies_asked_for(function, flow, header);
+        if (asked == IR_UNROLL_NEVER && trips.count % 2 == 0 && trips.count > 2 &&
+            can_be_widened(function, flow, header, &body))
+            asked = 2;
+        uint64_t copies = choose_copies(&body, trips.count, asked);
         if ((copies != trips.count && (copies == 1 || how == UNROLL_WHOLE)) ||
             copies * body.values > room)
             continue;

@@ -365,6 +365,10 @@ static MirInst *emit_vector(Selector *selector, MirOperand result, IsaOpcode opc
     if (isa_table[opcode].traits & ~info->traits & TRAIT_MIXED)
         for (unsigned i = 0; i < count; i++)
             sources[i] = mix_source(selector, &originals[i]);
+    for (unsigned i = 0; i < 3 && opcode == V_FMA_MIXLO_F16; i++) {
+        originals[i] = fold_extension(selector, originals[i]);
+        sources[i] = mix_source(selector, &originals[i]);
+    }
     ConstantBus bus = constant_bus_for(selector, opcode);
     bool is_short = !bus.takes_literal && !(info->traits & TRAIT_NO_DST_SEL) &&
                     !(options & CLAMP) && use_short_form(selector, &opcode, sources, originals);
@@ -433,7 +437,12 @@ MirInst *emit_alu_to(Selector *selector, MirOperand result, IsaOpcode opcode, un
                      const Source *sources) {
     if (isa_table[opcode].format <= FORMAT_SOPP)
         return emit_scalar(selector, result, opcode, sources);
-    return emit_vector(selector, result, opcode, options, sources);
+    if (opcode != V_FMA_MIXLO_F16)
+        return emit_vector(selector, result, opcode, options, sources);
+    // It keeps the high half of its last source, which is of no interest.
+    Source kept = from_operand(in_register(selector, from_value(0), BANK_VGPR, 1));
+    return emit_vector(selector, result, opcode, options,
+                       (Source[]){sources[0], sources[1], sources[2], kept});
 }
 
 MirOperand emit_alu(Selector *selector, IsaOpcode opcode, unsigned options, const Source *sources) {

@@ -47,6 +47,7 @@ static bool fit_on_bus(const Selector *selector, IrValue a, IrValue b, IrValue c
 #define RULE_MACHINE(opcode, type, options, count, ...)                                            \
     from_operand(emit_alu(context, opcode, options, (Source[]){__VA_ARGS__}))
 #define ON_BUS(a, b, c) fit_on_bus(context, a, b, c)
+#define IS_HALF(value) IS_OP(value, IR_F32_FROM_F16)
 #define CONTRACTS(product) (HAS_FLAG(IR_CONTRACT) && FLAG_OF(product, IR_CONTRACT))
 // v_mad_f32 rounds its product as a multiply does, but always flushes denormals. Where an fma is
 // allowed too, the one that has a mix form is taken.

@@ -182,6 +182,12 @@ define("V_CVT_U16_F16", [F16], I16, lambda unit, a: unit.to_integer(False, a, 16
 define("V_CVT_F32_F16", [F16], F32, lambda unit, a: unit.from_float(F16, a))
 define("V_CVT_F32_F64", [F64], F32, lambda unit, a: unit.from_float(F64, a))
 define("V_CVT_F16_F32", [F32], F16, lambda unit, a: unit.from_float(F32, a))
+define(
+    "V_FMA_MIXLO_F16",
+    [F32] * 3,
+    F16,
+    lambda unit, *xs: unit.from_float(F32, Unit(unit.node, F32).fused(*xs)),
+)
 define("V_CVT_F64_F32", [F32], F64, lambda unit, a: unit.from_float(F32, a))
 define("V_CVT_PKRTZ_F16_F32", [F32, F32], V2F16, pack_toward_zero)
 for type in (V2F16, V2BF16):
