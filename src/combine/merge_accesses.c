@@ -174,7 +174,8 @@ static void group_block(Merger *merger, IrBlockId block) {
             merger->has_buffers |= ir_op_has(inst->op, OP_BUFFER_ACCESS);
             close_loads(merger);
             close_window(merger, &merger->stores, false);
-            close_window(merger, &merger->invariant_loads, true);
+            if (!is_only_volatile(inst))
+                close_window(merger, &merger->invariant_loads, true);
         }
     }
 }

@@ -77,6 +77,7 @@ static void optimize(Compilation *compilation, IrFunction *function) {
                     &plan->target, scratch);
     after_ir_pass(compilation, "addresses", function);
     simplify(function, scratch);
+    relax_roots(function, scratch);
     after_ir_pass(compilation, "simplify", function);
     flow = find_loops(compilation, function);
     const ValueFacts *facts = propagate_ranges(function, &flow, plan, &compilation->legal);

@@ -31,6 +31,9 @@ void simplify(IrFunction *function, Arena *scratch);
 // All five, for any function, until no more allocas go.
 void simplify_variables(IrFunction *function, Arena *scratch);
 
+// Needs remove_dead_code to have run.
+void relax_roots(IrFunction *function, Arena *scratch);
+
 // For a module that is not otherwise optimised.
 void fold_control_constants(IrModule *module, Arena *scratch);
 

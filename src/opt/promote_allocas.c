@@ -83,10 +83,20 @@ static bool is_simple(const IrFunction *function, IrType type, uint64_t residue,
     return granule == WORD && residue % WORD == 0 && bits % 32 == 0 && bits <= 32 * IR_MAX_WORDS;
 }
 
+// A number that is not simple lies across words, as in a packed struct, and is taken byte by byte.
+static bool is_number(const IrTypeInfo *info) {
+    return (info->kind == KIND_INTEGER || info->kind == KIND_FLOAT) &&
+           (info->bits == 16 || info->bits == 32 || info->bits == 64);
+}
+
+static IrType bytes_type(const IrFunction *function, IrType type) {
+    return ir_vector_type(&function->module->types, IR_I8, ir_type(function, type)->bits / 8);
+}
+
 static bool splits_into_words(const IrFunction *function, IrType type, uint64_t residue,
                               unsigned granule) {
     const IrTypeInfo *info = ir_type(function, type);
-    if (is_simple(function, type, residue, granule))
+    if (is_simple(function, type, residue, granule) || (granule == WORD && is_number(info)))
         return true;
     if (info->kind < KIND_VECTOR || !info->size || (info->kind == KIND_VECTOR && info->bits % 8))
         return false;
@@ -413,6 +423,9 @@ static IrValue read_words(Promotion *promotion, Place place, IrType type) {
     IrFunction *function = promotion->function;
     if (is_simple(function, type, place.offset, place.granule))
         return read_simple(promotion, &place, type);
+    if (is_number(ir_type(function, type)))
+        return ir_put_reinterpret(&promotion->at,
+                                  read_words(promotion, place, bytes_type(function, type)), type);
     IrValue value = ir_create_undef(function, type);
     for (uint32_t i = 0; i < ir_type(function, type)->count; i++) {
         IrValue member = read_words(promotion, member_place(promotion, place, type, i),
@@ -427,6 +440,10 @@ static void write_words(Promotion *promotion, Place place, IrValue value) {
     if (is_simple(promotion->function, type, place.offset, place.granule)) {
         write_simple(promotion, &place, value);
         return;
+    }
+    if (is_number(ir_type(promotion->function, type))) {
+        type = bytes_type(promotion->function, type);
+        value = ir_put_reinterpret(&promotion->at, value, type);
     }
     for (uint32_t i = 0; i < ir_type(promotion->function, type)->count; i++)
         write_words(promotion, member_place(promotion, place, type, i),

@@ -155,7 +155,9 @@ static IrValue build_permute(Builder *builder, const Shuffle *shuffle, IrValue l
 }
 
 static IrValue build_shuffle(Builder *builder, const Shuffle *shuffle) {
-    IrValue result = build_with_shifts(builder, shuffle, shuffle->on_vector_unit ? 1 : 4);
+    // To move all four bytes of one dword, the scalar unit takes nine instructions.
+    unsigned most_fields = shuffle->on_vector_unit ? 1 : shuffle->source_count == 1 ? 3 : 4;
+    IrValue result = build_with_shifts(builder, shuffle, most_fields);
     if (result)
         return result;
     const IrValue *sources = shuffle->sources;

@@ -81,7 +81,9 @@ def spellings(name: str, bits: int):
         others = (x for x in (1, 8, 32, 64, 128) if x != bits and (x < bits) == (name == "trunc"))
         yield from ((f"i{x}", f"{name} {t} %a to i{x}") for x in others)
     elif name == "icmp":
-        yield from (("i1", f"icmp {x} {t} %a, %b") for x in ("eq", "ne", "ult", "uge", "sgt", "sle"))
+        yield from (
+            ("i1", f"icmp {x} {t} %a, %b") for x in ("eq", "ne", "ult", "uge", "sgt", "sle")
+        )
     elif name in ("add", "sub", "mul", "and", "or", "xor", "shl", "lshr", "ashr"):
         yield t, f"{name} {t} %a, %b"
     elif name in FLAGGED:

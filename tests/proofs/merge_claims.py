@@ -1,36 +1,20 @@
 """The claim that merged loads and stores give the same values, and leave the same memory, as those
 that they replace. Two bases may be any distance apart, unless their accesses are marked apart."""
 
-import re
 from dataclasses import dataclass
 from functools import cache
-from itertools import accumulate
 from typing import NamedTuple
 
 import z3
 from fact_claims import spread
 from guards import constant
-from numbering import SPACES
+from numbering import SPACES, access_field
 from rewrite_claims import Claim, byte_of
 from rewrite_log import Access
-from sources import definitions
 from terms import below, differs
 from world import Value, join, resize
 
 FLAT, GLOBAL, CONSTANT = (SPACES.index(f"SPACE_{x}") for x in ("FLAT", "GLOBAL", "CONSTANT"))
-
-
-@cache
-def access_fields() -> dict[str, tuple[int, int]]:
-    """The place and the width of each field of an IrAccess."""
-    body = re.search(r"struct IrAccess \{(.*?)\}", definitions(), re.S)[1]
-    names, widths = zip(*((x, int(y)) for x, y in re.findall(r"(\w+) : (\d+)", body)), strict=True)
-    return dict(zip(names, zip(accumulate(widths, initial=0), widths, strict=False), strict=True))
-
-
-def access_field(aux: int, name: str) -> int:
-    place, width = access_fields()[name]
-    return aux >> place & (1 << width) - 1
 
 
 class Transfer(NamedTuple):

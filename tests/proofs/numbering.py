@@ -1,8 +1,10 @@
 """The numbers that the compiler gives to operations, types and address spaces."""
 
 import re
+from functools import cache
+from itertools import accumulate
 
-from sources import ROOT
+from sources import ROOT, definitions
 from value_types import TYPES, Type
 
 
@@ -42,3 +44,16 @@ def words_type(count: int) -> Type:
 
 
 TYPE_OF_NUMBER = {type_number(x): x for x in (I8, *TYPES.values(), *map(words_type, range(1, 33)))}
+
+
+@cache
+def access_fields() -> dict[str, tuple[int, int]]:
+    """The place and the width of each field of an IrAccess."""
+    body = re.search(r"struct IrAccess \{(.*?)\}", definitions(), re.S)[1]
+    names, widths = zip(*((x, int(y)) for x, y in re.findall(r"(\w+) : (\d+)", body)), strict=True)
+    return dict(zip(names, zip(accumulate(widths, initial=0), widths, strict=False), strict=True))
+
+
+def access_field(aux: int, name: str) -> int:
+    place, width = access_fields()[name]
+    return aux >> place & (1 << width) - 1

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from numbering import OPERATIONS, TYPE_OF_NUMBER
+from numbering import OPERATIONS, TYPE_OF_NUMBER, access_field
 from value_types import Type
 
 
@@ -62,11 +62,20 @@ class Function:
     insts: list[Inst] = field(default_factory=list)
     run: list[Access] = field(default_factory=list)  # since the last barrier
     groups: set[int] = field(default_factory=set)  # before it
+    passed: set[int] = field(default_factory=set)  # before a volatile access
     seen: int = 0  # the values that there were at the last access or barrier
 
     def add_access(self, kind: str, numbers: list[int]) -> None:
         built, self.seen = range(self.seen, len(self.insts)), len(self.insts)
         self.run.append(Access(kind == "load", *numbers, built))
+        if self.run[-1].group in self.passed:
+            self.groups.add(self.run[-1].group)
+
+    def add_volatile(self) -> None:
+        self.seen = len(self.insts)
+        self.passed |= {
+            x.group for x in self.run if x.group and not access_field(x.aux, "invariant")
+        }
 
     def add_barrier(self):
         groups = {access.group for access in self.run if access.group}
@@ -89,6 +98,8 @@ def read_log(text: str):
             function.insts[numbers[0] : numbers[0] + 1] = [read_inst(*numbers[1:])]
         elif kind in ("load", "store"):
             function.add_access(kind, numbers)
+        elif kind == "volatile":
+            function.add_volatile()
         elif kind == "barrier":
             yield from function.add_barrier()
         else:

@@ -3,7 +3,7 @@
 #include "base/bits.h"
 #include "rewrite/early/folder.h"
 
-enum { LONGEST_INSERT_CHAIN = 32, ONE_ULP = 2 };
+enum { LONGEST_INSERT_CHAIN = 32 };
 
 static bool is_const(const Folder *folder, IrValue value) {
     return folded(folder, value)->op == IR_CONST;
@@ -141,19 +141,9 @@ static IrValue find_member(Folder *folder, IrValue *whole, uint64_t index, IrTyp
                : 0;
 }
 
-// An approximate quotient needs no more than an approximate root to divide by.
-static void relax_root(Folder *folder, IrInst *division) {
-    IrInst root = *folded(folder, division->args[1]);
-    if (!(division->flags & IR_AFN) || root.op != IR_SQRT || root.aux >= ONE_ULP)
-        return;
-    root.aux = ONE_ULP;
-    division->args[1] = fold_new_inst(folder, root);
-}
-
 // x / y is x * (1 / y) if the reciprocal is exact, or if the flags allow it. The reciprocal can
 // then be shared, and leave a loop.
 static void fold_float_division(Folder *folder, IrInst *inst) {
-    relax_root(folder, inst);
     bool is_single = inst->type == IR_F32;
     if (!is_single && inst->type != IR_F64)
         return;
