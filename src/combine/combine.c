@@ -313,8 +313,8 @@ static IrValue improve(Combiner *combiner, IrValue old, IrValue result) {
 
 // The claims "load" and "store" say what the old function did, in the new one's values: the group,
 // the base, the offset, the size, the IrAccess, the data, and the demanded bits of a load's. The
-// accesses that were built meanwhile must do the same. No group may span a "barrier", and only
-// one of invariant loads a "volatile".
+// accesses that were built meanwhile must do the same. No group may span a "barrier", or a
+// "volatile" whose IrAccess may reach its memory.
 static void log_access(Combiner *combiner, IrValue value) {
     Builder *builder = &combiner->builder;
     const IrInst *inst = legal_inst(combiner->old, value);
@@ -325,8 +325,10 @@ static void log_access(Combiner *combiner, IrValue value) {
                     made(combiner, inst->args[0]), (uint64_t)access_offset(combiner->old, inst),
                     legal_bits(inst->type) / 8, inst->aux,
                     made(combiner, is_load ? value : inst->args[2]), combiner->demanded[value]);
+    else if (is_only_volatile(inst))
+        LOG_REWRITE(builder, "volatile", inst->aux);
     else if (ir_op_has(inst->op, OP_READS | OP_WRITES | OP_TERMINATOR))
-        log_rewrite(builder, is_only_volatile(inst) ? "volatile" : "barrier", NULL, 0);
+        log_rewrite(builder, "barrier", NULL, 0);
 }
 
 static void combine_block(Combiner *combiner, IrBlockId block) {

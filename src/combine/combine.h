@@ -42,7 +42,7 @@ static inline int64_t access_offset(const LegalFunction *function, const IrInst 
     return (int64_t)ir_const_bits(legal_inst(function, offset));
 }
 
-// Such an access keeps its place among others, but for loads of what nothing writes.
+// Such an access keeps its place among those that are volatile too, or may touch its memory.
 static inline bool is_only_volatile(const IrInst *inst) {
     return (inst->op == IR_LOAD || inst->op == IR_STORE) && inst->access.is_volatile &&
            !inst->access.ordering;

@@ -159,6 +159,16 @@ static void add_store(Merger *merger, Member store) {
         merger->stores_passed.members[merger->stores_passed.count++] = store;
 }
 
+static void pass_volatile(Merger *merger, const IrInst *inst) {
+    Member whole_space = {.end = INT32_MAX, .access = {.space = inst->access.space}};
+    if (any_may_alias(&merger->stores, &whole_space))
+        close_window(merger, &merger->stores, false);
+    if (merger->stores_passed.count == WINDOW || any_may_alias(&merger->loads, &whole_space))
+        close_loads(merger);
+    if (merger->loads.count)
+        merger->stores_passed.members[merger->stores_passed.count++] = whole_space;
+}
+
 static void group_block(Merger *merger, IrBlockId block) {
     IR_FOR_EACH_INST (value, &merger->function->ir, block) {
         const IrInst *inst = legal_inst(merger->function, value);
@@ -170,12 +180,13 @@ static void group_block(Merger *merger, IrBlockId block) {
             access_offset(merger->function, inst) == (int32_t)access_offset(merger->function, inst);
         if (is_plain) {
             (inst->op == IR_LOAD ? add_load : add_store)(merger, member_of(merger, value));
+        } else if (is_only_volatile(inst)) {
+            pass_volatile(merger, inst);
         } else {
             merger->has_buffers |= ir_op_has(inst->op, OP_BUFFER_ACCESS);
             close_loads(merger);
             close_window(merger, &merger->stores, false);
-            if (!is_only_volatile(inst))
-                close_window(merger, &merger->invariant_loads, true);
+            close_window(merger, &merger->invariant_loads, true);
         }
     }
 }

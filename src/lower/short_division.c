@@ -78,9 +78,24 @@ static IrValue put_lane(IrCursor *at, IrOp op, IrValue a, IrValue b) {
     return result_of(&bypass, op);
 }
 
+// A divisor that is no dword is larger than a dividend that is one, so this needs no branch.
+static IrValue put_short_dividend(IrCursor *at, const IrInst *inst) {
+    IrValue a = ir_put_resize(at, inst->args[0], IR_I32), b = inst->args[1];
+    IrValue zero = ir_create_const(at->function, IR_I32, 0);
+    IrValue high = ir_put_resize(at, ir_put_with_const(at, IR_LSHR, b, 32), IR_I32);
+    IrValue fits = ir_put_compare(at, CMP_EQ, high, zero);
+    IrValue result = ir_put_binary(at, inst->op, a, ir_put_resize(at, b, IR_I32));
+    return ir_put_resize(at, ir_put_select(at, fits, result, inst->op == IR_UDIV ? zero : a),
+                         IR_I64);
+}
+
 static IrValue expand_division(IrCursor *at, IrInst inst, const void *context) {
     if (inst.type != IR_I64)
         return ir_put_lane_by_lane(at, &inst, put_lane);
+    const IrInst *dividend = ir_inst(at->function, ir_resolve(at->function, inst.args[0]));
+    if ((inst.op == IR_UDIV || inst.op == IR_UREM) && dividend->op == IR_ZEXT &&
+        ir_type(at->function, ir_type_of(at->function, dividend->args[0]))->bits <= 32)
+        return put_short_dividend(at, &inst);
     Bypass *last = *(Bypass *const *)context;
     Bypass wanted = {ir_resolve(at->function, inst.args[0]), ir_resolve(at->function, inst.args[1]),
                      .is_signed = inst.op == IR_SDIV || inst.op == IR_SREM};

@@ -125,6 +125,9 @@ static void use_memory(Graph *graph, uint32_t index) {
     node->is_ordered = true;
     if (mir_loads_to_lds(inst) && !(inst->flags & MIR_VOLATILE))
         use_memory_to_lds(graph, index, inst);
+    else if ((inst->flags & MIR_ORDERS_ONLY_LDS) && mir_format(inst) == FORMAT_DS &&
+             !graph->has_loads_to_lds)
+        use_resources(graph, index, 0, 1U << USES_LDS | 1U << USES_LDS_COUNT);
     else if (orders_memory(inst))
         use_resources(graph, index, 0, ALL_ORDERED);
     else if (mir_is(inst, ISA_STORES))

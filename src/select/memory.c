@@ -326,6 +326,8 @@ MirOperand select_access(Selector *selector, IrValue value) {
         selector->flags |= MIR_VOLATILE;
     if (access->op != IR_LOAD && access->op != IR_STORE)
         return select_atomic(selector, value, segment);
+    if (segment == SEGMENT_LDS && access->access.is_volatile && !access->access.ordering)
+        selector->flags |= MIR_ORDERS_ONLY_LDS;
     if (access->op == IR_LOAD && !(access->flags & IR_VECTOR))
         return select_scalar_load(selector, access);
     if (segment == SEGMENT_LDS && select_with_partner(selector, value))

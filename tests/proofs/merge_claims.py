@@ -118,6 +118,7 @@ class Merge(Claim):
         first, end = accesses[0].built.start, accesses[-1].built.stop
         shared = sorted(x for x in below(insts, [x.data for x in old if x.is_load]) if x < first)
         values = [x for x in (*shared, *range(first, end)) if insts[x].op in ("load", "store")]
+        values = [x for x in values if not access_field(insts[x].aux, "is_volatile")]
         return cls(tuple(old), tuple(new_transfer(insts, x) for x in values))
 
     def sides(self, insts):

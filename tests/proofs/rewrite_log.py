@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from numbering import OPERATIONS, TYPE_OF_NUMBER, access_field
+from numbering import OPERATIONS, SPACES, TYPE_OF_NUMBER, access_field
 from value_types import Type
 
 
@@ -57,6 +57,13 @@ def merges_in(run: list[Access], insts: list[Inst]):
             yield Entry("merge", tuple(run[start : end + 1]), insts)
 
 
+def may_alias(plain: int, volatile: int) -> bool:
+    """Of two IrAccess, by their address spaces."""
+    spaces = {SPACES[access_field(x, "space")] for x in (plain, volatile)}
+    is_apart = len(spaces) == 2 and "SPACE_FLAT" not in spaces and "SPACE_CONSTANT" not in spaces
+    return not is_apart and not access_field(plain, "invariant")
+
+
 @dataclass
 class Function:
     insts: list[Inst] = field(default_factory=list)
@@ -71,11 +78,9 @@ class Function:
         if self.run[-1].group in self.passed:
             self.groups.add(self.run[-1].group)
 
-    def add_volatile(self) -> None:
+    def add_volatile(self, aux: int) -> None:
         self.seen = len(self.insts)
-        self.passed |= {
-            x.group for x in self.run if x.group and not access_field(x.aux, "invariant")
-        }
+        self.passed |= {x.group for x in self.run if x.group and may_alias(x.aux, aux)}
 
     def add_barrier(self):
         groups = {access.group for access in self.run if access.group}
@@ -99,7 +104,7 @@ def read_log(text: str):
         elif kind in ("load", "store"):
             function.add_access(kind, numbers)
         elif kind == "volatile":
-            function.add_volatile()
+            function.add_volatile(*numbers)
         elif kind == "barrier":
             yield from function.add_barrier()
         else:

@@ -20,7 +20,7 @@ const NamedValue mir_llvm_flags[] = {
 const NamedValue mir_own_flags[] = {
     {"early-clobber", MIR_EARLY_CLOBBER}, {"volatile", MIR_VOLATILE}, {"invariant", MIR_INVARIANT},
     {"may-raise", MIR_MAY_RAISE}, {"glued", MIR_GLUED}, {"from-asm", MIR_FROM_ASM},
-    {"block-end", MIR_BLOCK_END}, {""}};
+    {"block-end", MIR_BLOCK_END}, {"orders-only-lds", MIR_ORDERS_ONLY_LDS}, {""}};
 
 const NamedValue mir_unit_flags[] = {
     {"lane-mask", UNIT_LANE_MASK}, {"variable", UNIT_VARIABLE}, {"half", UNIT_HALF},
