@@ -6,7 +6,7 @@
 #include "lower/plan/plan.h"
 #include "opt/passes.h"
 
-// In instructions. Only the module's budget binds alwaysinline and a local function's one call.
+// In instructions. Only the module's budgets bind alwaysinline and a local function's one call.
 enum {
     SMALL_CALLEE = 32,
     LARGEST_CALLEE = 2000,
@@ -29,7 +29,9 @@ typedef struct Inliner {
     const PlanOptions *options;
     Arena *scratch;
     Callee *callees;
-    uint64_t *budget;
+    // Of instructions: those that may be copied, and those that may move with a function's one call.
+    // Long chains of wrappers use up only the second.
+    uint64_t *budgets;
     bool heeds_noinline;
 } Inliner;
 
@@ -73,6 +75,22 @@ static bool suits(const IrFunction *caller, const IrInst *call, const IrFunction
     return true;
 }
 
+static bool is_only_call(const Inliner *inliner, const IrFunction *callee) {
+    return inliner->callees[callee->symbol].calls == 1 &&
+           inliner->module->symbols.items[callee->symbol].linkage >= LINKAGE_LINKONCE;
+}
+
+// The one that pays for a call of this function, or null if neither can.
+static uint64_t *budget_for(const Inliner *inliner, const IrFunction *callee) {
+    const Callee *facts = &inliner->callees[callee->symbol];
+    bool moves = is_only_call(inliner, callee);
+    if (facts->size <= inliner->budgets[moves])
+        return &inliner->budgets[moves];
+    return moves && facts->cost <= LARGEST_CALLEE && facts->size <= inliner->budgets[0]
+               ? &inliner->budgets[0]
+               : NULL;
+}
+
 static bool is_worth_it(const Inliner *inliner, const IrFunction *caller, const IrInst *call,
                         const IrFunction *callee) {
     const Callee *facts = &inliner->callees[callee->symbol];
@@ -81,8 +99,7 @@ static bool is_worth_it(const Inliner *inliner, const IrFunction *caller, const 
         return true;
     if (facts->is_barred || ir_attribute(attributes, "noinline"))
         return false;
-    unsigned linkage = inliner->module->symbols.items[callee->symbol].linkage;
-    if (facts->cost <= SMALL_CALLEE || (facts->calls == 1 && linkage >= LINKAGE_LINKONCE))
+    if (facts->cost <= SMALL_CALLEE || is_only_call(inliner, callee))
         return true;
     return caller->insts.count < LARGEST_CALLER &&
            facts->cost <=
@@ -93,7 +110,7 @@ static bool wants(const IrFunction *caller, const IrInst *call, const void *cont
     const Inliner *inliner = context;
     const IrFunction *callee = function_at(caller, ir_operands(caller, call)[0]);
     return callee && inliner->callees[callee->symbol].is_ready &&
-           inliner->callees[callee->symbol].size <= *inliner->budget &&
+           budget_for(inliner, callee) &&
            suits(caller, call, callee) && is_worth_it(inliner, caller, call, callee);
 }
 
@@ -198,7 +215,7 @@ static IrValue inline_call(IrCursor *at, IrInst call, const void *context) {
     const IrFunction *callee = function_at(caller, ir_operands(caller, &call)[0]);
     Copy copy = {caller, callee, NEW_UNSET(inliner->scratch, IrValue, callee->insts.count),
                  caller->blocks.count};
-    *inliner->budget -= inliner->callees[callee->symbol].size;
+    *budget_for(inliner, callee) -= inliner->callees[callee->symbol].size;
     IrValue first_new = caller->insts.count, before_call = ir_block(caller, at->block)->last;
     IrBlockId start = at->block;
     for (uint32_t i = 0; i < callee->param_count; i++) {
@@ -258,10 +275,10 @@ static void finish_function(const Inliner *inliner, IrFunction *function) {
     simplify_variables(function, inliner->scratch);
     IrExpander expander = {IR_CALL, IR_CALL, wants, inline_call, inliner};
     for (unsigned round = 0; round < MOST_ROUNDS; round++) {
-        uint64_t before = *inliner->budget;
+        uint32_t before = function->insts.count;
         ir_expand(function, &expander, inliner->scratch);
         arena_reset(inliner->scratch);
-        if (*inliner->budget == before)
+        if (function->insts.count == before)
             break;
         simplify_variables(function, inliner->scratch);
     }
@@ -298,7 +315,8 @@ static void walk_from(const Inliner *inliner, uint32_t root, IndexVector *path) 
 static void survey(Inliner *inliner, const IrFunction *function) {
     if (function->convention == CONVENTION_KERNEL && ir_attribute(function->attributes, "noinline"))
         inliner->heeds_noinline = false;
-    *inliner->budget += (uint64_t)BUDGET_FOR_EACH * function->insts.count;
+    for (unsigned i = 0; i < 2; i++)
+        inliner->budgets[i] += (uint64_t)BUDGET_FOR_EACH * function->insts.count;
     FOR_EACH (const IrInst, inst, function->insts) {
         const IrFunction *callee =
             inst->op == IR_CALL ? function_at(function, ir_operands(function, inst)[0]) : NULL;
@@ -321,10 +339,10 @@ void internalize_functions(IrModule *module) {
 }
 
 void inline_calls(IrModule *module, const PlanOptions *options, Arena *scratch) {
-    uint64_t budget = LEAST_BUDGET;
+    uint64_t budgets[2] = {LEAST_BUDGET, LEAST_BUDGET};
     Inliner inliner = {module,  options,
                        scratch, NEW_ARRAY(module->arena, Callee, module->symbols.count),
-                       &budget, true};
+                       budgets, true};
     FOR_EACH (const IrSymbol, symbol, module->symbols)
         if (ir_has_body(symbol))
             survey(&inliner, symbol->function);
