@@ -1,36 +1,20 @@
 """The claim that merged loads and stores give the same values, and leave the same memory, as those
 that they replace. Two bases may be any distance apart, unless their accesses are marked apart."""
 
-import re
 from dataclasses import dataclass
 from functools import cache
-from itertools import accumulate
 from typing import NamedTuple
 
 import z3
 from fact_claims import spread
 from guards import constant
-from numbering import SPACES
+from numbering import SPACES, access_field
 from rewrite_claims import Claim, byte_of
 from rewrite_log import Access
-from sources import definitions
 from terms import below, differs
 from world import Value, join, resize
 
 FLAT, GLOBAL, CONSTANT = (SPACES.index(f"SPACE_{x}") for x in ("FLAT", "GLOBAL", "CONSTANT"))
-
-
-@cache
-def access_fields() -> dict[str, tuple[int, int]]:
-    """The place and the width of each field of an IrAccess."""
-    body = re.search(r"struct IrAccess \{(.*?)\}", definitions(), re.S)[1]
-    names, widths = zip(*((x, int(y)) for x, y in re.findall(r"(\w+) : (\d+)", body)), strict=True)
-    return dict(zip(names, zip(accumulate(widths, initial=0), widths, strict=False), strict=True))
-
-
-def access_field(aux: int, name: str) -> int:
-    place, width = access_fields()[name]
-    return aux >> place & (1 << width) - 1
 
 
 class Transfer(NamedTuple):
@@ -134,6 +118,7 @@ class Merge(Claim):
         first, end = accesses[0].built.start, accesses[-1].built.stop
         shared = sorted(x for x in below(insts, [x.data for x in old if x.is_load]) if x < first)
         values = [x for x in (*shared, *range(first, end)) if insts[x].op in ("load", "store")]
+        values = [x for x in values if not access_field(insts[x].aux, "is_volatile")]
         return cls(tuple(old), tuple(new_transfer(insts, x) for x in values))
 
     def sides(self, insts):
