@@ -41,7 +41,7 @@ add_part(gfxc_compiler ir analysis read rewrite opt lower legalize combine mir s
                        regalloc inline_asm finish object driver)
 target_link_libraries(gfxc_base PUBLIC m)
 target_link_libraries(gfxc_isa PUBLIC gfxc_base)
-target_link_libraries(gfxc_emu PUBLIC gfxc_isa)
+target_link_libraries(gfxc_emu PUBLIC gfxc_isa pthread)
 if(NOT GFXC_SANITIZE)
   target_compile_options(gfxc_emu PRIVATE -O3) # at which its loops over lanes vectorise
   foreach(part base isa compiler)
@@ -81,11 +81,13 @@ endfunction()
 
 add_command(gfxc gfxc_compiler)
 add_command(gfxc-run gfxc_emu)
+target_sources(gfxc-run PRIVATE tools/console/console.c)
 if(GFXC_STATIC AND NOT GFXC_SANITIZE)
   target_link_options(gfxc PRIVATE -static -no-pie)
 endif()
 
 include(cmake/library.cmake)
+include(cmake/sim.cmake)
 
 add_executable(matmul EXCLUDE_FROM_ALL examples/matmul.c)
 target_link_libraries(matmul PRIVATE gfxc::static)

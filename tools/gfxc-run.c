@@ -1,4 +1,5 @@
 // gfxc-run: runs a kernel of a code object in the emulator, with its buffers in files.
+#include "console/console.h"
 #include "files/files.h"
 #include "gfxc-run/run.h"
 #include "gfxc/gfxc.h"
@@ -24,6 +25,8 @@ static const char usage[] =
     "  --limit COUNT       fault after this many wave instructions (default 1000000000)\n"
     "  --perturb SEED      let approximate instructions err as far as documented (SEED > 0)\n"
     "  --strict            fault, and not only warn, on a race in LDS or a use of an undefined value\n"
+    "  --unchecked         check addresses, but not waits, hazards, races or undefined values\n"
+    "  --threads COUNT     run workgroups on this many threads (default 1, with which runs repeat)\n"
     "  --stats FILE        write the counts of instructions, cycles and clocks as JSON\n"
     "  --trace             print each instruction and what it wrote\n"
     "  --version\n"
@@ -37,6 +40,7 @@ static const char usage[] =
     "  null                a null pointer\n"
     "  hex:BYTES           a value's bytes in memory order, such as hex:0000803f\n"
     "  TYPE:NUMBER         with the type i8, i16, i32, i64, u8, u16, u32, u64, f16, f32 or f64\n"
+    "  struct:COUNT        a struct by value, whose fields are the next COUNT words, buffers too\n"
     "  image:FORMAT:WxH:BUFFER  a 2D image in a buffer, such as image:rgba32f:640x480:in:FILE. The\n"
     "                      format is r, rg or rgba, then 32f, 16f, 8, 16, or 8, 16 or 32 with i or ui\n"
     "  sampler:WORD,...    of nearest or linear; clamp, border, repeat or mirror; normalized\n"
@@ -47,9 +51,12 @@ typedef struct Command {
     GfxcLaunch launch;
     const char *code_path, *stats_path;
     size_t padding;
-    GfxcArgument *arguments;
+    size_t word_count;
+    GfxcArgument *arguments; // the kernel's: the words that are no struct's fields
+    GfxcArgument *words;
     GfxcArgument *contents; // the same without padding, and for an image its buffer
-    char **output_paths;    // for each argument, or null
+    char **output_paths;    // for each word, or null
+    Meter meter;
 } Command;
 
 static unsigned parse_sizes(const char *option, const char *text, uint64_t most, uint64_t out[3]) {
@@ -64,12 +71,14 @@ static unsigned parse_sizes(const char *option, const char *text, uint64_t most,
     fail(STATUS_USAGE, "%s needs one to three numbers with commas, not '%s'", option, text);
 }
 
-static void print_text(void *file, const char *text, size_t size) {
-    (void)fwrite(text, 1, size, file);
+static void print_text(void *meter, const char *text, size_t size) {
+    erase_meter(meter);
+    (void)fwrite(text, 1, size, stdout);
 }
 
-static void print_line(void *file, const char *line) {
-    fprintf(file, "%s\n", line);
+static void print_line(void *meter, const char *line) {
+    erase_meter(meter);
+    puts(line);
 }
 
 static void parse_options(Command *command, int argc, char **argv) {
@@ -83,13 +92,17 @@ static void parse_options(Command *command, int argc, char **argv) {
                                             {"stats", required_argument, NULL, 's'},
                                             {"perturb", required_argument, NULL, 'p'},
                                             {"strict", no_argument, NULL, 'r'},
+                                            {"unchecked", no_argument, NULL, 'u'},
+                                            {"threads", required_argument, NULL, 'j'},
                                             {"trace", no_argument, NULL, 't'},
                                             {"padding", required_argument, NULL, 'a'},
                                             {"help", no_argument, NULL, 'h'},
                                             {"version", no_argument, NULL, 'v'},
                                             {0}};
     GfxcLaunch *launch = &command->launch;
-    launch->print = print_text, launch->print_context = stdout;
+    launch->print = print_text;
+    launch->progress = update_meter;
+    launch->print_context = launch->trace_context = launch->progress_context = &command->meter;
     uint64_t grid[3] = {1, 1, 1}, block[3] = {1, 1, 1};
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
         switch (option) {
@@ -103,8 +116,10 @@ static void parse_options(Command *command, int argc, char **argv) {
         case 'p': launch->perturb_seed = parse_number("--perturb", optarg, 1, UINT64_MAX); break;
         case 'a': command->padding = parse_number("--padding", optarg, 0, UINT32_MAX); break;
         case 'r': launch->strict = 1; break;
+        case 'u': launch->unchecked = 1; break;
+        case 'j': launch->threads = parse_number("--threads", optarg, 1, GFXC_MAX_THREADS); break;
         case 's': command->stats_path = optarg; break;
-        case 't': launch->trace = print_line, launch->trace_context = stdout; break;
+        case 't': launch->trace = print_line; break;
         case 'v': puts("gfxc-run " GFXC_VERSION); exit(EXIT_SUCCESS);
         case 'h': fputs(usage, stdout); exit(EXIT_SUCCESS);
         default: fail(STATUS_USAGE, "--help lists the options");
@@ -118,18 +133,36 @@ static void parse_options(Command *command, int argc, char **argv) {
     }
 }
 
+// Points each struct at its fields, and leaves those out of the kernel's arguments.
+static void gather_arguments(Command *command) {
+    GfxcLaunch *launch = &command->launch;
+    launch->arguments = command->arguments =
+        need(calloc(command->word_count + 1, sizeof(GfxcArgument)));
+    for (size_t next = 0; next < command->word_count;) {
+        GfxcArgument *argument = &command->arguments[launch->argument_count++];
+        *argument = command->words[next++];
+        if (argument->kind != GFXC_ARGUMENT_STRUCT)
+            continue;
+        if (argument->size > command->word_count - next)
+            fail(STATUS_USAGE, "struct:%zu needs as many words after it", argument->size);
+        argument->data = &command->words[next];
+        next += argument->size;
+    }
+}
+
 static void parse_command(Command *command, int argc, char **argv) {
     parse_options(command, argc, argv);
     if (optind == argc)
         fail(STATUS_USAGE, "no code object is named; --help shows how");
     command->code_path = argv[optind++];
-    size_t count = command->launch.argument_count = (size_t)(argc - optind);
-    command->launch.arguments = command->arguments = need(calloc(count + 1, sizeof(GfxcArgument)));
+    size_t count = command->word_count = (size_t)(argc - optind);
+    command->words = need(calloc(count + 1, sizeof(GfxcArgument)));
     command->output_paths = need(calloc(count + 1, sizeof(char *)));
     command->contents = need(calloc(count + 1, sizeof(GfxcArgument)));
     for (size_t i = 0; i < count; i++)
-        command->arguments[i] = parse_word(argv[optind + i], command->padding,
-                                           &command->contents[i], &command->output_paths[i]);
+        command->words[i] = parse_word(argv[optind + i], command->padding, &command->contents[i],
+                                       &command->output_paths[i]);
+    gather_arguments(command);
 }
 
 static void write_stats(const char *path, const GfxcRunStats *stats) {
@@ -139,21 +172,6 @@ static void write_stats(const char *path, const GfxcRunStats *stats) {
              ", \"clocks\": %.2f}\n",
              stats->instructions, stats->cycles, stats->waves, stats->clocks);
     must_write(path, json, strlen(json));
-}
-
-// Exits unless the run went well.
-static void report_run(const GfxcEmulator *emulator, GfxcRunStatus status) {
-    fflush(stdout);
-    if (status != GFXC_RUN_OK)
-        fprintf(stderr, "gfxc-run: %s: %s\n", status == GFXC_RUN_FAULT ? "fault" : "error",
-                gfxc_emulator_message(emulator));
-    for (const char *line = gfxc_emulator_warning(emulator); *line;) {
-        size_t length = strcspn(line, "\n");
-        fprintf(stderr, "gfxc-run: warning: %.*s\n", (int)length, line);
-        line += length + (line[length] == '\n');
-    }
-    if (status != GFXC_RUN_OK)
-        exit(status);
 }
 
 int main(int argc, char **argv) {
@@ -168,14 +186,19 @@ int main(int argc, char **argv) {
     free(code);
     command.launch.count_clocks = command.stats_path != NULL;
     GfxcRunStats stats = {.struct_size = sizeof stats};
+    command.meter = start_meter("gfxc-run", NULL);
     GfxcRunStatus status = gfxc_emulator_run(emulator, &command.launch, &stats);
-    report_run(emulator, status);
-    for (size_t i = 0; i < command.launch.argument_count; i++) {
+    erase_meter(&command.meter);
+    fflush(stdout);
+    print_findings("gfxc-run", NULL, emulator, status, true);
+    if (status != GFXC_RUN_OK)
+        exit(status);
+    for (size_t i = 0; i < command.word_count; i++) {
         if (command.output_paths[i])
             must_write(command.output_paths[i], command.contents[i].data, command.contents[i].size);
-        if (command.arguments[i].kind == GFXC_ARGUMENT_IMAGE)
+        if (command.words[i].kind == GFXC_ARGUMENT_IMAGE)
             free(command.contents[i].data);
-        free(command.arguments[i].data);
+        free(command.words[i].data);
     }
     if (command.stats_path)
         write_stats(command.stats_path, &stats);
@@ -183,6 +206,7 @@ int main(int argc, char **argv) {
         fail(STATUS_ERROR, "cannot write to standard output: %s", strerror(errno));
     gfxc_emulator_destroy(emulator);
     free(command.arguments);
+    free(command.words);
     free(command.contents);
     free(command.output_paths);
     return EXIT_SUCCESS;

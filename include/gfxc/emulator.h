@@ -12,7 +12,8 @@
 //
 // No function exits, aborts, prints or touches a file. There is no global state: each emulator
 // serves one thread at a time, and any number may run at once. A kernel can reach no host memory
-// but the buffers it is given. The host's floating-point environment is neither used nor changed.
+// but the buffers it is given, or those that its GfxcHost finds. The host's floating-point
+// environment is neither used nor changed.
 //
 // Later versions add fields only at the end of a struct that begins with `struct_size`. Zero such
 // a struct, set `struct_size` to its sizeof, and fill in what you need: zero is always the default.
@@ -46,7 +47,10 @@ typedef enum GfxcArgumentKind {
     GFXC_ARGUMENT_LDS = 3,          // a pointer to `size` bytes of each workgroup's LDS
     GFXC_ARGUMENT_NULL = 4,         // a null pointer
     GFXC_ARGUMENT_IMAGE = 5,        // `data` points at a GfxcImage
-    GFXC_ARGUMENT_SAMPLER = 6       // `data` points at a GfxcSampler
+    GFXC_ARGUMENT_SAMPLER = 6,      // `data` points at a GfxcSampler
+    // A struct by value. `data` points at its `size` fields, which are GfxcArguments of the other
+    // kinds. Each is aligned to the largest power of two, up to 8, that divides its size.
+    GFXC_ARGUMENT_STRUCT = 7
 } GfxcArgumentKind;
 
 // One explicit argument of a kernel. This struct never grows: new kinds point at what they need.
@@ -96,6 +100,46 @@ typedef struct GfxcSampler {
     uint16_t normalized; // if not zero, coordinates run from 0 to 1
 } GfxcSampler;
 
+// Flat addresses from these on reach LDS and scratch, for 4 GiB each.
+#define GFXC_LDS_APERTURE UINT64_C(0x1000000000000)
+#define GFXC_SCRATCH_APERTURE UINT64_C(0x2000000000000)
+
+// An allocation that kernels may use.
+typedef struct GfxcMemory {
+    uint64_t address, size; // as kernels see it
+    void *bytes;            // where the host has it, at the same alignment
+    uint64_t writable;
+} GfxcMemory;
+
+// The counters of global wave sync, which outlast a launch. All zeros at first.
+typedef struct GfxcWaveSync {
+    uint32_t state[256];
+} GfxcWaveSync;
+
+// What a driver gives a launch in place of arguments: an HSA dispatch packet, and the address space
+// in which a runtime has prepared it. The callbacks may come from several threads at once.
+typedef struct GfxcHost {
+    size_t struct_size;
+    uint64_t packet, queue; // the addresses of an hsa_kernel_dispatch_packet_t and its amd_queue_t
+    uint64_t dispatch_id;
+    void *context;
+    // Finds the allocation that holds the address or, failing that, one that the address has just
+    // missed, for the fault to name. Returns 0 if there is neither.
+    int (*find_memory)(void *context, uint64_t address, GfxcMemory *memory);
+    // If not null, a counter that grows whenever an earlier answer of find_memory becomes wrong.
+    const uint64_t *memory_version;
+    // If not null, is called for s_sendmsg's interrupt, with M0.
+    void (*interrupt)(void *context, uint32_t data);
+    // If not null, stands in for the emulator's own. One launch at a time may use it.
+    GfxcWaveSync *wave_sync;
+} GfxcHost;
+
+typedef struct GfxcProgress {
+    uint64_t finished_workgroups, workgroups;
+    uint64_t instructions; // as the instruction limit counts them
+} GfxcProgress;
+
+#define GFXC_MAX_THREADS 256
 #define GFXC_DEFAULT_INSTRUCTION_LIMIT UINT64_C(1000000000)
 #define GFXC_DEFAULT_STACK_SIZE 16384
 
@@ -125,6 +169,18 @@ typedef struct GfxcLaunch {
     void *print_context;
     // If not zero, the statistics get `clocks`, which takes more time and memory.
     uint64_t count_clocks;
+    // Workgroups run on up to this many threads. With 0 or 1 they run on the caller's, and every
+    // run is the same. So do those of a launch that traces, counts clocks or prints by host calls.
+    uint32_t threads;
+    // If not zero, waits, hazards, races and undefined values go unchecked. Addresses never do.
+    uint32_t unchecked;
+    // If not null, is called now and then on the caller's thread. A result other than 0 ends the
+    // launch with GFXC_RUN_ERROR.
+    int (*progress)(void *context, const GfxcProgress *progress);
+    void *progress_context;
+    // If not null, its packet gives the kernel, the sizes and the arguments, and the fields from
+    // `kernel` to `stack_size` are not read. The code must have been attached, not loaded.
+    const GfxcHost *host;
 } GfxcLaunch;
 
 typedef struct GfxcRunStats {
@@ -137,6 +193,12 @@ typedef struct GfxcRunStats {
     double clocks;
 } GfxcRunStats;
 
+typedef enum GfxcFaultKind {
+    GFXC_FAULT_NONE = 0,
+    GFXC_FAULT_ADDRESS = 1, // an access to global memory that is not there, or is read-only
+    GFXC_FAULT_OTHER = 2
+} GfxcFaultKind;
+
 // Returns null if memory ran out.
 GfxcEmulator *gfxc_emulator_create(void);
 // Accepts null.
@@ -144,6 +206,17 @@ void gfxc_emulator_destroy(GfxcEmulator *emulator);
 
 // Copies and relocates a linked code object, of version 5 or 6, in place of any earlier one.
 GfxcRunStatus gfxc_emulator_load(GfxcEmulator *emulator, const void *code, size_t size);
+
+// The same for a code object that a runtime's loader has put in `image`, where it must stay. The
+// emulator reads only names, metadata and source lines from the file.
+GfxcRunStatus gfxc_emulator_attach(GfxcEmulator *emulator, const void *code, size_t size,
+                                   const GfxcMemory *image);
+// The same for descriptors and instructions that have no file, such as a runtime's own.
+GfxcRunStatus gfxc_emulator_attach_bare(GfxcEmulator *emulator, const char *cpu,
+                                        const GfxcMemory *image);
+
+// The name of the kernel whose descriptor is at this address, or null. Valid until the next load.
+const char *gfxc_emulator_kernel_at(const GfxcEmulator *emulator, uint64_t descriptor);
 
 // The name of a kernel of the loaded code object, or null past the last. Valid until the next load.
 const char *gfxc_emulator_kernel_name(const GfxcEmulator *emulator, size_t index);
@@ -155,6 +228,9 @@ GfxcRunStatus gfxc_emulator_run(GfxcEmulator *emulator, const GfxcLaunch *launch
 
 // Why the last load or run failed, or "" if it didn't. Valid until the next of either.
 const char *gfxc_emulator_message(const GfxcEmulator *emulator);
+
+// What ended the last run, if that was a fault.
+GfxcFaultKind gfxc_emulator_fault_kind(const GfxcEmulator *emulator);
 
 // What the last run found wrong without stopping for it, a line for each kind, or "" if nothing.
 const char *gfxc_emulator_warning(const GfxcEmulator *emulator);

@@ -1,5 +1,8 @@
 // The public API: it owns the memory, and catches the failures of all that it calls.
+#include "emu/dispatch/grid.h"
+#include "emu/load/packet.h"
 #include "emu/load/printf.h"
+#include "emu/timing/sample.h"
 
 #include <fenv.h>
 #include <stdlib.h>
@@ -8,7 +11,9 @@ struct GfxcEmulator {
     Diag diag;
     Arena code_arena, launch_arena;
     LoadedCode *code;
-    bool faulted;
+    GfxcFaultKind fault;
+    GfxcWaveSync wave_sync;
+    Worker *workers[GFXC_MAX_THREADS]; // made as launches need them
     char warnings[MAX_WARNINGS_SIZE];
 };
 
@@ -19,22 +24,45 @@ GfxcEmulator *gfxc_emulator_create(void) {
     return emulator;
 }
 
-void gfxc_emulator_destroy(GfxcEmulator *emulator) {
-    if (!emulator)
-        return;
-    arena_free(&emulator->code_arena);
-    arena_free(&emulator->launch_arena);
-    free(emulator);
-}
-
-GfxcRunStatus gfxc_emulator_load(GfxcEmulator *emulator, const void *code, size_t size) {
+static void unload(GfxcEmulator *emulator) {
     emulator->code = NULL;
     emulator->diag.message[0] = '\0';
     arena_free(&emulator->code_arena);
+    emu_free_workers(emulator->workers);
+}
+
+void gfxc_emulator_destroy(GfxcEmulator *emulator) {
+    if (!emulator)
+        return;
+    unload(emulator);
+    free(emulator);
+}
+
+GfxcRunStatus gfxc_emulator_attach(GfxcEmulator *emulator, const void *code, size_t size,
+                                   const GfxcMemory *image) {
+    unload(emulator);
     if (setjmp(emulator->diag.escape))
         return GFXC_RUN_ERROR;
-    emulator->code = emu_load_code(&emulator->code_arena, code, size);
+    emulator->code = emu_load_code(&emulator->code_arena, code, size, image);
     return GFXC_RUN_OK;
+}
+
+GfxcRunStatus gfxc_emulator_load(GfxcEmulator *emulator, const void *code, size_t size) {
+    return gfxc_emulator_attach(emulator, code, size, NULL);
+}
+
+GfxcRunStatus gfxc_emulator_attach_bare(GfxcEmulator *emulator, const char *cpu,
+                                        const GfxcMemory *image) {
+    unload(emulator);
+    if (setjmp(emulator->diag.escape))
+        return GFXC_RUN_ERROR;
+    emulator->code = emu_bare_code(&emulator->code_arena, cpu, image);
+    return GFXC_RUN_OK;
+}
+
+const char *gfxc_emulator_kernel_at(const GfxcEmulator *emulator, uint64_t descriptor) {
+    const LoadedKernel *kernel = emulator->code ? emu_kernel_at(emulator->code, descriptor) : NULL;
+    return kernel ? kernel->name : NULL;
 }
 
 const char *gfxc_emulator_kernel_name(const GfxcEmulator *emulator, size_t index) {
@@ -46,14 +74,16 @@ const char *gfxc_emulator_message(const GfxcEmulator *emulator) {
     return emulator->diag.message;
 }
 
+GfxcFaultKind gfxc_emulator_fault_kind(const GfxcEmulator *emulator) {
+    return emulator->fault;
+}
+
 const char *gfxc_emulator_warning(const GfxcEmulator *emulator) {
     return emulator->warnings;
 }
 
 static const LoadedKernel *find_kernel(GfxcEmulator *emulator, const char *name) {
     const LoadedCode *code = emulator->code;
-    if (!code)
-        diag_fail(&emulator->diag, NO_LOCATION, "no code object is loaded");
     if (!code->kernels.count)
         diag_fail(&emulator->diag, NO_LOCATION, "the code object has no kernels");
     Buffer names = {.arena = &emulator->launch_arena};
@@ -74,31 +104,57 @@ static GfxcLaunch with_defaults(Diag *diag, const GfxcLaunch *given) {
     if (given->struct_size < offsetof(GfxcLaunch, arguments))
         diag_fail(diag, NO_LOCATION, "the launch's struct_size is not set");
     memcpy(&launch, given, MIN(given->struct_size, sizeof launch));
-    if (launch.dimensions < 1 || launch.dimensions > 3)
-        diag_fail(diag, NO_LOCATION, "a launch has 1 to 3 dimensions, not %u", launch.dimensions);
-    for (unsigned i = launch.dimensions; i < 3; i++) {
-        launch.grid[i] = launch.block[i] = 1;
-        launch.offset[i] = 0;
-    }
     if (!launch.stack_size)
         launch.stack_size = GFXC_DEFAULT_STACK_SIZE;
     if (!launch.instruction_limit)
         launch.instruction_limit = GFXC_DEFAULT_INSTRUCTION_LIMIT;
+    launch.threads = MIN(MAX(launch.threads, 1u), GFXC_MAX_THREADS);
     return launch;
+}
+
+static void fill_dimensions(Diag *diag, GfxcLaunch *launch) {
+    if (launch->dimensions < 1 || launch->dimensions > 3)
+        diag_fail(diag, NO_LOCATION, "a launch has 1 to 3 dimensions, not %u", launch->dimensions);
+    for (unsigned i = launch->dimensions; i < 3; i++) {
+        launch->grid[i] = launch->block[i] = 1;
+        launch->offset[i] = 0;
+    }
+}
+
+static Machine *new_machine(GfxcEmulator *emulator, const GfxcLaunch *launch) {
+    Machine *machine = NEW(&emulator->launch_arena, Machine);
+    machine->arena = machine->text.arena = &emulator->launch_arena;
+    machine->fault = &emulator->fault;
+    machine->launch = with_defaults(&emulator->diag, launch);
+    machine->code = emulator->code;
+    if (!machine->code)
+        REFUSE_LAUNCH(machine, "no code object is loaded");
+    if (machine->code->is_attached != (machine->launch.host != NULL))
+        REFUSE_LAUNCH(machine, "a launch must have a host if, and only if, its code is attached");
+    if (machine->launch.host)
+        emu_read_packet(machine);
+    else
+        machine->kernel = find_kernel(emulator, machine->launch.kernel);
+    fill_dimensions(&emulator->diag, &machine->launch);
+    machine->grid = NEW(machine->arena, Grid);
+    *machine->grid = (Grid){.lock = PTHREAD_MUTEX_INITIALIZER,
+                            .changed = PTHREAD_COND_INITIALIZER,
+                            .workers = emulator->workers,
+                            .warnings = emulator->warnings,
+                            .wave_sync = machine->host.wave_sync ? machine->host.wave_sync
+                                                                 : &emulator->wave_sync};
+    return machine;
 }
 
 static GfxcRunStatus run(GfxcEmulator *emulator, const GfxcLaunch *launch, GfxcRunStats *stats) {
     if (setjmp(emulator->diag.escape))
-        return emulator->faulted ? GFXC_RUN_FAULT : GFXC_RUN_ERROR;
-    Machine *machine = NEW(&emulator->launch_arena, Machine);
-    machine->arena = machine->text.arena = &emulator->launch_arena;
-    machine->faulted = &emulator->faulted;
-    machine->warnings = emulator->warnings;
-    machine->launch = with_defaults(&emulator->diag, launch);
-    machine->kernel = find_kernel(emulator, machine->launch.kernel);
-    machine->code = emulator->code;
-    emu_read_descriptor(machine);
-    emu_dispatch(machine);
+        return emulator->fault ? GFXC_RUN_FAULT : GFXC_RUN_ERROR;
+    Machine *machine = new_machine(emulator, launch);
+    emu_prepare_launch(machine);
+    emu_run_grid(machine->grid);
+    machine->stats = machine->grid->stats;
+    if (machine->sample)
+        machine->stats.clocks = emu_launch_clocks(machine);
     emu_print_output(machine);
     if (stats) {
         machine->stats.struct_size = stats->struct_size;
@@ -109,7 +165,7 @@ static GfxcRunStatus run(GfxcEmulator *emulator, const GfxcLaunch *launch, GfxcR
 
 GfxcRunStatus gfxc_emulator_run(GfxcEmulator *emulator, const GfxcLaunch *launch,
                                 GfxcRunStats *stats) {
-    emulator->faulted = false;
+    emulator->fault = GFXC_FAULT_NONE;
     emulator->warnings[0] = '\0';
     emulator->diag.message[0] = '\0';
     fenv_t callers;
@@ -118,5 +174,6 @@ GfxcRunStatus gfxc_emulator_run(GfxcEmulator *emulator, const GfxcLaunch *launch
     GfxcRunStatus status = run(emulator, launch, stats);
     fesetenv(&callers);
     arena_free(&emulator->launch_arena);
+    emu_rest_workers(emulator->workers);
     return status;
 }

@@ -63,38 +63,49 @@ typedef struct Image Image;
 typedef struct LdsLoad LdsLoad;
 typedef struct Races Races;
 typedef struct Sample Sample;
-
+typedef struct WaveTrace WaveTrace;
 typedef struct HostCalls HostCalls;
+typedef struct Grid Grid;
+typedef struct DecodedKernel DecodedKernel;
 
+// What a workgroup runs on. A launch fills one in, down to `sample`, and each resident workgroup
+// gets a copy of that. What they all share and change is in the Grid.
 typedef struct Machine {
-    Arena *arena;
+    Arena *arena; // of the thread
+    Grid *grid;
     GfxcLaunch launch; // with its defaults filled in
+    GfxcHost host;     // all zeros unless the launch has one
     const LoadedCode *code;
     const LoadedKernel *kernel;
     Target target; // with the kernel's wave size
     KernelSetup setup;
-    IsaIndex *index;
-    Step **steps; // for each dword of the image up to `code_end`, once it has been decoded
     uint32_t code_end;
     AddressSpace space;
     VECTOR(Image) images;
+    const uint8_t *preloaded; // the arguments that arrive in SGPRs
     uint8_t *kernarg;
     uint32_t *printf_buffer; // null unless the kernel asks for one, as is the next
     HostCalls *host_calls;
     uint64_t kernarg_address, packet_address, queue_address;
+    uint32_t lds_size, scratch_size;
+    Sample *sample; // null unless the launch counts clocks
+
+    DecodedKernel *decoded;
+    Step **steps; // for each dword of the image up to `code_end`, once it has been decoded
+    HostRegions host_regions;
+    uint32_t group[3]; // the workgroup's id
+    Wave *waves;
+    unsigned wave_count;
     uint8_t *lds;       // and after it, as many bytes with its undefined bits
     LdsLoad *lds_loads; // for each byte, once the launch has loaded into LDS
-    uint32_t lds_size, scratch_size;
-    uint32_t group[3]; // the workgroup that is running
     bool barrier_is_signalled;
     uint64_t instructions_left;
     GfxcRunStats stats;
     Buffer text; // for a line of the trace, or a fault
-    bool *faulted;
-    char *warnings; // a line for each, in MAX_WARNINGS_SIZE bytes that outlast the launch
+    GfxcFaultKind *fault;
     bool has_warned[SUSPICION_COUNT];
     Races *races;
-    Sample *sample; // null unless the launch counts clocks
+    WaveTrace *traces; // for each wave, if the workgroup is in the sample
     struct Trial *trial;
 } Machine;
 
@@ -131,15 +142,30 @@ typedef struct Translations {
     bool are_scalar;
 } Translations;
 
-typedef enum WaveStatus { WAVE_RUNNING, WAVE_YIELDING, WAVE_AT_BARRIER, WAVE_ENDED } WaveStatus;
+typedef enum WaveStatus {
+    WAVE_RUNNING,
+    WAVE_YIELDING,
+    WAVE_AT_BARRIER,
+    WAVE_BLOCKED, // until a wave of any workgroup releases it: see dispatch/grid.h
+    WAVE_ENDED
+} WaveStatus;
+
+// What a blocked wave waits for.
+typedef struct Blockage {
+    bool (*is_over)(Wave *wave); // called with the grid's lock held
+    uint32_t resource, ticket;   // for that function
+} Blockage;
 
 struct Wave {
     Machine *machine;
     const Step *step; // the one being executed, if it could be decoded
     uint32_t offset, next_offset;
     WaveStatus status;
-    unsigned number; // in its workgroup
-    unsigned size;   // lanes
+    Blockage blockage;
+    uint64_t last_poll; // a hash of the last step that may poll, and of what it read
+    bool is_polling;    // it has read the same from the same place twice running
+    unsigned number;    // in its workgroup
+    unsigned size;      // lanes
     uint32_t mode;
     bool scc;
     uint32_t scalars[SLOT_VECTOR0];
@@ -189,10 +215,10 @@ static inline uint32_t *wave_row(const Wave *wave, const IsaOperand *operand, un
 
 #define REFUSE_LAUNCH(machine, ...) diag_fail((machine)->arena->diag, NO_LOCATION, __VA_ARGS__)
 
-// load/descriptor.c, load/arguments.c, dispatch.c: a launch.
+// load/descriptor.c, load/arguments.c, load/packet.c: a launch.
 void emu_read_descriptor(Machine *machine);
 void emu_pass_arguments(Machine *machine);
-void emu_dispatch(Machine *machine);
+void emu_reserve_lds(Machine *machine, uint64_t start, uint64_t size);
 // Returns the address of a copy that the kernel may only read.
 uint64_t emu_map_copy(Machine *machine, const void *data, size_t size, const char *name);
 
@@ -201,6 +227,9 @@ void emu_run_wave(Wave *wave, unsigned quantum);
 
 // report.c
 _Noreturn void emu_fault(Wave *wave, int lane, const char *format, ...)
+    __attribute__((format(printf, 3, 4), cold));
+// The same for GFXC_FAULT_ADDRESS.
+_Noreturn void emu_address_fault(Wave *wave, int lane, const char *format, ...)
     __attribute__((format(printf, 3, 4), cold));
 // For what LLVM's own code does, so never a fault. The second says where the wave is.
 void emu_warn(Machine *machine, Suspicion kind, String message);
@@ -238,6 +267,7 @@ bool emu_prepare_matrix(const Machine *machine, Step *step);
 bool emu_prepare_scaled_conversion(Step *step);
 bool emu_prepare_transpose(Step *step);
 bool emu_prepare_access(Step *step);
+bool emu_prepare_wave_sync(Step *step);
 
 // execute/scalar.c. An operand has 64 bits if its size is 2.
 uint64_t emu_read_scalar(Wave *wave, const IsaOperand *operand);

@@ -1,5 +1,5 @@
 // What the emulator says: faults, warnings and the trace.
-#include "emu/machine.h"
+#include "emu/dispatch/grid.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -60,8 +60,8 @@ __attribute__((format(printf, 3, 0))) static String locate(Wave *wave, int lane,
     return buffer_contents(text);
 }
 
-static _Noreturn void fail(Machine *machine, String message) {
-    *machine->faulted = true;
+static _Noreturn void fail(Machine *machine, GfxcFaultKind kind, String message) {
+    *machine->fault = kind;
     diag_fail(machine->arena->diag, NO_LOCATION, "%.*s", STRING_ARGS(message));
 }
 
@@ -70,16 +70,29 @@ void emu_fault(Wave *wave, int lane, const char *format, ...) {
     va_start(arguments, format);
     String message = locate(wave, lane, format, arguments);
     va_end(arguments);
-    fail(wave->machine, message);
+    fail(wave->machine, GFXC_FAULT_OTHER, message);
+}
+
+void emu_address_fault(Wave *wave, int lane, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    String message = locate(wave, lane, format, arguments);
+    va_end(arguments);
+    fail(wave->machine, GFXC_FAULT_ADDRESS, message);
 }
 
 void emu_warn(Machine *machine, Suspicion kind, String message) {
     if (machine->has_warned[kind])
         return;
     machine->has_warned[kind] = true;
-    size_t used = strlen(machine->warnings);
-    snprintf(machine->warnings + used, MAX_WARNINGS_SIZE - used, "%s%.*s", used ? "\n" : "",
-             STRING_ARGS(message));
+    Grid *grid = machine->grid;
+    pthread_mutex_lock(&grid->lock);
+    size_t used = strlen(grid->warnings);
+    if (!grid->has_warned[kind])
+        snprintf(grid->warnings + used, MAX_WARNINGS_SIZE - used, "%s%.*s", used ? "\n" : "",
+                 STRING_ARGS(message));
+    grid->has_warned[kind] = true;
+    pthread_mutex_unlock(&grid->lock);
 }
 
 void emu_caution(Wave *wave, Suspicion kind, const char *format, ...) {
@@ -100,7 +113,7 @@ void emu_suspect(Wave *wave, int lane, Suspicion kind, const char *format, ...) 
     String message = locate(wave, lane, format, arguments);
     va_end(arguments);
     if (machine->launch.strict)
-        fail(machine, message);
+        fail(machine, GFXC_FAULT_OTHER, message);
     emu_warn(machine, kind, message);
 }
 

@@ -27,7 +27,7 @@ typedef enum Queue {
     QUEUE_STORE,
     QUEUE_SAMPLE, // from gfx12 on
     QUEUE_LDS,
-    QUEUE_SCALAR, // unordered: scalar loads, messages, and flat accesses before gfx10
+    QUEUE_SCALAR, // unordered: scalar loads, messages, GDS, and flat accesses before gfx10
     QUEUE_COUNT
 } Queue;
 
@@ -111,6 +111,7 @@ struct Step {
     bool is_counted;             // in the statistics
     bool has_literal;
     bool precedes_jump; // it is a branch, and an s_branch follows it
+    bool may_poll;      // it reads global memory as an atomic load or an atomic does
     bool are_operands_checked;
     bool is_indexed; // M0 is added to register numbers
     // The same instruction under other settings of s_set_vgpr_msb, as far as they have been met.

@@ -167,7 +167,8 @@ typedef enum IsaTrait {
     TRAIT_SCALE_SEL = 1 << 26,     // `control` tells which lanes and bytes hold the scales
     TRAIT_WMMA = 1 << 27,          // a matrix instruction, but no MFMA
     TRAIT_FORMATS = 1 << 28,       // `control` holds the MatrixFormats of A and B
-    TRAIT_REUSE = 1 << 29          // `control` has the bits at MATRIX_REUSE_SHIFT
+    TRAIT_REUSE = 1 << 29,         // `control` has the bits at MATRIX_REUSE_SHIFT
+    TRAIT_GWS = 1 << 30            // global wave sync: it needs FIELD_GDS, and srcs[0] is its data
 } IsaTrait;
 
 enum { ISA_MAX_DEFS = 2, ISA_MAX_SRCS = 5, ISA_MAX_WORDS = 5 };

@@ -79,6 +79,7 @@ static inline bool is_accepted(const Sampler *sampler, IsaInst pair[2]) {
 
 static inline bool first_half(Sampler *sampler, IsaInst *inst, IsaOpcode opcode, IsaForm form) {
     *inst = (IsaInst){(uint16_t)opcode, (uint8_t)form};
+    inst->fields.flags = isa_table[opcode].traits & TRAIT_GWS ? FIELD_GDS : 0;
     uint32_t pattern = sampler->target->generation == GEN_GFX9 ? DPP_ROW_MIRROR : DPP_ROW_SHARE;
     inst->fields.control = is_dpp16(form) ? pattern
                            : form == FORM_SDWA && isa_table[opcode].format != FORMAT_VOPC

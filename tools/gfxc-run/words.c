@@ -84,6 +84,9 @@ static GfxcArgument parse_argument(char *word, char **output_path) {
     } else if ((rest = after(word, "lds:"))) {
         argument.kind = GFXC_ARGUMENT_LDS;
         argument.size = parse_number("lds:", rest, 0, UINT32_MAX);
+    } else if ((rest = after(word, "struct:"))) {
+        argument.kind = GFXC_ARGUMENT_STRUCT;
+        argument.size = parse_number("struct:", rest, 1, UINT32_MAX);
     } else if (strcmp(word, "null") == 0) {
         argument.kind = GFXC_ARGUMENT_NULL;
     } else {

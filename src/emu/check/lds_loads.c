@@ -46,6 +46,10 @@ void emu_load_into_lds(Wave *wave, int lane, const Step *step, const uint32_t *d
     uint32_t address =
         wave->scalars[REG_M0] + (uint32_t)step->inst[0].fields.immediate + (unsigned)lane * stride;
     bool is_same = memcmp(emu_lds_bytes(wave, lane, address, size), dwords, size) == 0;
+    if (machine->launch.unchecked) {
+        emu_store_lds(wave, lane, address, dwords, undefined, size);
+        return;
+    }
     if (!machine->lds_loads)
         machine->lds_loads = NEW_ARRAY(machine->arena, LdsLoad, machine->lds_size);
     // One wave's loads arrive in order, and the order of two that bring one value doesn't matter.

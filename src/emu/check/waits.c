@@ -14,7 +14,7 @@ void emu_choose_queues(const Machine *machine, Step *step) {
     bool has_store_counter = target_has(&machine->target, FEATURE_STORE_COUNTER);
     IsaOpcode opcode = step_opcode(step);
     if (step->unit == UNIT_LDS) {
-        step->queues[0] = QUEUE_LDS;
+        step->queues[0] = step->inst[0].fields.flags & FIELD_GDS ? QUEUE_SCALAR : QUEUE_LDS;
     } else if (step->unit == UNIT_SCALAR_MEMORY || opcode == S_SENDMSG_RTN_B32 ||
                opcode == S_SENDMSG_RTN_B64 || opcode == S_BARRIER_SIGNAL_ISFIRST) {
         step->queues[0] = QUEUE_SCALAR;

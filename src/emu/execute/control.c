@@ -20,8 +20,12 @@ static bool is_taken(const Wave *wave, IsaOpcode opcode) {
     }
 }
 
+static uint64_t next_address(const Wave *wave) {
+    return wave->machine->code->address + wave->next_offset;
+}
+
 static void jump(Wave *wave, uint64_t address) {
-    uint64_t offset = address - IMAGE_ADDRESS;
+    uint64_t offset = address - wave->machine->code->address;
     if (offset >= wave->machine->code_end || offset % 4)
         emu_fault(wave, NO_LANE, "jumps to 0x%" PRIx64 ", where there is no instruction", address);
     wave->next_offset = (uint32_t)offset;
@@ -29,7 +33,7 @@ static void jump(Wave *wave, uint64_t address) {
 }
 
 static uint64_t branch_target(const Wave *wave, const Step *step) {
-    return IMAGE_ADDRESS + wave->next_offset + 4 * (int16_t)step->inst[0].fields.immediate;
+    return next_address(wave) + 4 * (int16_t)step->inst[0].fields.immediate;
 }
 
 static void branch(Wave *wave, const Step *step) {
@@ -40,7 +44,7 @@ static void branch(Wave *wave, const Step *step) {
 }
 
 static void get_pc(Wave *wave, const Step *step) {
-    emu_write_scalar(wave, step->inst[0].defs, IMAGE_ADDRESS + wave->next_offset);
+    emu_write_scalar(wave, step->inst[0].defs, next_address(wave));
 }
 
 static void call_or_return(Wave *wave, const Step *step) {
@@ -93,7 +97,7 @@ static void set_vgpr_banks(Wave *wave, const Step *step) {
 }
 
 static void add_to_pc(Wave *wave, const Step *step) {
-    jump(wave, IMAGE_ADDRESS + wave->next_offset + emu_read_scalar(wave, step->inst[0].srcs));
+    jump(wave, next_address(wave) + emu_read_scalar(wave, step->inst[0].srcs));
 }
 
 static void stop(Wave *wave, const Step *step) {
@@ -106,6 +110,13 @@ static void stop(Wave *wave, const Step *step) {
               opcode == S_TRAP       ? "the kernel trapped"
               : opcode == S_CODE_END ? "the wave has run out of the code"
                                      : "the wave halts, and nothing will wake it");
+}
+
+static void send_message(Wave *wave, const Step *step) {
+    enum { MESSAGE_INTERRUPT = 1 };
+    const GfxcHost *host = &wave->machine->host;
+    if (step->inst[0].fields.immediate == MESSAGE_INTERRUPT && host->interrupt)
+        host->interrupt(host->context, wave->scalars[REG_M0]);
 }
 
 static void read_clock(Wave *wave, const Step *step) {
@@ -261,6 +272,7 @@ static const Control controls[ISA_OPCODE_COUNT] = {
     [S_ENDPGM] = {change_status},
     [S_BARRIER] = {change_status},
     [S_SLEEP] = {change_status},
+    [S_SENDMSG] = {send_message},
     [S_TRAP] = {stop},
     [S_SETHALT] = {stop},
     [S_SENDMSGHALT] = {stop},
@@ -280,7 +292,6 @@ static const Control controls[ISA_OPCODE_COUNT] = {
     [S_SET_GPR_IDX_IDX] = {set_indexing},
     [S_SET_GPR_IDX_MODE] = {set_indexing},
     // There are no caches, priorities, counters or listeners for these to act on.
-    [S_SENDMSG] = {do_nothing},
     [S_SETPRIO] = {do_nothing},
     [S_WAKEUP] = {do_nothing},
     [S_VERSION] = {do_nothing},

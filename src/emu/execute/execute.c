@@ -19,6 +19,39 @@ static const Step *fetch(Wave *wave) {
     return wave->step;
 }
 
+static void check(Wave *wave, const Step *step) {
+    const Target *target = &wave->machine->target;
+    emu_check_loads(wave, step);
+    if (target->generation < GEN_GFX10)
+        emu_check_cdna_hazards(wave, step);
+    else
+        emu_check_rdna_hazards(wave, step);
+    if (target_has(target, FEATURE_REPLAY_COUNTER))
+        emu_check_replay(wave, step);
+}
+
+static uint64_t hash_registers(const Wave *wave, const Span *spans, unsigned count, uint64_t hash) {
+    unsigned lane = trailing_zeros(wave_exec(wave)) % wave->size;
+    for (const Span *span = spans; span < spans + count; span++)
+        for (unsigned slot = span->slot; slot < span->slot + span->count; slot++)
+            hash = hash * UINT64_C(0x9e3779b97f4a7c15) +
+                   (slot < SLOT_VECTOR0 ? wave->scalars[slot]
+                                        : wave->vectors[slot - SLOT_VECTOR0][lane]);
+    return hash;
+}
+
+// A wave whose first lane gets the same answer twice running is taken to wait for some other wave.
+// A wrong guess changes only the order in which they run.
+static void notice_polling(Wave *wave, const Step *step) {
+    uint64_t hash = hash_registers(wave, step->reads, step->read_count, step->offset);
+    hash = hash_registers(wave, step->writes, step->write_count, hash);
+    if (hash == wave->last_poll) {
+        wave->is_polling = true;
+        wave->status = WAVE_YIELDING;
+    }
+    wave->last_poll = hash;
+}
+
 void emu_run_wave(Wave *wave, unsigned quantum) {
     Machine *machine = wave->machine;
     for (; quantum && wave->status == WAVE_RUNNING; quantum--) {
@@ -26,15 +59,17 @@ void emu_run_wave(Wave *wave, unsigned quantum) {
         if (!machine->instructions_left--)
             emu_fault(wave, NO_LANE, "the launch has reached its limit of %" PRIu64 " instructions",
                       machine->launch.instruction_limit);
-        emu_check_loads(wave, step);
-        if (machine->target.generation < GEN_GFX10)
-            emu_check_cdna_hazards(wave, step);
-        else
-            emu_check_rdna_hazards(wave, step);
-        if (target_has(&machine->target, FEATURE_REPLAY_COUNTER))
-            emu_check_replay(wave, step);
+        if (!machine->launch.unchecked)
+            check(wave, step);
         uint64_t done_cycle = emu_issue(wave, step);
-        emu_execute_tracked(wave, step);
+        if (step->may_poll) // the host could let it pass an earlier store, which a wait forbids
+            __atomic_thread_fence(__ATOMIC_SEQ_CST);
+        if (machine->launch.unchecked)
+            step->execute(wave, step);
+        else
+            emu_execute_tracked(wave, step);
+        if (step->may_poll)
+            notice_polling(wave, step);
         if (step->queues[0])
             emu_enqueue(wave, step, done_cycle);
         machine->stats.instructions += step->is_counted;

@@ -2,6 +2,7 @@
 // register that it names is known to exist.
 #include "emu/check/errata.h"
 #include "emu/check/undefined.h"
+#include "emu/execute/step_cache.h"
 #include "emu/memory/images.h"
 #include "emu/timing/sample.h"
 #include "isa/codec/image.h"
@@ -26,8 +27,9 @@ static Unit unit_of(IsaOpcode opcode) {
 }
 
 static void check_register(Wave *wave, const IsaOperand *operand) {
-    KernelSetup *setup = &wave->machine->setup;
-    unsigned first = operand->reg, alignment = 1, base = 0, limit = setup->sgprs;
+    const KernelSetup *setup = &wave->machine->setup;
+    DecodedKernel *decoded = wave->machine->decoded;
+    unsigned first = operand->reg, alignment = 1, base = 0, limit = decoded->sgprs;
     if (first >= REG_VGPR0) {
         base = first >= REG_AGPR0 ? REG_AGPR0 : REG_VGPR0;
         limit = first >= REG_AGPR0 ? setup->agprs : setup->vgprs;
@@ -40,7 +42,7 @@ static void check_register(Wave *wave, const IsaOperand *operand) {
             (first % 2 || first + operand->size > REG_XNACK_MASK + 2))
             emu_fault(wave, NO_LANE, "an operand is no tuple of registers");
         if ((first & ~1u) == REG_FLAT_SCRATCH)
-            setup->sgprs = setup->sgprs_below_flat_scratch;
+            decoded->sgprs = setup->sgprs_below_flat_scratch;
         return;
     }
     const char *letter = base == REG_AGPR0 ? "a" : base == REG_VGPR0 ? "v" : "s";
@@ -140,7 +142,7 @@ bool emu_choose_executor(const Machine *machine, Step *step) {
     step->access.kind = ACCESS_OTHER;
     if (emu_prepare_control(step) || emu_prepare_scalar_float(machine, step) ||
         emu_prepare_cross_lane(step) || emu_prepare_scaled_conversion(step) ||
-        emu_prepare_transpose(step))
+        emu_prepare_transpose(step) || emu_prepare_wave_sync(step))
         return true;
     if (step_format(step) == FORMAT_IMAGE)
         return emu_prepare_image(step);
@@ -180,7 +182,7 @@ static unsigned decode_at(const Machine *machine, uint32_t offset, IsaInst inst[
     uint32_t words[ISA_MAX_WORDS];
     size_t count = MIN((emu_segment_at(machine->code, offset, 4)->end - offset) / 4, ISA_MAX_WORDS);
     memcpy(words, machine->code->image + offset, count * 4);
-    return 4 * isa_decode(machine->index, words, count, inst);
+    return 4 * isa_decode(machine->decoded->index, words, count, inst);
 }
 
 static void decode_bytes(Wave *wave, Step *step) {
@@ -201,6 +203,13 @@ static bool is_followed_by_jump(const Machine *machine, const Step *step) {
     return is_code(machine, offset) && decode_at(machine, offset, next) && next->opcode == S_BRANCH;
 }
 
+static bool may_poll(const Step *step) {
+    bool is_global = (step->unit == UNIT_VECTOR_MEMORY || step->unit == UNIT_SCALAR_MEMORY) &&
+                     step_format(step) != FORMAT_SCRATCH && step_format(step) != FORMAT_IMAGE;
+    return is_global && step->write_count &&
+           (step->access.kind == ACCESS_ATOMIC || step->inst[0].fields.cache);
+}
+
 static void require_legal(Wave *wave, const char *problem) {
     if (problem)
         emu_fault(wave, NO_LANE, "the instruction is illegal: %s", problem);
@@ -214,7 +223,7 @@ void emu_check_operands(Wave *wave, Step *step) {
 
 Step *emu_decode(Wave *wave) {
     Machine *machine = wave->machine;
-    Step *step = NEW(machine->arena, Step);
+    Step *step = NEW(machine->decoded->arena, Step);
     wave->step = NULL;
     step->offset = wave->offset;
     decode_bytes(wave, step);
@@ -225,6 +234,7 @@ Step *emu_decode(Wave *wave) {
     list_registers(wave, step);
     require_legal(wave, isa_check_encoding(&machine->target, step->inst, NULL));
     step->precedes_jump = step->flags & ISA_BRANCH && is_followed_by_jump(machine, step);
+    step->may_poll = may_poll(step);
     emu_choose_queues(machine, step);
     emu_choose_timing(machine, step);
     if (machine->sample)
@@ -232,6 +242,7 @@ Step *emu_decode(Wave *wave) {
     emu_choose_tracking(step);
     if (machine->target.generation < GEN_GFX10)
         emu_classify_cdna_hazards(&machine->target, step);
+    PUSH(machine->decoded->arena, machine->decoded->steps, step);
     return machine->steps[wave->offset / 4] = step;
 }
 
@@ -254,7 +265,7 @@ Step *emu_resolve_banks(Wave *wave) {
     for (Step *known = plain->next_variant; known; known = known->next_variant)
         if (known->vgpr_banks == wave->vgpr_banks)
             return known;
-    Step *variant = arena_copy(wave->machine->arena, plain, sizeof *plain);
+    Step *variant = arena_copy(wave->machine->decoded->arena, plain, sizeof *plain);
     variant->vgpr_banks = wave->vgpr_banks;
     variant->are_operands_checked = false;
     wave->step = variant;
@@ -271,7 +282,7 @@ static void add_index(Wave *wave, IsaOperand *operand, uint32_t index) {
     const KernelSetup *setup = &wave->machine->setup;
     unsigned end = operand->reg >= REG_AGPR0   ? REG_AGPR0 + setup->agprs
                    : operand->reg >= REG_VGPR0 ? REG_VGPR0 + setup->vgprs
-                                               : setup->sgprs;
+                                               : wave->machine->decoded->sgprs;
     if ((uint64_t)operand->reg + index >= end)
         emu_fault(wave, NO_LANE, "the index %u in m0 leads past the wave's registers", index);
     operand->reg += (uint16_t)index;

@@ -1,5 +1,6 @@
 // Does the runtime's work before a launch: maps the buffers, lays out LDS, and writes the kernel
 // arguments, the dispatch packet and the queue.
+#include "emu/load/packet.h"
 #include "emu/load/printf.h"
 #include "emu/memory/images.h"
 
@@ -7,12 +8,6 @@
 #include <stdio.h>
 
 enum { MAX_KERNARG_SIZE = 1 << 20, KERNARG_ALIGNMENT = 16, DEFAULT_LDS_ALIGNMENT = 16 };
-
-typedef struct DispatchPacket {
-    uint16_t header, dimensions, block[3], reserved0;
-    uint32_t grid[3], scratch_size, lds_size;
-    uint64_t descriptor, kernarg, reserved1, completion_signal;
-} DispatchPacket;
 
 // Kernels read nothing of the queue but the apertures.
 typedef struct DispatchQueue {
@@ -32,7 +27,7 @@ static void put(Machine *machine, const KernelParameter *parameter, const void *
         memcpy(machine->kernarg + parameter->offset, data, MIN(size, parameter->size));
 }
 
-static void add_lds(Machine *machine, uint64_t start, uint64_t size) {
+void emu_reserve_lds(Machine *machine, uint64_t start, uint64_t size) {
     uint32_t most = machine->target.processor->lds_size;
     if (size > most || start + size > most)
         REFUSE_LAUNCH(machine, "the launch needs %" PRIu64 " bytes of LDS, and %s has %u",
@@ -69,13 +64,61 @@ static const char *mismatch(const KernelParameter *parameter, const GfxcArgument
     case GFXC_ARGUMENT_CONST_BUFFER: return parameter->size == 8 && !wants_lds ? NULL : "a buffer";
     case GFXC_ARGUMENT_LDS:
         return wants_lds || (!parameter->kind.length && parameter->size == 4) ? NULL : "LDS";
+    case GFXC_ARGUMENT_STRUCT:
+        return !parameter->kind.length || string_is(parameter->kind, "by_value") ? NULL
+                                                                                 : "a struct";
     case GFXC_ARGUMENT_NULL: return parameter->size == 8 || wants_lds ? NULL : "a null pointer";
     }
     return "something unknown";
 }
 
-static void pass_explicit(Machine *machine, const KernelParameter *parameter, size_t index) {
-    const GfxcArgument *argument = &machine->launch.arguments[index];
+// What an argument takes where no metadata says.
+static uint32_t plain_size(const GfxcArgument *argument) {
+    return argument->kind == GFXC_ARGUMENT_VALUE ? (uint32_t)MIN(argument->size, UINT32_MAX)
+           : argument->kind == GFXC_ARGUMENT_LDS ? 4
+                                                 : 8;
+}
+
+static uint64_t field_offset(uint64_t end_of_last, const GfxcArgument *field) {
+    return align_up(end_of_last, 1u << MIN(trailing_zeros(plain_size(field)), 3));
+}
+
+// Without padding at its end.
+static uint32_t struct_size(Machine *machine, const GfxcArgument *argument, size_t index) {
+    const GfxcArgument *fields = argument->data;
+    if (!fields || !argument->size)
+        REFUSE_LAUNCH(machine, "argument %zu is a struct with no fields", index);
+    uint64_t size = 0;
+    for (const GfxcArgument *field = fields; field < fields + argument->size; field++) {
+        size = field_offset(size, field) + plain_size(field);
+        if (field->kind == GFXC_ARGUMENT_STRUCT || size > MAX_KERNARG_SIZE)
+            REFUSE_LAUNCH(machine, "argument %zu is too large, or has a struct for a field", index);
+    }
+    return (uint32_t)size;
+}
+
+static void pass_explicit(Machine *machine, const KernelParameter *parameter,
+                          const GfxcArgument *argument, size_t index);
+
+// The parameter may be longer than the fields by the padding that its alignment could need.
+static void pass_struct(Machine *machine, const KernelParameter *parameter,
+                        const GfxcArgument *argument, size_t index) {
+    uint32_t size = struct_size(machine, argument, index), offset = 0;
+    if (size > parameter->size || parameter->size - size >= (parameter->size & -parameter->size))
+        REFUSE_LAUNCH(machine, "argument %zu of %s takes %u bytes, but the struct's fields fill %u",
+                      index, machine->kernel->name, parameter->size, size);
+    put(machine, parameter, NULL, 0); // which checks its place
+    const GfxcArgument *fields = argument->data;
+    for (const GfxcArgument *field = fields; field < fields + argument->size; field++) {
+        offset = (uint32_t)field_offset(offset, field);
+        KernelParameter part = {.offset = parameter->offset + offset, .size = plain_size(field)};
+        pass_explicit(machine, &part, field, index);
+        offset += part.size;
+    }
+}
+
+static void pass_explicit(Machine *machine, const KernelParameter *parameter,
+                          const GfxcArgument *argument, size_t index) {
     const char *given = mismatch(parameter, argument);
     if (given)
         REFUSE_LAUNCH(machine, "argument %zu of %s is %.*s and takes %u bytes, but got %s of %zu",
@@ -87,12 +130,16 @@ static void pass_explicit(Machine *machine, const KernelParameter *parameter, si
         put(machine, parameter, argument->data, argument->size);
         return;
     }
+    if (argument->kind == GFXC_ARGUMENT_STRUCT) {
+        pass_struct(machine, parameter, argument, index);
+        return;
+    }
     uint64_t pointer = parameter->size == 4 ? UINT32_MAX : 0; // LDS has an address 0
     if (argument->kind == GFXC_ARGUMENT_LDS) {
         uint32_t alignment =
             parameter->pointee_align ? parameter->pointee_align : DEFAULT_LDS_ALIGNMENT;
         pointer = divide_up(machine->lds_size, alignment) * alignment;
-        add_lds(machine, pointer, argument->size);
+        emu_reserve_lds(machine, pointer, argument->size);
     } else if (argument->kind == GFXC_ARGUMENT_IMAGE) {
         pointer = emu_map_image(machine, argument->data, index);
     } else if (argument->kind == GFXC_ARGUMENT_SAMPLER) {
@@ -137,9 +184,12 @@ static void pass_by_metadata(Machine *machine) {
         REFUSE_LAUNCH(machine, "%s takes %zu arguments, not %zu", kernel->name, count,
                       machine->launch.argument_count);
     count = 0;
-    FOR_EACH (const KernelParameter, parameter, kernel->parameters)
-        if (!is_hidden(parameter))
-            pass_explicit(machine, parameter, count++);
+    FOR_EACH (const KernelParameter, parameter, kernel->parameters) {
+        if (is_hidden(parameter))
+            continue;
+        pass_explicit(machine, parameter, &machine->launch.arguments[count], count);
+        count++;
+    }
     FOR_EACH (const KernelParameter, parameter, kernel->parameters)
         if (is_hidden(parameter))
             put(machine, parameter, &(uint64_t){hidden_value(machine, parameter->kind)}, 8);
@@ -150,11 +200,11 @@ static void pass_in_order(Machine *machine) {
     uint32_t offset = 0;
     for (size_t i = 0; i < machine->launch.argument_count; i++) {
         const GfxcArgument *argument = &machine->launch.arguments[i];
-        uint32_t size = argument->kind == GFXC_ARGUMENT_VALUE ? (uint32_t)argument->size
-                        : argument->kind == GFXC_ARGUMENT_LDS ? 4
-                                                              : 8;
+        uint32_t size = argument->kind == GFXC_ARGUMENT_STRUCT
+                            ? (uint32_t)align_up(struct_size(machine, argument, i), 8)
+                            : plain_size(argument);
         offset = (uint32_t)align_up(offset, 1u << MIN(trailing_zeros(size), 4));
-        pass_explicit(machine, &(KernelParameter){.offset = offset, .size = size}, i);
+        pass_explicit(machine, &(KernelParameter){.offset = offset, .size = size}, argument, i);
         offset += size;
     }
 }
@@ -170,7 +220,7 @@ static uint64_t map_packet(Machine *machine) {
                              .dimensions = (uint16_t)machine->launch.dimensions,
                              .scratch_size = machine->scratch_size,
                              .lds_size = machine->lds_size,
-                             .descriptor = IMAGE_ADDRESS + machine->kernel->descriptor,
+                             .descriptor = machine->code->address + machine->kernel->descriptor,
                              .kernarg = machine->kernarg_address};
     for (unsigned i = 0; i < 3; i++) {
         packet.block[i] = (uint16_t)machine->launch.block[i];
@@ -188,16 +238,16 @@ void emu_pass_arguments(Machine *machine) {
     if ((setup->preload_offset + setup->preload_count) * 4u > size)
         REFUSE_LAUNCH(machine, "%s preloads more than its %u bytes of arguments",
                       machine->kernel->name, setup->kernarg_size);
-    emu_map_region(machine->arena, &machine->space, machine->code->image, machine->code->image_size,
-                   true, "the code object");
     machine->kernarg = arena_allocate(machine->arena, size);
     emu_fill_garbage(machine->kernarg, size, 0);
     machine->kernarg_address = emu_map_region(machine->arena, &machine->space, machine->kernarg,
                                               size, false, "the kernel arguments");
+    if (setup->preload_count)
+        machine->preloaded = machine->kernarg + 4 * setup->preload_offset;
     DispatchQueue queue = {.shared_aperture = APERTURE_SHARED,
                            .private_aperture = APERTURE_PRIVATE};
     machine->queue_address = emu_map_copy(machine, &queue, sizeof queue, "the queue");
-    add_lds(machine, setup->lds_size, machine->launch.dynamic_lds);
+    emu_reserve_lds(machine, setup->lds_size, machine->launch.dynamic_lds);
     if (machine->kernel->has_metadata)
         pass_by_metadata(machine);
     else

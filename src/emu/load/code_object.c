@@ -8,7 +8,6 @@
 enum {
     MAX_IMAGE_SIZE = 1 << 30,
     MAX_SEGMENTS = 64,
-    DESCRIPTOR_SIZE = 64,
     OS_ABI_AMDHSA = 64,
     ABI_VERSION_V4 = 2,
     ABI_VERSION_V6 = 4,
@@ -71,13 +70,18 @@ static void read_header(Loader *loader) {
         REFUSE(loader, "code object version %u is not supported, only 4 to 6", version + 2);
 }
 
+static Target widest_target(const Processor *processor) {
+    Target target = target_default(processor);
+    target_apply_features(&target, STRING("+real-true16")); // which any compiler may have used
+    return target;
+}
+
 static Target read_target(const Loader *loader) {
     uint32_t flags = loader->header.e_flags;
     const Processor *processor = processor_with_elf_machine(flags & FLAGS_MACHINE_MASK);
     if (!processor)
         REFUSE(loader, "the processor 0x%x is not supported", flags & FLAGS_MACHINE_MASK);
-    Target target = target_default(processor);
-    target_apply_features(&target, STRING("+real-true16")); // which any compiler may have used
+    Target target = widest_target(processor);
     if ((flags >> FLAGS_XNACK_SHIFT & 3) == SETTING_OFF)
         target_apply_features(&target, STRING("-xnack"));
     if ((flags >> FLAGS_SRAMECC_SHIFT & 3) == SETTING_OFF)
@@ -85,7 +89,7 @@ static Target read_target(const Loader *loader) {
     return target;
 }
 
-static void load_segments(Loader *loader) {
+static void list_segments(Loader *loader) {
     LoadedCode *code = loader->code;
     Elf64_Phdr header;
     for (unsigned i = 0; i < loader->header.e_phnum; i++) {
@@ -102,6 +106,20 @@ static void load_segments(Loader *loader) {
         PUSH(loader->arena, code->segments, segment);
         code->image_size = MAX(code->image_size, segment.end);
     }
+}
+
+static void attach_image(Arena *arena, LoadedCode *code, const GfxcMemory *image) {
+    if (image->size < code->image_size)
+        diag_fail(arena->diag, NO_LOCATION, "the image is smaller than the code object's segments");
+    code->is_attached = true;
+    code->address = image->address;
+    code->image = image->bytes;
+}
+
+static void copy_segments(Loader *loader) {
+    LoadedCode *code = loader->code;
+    Elf64_Phdr header;
+    code->address = IMAGE_ADDRESS;
     code->image = arena_zeroed(loader->arena, code->image_size);
     for (unsigned i = 0; i < loader->header.e_phnum; i++) {
         read_entry(loader, loader->header.e_phoff, i, &header, sizeof header);
@@ -232,16 +250,20 @@ static void keep_if_debug(Loader *loader, const Elf64_Shdr *section) {
             (String){arena_copy(loader->arena, contents.data, contents.length), contents.length};
 }
 
-LoadedCode *emu_load_code(Arena *arena, const uint8_t *file, size_t size) {
+LoadedCode *emu_load_code(Arena *arena, const uint8_t *file, size_t size, const GfxcMemory *image) {
     Loader loader = {.arena = arena, .file = file, .size = size, .code = NEW(arena, LoadedCode)};
     read_header(&loader);
     loader.code->target = read_target(&loader);
-    load_segments(&loader);
+    list_segments(&loader);
+    if (image)
+        attach_image(arena, loader.code, image);
+    else
+        copy_segments(&loader);
     for (unsigned i = 0; i < loader.header.e_shnum; i++) {
         Elf64_Shdr section = section_at(&loader, i);
         if (section.sh_type == SHT_SYMTAB || section.sh_type == SHT_DYNSYM)
             read_symbols(&loader, &section);
-        else if (section.sh_type == SHT_RELA && section.sh_flags & SHF_ALLOC)
+        else if (section.sh_type == SHT_RELA && section.sh_flags & SHF_ALLOC && !image)
             relocate(&loader, &section);
         else if (section.sh_type == SHT_PROGBITS)
             keep_if_debug(&loader, &section);
@@ -253,6 +275,25 @@ LoadedCode *emu_load_code(Arena *arena, const uint8_t *file, size_t size) {
             read_notes(&loader, &section);
     }
     return loader.code;
+}
+
+LoadedCode *emu_bare_code(Arena *arena, const char *cpu, const GfxcMemory *image) {
+    const Processor *processor = processor_named(string_from(cpu));
+    if (!processor)
+        diag_fail(arena->diag, NO_LOCATION, "the processor '%s' is not supported", cpu);
+    LoadedCode *code = NEW(arena, LoadedCode);
+    code->target = widest_target(processor);
+    code->image_size = (uint32_t)MIN(image->size, MAX_IMAGE_SIZE);
+    PUSH(arena, code->segments, (ImageSegment){0, code->image_size, .executable = true});
+    attach_image(arena, code, image);
+    return code;
+}
+
+const LoadedKernel *emu_kernel_at(const LoadedCode *code, uint64_t descriptor_address) {
+    FOR_EACH (const LoadedKernel, kernel, code->kernels)
+        if (code->address + kernel->descriptor == descriptor_address)
+            return kernel;
+    return NULL;
 }
 
 const ImageSegment *emu_segment_at(const LoadedCode *code, uint64_t start, uint64_t size) {

@@ -154,7 +154,7 @@ static void store(Wave *wave, int lane, const Step *step, Place place, bool seco
         check_stored(wave, lane, operand, data.undefined, place.bytes);
     else
         memcpy(bytes + shadow_distance(wave, place.space), data.undefined, place.bytes);
-    memcpy(bytes, data.dwords, place.bytes);
+    emu_write_shared(bytes, data.dwords, place.bytes);
     if (may_order(step, place))
         emu_release(wave, place.address);
 }
@@ -210,7 +210,7 @@ static void update(Wave *wave, int lane, const Step *step, Place place, bool sec
         place.space == SPACE_GLOBAL ? NULL : bytes + shadow_distance(wave, place.space);
     AtomicInputs in = atomic_inputs(wave, lane, step, second, operand_bits);
     AtomicInputs undefined = atomic_inputs(wave, lane, step, second, undefined_bits);
-    memcpy(&in.old, bytes, access->bytes);
+    emu_read_shared(&in.old, bytes, access->bytes);
     if (shadow)
         memcpy(&undefined.old, shadow, access->bytes);
     AtomicInputs inverted = {in.old ^ undefined.old, in.data ^ undefined.data,
@@ -222,7 +222,11 @@ static void update(Wave *wave, int lane, const Step *step, Place place, bool sec
     else if (changed & low_mask(8 * access->bytes))
         emu_require_defined(wave, step, 0, "what it stores");
     order_atomic(wave, lane, step, place);
-    memcpy(bytes, &result, access->bytes);
+    if (shadow)
+        memcpy(bytes, &result, access->bytes);
+    else
+        while (!emu_swap_shared(bytes, &in.old, result, access->bytes))
+            result = atomic_result(wave, access, place.space, in);
     memcpy(old->dwords + second * access->bytes / 4, &in.old, access->bytes);
     memcpy(old->undefined + second * access->bytes / 4, &undefined.old, access->bytes);
 }

@@ -3,6 +3,7 @@
 #include "emu/check/races.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdio.h>
 
 // Each region has a slot of the address space to itself, so an overrun never lands in another.
@@ -15,6 +16,11 @@ enum {
 };
 #define MAX_REGION_SIZE (UINT64_C(1) << (SLOT_BITS - 1))
 
+void emu_map_code(Arena *arena, AddressSpace *space, const LoadedCode *code) {
+    PUSH(arena, *space,
+         (Region){code->address, code->image_size, code->image, true, "the code object"});
+}
+
 uint64_t emu_map_region(Arena *arena, AddressSpace *space, void *bytes, uint64_t size,
                         bool writable, const char *name) {
     if (space->count == MAX_REGIONS)
@@ -24,8 +30,7 @@ uint64_t emu_map_region(Arena *arena, AddressSpace *space, void *bytes, uint64_t
                   MAX_REGION_SIZE);
     Region region = {(uint64_t)(space->count + 1) << SLOT_BITS, size, bytes, writable};
     // A buffer lies across a multiple of 2^32, where address arithmetic that drops a carry fails.
-    if (space->count)
-        region.address += MAX_REGION_SIZE / 2 - size / 2 / BUFFER_ALIGNMENT * BUFFER_ALIGNMENT;
+    region.address += MAX_REGION_SIZE / 2 - size / 2 / BUFFER_ALIGNMENT * BUFFER_ALIGNMENT;
     snprintf(region.name, sizeof region.name, "%s", name);
     PUSH(arena, *space, region);
     return region.address;
@@ -41,28 +46,81 @@ void emu_fill_garbage(void *bytes, size_t size, uint32_t seed) {
     memset(next, 0xa5, size);
 }
 
+// A buffer that is misaligned in the host's memory has no atomic instruction, so it takes a lock.
+static bool swap_misaligned(uint8_t *bytes, uint64_t *expected, uint64_t desired, unsigned size) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    bool is_same = memcmp(bytes, expected, size) == 0;
+    if (is_same)
+        memcpy(bytes, &desired, size);
+    else
+        memcpy(expected, bytes, size);
+    pthread_mutex_unlock(&lock);
+    return is_same;
+}
+
+bool emu_swap_shared(uint8_t *bytes, uint64_t *expected, uint64_t desired, unsigned size) {
+    if ((uintptr_t)bytes % size)
+        return swap_misaligned(bytes, expected, desired, size);
+    if (size == 8)
+        return __atomic_compare_exchange_n((uint64_t *)bytes, expected, desired, false,
+                                           __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+    uint32_t found = (uint32_t)*expected;
+    bool is_same = __atomic_compare_exchange_n((uint32_t *)bytes, &found, (uint32_t)desired, false,
+                                               __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+    *expected = found;
+    return is_same;
+}
+
+static const Region *host_region_near(Machine *machine, uint64_t address) {
+    const GfxcHost *host = &machine->host;
+    HostRegions *known = &machine->host_regions;
+    uint64_t version =
+        host->memory_version ? __atomic_load_n(host->memory_version, __ATOMIC_ACQUIRE) : 0;
+    if (version != known->version)
+        *known = (HostRegions){version};
+    if (address - machine->code->address < machine->code->image_size)
+        return machine->space.items;
+    for (const Region *region = known->regions; region < known->regions + HOST_REGION_COUNT;
+         region++)
+        if (address - region->address < region->size)
+            return region;
+    GfxcMemory found;
+    if (!host->find_memory(host->context, address, &found))
+        return NULL;
+    Region *region = &known->regions[known->count++ % HOST_REGION_COUNT];
+    *region = (Region){found.address, found.size, found.bytes, found.writable};
+    snprintf(region->name, sizeof region->name, "the buffer at 0x%" PRIx64, found.address);
+    return region;
+}
+
 static const Region *region_near(Wave *wave, int lane, uint64_t address, unsigned size,
                                  const char *verb) {
     const AddressSpace *space = &wave->machine->space;
     uint64_t index = (address >> SLOT_BITS) - 1;
-    if (index >= space->count)
-        emu_fault(wave, lane, "%s %u bytes at 0x%" PRIx64 ", which is in no buffer", verb, size,
-                  address);
-    return &space->items[index];
+    const Region *region = wave->machine->launch.host ? host_region_near(wave->machine, address)
+                           : index < space->count     ? &space->items[index]
+                                                      : NULL;
+    if (!region)
+        emu_address_fault(wave, lane, "%s %u bytes at 0x%" PRIx64 ", which is in no buffer", verb,
+                          size, address);
+    return region;
 }
 
 static _Noreturn void out_of_bounds(Wave *wave, int lane, const Region *region, uint64_t offset,
                                     unsigned size, const char *verb) {
-    emu_fault(wave, lane, "%s %u bytes at offset %" PRId64 " of %s, which has %" PRIu64 " bytes",
-              verb, size, (int64_t)offset, region->name, region->size);
+    emu_address_fault(wave, lane,
+                      "%s %u bytes at offset %" PRId64 " of %s, which has %" PRIu64 " bytes", verb,
+                      size, (int64_t)offset, region->name, region->size);
 }
 
 static const ImageSegment *image_segment(Wave *wave, int lane, uint64_t offset, unsigned size,
                                          const char *verb) {
     const ImageSegment *segment = emu_segment_at(wave->machine->code, offset, size);
     if (!segment)
-        emu_fault(wave, lane, "%s %u bytes at 0x%" PRIx64 " of the code object, in no segment",
-                  verb, size, offset);
+        emu_address_fault(wave, lane,
+                          "%s %u bytes at 0x%" PRIx64 " of the code object, in no segment", verb,
+                          size, offset);
     return segment;
 }
 
@@ -71,7 +129,7 @@ static const ImageSegment *image_segment(Wave *wave, int lane, uint64_t offset, 
 static bool read_widened(const uint8_t *bytes, uint64_t limit, uint64_t offset, void *data,
                          unsigned size) {
     if (offset <= limit && size <= limit - offset) {
-        memcpy(data, bytes + offset, size);
+        emu_read_shared(data, bytes + offset, size);
         return true;
     }
     uint64_t block = is_power_of_two(size) && offset % size == 0 ? MAX(size, WIDENING) : WIDENING;
@@ -90,7 +148,7 @@ static unsigned bytes_before(uint64_t limit, uint64_t offset, unsigned size) {
 unsigned emu_load_global(Wave *wave, int lane, uint64_t address, void *data, unsigned size) {
     const Region *region = region_near(wave, lane, address, size, "reads");
     uint64_t offset = address - region->address, limit = region->size;
-    if (region->address == IMAGE_ADDRESS)
+    if (region == wave->machine->space.items)
         limit = image_segment(wave, lane, offset, 1, "reads")->end;
     if (!read_widened(region->bytes, limit, offset, data, size))
         out_of_bounds(wave, lane, region, offset, size, "reads");
@@ -103,13 +161,13 @@ uint8_t *emu_global_for_store(Wave *wave, int lane, uint64_t address, unsigned s
     if (offset >= region->size || size > region->size - offset)
         out_of_bounds(wave, lane, region, offset, size, "writes");
     bool writable = region->writable;
-    if (region->address == IMAGE_ADDRESS) {
+    if (region == wave->machine->space.items) {
         const ImageSegment *segment = image_segment(wave, lane, offset, size, "writes");
         writable = segment->writable && !segment->executable;
     }
     if (!writable)
-        emu_fault(wave, lane, "writes at offset %" PRIu64 " of %s, which is read-only", offset,
-                  region->name);
+        emu_address_fault(wave, lane, "writes at offset %" PRIu64 " of %s, which is read-only",
+                          offset, region->name);
     return region->bytes + offset;
 }
 

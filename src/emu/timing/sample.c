@@ -1,13 +1,13 @@
 // Records evenly spaced workgroups of a launch. Lane addresses are reduced at once to the cache
 // lines that they touch and the clocks that they take in LDS.
 #include "emu/timing/sample.h"
+#include "emu/load/packet.h"
 #include "emu/timing/lds_banks.h"
 
 enum {
     MAX_GROUPS = 61,    // a prime, so that the picks don't fall in one column of the grid
     MAX_SIZE = 1 << 22, // of the sample, and of the traces of the waves that are resident at once
-    MAX_LINES = 8 * MAX_LANES,  // of an instruction: a filtered sample has four pixels a lane
-    MAX_CONSTANT_SIZE = 1 << 20 // of the arguments or the packet
+    MAX_LINES = 8 * MAX_LANES // of an instruction: a filtered sample has four pixels a lane
 };
 
 // What the running instruction has touched so far.
@@ -32,12 +32,12 @@ void emu_start_sample(Machine *machine, double groups, unsigned waves) {
 void emu_sample_workgroup(Machine *machine, unsigned waves) {
     Sample *sample = machine->sample;
     sample->groups_until_pick--;
-    sample->is_recording = sample->groups_until_pick < 0 && sample->size < MAX_SIZE;
-    if (!sample->is_recording)
+    machine->traces = NULL;
+    if (sample->groups_until_pick >= 0 || sample->size >= MAX_SIZE)
         return;
     sample->groups_until_pick += sample->groups_per_pick;
-    GroupTrace group = {NEW_ARRAY(machine->arena, WaveTrace, waves), waves};
-    PUSH(machine->arena, sample->groups, group);
+    machine->traces = NEW_ARRAY(machine->arena, WaveTrace, waves);
+    PUSH(machine->arena, sample->groups, (GroupTrace){machine->traces, waves});
 }
 
 static void add_line(Footprint *footprint, uint64_t line) {
@@ -49,9 +49,9 @@ static void add_line(Footprint *footprint, uint64_t line) {
 }
 
 static bool is_constant(const Machine *machine, uint64_t address) {
-    return address - machine->kernarg_address < MAX_CONSTANT_SIZE ||
-           address - machine->packet_address < MAX_CONSTANT_SIZE ||
-           address - IMAGE_ADDRESS < machine->code->image_size;
+    return address - machine->kernarg_address < align_up(machine->setup.kernarg_size, LINE_SIZE) ||
+           address - machine->packet_address < sizeof(DispatchPacket) ||
+           address - machine->code->address < machine->code->image_size;
 }
 
 // Hardware interleaves the scratch of a wave's lanes, a dword at a time.
@@ -125,7 +125,7 @@ void emu_record_step(Wave *wave, const Step *step) {
     Arena *arena = wave->machine->arena;
     Sample *sample = wave->machine->sample;
     Footprint *footprint = sample->footprint;
-    WaveTrace *trace = &LAST(sample->groups).waves[wave->number];
+    WaveTrace *trace = &wave->machine->traces[wave->number];
     if (trace->events.count + trace->lines.count < sample->wave_limit) {
         PUSH(arena, trace->events, event_of(wave, step));
         for (unsigned i = 0; i < footprint->line_count; i++)

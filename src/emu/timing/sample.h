@@ -24,10 +24,10 @@ typedef struct Event {
     };
 } Event;
 
-typedef struct WaveTrace {
+struct WaveTrace {
     VECTOR(Event) events;
     VECTOR(uint64_t) lines;
-} WaveTrace;
+};
 
 typedef struct GroupTrace {
     WaveTrace *waves;
@@ -44,7 +44,6 @@ struct Sample {
     // The rest is the state of the recording.
     double groups_per_pick, groups_until_pick;
     uint32_t wave_limit; // on the size of a wave's trace
-    bool is_recording;   // the workgroup that is running
     struct Footprint *footprint;
 };
 
@@ -57,7 +56,7 @@ void emu_record_step(Wave *wave, const Step *step);
 void emu_record_place(Wave *wave, int lane, Place place, bool second);
 
 static inline bool emu_is_recording(const Machine *machine) {
-    return machine->sample && machine->sample->is_recording;
+    return machine->traces;
 }
 
 // Notes memory that a lane of the running instruction touches. `second` is as for emu_place_of.

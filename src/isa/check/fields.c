@@ -108,8 +108,8 @@ static bool offset_is_encodable(const Checker *checker, const MemoryLayout *layo
     IsaFields fields = checker->inst->fields;
     if (info->traits & TRAIT_DS_PAIR)
         return (uint32_t)fields.immediate < 256 && fields.control < 256;
-    bool has_offset =
-        isa_source_count(checker->inst->opcode) || (info->format == FORMAT_DS && info->defs[0]);
+    bool has_offset = isa_source_count(checker->inst->opcode) || info->traits & TRAIT_GWS ||
+                      (info->format == FORMAT_DS && info->defs[0]);
     if (isa_is_typed_buffer_access(checker->inst->opcode))
         fields.control >>= layout->format.width;
     if (fields.control || !has_offset)
@@ -162,6 +162,13 @@ static bool may_load_to_lds(const Checker *checker) {
            info->format != FORMAT_FLAT && info->srcs[0] && !isa_converts_elements(opcode);
 }
 
+// From gfx90a on, CDNA has no GDS memory.
+static bool may_name_gds(const Checker *checker) {
+    if (target_has(checker->target, FEATURE_UNIFIED_AGPRS))
+        return checker->info->traits & TRAIT_GWS;
+    return !(checker->info->traits & TRAIT_NO_GDS);
+}
+
 static const char *check_memory_fields(const Checker *checker) {
     const IsaInst *inst = checker->inst;
     const IsaInfo *info = checker->info;
@@ -193,9 +200,14 @@ static const char *check_memory_fields(const Checker *checker) {
     unsigned flags = (accesses && layout->offen.width ? FIELD_OFFEN | FIELD_IDXEN : 0) |
                      (layout->scaled.width && adds_register_offset(inst) ? FIELD_SCALED : 0) |
                      (layout->lds.width && may_load_to_lds(checker) ? FIELD_LDS : 0) |
-                     (layout->gds.width && !(info->traits & TRAIT_NO_GDS) ? FIELD_GDS : 0);
+                     (layout->gds.width && may_name_gds(checker) ? FIELD_GDS : 0);
     if (inst->fields.flags & ~flags)
         return "this instruction has no such modifier";
+    if (info->traits & TRAIT_GWS && !(inst->fields.flags & FIELD_GDS))
+        return "global wave sync needs the gds modifier";
+    if (info->traits & TRAIT_GWS && inst->srcs[0].kind && inst->srcs[0].reg % 2 &&
+        target_has(checker->target, FEATURE_ALIGNED_TUPLES))
+        return "the data of global wave sync must be in an even register";
     const IsaOperand data[] = {inst->defs[0], inst->srcs[1], inst->srcs[2]};
     if ((is_agpr(data[0]) || is_agpr(data[1]) || is_agpr(data[2])) &&
         (is_vgpr(data[0]) || is_vgpr(data[1]) || is_vgpr(data[2])))

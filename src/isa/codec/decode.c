@@ -402,6 +402,7 @@ static void decode_vector_memory(Decoder *decoder, IsaInst *inst, const MemoryLa
         info->srcs[0])
         inst->srcs[0] = register_operand(REG_VGPR0 + field_get(layout->srcs[0], address),
                                          isa_source_dwords(decoder->target, inst, 0));
+    decoder->failed |= agpr && info->traits & TRAIT_GWS;
     unsigned data_operands = info->format == FORMAT_DS ? 2 : 1;
     for (unsigned i = 1; i <= data_operands; i++)
         if (info->srcs[i])

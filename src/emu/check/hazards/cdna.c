@@ -236,7 +236,7 @@ static uint32_t traits_of(const Step *step) {
         return vector_traits(step);
     uint32_t reads_m0 = step->flags & ISA_READS_M0 || step->access.into_lds ? READS_M0_EARLY : 0;
     if (step->unit == UNIT_LDS)
-        return IS_LDS | (step->access.adds_lane ? reads_m0 : 0);
+        return IS_LDS | (step->access.adds_lane || inst->fields.flags & FIELD_GDS ? reads_m0 : 0);
     if (step->unit == UNIT_VECTOR_MEMORY) {
         // A buffer store whose offset is in an SGPR takes long enough to issue.
         bool is_slow = step_format(step) == FORMAT_MUBUF && inst->srcs[2].kind == ISA_REGISTER;

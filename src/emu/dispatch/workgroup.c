@@ -1,16 +1,11 @@
-// Runs a grid: one workgroup after another, and the waves of each in turn.
+// Starts the waves of a workgroup, and runs them in turn.
 #include "emu/check/lds_loads.h"
 #include "emu/check/races.h"
 #include "emu/check/undefined.h"
+#include "emu/dispatch/grid.h"
 #include "emu/timing/sample.h"
 
-#include <inttypes.h>
-
-enum {
-    MAX_WORKGROUP_SIZE = 1024,
-    MAX_SCRATCH_SIZE = 1 << 18,
-    QUANTUM = 256 // instructions in a wave's turn, so that one that spins lets the others on
-};
+enum { QUANTUM = 256 }; // instructions in a wave's turn, so that one that spins lets the others on
 
 enum {
     INPUT_SEGMENT_BUFFER = 1 << 0,
@@ -21,38 +16,6 @@ enum {
     INPUT_FLAT_SCRATCH = 1 << 5,
     INPUT_SCRATCH_SIZE = 1 << 6
 };
-
-static unsigned checked_workgroup_size(Machine *machine) {
-    const LoadedKernel *kernel = machine->kernel;
-    const uint32_t *block = machine->launch.block, *required = kernel->required_block;
-    uint64_t size = 1;
-    for (unsigned i = 0; i < 3; i++) {
-        if (!block[i] || !machine->launch.grid[i])
-            REFUSE_LAUNCH(machine, "the grid and the block must be at least 1 in each dimension");
-        if (required[i] && required[i] != block[i])
-            REFUSE_LAUNCH(machine, "%s requires a block of %u,%u,%u", kernel->name, required[0],
-                          required[1], required[2]);
-        size = MIN(size * block[i], UINT32_MAX);
-    }
-    unsigned most = kernel->max_workgroup_size ? MIN(kernel->max_workgroup_size, MAX_WORKGROUP_SIZE)
-                                               : MAX_WORKGROUP_SIZE;
-    if (size > most)
-        REFUSE_LAUNCH(machine, "the block has %" PRIu64 " work-items, and %s allows %u", size,
-                      kernel->name, most);
-    return (unsigned)size;
-}
-
-static uint32_t checked_scratch_size(Machine *machine) {
-    const KernelSetup *setup = &machine->setup;
-    uint64_t size = setup->scratch_size;
-    if (setup->has_dynamic_stack)
-        size += machine->launch.stack_size;
-    if (size > MAX_SCRATCH_SIZE)
-        REFUSE_LAUNCH(machine,
-                      "the launch needs %" PRIu64 " bytes of scratch a lane, of at most %d", size,
-                      MAX_SCRATCH_SIZE);
-    return setup->has_scratch ? (uint32_t)align_up(size, 4) : 0;
-}
 
 static uint32_t *put_pair(uint32_t *next, uint64_t value) {
     memcpy(next, &value, sizeof value);
@@ -91,12 +54,13 @@ static void set_scalar_inputs(Wave *wave, unsigned waves) {
     if (setup->user_inputs & INPUT_KERNARG)
         next = put_pair(next, machine->kernarg_address);
     if (setup->user_inputs & INPUT_DISPATCH_ID)
-        next = put_pair(next, 0);
+        next = put_pair(next, machine->host.dispatch_id);
     if (setup->user_inputs & INPUT_FLAT_SCRATCH)
         next = sets_up_scratch ? put_pair(next, emu_flat_scratch_input()) : next + 2;
     if (setup->user_inputs & INPUT_SCRATCH_SIZE)
         *next++ = machine->scratch_size;
-    memcpy(next, machine->kernarg + 4 * setup->preload_offset, 4 * setup->preload_count);
+    if (setup->preload_count)
+        memcpy(next, machine->preloaded, 4 * setup->preload_count);
     if (target_has(&machine->target, FEATURE_ARCHITECTED_SGPRS)) {
         set_ttmps(wave);
         return;
@@ -134,7 +98,7 @@ static void set_workitem_ids(Wave *wave, const uint32_t extent[3]) {
     put_pair(wave->scalars + REG_EXEC, low_mask(count));
 }
 
-static void start_wave(Wave *wave, const uint32_t extent[3], unsigned waves) {
+static void start_wave(Wave *wave, const uint32_t extent[3], uint32_t seed) {
     Machine *machine = wave->machine;
     unsigned rows = machine->setup.vgprs + machine->setup.agprs;
     *wave = (Wave){.machine = machine,
@@ -148,14 +112,16 @@ static void start_wave(Wave *wave, const uint32_t extent[3], unsigned waves) {
                    .size = machine->target.wave_size,
                    .mode = machine->setup.mode,
                    .next_offset = machine->setup.entry};
-    uint32_t seed = (uint32_t)machine->stats.waves++ * 2;
     memset(wave->slots, 0, (SLOT_VECTOR0 + rows) * sizeof *wave->slots);
     emu_fill_garbage(wave->scalars, sizeof wave->scalars, seed);
     emu_fill_garbage(wave->vectors, rows * sizeof *wave->vectors, seed + 1);
     wave->scc = wave->scalars[REG_SCC] & 1;
-    set_scalar_inputs(wave, waves);
+    set_scalar_inputs(wave, machine->wave_count);
     set_workitem_ids(wave, extent);
-    emu_start_tracking(wave, seed, seed + 1);
+    if (machine->launch.unchecked)
+        memset(wave->undefined, 0, (SLOT_VECTOR0 + rows) * sizeof *wave->undefined);
+    else
+        emu_start_tracking(wave, seed, seed + 1);
 }
 
 // Called when no wave can go on. A wave that has ended no longer takes part in barriers.
@@ -178,32 +144,50 @@ static bool release_barrier(Wave *waves, unsigned count) {
     return any;
 }
 
-static void run_workgroup(Machine *machine, Wave *waves) {
+void emu_start_workgroup(Machine *machine, uint64_t number) {
     const GfxcLaunch *launch = &machine->launch;
-    uint32_t extent[3];
+    uint32_t extent[3], first_wave = (uint32_t)number * machine->grid->group_waves;
     for (unsigned i = 0; i < 3; i++)
         extent[i] = MIN(launch->block[i], launch->grid[i] - machine->group[i] * launch->block[i]);
-    unsigned count = divide_up(extent[0] * extent[1] * extent[2], machine->target.wave_size);
-    emu_fill_garbage(machine->lds, machine->lds_size, ~(uint32_t)machine->stats.waves);
-    memset(machine->lds + machine->lds_size, 0xff, machine->lds_size);
+    machine->wave_count = divide_up(extent[0] * extent[1] * extent[2], machine->target.wave_size);
+    machine->stats = (GfxcRunStats){.waves = machine->wave_count};
+    emu_fill_garbage(machine->lds, machine->lds_size, ~first_wave);
+    memset(machine->lds + machine->lds_size, launch->unchecked ? 0 : 0xff, machine->lds_size);
     emu_forget_lds_loads(machine);
     emu_start_races(machine);
     if (machine->sample)
-        emu_sample_workgroup(machine, count);
-    for (unsigned i = 0; i < count; i++)
-        start_wave(&waves[i], extent, count);
-    bool progress;
-    do {
-        progress = false;
-        for (unsigned i = 0; i < count; i++) {
-            if (waves[i].status == WAVE_RUNNING) {
-                emu_run_wave(&waves[i], QUANTUM);
-                progress = true;
-            }
+        emu_sample_workgroup(machine, machine->wave_count);
+    for (unsigned i = 0; i < machine->wave_count; i++)
+        start_wave(&machine->waves[i], extent, 2 * (first_wave + i));
+}
+
+static void try_to_unblock(Wave *wave) {
+    pthread_mutex_t *lock = &wave->machine->grid->lock;
+    pthread_mutex_lock(lock);
+    if (wave->blockage.is_over(wave))
+        wave->status = WAVE_RUNNING;
+    pthread_mutex_unlock(lock);
+}
+
+Activity emu_run_round(Machine *machine) {
+    Activity most = ACTIVITY_ENDED;
+    for (Wave *wave = machine->waves; wave < machine->waves + machine->wave_count; wave++) {
+        if (wave->status == WAVE_BLOCKED)
+            try_to_unblock(wave);
+        if (wave->status == WAVE_RUNNING) {
+            emu_run_wave(wave, QUANTUM);
+            most = MAX(most, wave->is_polling ? ACTIVITY_POLLING : ACTIVITY_RUNNING);
+        } else if (wave->status == WAVE_BLOCKED) {
+            most = MAX(most, ACTIVITY_BLOCKED);
         }
-    } while (progress || release_barrier(waves, count));
-    for (unsigned i = 0; i < count; i++)
-        machine->stats.cycles += waves[i].cycle;
+    }
+    if (most != ACTIVITY_ENDED)
+        return most;
+    if (release_barrier(machine->waves, machine->wave_count))
+        return ACTIVITY_RUNNING;
+    for (unsigned i = 0; i < machine->wave_count; i++)
+        machine->stats.cycles += machine->waves[i].cycle;
+    return ACTIVITY_ENDED;
 }
 
 static Wave *allocate_waves(Machine *machine, unsigned count) {
@@ -224,29 +208,9 @@ static Wave *allocate_waves(Machine *machine, unsigned count) {
     return waves;
 }
 
-void emu_dispatch(Machine *machine) {
-    unsigned workgroup_size = checked_workgroup_size(machine);
-    machine->scratch_size = checked_scratch_size(machine);
-    emu_pass_arguments(machine);
+void emu_equip_machine(Machine *machine) {
     machine->lds = arena_allocate(machine->arena, (size_t)2 * machine->lds_size);
-    machine->index = isa_index(machine->arena, &machine->target);
-    machine->instructions_left = machine->launch.instruction_limit;
-    FOR_EACH (const ImageSegment, segment, machine->code->segments)
-        if (segment->executable)
-            machine->code_end = MAX(machine->code_end, segment->end);
-    machine->steps = NEW_ARRAY(machine->arena, Step *, machine->code_end / 4 + 1);
-    unsigned count = divide_up(workgroup_size, machine->target.wave_size);
-    Wave *waves = allocate_waves(machine, count);
-    emu_prepare_races(machine, count);
-    uint32_t groups[3], *group = machine->group;
-    for (unsigned i = 0; i < 3; i++)
-        groups[i] = (uint32_t)divide_up(machine->launch.grid[i], machine->launch.block[i]);
-    if (machine->launch.count_clocks)
-        emu_start_sample(machine, (double)groups[0] * groups[1] * groups[2], count);
-    for (group[2] = 0; group[2] < groups[2]; group[2]++)
-        for (group[1] = 0; group[1] < groups[1]; group[1]++)
-            for (group[0] = 0; group[0] < groups[0]; group[0]++)
-                run_workgroup(machine, waves);
-    if (machine->sample)
-        machine->stats.clocks = emu_launch_clocks(machine);
+    machine->waves = allocate_waves(machine, machine->grid->group_waves);
+    if (!machine->launch.unchecked)
+        emu_prepare_races(machine, machine->grid->group_waves);
 }
