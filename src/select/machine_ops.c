@@ -391,7 +391,9 @@ static MirOperand with_sign_of_address(Selector *selector, MirOperand address) {
 MirOperand select_machine_op(Selector *selector, const IrInst *inst) {
     Call call = choose_row(selector, inst);
     drop_zero_scales(selector, &call);
-    if (ir_op_has(inst->op, OP_WRITES))
+    // A transfer is ordered as the access of memory that it is, and may be replayed.
+    bool is_transfer = call.is_addressed && isa_table[call.opcode].format != FORMAT_DS;
+    if (ir_op_has(inst->op, OP_WRITES) && !is_transfer)
         selector->flags |= MIR_VOLATILE;
     const MirInst *made = emit_call(selector, &call);
     require_encodable(selector, inst, made);

@@ -403,6 +403,7 @@ static void decode_vector_memory(Decoder *decoder, IsaInst *inst, const MemoryLa
         info->srcs[0])
         inst->srcs[0] = register_operand(REG_VGPR0 + field_get(layout->srcs[0], address),
                                          isa_source_dwords(decoder->target, inst, 0));
+    decoder->failed |= agpr && info->traits & TRAIT_GWS;
     if (info->srcs[1])
         inst->srcs[1] =
             vector(decoder, field_get(data_field(layout, info), bits), info->srcs[1], agpr);
