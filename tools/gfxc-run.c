@@ -19,6 +19,7 @@ static const char usage[] =
     "  --grid X[,Y[,Z]]    work-items in all (default 1); sets the number of dimensions\n"
     "  --block X[,Y[,Z]]   work-items in a workgroup (default 1)\n"
     "  --offset X[,Y[,Z]]  the global offset\n"
+    "  --cluster X[,Y[,Z]] workgroups in a cluster, on gfx1250 (default: what the kernel requires)\n"
     "  --lds BYTES         dynamic LDS\n"
     "  --stack BYTES       a lane's stack, for recursion and dynamic allocas (default 16384)\n"
     "  --padding BYTES     let the kernel overrun each buffer by this much (default 0)\n"
@@ -82,34 +83,28 @@ static void print_line(void *meter, const char *line) {
 }
 
 static void parse_options(Command *command, int argc, char **argv) {
-    static const struct option options[] = {{"kernel", required_argument, NULL, 'k'},
-                                            {"grid", required_argument, NULL, 'g'},
-                                            {"block", required_argument, NULL, 'b'},
-                                            {"offset", required_argument, NULL, 'o'},
-                                            {"lds", required_argument, NULL, 'l'},
-                                            {"stack", required_argument, NULL, 'c'},
-                                            {"limit", required_argument, NULL, 'n'},
-                                            {"stats", required_argument, NULL, 's'},
-                                            {"perturb", required_argument, NULL, 'p'},
-                                            {"strict", no_argument, NULL, 'r'},
-                                            {"unchecked", no_argument, NULL, 'u'},
-                                            {"threads", required_argument, NULL, 'j'},
-                                            {"trace", no_argument, NULL, 't'},
-                                            {"padding", required_argument, NULL, 'a'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {"version", no_argument, NULL, 'v'},
-                                            {0}};
+    static const struct option options[] = {
+        {"kernel", required_argument, NULL, 'k'},  {"grid", required_argument, NULL, 'g'},
+        {"block", required_argument, NULL, 'b'},   {"offset", required_argument, NULL, 'o'},
+        {"cluster", required_argument, NULL, 'C'}, {"lds", required_argument, NULL, 'l'},
+        {"stack", required_argument, NULL, 'c'},   {"limit", required_argument, NULL, 'n'},
+        {"stats", required_argument, NULL, 's'},   {"perturb", required_argument, NULL, 'p'},
+        {"strict", no_argument, NULL, 'r'},        {"unchecked", no_argument, NULL, 'u'},
+        {"threads", required_argument, NULL, 'j'}, {"trace", no_argument, NULL, 't'},
+        {"padding", required_argument, NULL, 'a'}, {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'v'},       {0}};
     GfxcLaunch *launch = &command->launch;
     launch->print = print_text;
     launch->progress = update_meter;
     launch->print_context = launch->trace_context = launch->progress_context = &command->meter;
-    uint64_t grid[3] = {1, 1, 1}, block[3] = {1, 1, 1};
+    uint64_t grid[3] = {1, 1, 1}, block[3] = {1, 1, 1}, cluster[3] = {0};
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
         switch (option) {
         case 'k': launch->kernel = optarg; break;
         case 'g': launch->dimensions = parse_sizes("--grid", optarg, UINT32_MAX, grid); break;
         case 'b': parse_sizes("--block", optarg, UINT32_MAX, block); break;
         case 'o': parse_sizes("--offset", optarg, UINT64_MAX, launch->offset); break;
+        case 'C': parse_sizes("--cluster", optarg, UINT32_MAX, cluster); break;
         case 'l': launch->dynamic_lds = parse_number("--lds", optarg, 0, UINT32_MAX); break;
         case 'c': launch->stack_size = parse_number("--stack", optarg, 1, UINT32_MAX); break;
         case 'n': launch->instruction_limit = parse_number("--limit", optarg, 1, UINT64_MAX); break;
@@ -130,6 +125,7 @@ static void parse_options(Command *command, int argc, char **argv) {
             fail(STATUS_USAGE, "--block and --offset cannot have more dimensions than --grid");
         launch->grid[i] = (uint32_t)grid[i];
         launch->block[i] = (uint32_t)block[i];
+        launch->cluster[i] = (uint32_t)cluster[i];
     }
 }
 

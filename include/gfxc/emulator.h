@@ -181,6 +181,8 @@ typedef struct GfxcLaunch {
     // If not null, its packet gives the kernel, the sizes and the arguments, and the fields from
     // `kernel` to `stack_size` are not read. The code must have been attached, not loaded.
     const GfxcHost *host;
+    // The workgroups of a cluster, on gfx1250. Zeros mean what the kernel requires, or else none.
+    uint32_t cluster[3];
 } GfxcLaunch;
 
 typedef struct GfxcRunStats {

@@ -32,6 +32,7 @@ typedef struct KernelSetup {
     uint8_t user_inputs; // a bit for each optional user SGPR input, in their order
     uint8_t user_sgprs;
     uint8_t workitem_ids;
+    uint8_t named_barriers;
     bool workgroup_id[3], workgroup_info;
     bool has_scratch, has_dynamic_stack;
 } KernelSetup;
@@ -52,6 +53,7 @@ typedef enum Suspicion {
     SUSPECT_BYTE_FLOAT,
     SUSPECT_OP_SEL,
     SUSPECT_CONSTANT,
+    SUSPECT_TENSORS,
     SUSPECT_SYSTEM_STORE,
     SUSPECT_SYSTEM_STORE_UNLESS_ATOMIC,
     SUSPICION_COUNT
@@ -61,12 +63,20 @@ enum { MAX_WARNINGS_SIZE = 1024 * SUSPICION_COUNT };
 
 typedef struct Image Image;
 typedef struct LdsLoad LdsLoad;
+typedef struct Arrival Arrival;
+typedef struct Cluster Cluster;
 typedef struct Races Races;
 typedef struct Sample Sample;
 typedef struct WaveTrace WaveTrace;
 typedef struct HostCalls HostCalls;
 typedef struct Grid Grid;
 typedef struct DecodedKernel DecodedKernel;
+
+enum { MAX_NAMED_BARRIERS = 16 };
+
+typedef struct NamedBarrier {
+    uint8_t members, signals;
+} NamedBarrier;
 
 // What a workgroup runs on. A launch fills one in, down to `sample`, and each resident workgroup
 // gets a copy of that. What they all share and change is in the Grid.
@@ -96,9 +106,12 @@ typedef struct Machine {
     uint32_t group[3]; // the workgroup's id
     Wave *waves;
     unsigned wave_count;
-    uint8_t *lds;       // and after it, as many bytes with its undefined bits
-    LdsLoad *lds_loads; // for each byte, once the launch has loaded into LDS
-    bool barrier_is_signalled;
+    uint8_t *lds;             // and after it, as many bytes with its undefined bits
+    LdsLoad *lds_loads;       // for each byte, once the launch has loaded into LDS
+    VECTOR(Arrival) arrivals; // of transfers at barriers in LDS, which no wave has yet seen
+    unsigned barrier_signals; // of the workgroup's own barrier
+    NamedBarrier named_barriers[MAX_NAMED_BARRIERS];
+    Cluster *cluster; // null if the launch has none
     uint64_t instructions_left;
     GfxcRunStats stats;
     Buffer text; // for a line of the trace, or a fault
@@ -132,6 +145,7 @@ typedef struct SlotState {
 
 typedef struct QueueState {
     uint64_t issued, completed; // tickets, which start at 1
+    uint64_t observed;          // the last that a barrier in LDS has shown to be complete
     uint64_t done_cycle[QUEUE_DEPTH];
     uint64_t translations[QUEUE_DEPTH];
 } QueueState;
@@ -146,6 +160,7 @@ typedef enum WaveStatus {
     WAVE_RUNNING,
     WAVE_YIELDING,
     WAVE_AT_BARRIER,
+    WAVE_AT_NAMED_BARRIER,
     WAVE_BLOCKED, // until a wave of any workgroup releases it: see dispatch/grid.h
     WAVE_ENDED
 } WaveStatus;
@@ -182,6 +197,10 @@ struct Wave {
     Translations translations;
     uint8_t vgpr_banks; // two high bits of the VGPR's number, for each source and then the result
     bool has_signalled; // the workgroup's barrier, and has yet to wait for it
+    uint8_t joined_barrier;    // the number of a named one, from 1, or 0
+    bool is_joined_complete;   // it has opened, and the wave has yet to wait for it
+    uint32_t cluster_openings; // of the cluster's barrier, that the wave has waited for
+    uint32_t exceptions;       // the flags that it has written; arithmetic raises none here
     HazardState hazards;
     Step *indexed_steps; // a ring, for emu_resolve_indices
     uint64_t indexed_count;
@@ -265,9 +284,12 @@ bool emu_prepare_vector(const Machine *machine, Step *step);
 bool emu_prepare_cross_lane(Step *step);
 bool emu_prepare_matrix(const Machine *machine, Step *step);
 bool emu_prepare_scaled_conversion(Step *step);
+bool emu_prepare_table_lookup(Step *step);
 bool emu_prepare_transpose(Step *step);
 bool emu_prepare_access(Step *step);
 bool emu_prepare_wave_sync(Step *step);
+bool emu_prepare_barrier(Step *step);
+bool emu_prepare_transfer(Step *step);
 
 // execute/scalar.c. An operand has 64 bits if its size is 2.
 uint64_t emu_read_scalar(Wave *wave, const IsaOperand *operand);

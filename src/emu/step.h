@@ -23,6 +23,9 @@ typedef enum Unit {
 typedef enum Queue {
     QUEUE_NONE,
     QUEUE_VECTOR,
+    QUEUE_ASYNC_LOAD, // gfx1250 has this and the next two
+    QUEUE_ASYNC_STORE,
+    QUEUE_TENSOR,
     QUEUE_VECTOR_UNORDERED, // flat accesses before gfx10
     QUEUE_STORE,
     QUEUE_SAMPLE, // from gfx12 on
@@ -30,6 +33,9 @@ typedef enum Queue {
     QUEUE_SCALAR, // unordered: scalar loads, messages, GDS, and flat accesses before gfx10
     QUEUE_COUNT
 } Queue;
+
+// The queues from QUEUE_VECTOR on that may hold transfers between memory and LDS.
+enum { TRANSFER_QUEUES = QUEUE_TENSOR - QUEUE_VECTOR + 1 };
 
 // Slots number all the registers of a wave: the scalar ones as isa.h does, then its VGPRs, then
 // its AGPRs.

@@ -69,7 +69,7 @@ static unsigned gather_arguments(Legalizer *legalizer, const IrInst *inst, const
         refuse_call(legalizer, inst);
     for (uint32_t i = 0; places[i]; i++) {
         bool is_address = places[i] == 'L' || places[i] == 'G';
-        if (!strchr("LGmMnN", places[i]) && !ir_place_is_source(places[i])) {
+        if (!strchr("LGmMnNq", places[i]) && !ir_place_is_source(places[i])) {
             values[count++] = constant_argument(legalizer, inst, i);
             continue;
         }
@@ -79,7 +79,7 @@ static unsigned gather_arguments(Legalizer *legalizer, const IrInst *inst, const
         values[count++] = one_value_of(legalizer, source);
         if (places[i] == 'M' && type_of(legalizer, source) != ir_pointer_type(SPACE_LDS))
             refuse(legalizer, ir_op_spelling(inst->op), type_of(legalizer, source));
-        if (strchr("mnN", places[i]) && legal_words(built(builder, values[count - 1])) != 1)
+        if (strchr("mnNq", places[i]) && legal_words(built(builder, values[count - 1])) != 1)
             refuse_call(legalizer, inst);
         if (places[i] == 'n' || places[i] == 'N')
             values[count - 1] = build_barrier_field(builder, places[i], values[count - 1]);

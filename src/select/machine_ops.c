@@ -88,7 +88,7 @@ static Call sort_arguments(const Selector *selector, const IrInst *inst, unsigne
     for (const char *place = ir_machine_places(op); *place; place++, operand++) {
         if (ir_place_is_source(*place)) {
             call.sources[*place - '0'] = *operand;
-        } else if (*place == 'm' || *place == 'M') {
+        } else if (*place == 'm' || *place == 'M' || *place == 'q') {
             call.m0 = *operand;
         } else if (*place == 'n' || *place == 'N') { // the second holds both
             call.m0 = *operand;
@@ -348,10 +348,36 @@ static MirInst *emit_tensor_transfer(Selector *selector, const Call *call) {
     return inst;
 }
 
+// The resource's number is the offset plus bits 16 to 21 of m0. Where tuples must be aligned, so
+// must the one VGPR of data be.
+static MirInst *emit_wave_sync(Selector *selector, const Call *call) {
+    enum { RESOURCES = 64, M0_SHIFT = 16 };
+    Source resource = resolved(selector, from_value(call->m0)), m0 = from_bits(0);
+    MirOperand data = call->sources[0] ? in_vgprs(selector, call->sources[0]) : (MirOperand){0};
+    if (!resource.is_constant)
+        m0 = from_operand(
+            emit_alu(selector, S_LSHL_B32, 0,
+                     (Source[]){from_operand(in_register(selector, resource, BANK_SGPR, 1)),
+                                from_bits(M0_SHIFT)}));
+    if (data.kind && target_has(selector->target, FEATURE_ALIGNED_TUPLES)) {
+        emit_copy(selector, mir_physical(REG_VGPR0, 1), from_operand(data));
+        data = mir_physical(REG_VGPR0, 1);
+    }
+    emit_copy(selector, mir_physical(REG_M0, 1), m0);
+    MirInst *inst = emit_inst(selector, call->opcode, 0, data.kind != 0);
+    if (data.kind)
+        mir_srcs(inst)[0] = data;
+    inst->fields.flags = FIELD_GDS;
+    inst->fields.immediate = resource.is_constant ? (int32_t)(resource.bits % RESOURCES) : 0;
+    return inst;
+}
+
 static MirInst *emit_call(Selector *selector, const Call *call) {
     const IsaInfo *info = &isa_table[call->opcode];
     if (call->is_addressed)
         return emit_addressed_call(selector, call);
+    if (info->traits & TRAIT_GWS)
+        return emit_wave_sync(selector, call);
     // Outside a workgroup the signal does nothing, and the wave is then the first.
     if (call->opcode == S_BARRIER_SIGNAL_ISFIRST)
         emit_alu(selector, S_CMP_EQ_U32, 0, (Source[]){from_bits(0), from_bits(0)});

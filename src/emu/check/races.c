@@ -6,9 +6,13 @@
 
 enum { MAX_WAVES = 32, CHANNEL_BITS = 6, CELL_SIZE = 4 };
 
+typedef struct Tickets {
+    uint64_t completed[TRANSFER_QUEUES];
+} Tickets;
+
 typedef struct Clock {
     uint64_t seen[MAX_WAVES];
-    uint64_t loads[MAX_WAVES]; // how many of its vector loads each wave had waited for by then
+    Tickets loads[MAX_WAVES]; // how many of its transfers each wave had waited for by then
 } Clock;
 
 typedef struct Visit {
@@ -64,7 +68,8 @@ static void join(const Races *races, Clock *into, const Clock *from) {
 static void release_into(Races *races, const Wave *wave, Clock *clock) {
     Clock *own = &races->clocks[wave->number];
     own->seen[wave->number] = races->now++;
-    own->loads[wave->number] = wave->queues[QUEUE_VECTOR].completed;
+    for (unsigned i = 0; i < TRANSFER_QUEUES; i++)
+        own->loads[wave->number].completed[i] = wave->queues[QUEUE_VECTOR + i].completed;
     join(races, clock, own);
 }
 
@@ -106,12 +111,14 @@ void emu_open_barrier(Wave *waves, unsigned count) {
 
 // What is reported as a race may be a flag that does order the waves, so after one the clocks prove
 // nothing.
-uint64_t emu_loads_known_complete(const Wave *wave, const Wave *loader) {
+uint64_t emu_loads_known_complete(const Wave *wave, const Wave *loader, Queue queue) {
     const Machine *machine = wave->machine;
     if (wave == loader || machine->has_warned[SUSPECT_RACE])
-        return loader->queues[QUEUE_VECTOR].completed;
+        return loader->queues[queue].completed;
     const Clock *clock = &machine->races->clocks[wave->number];
-    return clock->seen[loader->number] >= machine->races->start ? clock->loads[loader->number] : 0;
+    return clock->seen[loader->number] >= machine->races->start
+               ? clock->loads[loader->number].completed[queue - QUEUE_VECTOR]
+               : 0;
 }
 
 static inline bool is_unordered(const Races *races, const Visit *earlier, unsigned wave) {

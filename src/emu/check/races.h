@@ -27,7 +27,7 @@ void emu_acquire(Wave *wave, uint64_t address);
 void emu_signal_barrier(Wave *wave);
 void emu_open_barrier(Wave *waves, unsigned count);
 
-// The last ticket of the loader's QUEUE_VECTOR whose wait is ordered before the wave's next access.
-uint64_t emu_loads_known_complete(const Wave *wave, const Wave *loader);
+// The last ticket of the loader's queue whose wait is ordered before the wave's next access.
+uint64_t emu_loads_known_complete(const Wave *wave, const Wave *loader, Queue queue);
 
 #endif

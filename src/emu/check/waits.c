@@ -6,17 +6,21 @@
 #include "isa/codec/image.h"
 
 static bool is_ordered(Queue queue) {
-    return queue == QUEUE_VECTOR || queue == QUEUE_STORE || queue == QUEUE_SAMPLE ||
-           queue == QUEUE_LDS;
+    return queue != QUEUE_VECTOR_UNORDERED && queue != QUEUE_SCALAR;
 }
 
 void emu_choose_queues(const Machine *machine, Step *step) {
     bool has_store_counter = target_has(&machine->target, FEATURE_STORE_COUNTER);
     IsaOpcode opcode = step_opcode(step);
-    if (step->unit == UNIT_LDS) {
+    if (step_format(step) == FORMAT_TENSOR) {
+        step->queues[0] = QUEUE_TENSOR;
+    } else if (step->flags & ISA_ASYNC) {
+        step->queues[0] = step->access.kind == ACCESS_STORE ? QUEUE_ASYNC_STORE : QUEUE_ASYNC_LOAD;
+    } else if (step->unit == UNIT_LDS) {
         step->queues[0] = step->inst[0].fields.flags & FIELD_GDS ? QUEUE_SCALAR : QUEUE_LDS;
     } else if (step->unit == UNIT_SCALAR_MEMORY || opcode == S_SENDMSG_RTN_B32 ||
-               opcode == S_SENDMSG_RTN_B64 || opcode == S_BARRIER_SIGNAL_ISFIRST) {
+               opcode == S_SENDMSG_RTN_B64 || opcode == S_BARRIER_SIGNAL_ISFIRST ||
+               opcode == S_BARRIER_LEAVE || opcode == S_GET_BARRIER_STATE) {
         step->queues[0] = QUEUE_SCALAR;
     } else if (opcode == GLOBAL_INV || opcode == GLOBAL_WB || opcode == GLOBAL_WBINV) {
         step->queues[0] = opcode == GLOBAL_INV ? QUEUE_VECTOR : QUEUE_STORE;
@@ -123,6 +127,19 @@ static void wait_for_queue(Wave *wave, Queue which, unsigned left) {
             MAX(translations->completed, queue->translations[queue->completed % QUEUE_DEPTH]);
 }
 
+static Queue counted_queue(IsaOpcode wait) {
+    switch (wait) {
+    case S_WAIT_KMCNT: return QUEUE_SCALAR;
+    case S_WAIT_SAMPLECNT: return QUEUE_SAMPLE;
+    case S_WAIT_DSCNT: return QUEUE_LDS;
+    case S_WAIT_LOADCNT:
+    case S_WAIT_LOADCNT_DSCNT: return QUEUE_VECTOR;
+    case S_WAIT_ASYNCCNT: return QUEUE_ASYNC_LOAD;
+    case S_WAIT_TENSORCNT: return QUEUE_TENSOR;
+    default: return QUEUE_STORE;
+    }
+}
+
 void emu_wait_split(Wave *wave, const Step *step) {
     enum { MOST = 63, FIRST_COUNT_SHIFT = 8 };
     IsaOpcode opcode = step_opcode(step);
@@ -132,13 +149,11 @@ void emu_wait_split(Wave *wave, const Step *step) {
             wait_for_queue(wave, QUEUE_LDS, count & MOST);
         count = count >> FIRST_COUNT_SHIFT & MOST;
     }
-    Queue queue = opcode == S_WAIT_KMCNT                                       ? QUEUE_SCALAR
-                  : opcode == S_WAIT_SAMPLECNT                                 ? QUEUE_SAMPLE
-                  : opcode == S_WAIT_DSCNT                                     ? QUEUE_LDS
-                  : opcode == S_WAIT_LOADCNT || opcode == S_WAIT_LOADCNT_DSCNT ? QUEUE_VECTOR
-                                                                               : QUEUE_STORE;
-    if (count < MOST)
-        wait_for_queue(wave, queue, count);
+    if (count >= MOST)
+        return;
+    wait_for_queue(wave, counted_queue(opcode), count);
+    if (opcode == S_WAIT_ASYNCCNT)
+        wait_for_queue(wave, QUEUE_ASYNC_STORE, count);
 }
 
 void emu_wait(Wave *wave, const Step *step) {
@@ -170,6 +185,9 @@ void emu_wait(Wave *wave, const Step *step) {
     }
     if (!counts.vm && target_has(target, FEATURE_SPLIT_COUNTERS))
         wait_for_queue(wave, QUEUE_SAMPLE, 0);
+    if (inst->opcode == S_WAIT_IDLE)
+        for (Queue queue = QUEUE_ASYNC_LOAD; queue <= QUEUE_TENSOR; queue++)
+            wait_for_queue(wave, queue, 0);
     if (stores < MOST_STORES)
         wait_for_queue(wave, QUEUE_STORE, stores);
 }

@@ -13,6 +13,8 @@ struct Grid {
     const Machine *model; // what each workgroup's machine starts as
     uint32_t groups[3];
     uint64_t group_count;
+    unsigned cluster_size; // in workgroups
+    Cluster *newest_cluster, *spare_clusters;
     unsigned group_waves;  // in a whole workgroup
     unsigned most_workers; // the caller's thread is the first
     Worker **workers;

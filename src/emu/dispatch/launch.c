@@ -1,4 +1,5 @@
 // Checks a launch, and makes the machine that its workgroups copy.
+#include "emu/dispatch/clusters.h"
 #include "emu/dispatch/grid.h"
 #include "emu/load/packet.h"
 #include "emu/timing/sample.h"
@@ -67,9 +68,11 @@ void emu_prepare_launch(Machine *machine) {
         if (segment->executable)
             machine->code_end = MAX(machine->code_end, segment->end);
     count_workgroups(grid, launch);
+    emu_plan_clusters(machine);
     if (launch->count_clocks)
         emu_start_sample(machine, (double)grid->group_count, grid->group_waves);
-    bool needs_one_thread = launch->trace || machine->sample || machine->host_calls;
+    bool needs_one_thread =
+        launch->trace || machine->sample || machine->host_calls || grid->cluster_size > 1;
     grid->most_workers = needs_one_thread ? 1 : launch->threads;
     grid->model = machine;
 }

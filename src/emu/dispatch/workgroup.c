@@ -2,6 +2,7 @@
 #include "emu/check/lds_loads.h"
 #include "emu/check/races.h"
 #include "emu/check/undefined.h"
+#include "emu/dispatch/clusters.h"
 #include "emu/dispatch/grid.h"
 #include "emu/timing/sample.h"
 
@@ -22,18 +23,22 @@ static uint32_t *put_pair(uint32_t *next, uint64_t value) {
     return next + 2;
 }
 
-// An id that the descriptor doesn't ask for stays garbage, but for z, which is then 0.
+// An id that the descriptor doesn't ask for stays garbage, but for z, which is then 0. The ids
+// are those of the cluster, if there is one.
 static void set_ttmps(Wave *wave) {
     enum { WAVE_ID_SHIFT = 25 };
     const Machine *machine = wave->machine;
     const bool *wanted = machine->setup.workgroup_id;
     uint32_t *ttmps = wave->scalars + REG_TTMP0;
+    uint32_t id[3];
+    for (unsigned i = 0; i < 3; i++)
+        id[i] = machine->group[i] / machine->launch.cluster[i];
     if (wanted[0])
-        ttmps[9] = machine->group[0];
+        ttmps[9] = id[0];
     if (wanted[1] || wanted[2])
-        ttmps[7] = (machine->group[1] & UINT16_MAX) | (wanted[2] ? machine->group[2] << 16 : 0);
-    if (target_has(&machine->target, FEATURE_CLUSTERS)) // each workgroup is a cluster of one
-        ttmps[6] = 0;
+        ttmps[7] = (id[1] & UINT16_MAX) | (wanted[2] ? id[2] << 16 : 0);
+    if (target_has(&machine->target, FEATURE_CLUSTERS))
+        ttmps[6] = emu_cluster_position(machine);
     ttmps[8] = wave->number << WAVE_ID_SHIFT;
 }
 
@@ -128,9 +133,15 @@ static void start_wave(Wave *wave, const uint32_t extent[3], uint32_t seed) {
 static bool release_barrier(Wave *waves, unsigned count) {
     uint64_t last_arrival = 0;
     bool any = false;
-    for (unsigned i = 0; i < count; i++)
+    for (unsigned i = 0; i < count; i++) {
+        if (waves[i].status == WAVE_AT_NAMED_BARRIER)
+            emu_fault(
+                &waves[i], NO_LANE,
+                "deadlock: it waits for named barrier %u, and the other waves have all ended or are waiting too",
+                waves[i].joined_barrier);
         if (waves[i].status == WAVE_AT_BARRIER)
             last_arrival = MAX(last_arrival, waves[i].cycle);
+    }
     for (unsigned i = 0; i < count; i++) {
         if (waves[i].status == WAVE_AT_BARRIER) {
             waves[i].status = WAVE_RUNNING;
@@ -138,7 +149,7 @@ static bool release_barrier(Wave *waves, unsigned count) {
             any = true;
         }
     }
-    waves->machine->barrier_is_signalled = false;
+    waves->machine->barrier_signals = 0;
     if (any)
         emu_open_barrier(waves, count);
     return any;
@@ -147,6 +158,9 @@ static bool release_barrier(Wave *waves, unsigned count) {
 void emu_start_workgroup(Machine *machine, uint64_t number) {
     const GfxcLaunch *launch = &machine->launch;
     uint32_t extent[3], first_wave = (uint32_t)number * machine->grid->group_waves;
+    if (machine->grid->cluster_size > 1)
+        emu_enter_cluster(machine, number);
+    memset(machine->named_barriers, 0, sizeof machine->named_barriers);
     for (unsigned i = 0; i < 3; i++)
         extent[i] = MIN(launch->block[i], launch->grid[i] - machine->group[i] * launch->block[i]);
     machine->wave_count = divide_up(extent[0] * extent[1] * extent[2], machine->target.wave_size);
@@ -187,6 +201,8 @@ Activity emu_run_round(Machine *machine) {
         return ACTIVITY_RUNNING;
     for (unsigned i = 0; i < machine->wave_count; i++)
         machine->stats.cycles += machine->waves[i].cycle;
+    if (machine->cluster)
+        emu_leave_cluster(machine);
     return ACTIVITY_ENDED;
 }
 

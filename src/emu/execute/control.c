@@ -1,5 +1,5 @@
 // Scalar instructions that act on the wave itself: jumps, waits, barriers, modes and messages.
-#include "emu/check/races.h"
+#include "emu/dispatch/clusters.h"
 #include "emu/load/printf.h"
 
 #include <inttypes.h>
@@ -64,32 +64,9 @@ static void change_status(Wave *wave, const Step *step) {
                                                     : WAVE_YIELDING;
     if (wave->status == WAVE_YIELDING)
         emu_serve_host_calls(wave->machine);
-    if (wave->status == WAVE_ENDED) // s_endpgm waits, which matters to a load into LDS
-        wave->queues[QUEUE_VECTOR].completed = wave->queues[QUEUE_VECTOR].issued;
-}
-
-// Only the workgroup's own barrier is modelled. A wave that waits there goes on once all the others
-// wait too, which is later than it must.
-static void split_barrier(Wave *wave, const Step *step) {
-    bool signals = step_opcode(step) != S_BARRIER_WAIT;
-    uint64_t barrier = signals ? emu_read_scalar(wave, step->inst[0].srcs)
-                               : (uint64_t)step->inst[0].fields.immediate;
-    if ((int16_t)barrier != -1)
-        emu_fault(wave, NO_LANE, "the emulator supports only the workgroup's barrier, -1");
-    if (signals == wave->has_signalled)
-        emu_fault(wave, NO_LANE, "%s",
-                  signals ? "signals the barrier twice with no wait between"
-                          : "waits for a barrier that it has not signalled");
-    wave->has_signalled = signals;
-    if (!signals) {
-        wave->status = WAVE_AT_BARRIER;
-        wave->slots[REG_SCC].load = NULL; // the answer to its signal has come by then
-        return;
-    }
-    if (step_opcode(step) == S_BARRIER_SIGNAL_ISFIRST)
-        wave->scc = !wave->machine->barrier_is_signalled;
-    wave->machine->barrier_is_signalled = true;
-    emu_signal_barrier(wave);
+    if (wave->status == WAVE_ENDED) // s_endpgm waits, which matters to a transfer to or from LDS
+        for (Queue queue = QUEUE_VECTOR; queue <= QUEUE_TENSOR; queue++)
+            wave->queues[queue].completed = wave->queues[queue].issued;
 }
 
 static void set_vgpr_banks(Wave *wave, const Step *step) {
@@ -129,8 +106,10 @@ static void read_clock(Wave *wave, const Step *step) {
 
 enum {
     HARDWARE_MODE = 1,
+    HARDWARE_TRAP_STATUS = 3,
     HARDWARE_ID = 4,
     HARDWARE_MEMORY_BASES = 15,
+    HARDWARE_USER_EXCEPTIONS = 18, // which take over from the trap status on gfx12
     HARDWARE_XCC_ID = 20,
     HARDWARE_FLAT_SCRATCH = 20, // and 21, on gfx10
     HARDWARE_ID1 = 23,
@@ -161,17 +140,25 @@ static bool has_hardware_register(const Target *target, unsigned number) {
            number == HARDWARE_MODE || number == HARDWARE_ID1 || number == HARDWARE_ID2;
 }
 
+static bool holds_exceptions(const Target *target, unsigned number) {
+    return number ==
+           (target->generation < GEN_GFX12 ? HARDWARE_TRAP_STATUS : HARDWARE_USER_EXCEPTIONS);
+}
+
 static void get_hardware_register(Wave *wave, const Step *step) {
     HardwareField field = hardware_field(step);
     uint32_t value;
-    if (!has_hardware_register(&wave->machine->target, field.number))
+    if (holds_exceptions(&wave->machine->target, field.number))
+        field.number = HARDWARE_TRAP_STATUS;
+    else if (!has_hardware_register(&wave->machine->target, field.number))
         field.number = 0;
     switch (field.number) {
+    case HARDWARE_TRAP_STATUS: value = wave->exceptions; break;
     case HARDWARE_MODE: value = wave->mode; break;
     case HARDWARE_ID:
     case HARDWARE_ID1: value = wave->number; break; // of the one compute unit
+    case HARDWARE_CLUSTER: value = emu_cluster_status(wave->machine); break;
     case HARDWARE_ID2:
-    case HARDWARE_CLUSTER:
     case HARDWARE_XCC_ID: value = 0; break;
     case HARDWARE_MEMORY_BASES: value = APERTURE_SHARED | APERTURE_PRIVATE >> 16; break;
     case HARDWARE_SHADER_CYCLES:
@@ -196,6 +183,8 @@ static void set_mode(Wave *wave, const Step *step) {
     if (wave->machine->target.generation == GEN_GFX10 &&
         (field.number & ~1u) == HARDWARE_FLAT_SCRATCH)
         place = &wave->scalars[REG_FLAT_SCRATCH + field.number % 2];
+    else if (holds_exceptions(&wave->machine->target, field.number))
+        place = &wave->exceptions;
     else if (field.number != HARDWARE_MODE)
         emu_fault(wave, NO_LANE, "the emulator does not support this hardware register");
     *place = (*place & ~field.mask) | (value << field.shift & field.mask);
@@ -253,9 +242,8 @@ static const Control controls[ISA_OPCODE_COUNT] = {
     [S_WAIT_EXPCNT] = {do_nothing, true},
     [S_WAIT_SAMPLECNT] = {emu_wait_split, true},
     [S_WAIT_BVHCNT] = {do_nothing, true},
-    [S_BARRIER_SIGNAL] = {split_barrier},
-    [S_BARRIER_SIGNAL_ISFIRST] = {split_barrier},
-    [S_BARRIER_WAIT] = {split_barrier},
+    [S_WAIT_ASYNCCNT] = {emu_wait_split, true},
+    [S_WAIT_TENSORCNT] = {emu_wait_split, true},
     [S_SET_VGPR_MSB] = {set_vgpr_banks},
     [S_ADD_PC_I64] = {add_to_pc},
     [S_BRANCH] = {branch},
@@ -294,6 +282,7 @@ static const Control controls[ISA_OPCODE_COUNT] = {
     // There are no caches, priorities, counters or listeners for these to act on.
     [S_SETPRIO] = {do_nothing},
     [S_WAKEUP] = {do_nothing},
+    [S_WAKEUP_BARRIER] = {do_nothing},
     [S_VERSION] = {do_nothing},
     [S_INCPERFLEVEL] = {do_nothing},
     [S_DECPERFLEVEL] = {do_nothing},

@@ -128,6 +128,40 @@ static void permute_rows(Wave *wave, const Step *step) {
     emu_write_lanes(wave_row(wave, inst->defs, 0), values, writing);
 }
 
+// Lanes form groups whose width is a power of two. One that would read outside its group reads
+// itself.
+static unsigned group_source(IsaOpcode opcode, unsigned lane, uint32_t selector, unsigned width) {
+    unsigned place = lane % width, first = lane - place;
+    switch (opcode) {
+    case V_PERMLANE_BCAST_B32: return first + selector % width;
+    case V_PERMLANE_UP_B32: return selector <= place ? lane - selector : lane;
+    case V_PERMLANE_DOWN_B32: return selector < width - place ? lane + selector : lane;
+    default:
+        return (lane ^ selector) < first + width ? lane ^ selector : lane; // or in an earlier group
+    }
+}
+
+// Inactive lanes are read too. v_permlane_idx_gen gives the address with which ds_bpermute would
+// broadcast.
+static void permute_groups(Wave *wave, const Step *step) {
+    const IsaInst *inst = step->inst;
+    bool gives_address = inst->opcode == V_PERMLANE_IDX_GEN_B32;
+    uint32_t values[MAX_LANES], width = lane_value(wave, &inst->srcs[gives_address ? 1 : 2], 0);
+    if (!is_power_of_two(width) || width > wave->size)
+        emu_fault(wave, NO_LANE, "a group of %u lanes is not a power of two within the wave",
+                  width);
+    for (unsigned lane = 0; lane < wave->size; lane++) {
+        if (gives_address)
+            values[lane] = 4 * group_source(V_PERMLANE_BCAST_B32, lane,
+                                            lane_value(wave, inst->srcs, lane), width);
+        else
+            values[lane] = lane_value(
+                wave, inst->srcs,
+                group_source(inst->opcode, lane, lane_value(wave, &inst->srcs[1], 0), width));
+    }
+    emu_write_lanes(wave_row(wave, inst->defs, 0), values, wave_exec(wave));
+}
+
 static void exchange_halves(Wave *wave, const Step *step) {
     if (wave->size == 32)
         return;
@@ -191,6 +225,11 @@ bool emu_prepare_cross_lane(Step *step) {
     case V_PERMLANEX16_VAR_B32:
     case V_PERMLANE16_B32:
     case V_PERMLANEX16_B32: step->execute = permute_rows; return true;
+    case V_PERMLANE_BCAST_B32:
+    case V_PERMLANE_UP_B32:
+    case V_PERMLANE_DOWN_B32:
+    case V_PERMLANE_XOR_B32:
+    case V_PERMLANE_IDX_GEN_B32: step->execute = permute_groups; return true;
     case V_PERMLANE64_B32: step->execute = exchange_halves; return true;
     case DS_SWIZZLE_B32:
     case DS_PERMUTE_B32:

@@ -142,7 +142,8 @@ bool emu_choose_executor(const Machine *machine, Step *step) {
     step->access.kind = ACCESS_OTHER;
     if (emu_prepare_control(step) || emu_prepare_scalar_float(machine, step) ||
         emu_prepare_cross_lane(step) || emu_prepare_scaled_conversion(step) ||
-        emu_prepare_transpose(step) || emu_prepare_wave_sync(step))
+        emu_prepare_transpose(step) || emu_prepare_wave_sync(step) || emu_prepare_barrier(step) ||
+        emu_prepare_transfer(step) || emu_prepare_table_lookup(step))
         return true;
     if (step_format(step) == FORMAT_IMAGE)
         return emu_prepare_image(step);
@@ -248,11 +249,14 @@ Step *emu_decode(Wave *wave) {
 
 static void add_banks(IsaInst *inst, unsigned banks) {
     enum { BANK_SIZE = 256, RESULT_SHIFT = 6 };
-    // A buffer instruction's data is in the result's field, even if it is only stored.
-    bool is_buffer = isa_table[inst->opcode].format == FORMAT_MUBUF;
+    // The result's field holds a buffer's data, even if it is only stored, and the address in LDS
+    // of an asynchronous load.
+    const IsaInfo *info = &isa_table[inst->opcode];
+    bool uses_result_field = info->format == FORMAT_MUBUF || info->flags & ISA_TO_LDS;
     for (unsigned i = 0; i < 3; i++)
         if (operand_is_vector(&inst->srcs[i]))
-            inst->srcs[i].reg += BANK_SIZE * (banks >> (is_buffer && i ? RESULT_SHIFT : 2 * i) & 3);
+            inst->srcs[i].reg +=
+                BANK_SIZE * (banks >> (uses_result_field && i ? RESULT_SHIFT : 2 * i) & 3);
     if (operand_is_vector(inst->defs))
         inst->defs[0].reg += BANK_SIZE * (banks >> RESULT_SHIFT);
     if (operand_is_vector(&inst->defs[1])) // of a swap

@@ -125,6 +125,9 @@ void emu_read_descriptor(Machine *machine) {
     setup->mode = initial_mode(bytes.resources1);
     if (!target_has(&machine->target, FEATURE_IEEE_MODE)) // their bits mean other things
         setup->mode &= ~(uint32_t)(MODE_DX10_CLAMP | MODE_IEEE);
+    if (machine->target.generation == GEN_GFX1250) // they come in fours
+        setup->named_barriers =
+            (uint8_t)MIN(4 * field(bytes.resources3, 14, 3), MAX_NAMED_BARRIERS);
     read_register_counts(machine, &bytes);
     read_inputs(machine, &bytes);
     uint64_t entry = machine->kernel->descriptor + (uint64_t)bytes.entry;

@@ -74,6 +74,13 @@ static uint32_t take_number(Unpacker *unpacker) {
     return (uint32_t)take(unpacker, ITEM_NUMBER).number;
 }
 
+static void take_sizes(Unpacker *unpacker, uint32_t sizes[3]) {
+    if (take(unpacker, ITEM_ARRAY).number != 3)
+        malformed(unpacker);
+    for (unsigned i = 0; i < 3; i++)
+        sizes[i] = take_number(unpacker);
+}
+
 static void skip_value(Unpacker *unpacker) {
     for (uint64_t left = 1; left; left--) {
         Item item = take_item(unpacker);
@@ -124,10 +131,9 @@ static void take_kernel(Unpacker *unpacker, LoadedCode *code) {
         } else if (string_is(key, ".max_flat_workgroup_size")) {
             facts.max_workgroup_size = take_number(unpacker);
         } else if (string_is(key, ".reqd_workgroup_size")) {
-            if (take(unpacker, ITEM_ARRAY).number != 3)
-                malformed(unpacker);
-            for (unsigned i = 0; i < 3; i++)
-                facts.required_block[i] = take_number(unpacker);
+            take_sizes(unpacker, facts.required_block);
+        } else if (string_is(key, ".cluster_dims")) {
+            take_sizes(unpacker, facts.required_cluster);
         } else if (string_is(key, ".args")) {
             for (uint64_t count = take(unpacker, ITEM_ARRAY).number; count; count--)
                 PUSH(unpacker->arena, facts.parameters, take_parameter(unpacker));

@@ -29,7 +29,8 @@ typedef enum AtomicOperation {
     ATOMIC_FLOAT_MIN,
     ATOMIC_FLOAT_MAX,
     ATOMIC_ADD_HALVES,
-    ATOMIC_ADD_BRAINS
+    ATOMIC_ADD_BRAINS,
+    ATOMIC_BARRIER_ARRIVE
 } AtomicOperation;
 
 // Reads what an instruction does from its name. Returns false if it is no access that is known.

@@ -30,7 +30,8 @@ static bool classify_transfer(const char *name, Access *access) {
         access->channels = (uint8_t)strlen(name);
         return true;
     }
-    access->into_lds = take_prefix(&name, "LDS_");
+    access->into_lds = take_prefix(&name, "LDS_") || take_prefix(&name, "ASYNC_TO_LDS_");
+    take_prefix(&name, "ASYNC_FROM_LDS_");
     access->adds_lane = take_prefix(&name, "ADDTID_");
     if (!take_size(&name, access))
         return false;
@@ -111,7 +112,8 @@ static bool classify_lds_atomic(const char *name, Access *access) {
                                          {"MIN F", ATOMIC_FLOAT_MIN},
                                          {"MAX F", ATOMIC_FLOAT_MAX},
                                          {"PK_ADD F", ATOMIC_ADD_HALVES},
-                                         {"PK_ADD BF", ATOMIC_ADD_BRAINS}};
+                                         {"PK_ADD BF", ATOMIC_ADD_BRAINS},
+                                         {"ATOMIC_BARRIER_ARRIVE B", ATOMIC_BARRIER_ARRIVE}};
     for (unsigned i = 0; i < COUNT_OF(atomics); i++) {
         const char *type = strchr(atomics[i].name, ' ');
         size_t length = (size_t)(type - atomics[i].name);
@@ -152,7 +154,7 @@ bool emu_classify_access(IsaOpcode opcode, Access *access) {
     take_prefix(&name, "S_");
     name += isa_is_typed_buffer_access(opcode);
     if (!take_prefix(&name, "BUFFER_") && !take_prefix(&name, "GLOBAL_") &&
-        !take_prefix(&name, "SCRATCH_"))
+        !take_prefix(&name, "SCRATCH_") && !take_prefix(&name, "CLUSTER_"))
         take_prefix(&name, "FLAT_");
     access->kind = take_prefix(&name, "LOAD_")     ? ACCESS_LOAD
                    : take_prefix(&name, "STORE_")  ? ACCESS_STORE

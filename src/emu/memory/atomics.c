@@ -33,6 +33,17 @@ static uint64_t float_result(const Access *access, FloatMode mode, uint64_t old,
     }
 }
 
+// A barrier in LDS has the arrivals that it still awaits, less one, in its low 29 bits, and its
+// phase in the next three. The borrow out of the count changes the phase, and the count starts
+// again from bits 32 to 47.
+static uint64_t after_arrivals(uint64_t state, uint32_t arrivals) {
+    enum { COUNT_BITS = 29 };
+    uint32_t low = (uint32_t)state - arrivals;
+    if (low >> (COUNT_BITS - 1) & 1)
+        low = (low & ~(uint32_t)low_mask(COUNT_BITS)) | (uint16_t)(state >> 32);
+    return (state & ~low_mask(32)) | low;
+}
+
 uint64_t emu_atomic_result(const Access *access, FloatMode mode, uint64_t old, uint64_t data,
                            uint64_t second) {
     bool is_less = sign_extend(data, 8u * access->bytes) < sign_extend(old, 8u * access->bytes);
@@ -55,6 +66,7 @@ uint64_t emu_atomic_result(const Access *access, FloatMode mode, uint64_t old, u
     case ATOMIC_OR: return old | data;
     case ATOMIC_XOR: return old ^ data;
     case ATOMIC_MASK_OR: return (old & ~data) | second;
+    case ATOMIC_BARRIER_ARRIVE: return after_arrivals(old, (uint32_t)data);
     default: return float_result(access, mode, old, data, second);
     }
 }

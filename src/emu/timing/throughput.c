@@ -125,6 +125,13 @@ static void end_wave(Simulation *simulation, ResidentWave *wave, uint64_t now) {
     choose_all_waves(simulation);
 }
 
+// The time that a wave spends at any other barrier is not modelled.
+static bool is_workgroup_barrier(const IsaInst *inst) {
+    return inst->opcode == S_BARRIER ||
+           (int16_t)(inst->opcode == S_BARRIER_WAIT ? (uint64_t)inst->fields.immediate
+                                                    : inst->srcs[0].constant) == BARRIER_WORKGROUP;
+}
+
 static void advance_wave(Simulation *simulation, ResidentWave *wave, uint64_t now) {
     const Step *step = wave->next->step;
     IsaOpcode opcode = step_opcode(step);
@@ -136,11 +143,12 @@ static void advance_wave(Simulation *simulation, ResidentWave *wave, uint64_t no
     emu_await_operands(&simulation->unit, wave);
     if (opcode == S_SETPRIO)
         set_priority(wave, step->inst[0].fields.immediate & MAX_PRIORITY);
-    if (opcode == S_BARRIER || opcode == S_BARRIER_SIGNAL || opcode == S_BARRIER_SIGNAL_ISFIRST) {
+    if ((opcode == S_BARRIER || opcode == S_BARRIER_SIGNAL || opcode == S_BARRIER_SIGNAL_ISFIRST) &&
+        is_workgroup_barrier(step->inst)) {
         wave->signals++;
         check_barrier(simulation, wave->group, now);
     }
-    if (opcode == S_BARRIER || opcode == S_BARRIER_WAIT) {
+    if ((opcode == S_BARRIER || opcode == S_BARRIER_WAIT) && is_workgroup_barrier(step->inst)) {
         wave->is_at_barrier = true;
         wave->ready = NEVER;
         if (wave->signals <= wave->group->barriers_passed)

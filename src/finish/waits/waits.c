@@ -541,16 +541,32 @@ static bool sweep(Waits *waits, bool is_last) {
     return again;
 }
 
+// Hardware may replay global wave sync after a context switch, so a wait for everything must follow
+// at once.
+static void guard_wave_syncs(MirFunction *function, MirBlock *block) {
+    Insertions insertions = {0};
+    for (uint32_t i = 0; i < block->insts.count; i++) {
+        const MirInst *inst = block->insts.items[i];
+        if (mir_format(inst) == FORMAT_DS && inst->fields.flags & FIELD_GDS &&
+            isa_table[inst->opcode].traits & TRAIT_GWS && !(inst->flags & MIR_FROM_ASM))
+            insert_control(function, &insertions, i + 1, S_WAITCNT, 0)->flags |= MIR_GLUED;
+    }
+    apply_insertions(function, block, &insertions);
+}
+
 // Returns whether the block has work for insert_async_waits.
-static bool remove_requests(MirBlock *block) {
+static bool remove_requests(MirFunction *function, MirBlock *block) {
     uint32_t kept = 0;
-    bool has_async = false;
+    bool has_async = false, names_gds = false;
     FOR_EACH (MirInst *, inst, block->insts) {
+        names_gds |= (*inst)->fields.flags & FIELD_GDS;
         has_async |= needs_async_waits(*inst);
         if ((*inst)->opcode != MIR_WAIT_FOR)
             block->insts.items[kept++] = *inst;
     }
     block->insts.count = kept;
+    if (names_gds)
+        guard_wave_syncs(function, block);
     return has_async;
 }
 
@@ -582,7 +598,7 @@ void machine_insert_waits(MirFunction *function) {
     bool has_async = false;
     for (uint32_t i = 0; i < function->blocks.count; i++) {
         apply_insertions(function, &function->blocks.items[i], &waits.blocks[i].insertions);
-        has_async |= remove_requests(&function->blocks.items[i]);
+        has_async |= remove_requests(function, &function->blocks.items[i]);
     }
     if (has_async)
         insert_async_waits(function);

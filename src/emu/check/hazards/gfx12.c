@@ -168,6 +168,32 @@ static void check_system_store(Wave *wave, const Step *step) {
             "unless it is atomic, a store of system scope must wait for all earlier accesses");
 }
 
+static bool waits_for_memory_sources(const Step *step) {
+    return step && step_opcode(step) == S_WAITCNT_DEPCTR &&
+           !(step->inst[0].fields.immediate & DEPCTR_VM_VSRC);
+}
+
+static void check_transfers(Wave *wave, const Step *step) {
+    enum { MOST_TENSORS = 10 };
+    const Step *previous = wave->hazards.previous;
+    const QueueState *tensors = &wave->queues[QUEUE_TENSOR];
+    if ((step_opcode(step) == DS_ATOMIC_ASYNC_BARRIER_ARRIVE_B64 &&
+         !waits_for_memory_sources(wave->hazards.before_banks)) ||
+        (previous && step_opcode(previous) == DS_ATOMIC_ASYNC_BARRIER_ARRIVE_B64 &&
+         !waits_for_memory_sources(step)))
+        emu_fault(
+            wave, NO_LANE,
+            "hazard: an asynchronous arrival at a barrier needs s_wait_alu depctr_vm_vsrc(0) on each side");
+    if (step_opcode(step) != S_SET_VGPR_MSB)
+        wave->hazards.before_banks = step;
+    // LLVM 22 lacks the cure, so that is no fault.
+    if (step_format(step) == FORMAT_TENSOR && tensors->issued - tensors->completed > MOST_TENSORS)
+        emu_caution(
+            wave, SUSPECT_TENSORS,
+            "hazard: too many tensor transfers may be in flight; it needs s_wait_tensorcnt %d",
+            MOST_TENSORS);
+}
+
 void emu_check_gfx12_hazards(Wave *wave, const Step *step) {
     if (target_has(&wave->machine->target, FEATURE_SYSTEM_STORE_WAITS))
         check_system_store(wave, step);
@@ -177,6 +203,8 @@ void emu_check_gfx12_hazards(Wave *wave, const Step *step) {
         check_scratch_base(wave, step);
         check_hardware_registers(wave, step);
     }
+    if (wave->machine->target.generation == GEN_GFX1250)
+        check_transfers(wave, step);
     if (target_has(&wave->machine->target, FEATURE_COEXECUTION)) {
         check_coexecution(wave, step);
         emu_check_wmma_shadows(wave, step);

@@ -59,6 +59,7 @@ typedef struct HazardState {
     uint64_t mask_reads[2], stale_by_salu[2], stale_by_valu[2]; // sets of scalar slots
     uint64_t read_pairs; // of SGPRs, that the VALU has ever read
     const Step *last_vector;
+    const Step *before_banks;        // the last that is not s_set_vgpr_msb
     uint8_t vector_nops_due;         // before the mode may be set
     uint8_t scratch_base_risks[2];   // writes of SGPRs until each half may be read
     const Step *shadows[WMMA_REACH]; // the latest vector instructions, newest first

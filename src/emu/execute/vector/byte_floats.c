@@ -61,21 +61,32 @@ void emu_round_byte_float_randomly(Lanes *lanes) {
 }
 
 // The same for an f16 or a bf16 result.
-void emu_round_half_randomly(Lanes *lanes) {
-    FloatMode single = emu_float_mode(lanes->wave, TYPE_F32);
+static uint32_t round_to_half(const Lanes *lanes, uint32_t single, uint32_t random) {
     FloatMode mode = emu_float_mode(lanes->wave, lanes->plan->result_type);
     FloatShape shape = float_shape(mode.format);
     int dropped = float_shape(FLOAT_SINGLE).fraction_bits - shape.fraction_bits;
     mode.rounding = ROUND_NEAREST;
+    double value = emu_float_widen(emu_float_mode(lanes->wave, TYPE_F32), single);
+    if (isfinite(value) && value != 0) {
+        int unit = MAX(ilogb(value), 1 - shape.bias) - shape.fraction_bits;
+        double units = ldexp(fabs(value), -unit) + emu_noise_of_bits(random, dropped);
+        value = copysign(ldexp(floor(units), unit), value);
+    }
+    return (uint32_t)emu_float_narrow(mode, value);
+}
+
+void emu_round_half_randomly(Lanes *lanes) {
+    FOR_EACH_LANE (lane, lanes->active)
+        lanes->result[0][lane] = round_to_half(lanes, lanes->low[0][lane], lanes->low[1][lane]);
+}
+
+// The second element takes the next number of v_prng_b32's sequence.
+void emu_round_pair_randomly(Lanes *lanes) {
     FOR_EACH_LANE (lane, lanes->active) {
-        double value = emu_float_widen(single, lanes->low[0][lane]);
-        if (isfinite(value) && value != 0) {
-            int unit = MAX(ilogb(value), 1 - shape.bias) - shape.fraction_bits;
-            double units =
-                ldexp(fabs(value), -unit) + emu_noise_of_bits(lanes->low[1][lane], dropped);
-            value = copysign(ldexp(floor(units), unit), value);
-        }
-        lanes->result[0][lane] = (uint32_t)emu_float_narrow(mode, value);
+        uint32_t random = lanes->low[2][lane];
+        lanes->result[0][lane] = round_to_half(lanes, lanes->low[0][lane], random) |
+                                 round_to_half(lanes, lanes->low[1][lane], next_random(random))
+                                     << 16;
     }
 }
 

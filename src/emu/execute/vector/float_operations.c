@@ -382,6 +382,8 @@ const VectorOperation emu_float_operations[ISA_OPCODE_COUNT] = {
     [V_DOT4_F32_BF8_BF8] = {emu_dot_byte_floats, NULL, OPERATION_BF8 | OPERATION_SECOND_BF8},
     [V_CVT_SR_F16_F32] = {emu_round_half_randomly},
     [V_CVT_SR_BF16_F32] = {emu_round_half_randomly},
+    [V_CVT_SR_PK_F16_F32] = {emu_round_pair_randomly},
+    [V_CVT_SR_PK_BF16_F32] = {emu_round_pair_randomly},
 
     ROW(V_CUBEID_F32, cube_id, SEES_NAN),
     ROW(V_CUBESC_F32, cube_s, SEES_NAN),

@@ -98,6 +98,15 @@ static uint64_t four_differences(uint64_t a, uint32_t b, uint64_t sums, bool ski
     return result;
 }
 
+static uint32_t saturated_nibbles(uint32_t bytes, bool is_signed) {
+    uint32_t nibbles = 0;
+    for (unsigned i = 0; i < 4; i++, bytes >>= 8) {
+        int64_t value = is_signed ? clamp_integer((int8_t)bytes, -8, 7) : MIN(bytes & 255, 15u);
+        nibbles |= (uint32_t)(value & 15) << 4 * i;
+    }
+    return nibbles;
+}
+
 static uint32_t average_bytes(uint32_t a, uint32_t b, uint32_t c) {
     uint32_t result = 0;
     for (unsigned shift = 0; shift < 32; shift += 8)

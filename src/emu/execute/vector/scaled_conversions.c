@@ -1,5 +1,6 @@
 // v_cvt_scalef32_*: a run of elements to or from small floats. Only the exponent of the scale
-// counts. It multiplies what is widened, and divides what is narrowed.
+// counts. It multiplies what is widened, and divides what is narrowed. gfx1250's v_cvt_scale_* only
+// widen, and take the exponent from a byte that may be another lane's.
 #include "emu/execute/small_floats.h"
 #include "emu/execute/vector/vector.h"
 
@@ -26,6 +27,29 @@ static double scale_in(Wave *wave, const IsaOperand *operand, unsigned lane) {
     return emu_widen_scale(SCALE_E8M0, (uint8_t)source_bits(wave, operand, lane, 23, 8));
 }
 
+// scale_sel picks one half of the wave, whose scales serve both halves, and a byte for each half.
+// The rows are those of the CDNA 5 manual's two tables.
+static double selected_scale(Wave *wave, const Step *step, unsigned lane) {
+    enum { HALF_WAVE = 16 };
+    typedef struct Choice {
+        uint8_t half, bytes[2];
+    } Choice;
+    static const Choice under_8_bits[] = {{0, {0, 1}}, {1, {0, 1}}, {0, {2, 3}}, {1, {2, 3}},
+                                          {0, {0, 2}}, {1, {0, 2}}, {0, {1, 3}}, {1, {1, 3}}};
+    static const Choice at_8_bits[] = {{0, {0, 0}}, {1, {0, 0}}, {0, {2, 2}}, {1, {2, 2}},
+                                       {0, {1, 1}}, {1, {1, 1}}, {0, {3, 3}}, {1, {3, 3}},
+                                       {0, {0, 1}}, {0, {0, 1}}, {1, {2, 3}}, {1, {2, 3}}};
+    unsigned row = step->inst[0].fields.control;
+    bool has_8_bits = emu_element_bits(step->conversion.from) == 8;
+    if (row >= (has_8_bits ? COUNT_OF(at_8_bits) : COUNT_OF(under_8_bits)))
+        emu_fault(wave, NO_LANE, "scale_sel:%u is reserved", row);
+    Choice choice = (has_8_bits ? at_8_bits : under_8_bits)[row];
+    return emu_widen_scale(SCALE_E8M0,
+                           (uint8_t)source_bits(wave, step->inst[0].srcs + 1,
+                                                choice.half * HALF_WAVE + lane % HALF_WAVE,
+                                                8 * choice.bytes[lane / HALF_WAVE], 8));
+}
+
 // Where a run of less than a dword starts: op_sel's two bits number the bytes, or one the halves.
 static unsigned first_bit(unsigned run_bits, unsigned byte, unsigned half) {
     return run_bits == 8 ? 8 * byte : run_bits == 16 ? 16 * half : 0;
@@ -38,13 +62,16 @@ static void widen_lane(Wave *wave, const Step *step, unsigned lane, uint32_t (*r
     unsigned first = first_bit(shape.count * from, op_sel_of(sources) + 2 * op_sel_of(sources + 1),
                                op_sel_of(sources));
     unsigned place = first_bit(shape.count * to, 0, op_sel_of(step->inst[0].defs));
+    double scale = isa_table[step_opcode(step)].traits & TRAIT_SCALE_SEL
+                       ? selected_scale(wave, step, lane)
+                       : scale_in(wave, sources + 1, lane);
     FloatMode mode = emu_element_mode(shape.to);
     mode.saturate = mode.format == FLOAT_HALF && wave->mode & MODE_F16_SATURATES;
     for (unsigned i = 0; i < shape.count; i++) {
         double value =
             emu_widen_small_float(shape.from - ELEMENT_FP8,
                                   source_bits(wave, sources, lane, first + i * from, from)) *
-            scale_in(wave, sources + 1, lane);
+            scale;
         rows_put_bits(result, lane, place + i * to, to,
                       emu_float_narrow(mode, isnan(value) ? float_default_nan() : value));
     }
@@ -95,7 +122,7 @@ static void execute(Wave *wave, const Step *step) {
 bool emu_prepare_scaled_conversion(Step *step) {
     const char *name = isa_name(step_opcode(step));
     Conversion shape = {.count = 1};
-    if (!take_prefix(&name, "V_CVT_SCALEF32_"))
+    if (!take_prefix(&name, "V_CVT_SCALEF32_") && !take_prefix(&name, "V_CVT_SCALE_"))
         return false;
     shape.is_random = take_prefix(&name, "SR_");
     shape.sources = take_prefix(&name, "2X") ? 2 : 1;

@@ -70,6 +70,7 @@ void emu_unpack_byte_floats(Lanes *lanes);
 void emu_pack_byte_floats(Lanes *lanes);
 void emu_round_byte_float_randomly(Lanes *lanes);
 void emu_round_half_randomly(Lanes *lanes);
+void emu_round_pair_randomly(Lanes *lanes);
 void emu_dot_byte_floats(Lanes *lanes);
 
 static inline uint32_t next_random(uint32_t state) {
