@@ -2,9 +2,10 @@
 // change until s_wait_xcnt, or something that implies it, has proved the translation done.
 #include "emu/machine.h"
 
+// A tensor transfer is replayed from a copy of its descriptor.
 static bool is_access(const Step *step) {
     return (step->unit == UNIT_SCALAR_MEMORY || step->unit == UNIT_VECTOR_MEMORY) &&
-           step->queues[0];
+           step->queues[0] && step->queues[0] != QUEUE_TENSOR;
 }
 
 // The hardware waits for every translation before these.
