@@ -59,7 +59,6 @@ typedef enum Suspicion {
 
 enum { MAX_WARNINGS_SIZE = 1024 * SUSPICION_COUNT };
 
-typedef struct Image Image;
 typedef struct LdsLoad LdsLoad;
 typedef struct Races Races;
 typedef struct Sample Sample;
@@ -81,7 +80,6 @@ typedef struct Machine {
     KernelSetup setup;
     uint32_t code_end;
     AddressSpace space;
-    VECTOR(Image) images;
     const uint8_t *preloaded; // the arguments that arrive in SGPRs
     uint8_t *kernarg;
     uint32_t *printf_buffer; // null unless the kernel asks for one, as is the next
@@ -253,6 +251,8 @@ const Step *emu_resolve_indices(Wave *wave, const Step *step);
 
 // The step at the wave's offset, with the wave's `vgpr_banks` added to its VGPRs.
 Step *emu_resolve_banks(Wave *wave);
+// The step with as long an address as its image has.
+Step *emu_resolve_dimension(Wave *wave, Step *step);
 // The checks that depend on which VGPRs a step names, so they follow that.
 void emu_check_operands(Wave *wave, Step *step);
 

@@ -113,8 +113,10 @@ struct Step {
     bool precedes_jump; // it is a branch, and an s_branch follows it
     bool may_poll;      // it reads global memory as an atomic load or an atomic does
     bool are_operands_checked;
-    bool is_indexed; // M0 is added to register numbers
-    // The same instruction under other settings of s_set_vgpr_msb, as far as they have been met.
+    bool is_indexed;      // M0 is added to register numbers
+    bool lacks_dimension; // it is an image instruction of gfx9
+    // The same instruction under other settings of s_set_vgpr_msb, or for images of other
+    // dimensions, as far as they have been met.
     Step *next_variant;
     uint8_t vgpr_banks;
     uint16_t issue, latency;

@@ -8,7 +8,10 @@
 enum { MAX_WORKGROUP_SIZE = 1024, MAX_SCRATCH_SIZE = 1 << 18 };
 
 static unsigned checked_workgroup_size(Machine *machine) {
-    const LoadedKernel *kernel = machine->kernel;
+    // Hardware knows nothing of the metadata's limits, and HIP's own kernels pass them.
+    const LoadedKernel *kernel = machine->kernel, unlimited = {kernel->name};
+    if (machine->launch.unchecked)
+        kernel = &unlimited;
     const uint32_t *block = machine->launch.block, *required = kernel->required_block;
     uint64_t size = 1;
     for (unsigned i = 0; i < 3; i++) {

@@ -11,6 +11,8 @@ static const Step *fetch(Wave *wave) {
     wave->step = step = step ? step : emu_decode(wave);
     if (wave->vgpr_banks)
         wave->step = step = emu_resolve_banks(wave);
+    if (step->lacks_dimension)
+        wave->step = step = emu_resolve_dimension(wave, step);
     if (!step->are_operands_checked)
         emu_check_operands(wave, step);
     if (step->is_indexed || (wave->mode & MODE_INDEXING && step->unit == UNIT_VECTOR))

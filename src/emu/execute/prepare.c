@@ -229,6 +229,8 @@ Step *emu_decode(Wave *wave) {
     decode_bytes(wave, step);
     wave->step = step;
     step->is_indexed = is_indexed(step_opcode(step));
+    step->lacks_dimension =
+        step_format(step) == FORMAT_IMAGE && machine->target.generation < GEN_GFX10;
     if (!emu_choose_executor(machine, step))
         emu_fault(wave, NO_LANE, "the emulator does not support this instruction");
     list_registers(wave, step);
@@ -260,15 +262,33 @@ static void add_banks(IsaInst *inst, unsigned banks) {
     isa_fill_implied_sources(inst);
 }
 
+static Step *begin_variant(Wave *wave, const Step *plain) {
+    Step *variant = arena_copy(wave->machine->decoded->arena, plain, sizeof *plain);
+    variant->are_operands_checked = false;
+    wave->step = variant;
+    return variant;
+}
+
+Step *emu_resolve_dimension(Wave *wave, Step *step) {
+    ImageDimension dimension = emu_gfx9_image_dimension(wave, step->inst);
+    for (Step *known = step; known; known = known->next_variant)
+        if (isa_image_dimension(known->inst) == dimension)
+            return known;
+    Step *variant = begin_variant(wave, step);
+    IsaInst *inst = variant->inst;
+    inst->fields.control ^= (isa_image_dimension(inst) ^ dimension) << IMAGE_DIMENSION_SHIFT;
+    inst->srcs[IMAGE_SRC_ADDRESS].size = (uint8_t)isa_image_address_dwords(inst);
+    list_registers(wave, variant);
+    return step->next_variant = variant;
+}
+
 Step *emu_resolve_banks(Wave *wave) {
     Step *plain = wave->machine->steps[wave->offset / 4];
     for (Step *known = plain->next_variant; known; known = known->next_variant)
         if (known->vgpr_banks == wave->vgpr_banks)
             return known;
-    Step *variant = arena_copy(wave->machine->decoded->arena, plain, sizeof *plain);
+    Step *variant = begin_variant(wave, plain);
     variant->vgpr_banks = wave->vgpr_banks;
-    variant->are_operands_checked = false;
-    wave->step = variant;
     add_banks(variant->inst, wave->vgpr_banks);
     if (variant->inst[0].form == FORM_DUAL_X)
         add_banks(variant->inst + 1, wave->vgpr_banks);

@@ -38,17 +38,6 @@ static uint64_t map_object(Machine *machine, const void *object, size_t size, si
     return emu_map_copy(machine, object, size, name);
 }
 
-// The address, the sizes and the kind are where hardware has them. The format is left out.
-static void describe(const Machine *machine, Image *image) {
-    enum { HEIGHT_SHIFT = 14, KIND_2D = 9, KIND_SHIFT = 28 };
-    uint32_t *words = image->resource, last_column = image->width - 1;
-    bool splits_width = machine->target.generation >= GEN_GFX10;
-    words[0] = (uint32_t)(image->address >> 8);
-    words[1] = (uint32_t)(image->address >> 40) | (splits_width ? last_column << 30 : 0);
-    words[2] = last_column >> (splits_width ? 2 : 0) | (image->height - 1) << HEIGHT_SHIFT;
-    words[3] = (uint32_t)KIND_2D << KIND_SHIFT;
-}
-
 uint64_t emu_map_image(Machine *machine, const GfxcImage *given, size_t argument) {
     static const uint8_t hsa_orders[] = {[1] = 1, [2] = 3, [4] = 8};
     GfxcImage known = {0};
@@ -61,11 +50,10 @@ uint64_t emu_map_image(Machine *machine, const GfxcImage *given, size_t argument
         REFUSE_LAUNCH(machine,
                       "argument %zu: an image has 1, 2 or 4 channels, of a GfxcChannelType",
                       argument);
-    Image image = {.width = known.width,
-                   .height = known.height,
-                   .channels = (uint8_t)known.channels,
-                   .channel = channel_types[known.type].channel};
-    size_t size = (size_t)image.width * image.height * image.channels * image.channel.size;
+    Image image = {.sizes = {known.width, known.height, 1},
+                   .format = {(uint8_t)known.channels, channel_types[known.type].channel,
+                              selectors_in_order(known.channels)}};
+    size_t size = (size_t)known.width * known.height * known.channels * image.format.channel.size;
     if (known.size != size || !known.pixels)
         REFUSE_LAUNCH(machine, "argument %zu: the image needs %zu bytes, and has %zu", argument,
                       size, known.pixels ? known.size : 0);
@@ -73,12 +61,10 @@ uint64_t emu_map_image(Machine *machine, const GfxcImage *given, size_t argument
     snprintf(name, sizeof name, "the image of argument %zu", argument);
     image.address =
         emu_map_region(machine->arena, &machine->space, known.pixels, size, known.writable, name);
-    describe(machine, &image);
-    PUSH(machine->arena, machine->images, image);
     ImageObject object = {.channel_type = channel_types[known.type].hsa_number,
                           .channel_order = hsa_orders[known.channels],
-                          .width = image.width};
-    memcpy(object.resource, image.resource, sizeof object.resource);
+                          .width = known.width};
+    emu_write_image_resource(machine->target.generation, &image, object.resource);
     return map_object(machine, &object, sizeof object, argument);
 }
 
@@ -92,7 +78,7 @@ uint64_t emu_map_sampler(Machine *machine, const GfxcSampler *given, size_t argu
     if ((unsigned)known.edge >= COUNT_OF(edges))
         REFUSE_LAUNCH(machine, "argument %zu: the sampler's edge is no GfxcEdge", argument);
     uint32_t edge = edges[known.edge], words[4] = {0};
-    words[0] = edge | edge << SAMPLER_Y_SHIFT | (known.normalized ? 0 : SAMPLER_UNNORMALIZED);
+    words[0] = edge | edge << SAMPLER_AXIS_SHIFT | (known.normalized ? 0 : SAMPLER_UNNORMALIZED);
     words[2] = known.linear ? 1 << SAMPLER_MAGNIFY_SHIFT | 1 << SAMPLER_MINIFY_SHIFT : 0;
     return map_object(machine, words, sizeof words, argument);
 }

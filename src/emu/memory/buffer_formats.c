@@ -1,6 +1,5 @@
 #include "emu/memory/buffer_formats.h"
 
-enum { SELECT_ONE = 1, SELECT_FIRST = 4, IN_ORDER = 07654, SELECTORS_MASK = 07777 };
 enum { RESOURCE_FORMAT_SHIFT = 12 };
 
 // Sets of ChannelNumbers.
@@ -22,8 +21,7 @@ static const struct {
                {4, 1, {FIXED, FIXED}}, {2, 4, {WIDE, WIDE}},  {4, 2, {ANY, ANY}},
                {3, 4, {WIDE, WIDE}},   {4, 4, {WIDE, WIDE}}};
 
-// It has no channels if there is no such format.
-static ElementFormat format_numbered(Generation generation, unsigned code) {
+ElementFormat emu_format_numbered(Generation generation, unsigned code) {
     for (unsigned row = 0, counted = 1; row < COUNT_OF(layouts); row++) {
         FOR_EACH_LANE (number, layouts[row].numbers[generation >= GEN_GFX11]) {
             if (code == (generation < GEN_GFX10 ? number << 4 | (row + 1) : counted++))
@@ -45,13 +43,13 @@ ElementFormat emu_buffer_format(Wave *wave, const Step *step) {
     uint32_t last_dword = wave->scalars[inst->srcs[3].reg + 3];
     bool is_typed = isa_is_typed_buffer_access(inst->opcode);
     unsigned code = is_typed ? inst->fields.control : resource_format(generation, last_dword);
-    ElementFormat format = format_numbered(generation, code);
+    ElementFormat format = emu_format_numbered(generation, code);
     if (!format.channels)
         emu_fault(wave, NO_LANE, "the emulator does not support the buffer format %u", code);
     format.selectors = (uint16_t)(last_dword & SELECTORS_MASK);
     uint16_t present = (uint16_t)low_mask(3U * format.channels);
     if (is_typed)
-        format.selectors = (IN_ORDER & present) | (SELECT_ONE << 9 & ~present);
+        format.selectors = selectors_in_order(format.channels);
     if (step->access.kind == ACCESS_STORE &&
         (step->access.channels < format.channels || (format.selectors ^ IN_ORDER) & present))
         emu_fault(wave, NO_LANE,

@@ -38,7 +38,7 @@
 ; RUN: not %{run} write %{image} %{image} %{image} %{image} 2>&1 | FileCheck %s --check-prefix=READ-ONLY
 ; READ-ONLY: fault: `image_store {{.*}} of the image of argument 1, which is read-only
 ; RUN: not %{run} choose in:%t.image %{image} out:%t.chosen:4 2>&1 | FileCheck %s --check-prefix=NO-IMAGE
-; NO-IMAGE: fault: `image_load {{.*}} its resource is not that of an image among the arguments
+; NO-IMAGE: fault: `image_load {{.*}} its resource describes no image
 ; RUN: not %{run} choose image:r8:5x1:in:%t.bytes %{image} null 2>&1 | FileCheck %s --check-prefix=SIZE
 ; SIZE: error: argument 0: the image needs 5 bytes, and has 4
 ; RUN: not %{run} choose image:rgb8:4x1:in:%t.bytes 2>&1 | FileCheck %s --check-prefix=FORMAT
