@@ -4,6 +4,7 @@
     gfxc.run(code, np.float32(2), x, y, grid=1024, block=64)
 
 `use_in_triton()` and `use_in_tinygrad()` make those frameworks compile with gfxc.
+`emulate_in_triton("gfx942")` makes the emulator Triton's device.
 """
 
 from gfxc._compiler import Code, CompileError, Kernel, compile, cpus
@@ -23,6 +24,7 @@ __all__ = [
     "Stats",
     "compile",
     "cpus",
+    "emulate_in_triton",
     "run",
     "use_in_tinygrad",
     "use_in_triton",
@@ -35,6 +37,16 @@ def use_in_triton() -> None:
     from gfxc import _triton
 
     _triton.install()
+
+
+def emulate_in_triton(cpu: str, **options: int) -> None:
+    """From now on Triton runs its kernels in the emulator, as that processor, on CPU tensors.
+
+    The options are those of Emulator.run, such as `strict` and `threads`.
+    """
+    from gfxc import _triton_device
+
+    _triton_device.install(cpu, options)
 
 
 def use_in_tinygrad() -> None:

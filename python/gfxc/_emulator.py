@@ -6,7 +6,7 @@ import operator
 import threading
 import warnings
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, SupportsIndex, TypeAlias
 
@@ -17,6 +17,7 @@ from gfxc import _library
 from gfxc._library import Error, api, c_string, text
 
 VALUE, BUFFER, CONST_BUFFER, LDS, NULL = range(5)
+STRUCT = 7
 STATUS_FAULT = 3
 
 
@@ -47,7 +48,8 @@ class Stats:
     clocks: float | None = None  # if the launch had count_clocks
 
 
-Argument: TypeAlias = NDArray[Any] | np.generic | bytes | Lds | None
+Field: TypeAlias = NDArray[Any] | np.generic | bytes | Lds | None
+Argument: TypeAlias = Field | tuple[Field, ...]
 Sizes: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 
 
@@ -69,6 +71,11 @@ def _sizes(name: str, sizes: Sizes, bits: int) -> tuple[int, ...]:
 def _argument(position: int, value: Argument, alive: list[object]) -> _library.Argument:
     if value is None:
         return _library.Argument(NULL)
+    if isinstance(value, tuple):
+        fields = [_argument(position, field, alive) for field in value]
+        array = (_library.Argument * len(fields))(*fields)
+        alive.append(array)
+        return _library.Argument(STRUCT, ctypes.addressof(array), len(fields))
     if isinstance(value, Lds):
         return _library.Argument(LDS, None, _unsigned("the size of LDS", value.size, 32))
     if isinstance(value, np.ndarray | np.generic) and value.dtype.hasobject:
@@ -123,12 +130,16 @@ class Emulator:
         perturb_seed: int = 0,
         strict: bool = False,
         count_clocks: bool = False,
+        threads: int = 1,
+        unchecked: bool = False,
+        print: Callable[[str], object] | None = None,
     ) -> Stats:
         """Runs a kernel, which need not be named if it is the only one.
 
         An array is a buffer, changed in place; a write to a read-only one is a Fault. A numpy
-        scalar or bytes is passed by value, and None is a null pointer. `grid` counts work-items,
-        and `lds` is bytes of dynamic LDS. The rest are GfxcLaunch's, where 0 is the default.
+        scalar or bytes is passed by value, a tuple is a struct of its items, and None is a null
+        pointer. `grid` counts work-items, and `lds` is bytes of dynamic LDS. `print` gets the text
+        of each printf. The rest are GfxcLaunch's, where 0 is the default.
         """
         grid_sizes, block_sizes = _sizes("grid", grid, 32), _sizes("block", block, 32)
         offsets = _sizes("offset", offset, 64)
@@ -151,7 +162,13 @@ class Emulator:
             perturb_seed=_unsigned("perturb_seed", perturb_seed, 64),
             strict=bool(strict),
             count_clocks=bool(count_clocks),
+            threads=_unsigned("threads", threads, 32),
+            unchecked=bool(unchecked),
         )
+        if print:
+            launch.print = _library.Printer(
+                lambda _, data, size: print(ctypes.string_at(data, size).decode(errors="replace"))
+            )
         stats = _library.RunStats(ctypes.sizeof(_library.RunStats))
         with self._lock:
             self._check(api.gfxc_emulator_run(self._handle, launch, stats))

@@ -58,6 +58,9 @@ class Argument(ctypes.Structure):
     _fields_ = [("kind", c_int), ("data", c_void_p), ("size", c_size_t)]
 
 
+Printer = ctypes.CFUNCTYPE(None, c_void_p, c_void_p, c_size_t)
+
+
 class Launch(ctypes.Structure):
     _fields_ = [
         ("struct_size", c_size_t),
@@ -75,9 +78,14 @@ class Launch(ctypes.Structure):
         ("trace", c_void_p),
         ("trace_context", c_void_p),
         ("strict", c_uint64),
-        ("print", c_void_p),
+        ("print", Printer),
         ("print_context", c_void_p),
         ("count_clocks", c_uint64),
+        ("threads", c_uint32),
+        ("unchecked", c_uint32),
+        ("progress", c_void_p),
+        ("progress_context", c_void_p),
+        ("host", c_void_p),
     ]
 
 

@@ -1,0 +1,93 @@
+"""Triton's own launches, on CPU tensors, with the emulator as the device."""
+
+import contextlib
+import io
+import tempfile
+import unittest
+
+import gfxc
+import torch
+import triton
+import triton.language as tl
+from triton.tools.tensor_descriptor import TensorDescriptor
+
+
+def setUpModule():
+    triton.knobs.cache.dir = unittest.enterModuleContext(tempfile.TemporaryDirectory())
+
+
+@triton.jit
+def scale(x, out, factor, count, BLOCK: tl.constexpr):
+    offsets = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    tl.store(out + offsets, tl.load(x + offsets, offsets < count) * factor, offsets < count)
+
+
+@triton.jit
+def product(a, b, out):
+    square = tl.arange(0, 32)[:, None] * 32 + tl.arange(0, 32)
+    tl.store(out + square, tl.dot(a.load([0, 0]), tl.load(b + square)))
+
+
+@triton.jit
+def take_turns(turn, order):
+    """The last program goes first."""
+    own = tl.num_programs(0) - 1 - tl.program_id(0)
+    while tl.atomic_cas(turn, own, own) != own:
+        pass
+    tl.store(order + own, tl.program_id(0))
+    tl.atomic_add(turn, 1)
+
+
+@triton.jit
+def say(x):
+    tl.device_print("x is", tl.load(x))
+
+
+class Device(unittest.TestCase):
+    def test_each_processor_gets_its_own_code(self):
+        x = torch.arange(1000.0)
+        for cpu in "gfx942", "gfx1100", "gfx1201":
+            gfxc.emulate_in_triton(cpu)
+            out = torch.zeros(1000, device=triton.runtime.driver.active.get_active_torch_device())
+            compiled = scale[(4,)](x[100:], out, 1.5, 900, 256)
+            self.assertEqual(compiled.metadata.arch, cpu)
+            self.assertEqual(out.tolist(), [*(x[100:] * 1.5).tolist(), *[0] * 100])
+
+    def test_matrices_and_a_tensor_descriptor(self):
+        gfxc.emulate_in_triton("gfx942", strict=True)
+        a, b = torch.randint(-4, 5, (2, 32, 32)).half()
+        out = torch.zeros(32, 32)
+        product[(1,)](TensorDescriptor.from_tensor(a, [32, 32]), b, out)
+        self.assertTrue(torch.equal(out, a.float() @ b.float()))
+
+    def test_programs_wait_for_later_ones(self):
+        gfxc.emulate_in_triton("gfx1100")
+        turn, order = torch.zeros(1, dtype=torch.int32), torch.zeros(12, dtype=torch.int32)
+        take_turns[(12,)](turn, order)
+        self.assertEqual(order.tolist(), [*reversed(range(12))])
+
+    def test_an_overrun_is_a_fault(self):
+        gfxc.emulate_in_triton("gfx1100")
+        with self.assertRaisesRegex(gfxc.Fault, "writes 4 bytes at offset 400 of argument 1"):
+            scale[(1,)](torch.zeros(101), torch.zeros(100), 2.0, 101, 128)
+
+    def test_printing(self):
+        gfxc.emulate_in_triton("gfx942")
+        with contextlib.redirect_stdout(io.StringIO()) as output:
+            say[(1,)](torch.tensor([77]), num_warps=1)
+        self.assertRegex(output.getvalue(), r"pid \(0, 0, 0\) .*x is: 77\n")
+
+    def test_the_autotuner_goes_by_the_model(self):
+        gfxc.emulate_in_triton("gfx942")
+        configs = [triton.Config({"BLOCK": block}) for block in (1, 1024, 2)]
+        tuned = triton.autotune(configs, key=[])(scale)
+        x, out = torch.ones(1024), torch.zeros(1024)
+        tuned[lambda meta: (1024 // meta["BLOCK"],)](x, out, 2.0, 1024)
+        self.assertEqual((tuned.best_config.kwargs, out.sum().item()), ({"BLOCK": 1024}, 2048))
+
+    def test_refusals(self):
+        with self.assertRaisesRegex(ValueError, "no GPU 'gfx11-generic'"):
+            gfxc.emulate_in_triton("gfx11-generic")
+        gfxc.emulate_in_triton("gfx942")
+        with self.assertRaisesRegex(TypeError, "a torch tensor on the CPU"):
+            scale[(1,)](torch.zeros(4, device="meta"), torch.zeros(4), 2.0, 4, 4)
