@@ -16,7 +16,7 @@
 // A called function has to save the registers that it uses beyond the first few.
 enum { CALLED_FUNCTION_ARRAY_VGPRS = 16 };
 
-enum { MOST_LEVELS_UNROLLED = 8 };
+enum { MOST_LEVELS_UNROLLED = 8, MOST_THREADINGS = 3 };
 
 // The flow lasts until the next call.
 static Flow find_loops(Compilation *compilation, IrFunction *function) {
@@ -51,6 +51,12 @@ static void optimize(Compilation *compilation, IrFunction *function) {
     lower_switches(function, scratch);
     lower_irreducible(function, scratch);
     Flow flow = find_loops(compilation, function);
+    for (unsigned round = 0; round < MOST_THREADINGS && thread_jumps(function, &flow, scratch);
+         round++) {
+        simplify(function, scratch);
+        after_ir_pass(compilation, "thread-jumps", function);
+        flow = find_loops(compilation, function);
+    }
     if (rotate_loops(function, &flow, scratch)) {
         after_ir_pass(compilation, "rotate", function);
         flow = find_loops(compilation, function);

@@ -12,6 +12,8 @@ enum {
     LARGEST_CALLEE = 2000,
     LARGEST_CALLEE_WITH_ALLOCA = 16000, // its caller's variable may then leave scratch
     LARGEST_CALLER = 1 << 16,
+    MOST_BLOCKS = 1000, // code with so many branches, as an interpreter has, gains little
+    LARGE_FRAME = 512, // bytes
     LEAST_BUDGET = 1 << 20,
     BUDGET_FOR_EACH = 16,
     MOST_ROUNDS = 3 // after the first come the calls through pointers that have become known
@@ -19,9 +21,10 @@ enum {
 
 typedef struct Callee {
     bool is_entered, is_ready; // ready: it is simplified, and can be inlined
-    bool is_forced, is_barred;
+    bool is_forced, is_barred, has_calls;
     uint32_t next_value; // where the search for the functions that it names has got to
     uint32_t calls, size, cost;
+    uint64_t frame; // the bytes of its allocas
 } Callee;
 
 typedef struct Inliner {
@@ -99,8 +102,16 @@ static bool is_worth_it(const Inliner *inliner, const IrFunction *caller, const 
         return true;
     if (facts->is_barred || ir_attribute(attributes, "noinline"))
         return false;
-    if (facts->cost <= SMALL_CALLEE || is_only_call(inliner, callee))
+    if (facts->cost <= SMALL_CALLEE)
         return true;
+    if (is_only_call(inliner, callee))
+        return callee->blocks.count <= MOST_BLOCKS || ir_is_entry(caller);
+    // A frame on top of its caller's cannot share that one's slots.
+    if (facts->frame >= LARGE_FRAME && !facts->has_calls && callee->blocks.count <= MOST_BLOCKS)
+        return caller->insts.count < LARGEST_CALLER && facts->cost <= LARGEST_CALLEE_WITH_ALLOCA;
+    if (callee->blocks.count > 1 && caller->blocks.count + callee->blocks.count > MOST_BLOCKS &&
+        facts->cost > SMALL_CALLEE * 4)
+        return false;
     return caller->insts.count < LARGEST_CALLER &&
            facts->cost <=
                (passes_alloca(caller, call) ? LARGEST_CALLEE_WITH_ALLOCA : LARGEST_CALLEE);
@@ -209,6 +220,15 @@ static IndexVector unmarked_allocas(const IrFunction *caller, IrValue first_new,
     return allocas;
 }
 
+static void count_calls(const Inliner *inliner, const IrFunction *function) {
+    FOR_EACH (const IrInst, inst, function->insts) {
+        const IrFunction *callee =
+            inst->op == IR_CALL ? function_at(function, ir_operands(function, inst)[0]) : NULL;
+        if (callee)
+            inliner->callees[callee->symbol].calls++;
+    }
+}
+
 static IrValue inline_call(IrCursor *at, IrInst call, const void *context) {
     const Inliner *inliner = context;
     IrFunction *caller = at->function;
@@ -216,6 +236,8 @@ static IrValue inline_call(IrCursor *at, IrInst call, const void *context) {
     Copy copy = {caller, callee, NEW_UNSET(inliner->scratch, IrValue, callee->insts.count),
                  caller->blocks.count};
     *budget_for(inliner, callee) -= inliner->callees[callee->symbol].size;
+    if (!is_only_call(inliner, callee))
+        count_calls(inliner, callee);
     IrValue first_new = caller->insts.count, before_call = ir_block(caller, at->block)->last;
     IrBlockId start = at->block;
     for (uint32_t i = 0; i < callee->param_count; i++) {
@@ -258,6 +280,8 @@ static bool measure(const IrFunction *function, Callee *facts) {
             fits &= inst->op != IR_CALL ||
                     function_at(function, ir_operands(function, inst)[0]) != function;
             fits &= inst->op != IR_CALL || !function->calls.items[inst->aux].must_tail;
+            facts->has_calls |= inst->op == IR_CALL;
+            facts->frame += inst->op == IR_ALLOCA ? ir_inst(function, inst->args[0])->args[0] : 0;
             fits &= inst->op != IR_ALLOCA ||
                     (!block && ir_inst(function, inst->args[0])->op == IR_CONST);
         }
@@ -317,12 +341,7 @@ static void survey(Inliner *inliner, const IrFunction *function) {
         inliner->heeds_noinline = false;
     for (unsigned i = 0; i < 2; i++)
         inliner->budgets[i] += (uint64_t)BUDGET_FOR_EACH * function->insts.count;
-    FOR_EACH (const IrInst, inst, function->insts) {
-        const IrFunction *callee =
-            inst->op == IR_CALL ? function_at(function, ir_operands(function, inst)[0]) : NULL;
-        if (callee)
-            inliner->callees[callee->symbol].calls++;
-    }
+    count_calls(inliner, function);
 }
 
 static void walk_from_table(const Inliner *inliner, const IrVariable *table, IndexVector *path) {

@@ -15,6 +15,8 @@ void inline_calls(IrModule *module, const PlanOptions *options, Arena *scratch);
 // vectors of i32, of `vgpr_budget` registers in all. Needs lower_memory_intrinsics to have run.
 // Returns whether any did.
 bool promote_allocas(IrFunction *function, unsigned vgpr_budget, Arena *scratch);
+// Returns whether it changed the function.
+bool speculate_loads(IrFunction *function, Arena *scratch);
 // Needs the blocks in reverse postorder.
 void infer_address_spaces(IrFunction *function, Arena *scratch);
 // Folds, numbers values, and drops redundant loads and stores. Needs all blocks to be reachable,
@@ -28,7 +30,7 @@ void remove_dead_code(IrFunction *function, Arena *scratch);
 
 // The last three. It empties `scratch`, and so does the next.
 void simplify(IrFunction *function, Arena *scratch);
-// All five, for any function, until no more allocas go.
+// All of these, for any function, until no more allocas go.
 void simplify_variables(IrFunction *function, Arena *scratch);
 
 // Needs remove_dead_code to have run.
@@ -39,6 +41,7 @@ void fold_control_constants(IrModule *module, Arena *scratch);
 
 // These return whether they changed the function, and with it the flow.
 typedef enum Unrolling { UNROLL_WHOLE, UNROLL_ANY } Unrolling;
+bool thread_jumps(IrFunction *function, const Flow *flow, Arena *scratch);
 bool rotate_loops(IrFunction *function, const Flow *flow, Arena *scratch);
 bool promote_stores(IrFunction *function, const Flow *flow, Arena *scratch);
 bool unroll_at_run_time(IrFunction *function, const Flow *flow, Arena *scratch);

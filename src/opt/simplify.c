@@ -17,6 +17,8 @@ void simplify_variables(IrFunction *function, Arena *scratch) {
     lower_memory_intrinsics(function, scratch);
     simplify_control(function, scratch);
     for (unsigned round = 0; round < MOST_ROUNDS; round++) {
+        if (round && speculate_loads(function, scratch))
+            remove_dead_code(function, scratch);
         if (!promote_allocas(function, 0, scratch) && round)
             return;
         arena_reset(scratch);

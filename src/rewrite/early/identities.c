@@ -108,6 +108,22 @@ static IrValue fold_insertions(Folder *folder, const IrInst *last) {
     return vector;
 }
 
+// As in `if (result) *result = x`. Only as a flat address can an alloca's not be null.
+static IrValue fold_null_test(Folder *folder, const IrInst *test) {
+    const IrInst *pointer = folded(folder, test->args[0]);
+    if (pointer->type != ir_pointer_type(SPACE_FLAT) || bits_of(folder, test->args[1]) ||
+        (test->aux != CMP_EQ && test->aux != CMP_NE))
+        return 0;
+    if (pointer->op == IR_PTRADD && (pointer->flags & IR_EXACT))
+        pointer = folded(folder, pointer->args[0]);
+    if (pointer->op != IR_ADDRSPACECAST)
+        return 0;
+    pointer = folded(folder, pointer->args[0]);
+    if (pointer->op == IR_PTRADD && (pointer->flags & IR_EXACT))
+        pointer = folded(folder, pointer->args[0]);
+    return pointer->op == IR_ALLOCA ? fold_const(folder, IR_I1, test->aux == CMP_NE) : 0;
+}
+
 static IrValue fold_space_test(Folder *folder, const IrInst *inst) {
     const IrInst *pointer = folded(folder, inst->args[0]);
     if (pointer->op != IR_ADDRSPACECAST)
@@ -169,7 +185,9 @@ IrValue fold_identities(Folder *folder, IrInst *inst) {
     IrValue b = inst->args[1];
     switch (inst->op) {
     case IR_ICMP:
-        return inst->type == IR_I1 && !is_const(folder, b) ? fold_launch_test(folder, inst) : 0;
+        if (inst->type != IR_I1)
+            return 0;
+        return is_const(folder, b) ? fold_null_test(folder, inst) : fold_launch_test(folder, inst);
     case IR_SELECT: return select_extreme(folder, inst);
     case IR_BITCAST:
     case IR_ADDRSPACECAST: return fold_cast(folder, inst);
