@@ -1,5 +1,6 @@
 // Inlines calls, callees first, and simplifies each function before it is copied. A call on a GPU
 // costs registers and scratch, so the limits are there only to bound the code's growth.
+#include "analysis/alias.h"
 #include "analysis/costs.h"
 #include "base/bits.h"
 #include "ir/edit.h"
@@ -13,7 +14,8 @@ enum {
     LARGEST_CALLEE_WITH_ALLOCA = 16000, // its caller's variable may then leave scratch
     LARGEST_CALLER = 1 << 16,
     MOST_BLOCKS = 1000, // code with so many branches, as an interpreter has, gains little
-    LARGE_FRAME = 512, // bytes
+    SMALLEST_ARRAY = 16, // in bytes, as is the next
+    LARGE_FRAME = 512,
     LEAST_BUDGET = 1 << 20,
     BUDGET_FOR_EACH = 16,
     MOST_ROUNDS = 3 // after the first come the calls through pointers that have become known
@@ -57,16 +59,15 @@ static IrFunction *function_at(const IrFunction *user, IrValue value) {
     return ir_has_body(symbol) ? symbol->function : NULL;
 }
 
-static bool passes_alloca(const IrFunction *caller, const IrInst *call) {
+// The size of the largest alloca that it passes, or 0.
+static uint64_t passed_alloca(const IrFunction *caller, const IrInst *call) {
+    uint64_t largest = 0;
     for (uint32_t i = 1; i < call->count; i++) {
-        const IrInst *pointer = ir_inst(caller, ir_operands(caller, call)[i]);
-        for (unsigned step = 0;
-             step < 4 && (pointer->op == IR_PTRADD || pointer->op == IR_ADDRSPACECAST); step++)
-            pointer = ir_inst(caller, pointer->args[0]);
-        if (pointer->op == IR_ALLOCA)
-            return true;
+        const IrInst *object = ir_inst(caller, ir_object_of(caller, ir_operands(caller, call)[i]));
+        if (object->op == IR_ALLOCA)
+            largest = MAX(largest, MAX(ir_inst(caller, object->args[0])->args[0], 1));
     }
-    return false;
+    return largest;
 }
 
 static bool suits(const IrFunction *caller, const IrInst *call, const IrFunction *callee) {
@@ -109,12 +110,13 @@ static bool is_worth_it(const Inliner *inliner, const IrFunction *caller, const 
     // A frame on top of its caller's cannot share that one's slots.
     if (facts->frame >= LARGE_FRAME && !facts->has_calls && callee->blocks.count <= MOST_BLOCKS)
         return caller->insts.count < LARGEST_CALLER && facts->cost <= LARGEST_CALLEE_WITH_ALLOCA;
+    uint64_t passed = passed_alloca(caller, call);
+    bool may_free_array = passed >= SMALLEST_ARRAY && passed < LARGE_FRAME;
     if (callee->blocks.count > 1 && caller->blocks.count + callee->blocks.count > MOST_BLOCKS &&
-        facts->cost > SMALL_CALLEE * 4)
+        facts->cost > SMALL_CALLEE * 4 && !may_free_array)
         return false;
     return caller->insts.count < LARGEST_CALLER &&
-           facts->cost <=
-               (passes_alloca(caller, call) ? LARGEST_CALLEE_WITH_ALLOCA : LARGEST_CALLEE);
+           facts->cost <= (passed ? LARGEST_CALLEE_WITH_ALLOCA : LARGEST_CALLEE);
 }
 
 static bool wants(const IrFunction *caller, const IrInst *call, const void *context) {

@@ -11,6 +11,8 @@ typedef struct Equality {
     IrValue constant; // 0 for nothing
 } Equality;
 
+enum { PHIS_COMPARED = 32 };
+
 typedef struct Walk {
     Folder folder;
     Accesses *accesses;
@@ -18,6 +20,8 @@ typedef struct Walk {
     IrBlockId *only_way;  // of a block that is done: the one successor that is left, if it has one
     Equality *equalities; // of the values that there were at the start
     uint32_t value_count;
+    IrValue phis[PHIS_COMPARED]; // the block's latest
+    uint32_t phi_count;
 } Walk;
 
 enum { ANY_WAY = 0, DEEPEST_CONDITION = 4 };
@@ -122,6 +126,27 @@ static IrValue sole_value(const Walk *walk, IrValue value) {
     return is_defined ? sole : 0;
 }
 
+static bool are_same_phi(const IrFunction *function, const IrInst *a, const IrInst *b) {
+    if (a->type != b->type || a->count != b->count || a->flags != b->flags)
+        return false;
+    for (uint32_t i = 0; i < a->count; i++)
+        if (ir_phi_blocks(function, a)[i] != ir_phi_blocks(function, b)[i] ||
+            ir_resolve(function, ir_operands(function, a)[i]) !=
+                ir_resolve(function, ir_operands(function, b)[i]))
+            return false;
+    return true;
+}
+
+// A recent phi of the block that has the same operands, or 0.
+static IrValue equal_phi(Walk *walk, IrValue value) {
+    const IrFunction *function = walk->folder.function;
+    for (uint32_t i = 0; i < MIN(walk->phi_count, PHIS_COMPARED); i++)
+        if (are_same_phi(function, ir_inst(function, walk->phis[i]), ir_inst(function, value)))
+            return walk->phis[i];
+    walk->phis[walk->phi_count++ % PHIS_COMPARED] = value;
+    return 0;
+}
+
 static void settle_branch(Walk *walk) {
     IrFunction *function = walk->folder.function;
     IrBlockId block = walk->folder.block;
@@ -142,6 +167,7 @@ static void visit_block(Walk *walk) {
     IrFunction *function = folder->function;
     accesses_enter_block(walk->accesses);
     note_way_in(walk);
+    walk->phi_count = 0;
     for (IrValue value = ir_take_insts(function, folder->block), next; value; value = next) {
         IrInst *inst = ir_inst(function, value);
         next = inst->next;
@@ -151,6 +177,8 @@ static void visit_block(Walk *walk) {
             result = sole_value(walk, value);
         else
             resolve_operands(walk, inst);
+        if (inst->op == IR_PHI && !result)
+            result = equal_phi(walk, value);
         if (ir_op_has(inst->op, OP_READS | OP_WRITES))
             result = accesses_visit(walk->accesses, value);
         result = result ? result : fold_value(folder, value);
