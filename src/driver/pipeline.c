@@ -16,7 +16,7 @@
 // A called function has to save the registers that it uses beyond the first few.
 enum { CALLED_FUNCTION_ARRAY_VGPRS = 16 };
 
-enum { MOST_LEVELS_UNROLLED = 8 };
+enum { MOST_LEVELS_UNROLLED = 8, MOST_THREADINGS = 3 };
 
 // The flow lasts until the next call.
 static Flow find_loops(Compilation *compilation, IrFunction *function) {
@@ -44,11 +44,19 @@ static unsigned working_vgprs(const FunctionPlan *plan, unsigned waves) {
 static void optimize(Compilation *compilation, IrFunction *function) {
     const FunctionPlan *plan = plan_of(compilation->plan, function);
     Arena *scratch = &compilation->scratch;
+    for (unsigned axis = 0; axis < 3; axis++)
+        function->workitem_counts[axis] = plan->max_workitem_id[axis] + 1;
     simplify_variables(function, scratch);
     after_ir_pass(compilation, "simplify", function);
     lower_switches(function, scratch);
     lower_irreducible(function, scratch);
     Flow flow = find_loops(compilation, function);
+    for (unsigned round = 0; round < MOST_THREADINGS && thread_jumps(function, &flow, scratch);
+         round++) {
+        simplify(function, scratch);
+        after_ir_pass(compilation, "thread-jumps", function);
+        flow = find_loops(compilation, function);
+    }
     if (rotate_loops(function, &flow, scratch)) {
         after_ir_pass(compilation, "rotate", function);
         flow = find_loops(compilation, function);
@@ -75,6 +83,7 @@ static void optimize(Compilation *compilation, IrFunction *function) {
                     &plan->target, scratch);
     after_ir_pass(compilation, "addresses", function);
     simplify(function, scratch);
+    relax_roots(function, scratch);
     after_ir_pass(compilation, "simplify", function);
     flow = find_loops(compilation, function);
     const ValueFacts *facts = propagate_ranges(function, &flow, plan, &compilation->legal);

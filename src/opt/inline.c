@@ -1,17 +1,21 @@
 // Inlines calls, callees first, and simplifies each function before it is copied. A call on a GPU
 // costs registers and scratch, so the limits are there only to bound the code's growth.
+#include "analysis/alias.h"
 #include "analysis/costs.h"
 #include "base/bits.h"
 #include "ir/edit.h"
 #include "lower/plan/plan.h"
 #include "opt/passes.h"
 
-// In instructions. Only the module's budget binds alwaysinline and a local function's one call.
+// In instructions. Only the module's budgets bind alwaysinline and a local function's one call.
 enum {
     SMALL_CALLEE = 32,
     LARGEST_CALLEE = 2000,
     LARGEST_CALLEE_WITH_ALLOCA = 16000, // its caller's variable may then leave scratch
     LARGEST_CALLER = 1 << 16,
+    MOST_BLOCKS = 1000, // code with so many branches, as an interpreter has, gains little
+    SMALLEST_ARRAY = 16, // in bytes, as is the next
+    LARGE_FRAME = 512,
     LEAST_BUDGET = 1 << 20,
     BUDGET_FOR_EACH = 16,
     MOST_ROUNDS = 3 // after the first come the calls through pointers that have become known
@@ -19,9 +23,10 @@ enum {
 
 typedef struct Callee {
     bool is_entered, is_ready; // ready: it is simplified, and can be inlined
-    bool is_forced, is_barred;
+    bool is_forced, is_barred, has_calls;
     uint32_t next_value; // where the search for the functions that it names has got to
     uint32_t calls, size, cost;
+    uint64_t frame; // the bytes of its allocas
 } Callee;
 
 typedef struct Inliner {
@@ -29,7 +34,9 @@ typedef struct Inliner {
     const PlanOptions *options;
     Arena *scratch;
     Callee *callees;
-    uint64_t *budget;
+    // Of instructions: those that may be copied, and those that may move with a function's one call.
+    // Long chains of wrappers use up only the second.
+    uint64_t *budgets;
     bool heeds_noinline;
 } Inliner;
 
@@ -52,16 +59,15 @@ static IrFunction *function_at(const IrFunction *user, IrValue value) {
     return ir_has_body(symbol) ? symbol->function : NULL;
 }
 
-static bool passes_alloca(const IrFunction *caller, const IrInst *call) {
+// The size of the largest alloca that it passes, or 0.
+static uint64_t passed_alloca(const IrFunction *caller, const IrInst *call) {
+    uint64_t largest = 0;
     for (uint32_t i = 1; i < call->count; i++) {
-        const IrInst *pointer = ir_inst(caller, ir_operands(caller, call)[i]);
-        for (unsigned step = 0;
-             step < 4 && (pointer->op == IR_PTRADD || pointer->op == IR_ADDRSPACECAST); step++)
-            pointer = ir_inst(caller, pointer->args[0]);
-        if (pointer->op == IR_ALLOCA)
-            return true;
+        const IrInst *object = ir_inst(caller, ir_object_of(caller, ir_operands(caller, call)[i]));
+        if (object->op == IR_ALLOCA)
+            largest = MAX(largest, MAX(ir_inst(caller, object->args[0])->args[0], 1));
     }
-    return false;
+    return largest;
 }
 
 static bool suits(const IrFunction *caller, const IrInst *call, const IrFunction *callee) {
@@ -73,6 +79,22 @@ static bool suits(const IrFunction *caller, const IrInst *call, const IrFunction
     return true;
 }
 
+static bool is_only_call(const Inliner *inliner, const IrFunction *callee) {
+    return inliner->callees[callee->symbol].calls == 1 &&
+           inliner->module->symbols.items[callee->symbol].linkage >= LINKAGE_LINKONCE;
+}
+
+// The one that pays for a call of this function, or null if neither can.
+static uint64_t *budget_for(const Inliner *inliner, const IrFunction *callee) {
+    const Callee *facts = &inliner->callees[callee->symbol];
+    bool moves = is_only_call(inliner, callee);
+    if (facts->size <= inliner->budgets[moves])
+        return &inliner->budgets[moves];
+    return moves && facts->cost <= LARGEST_CALLEE && facts->size <= inliner->budgets[0]
+               ? &inliner->budgets[0]
+               : NULL;
+}
+
 static bool is_worth_it(const Inliner *inliner, const IrFunction *caller, const IrInst *call,
                         const IrFunction *callee) {
     const Callee *facts = &inliner->callees[callee->symbol];
@@ -81,19 +103,27 @@ static bool is_worth_it(const Inliner *inliner, const IrFunction *caller, const 
         return true;
     if (facts->is_barred || ir_attribute(attributes, "noinline"))
         return false;
-    unsigned linkage = inliner->module->symbols.items[callee->symbol].linkage;
-    if (facts->cost <= SMALL_CALLEE || (facts->calls == 1 && linkage >= LINKAGE_LINKONCE))
+    if (facts->cost <= SMALL_CALLEE)
         return true;
+    if (is_only_call(inliner, callee))
+        return callee->blocks.count <= MOST_BLOCKS || ir_is_entry(caller);
+    // A frame on top of its caller's cannot share that one's slots.
+    if (facts->frame >= LARGE_FRAME && !facts->has_calls && callee->blocks.count <= MOST_BLOCKS)
+        return caller->insts.count < LARGEST_CALLER && facts->cost <= LARGEST_CALLEE_WITH_ALLOCA;
+    uint64_t passed = passed_alloca(caller, call);
+    bool may_free_array = passed >= SMALLEST_ARRAY && passed < LARGE_FRAME;
+    if (callee->blocks.count > 1 && caller->blocks.count + callee->blocks.count > MOST_BLOCKS &&
+        facts->cost > SMALL_CALLEE * 4 && !may_free_array)
+        return false;
     return caller->insts.count < LARGEST_CALLER &&
-           facts->cost <=
-               (passes_alloca(caller, call) ? LARGEST_CALLEE_WITH_ALLOCA : LARGEST_CALLEE);
+           facts->cost <= (passed ? LARGEST_CALLEE_WITH_ALLOCA : LARGEST_CALLEE);
 }
 
 static bool wants(const IrFunction *caller, const IrInst *call, const void *context) {
     const Inliner *inliner = context;
     const IrFunction *callee = function_at(caller, ir_operands(caller, call)[0]);
     return callee && inliner->callees[callee->symbol].is_ready &&
-           inliner->callees[callee->symbol].size <= *inliner->budget &&
+           budget_for(inliner, callee) &&
            suits(caller, call, callee) && is_worth_it(inliner, caller, call, callee);
 }
 
@@ -192,13 +222,24 @@ static IndexVector unmarked_allocas(const IrFunction *caller, IrValue first_new,
     return allocas;
 }
 
+static void count_calls(const Inliner *inliner, const IrFunction *function) {
+    FOR_EACH (const IrInst, inst, function->insts) {
+        const IrFunction *callee =
+            inst->op == IR_CALL ? function_at(function, ir_operands(function, inst)[0]) : NULL;
+        if (callee)
+            inliner->callees[callee->symbol].calls++;
+    }
+}
+
 static IrValue inline_call(IrCursor *at, IrInst call, const void *context) {
     const Inliner *inliner = context;
     IrFunction *caller = at->function;
     const IrFunction *callee = function_at(caller, ir_operands(caller, &call)[0]);
     Copy copy = {caller, callee, NEW_UNSET(inliner->scratch, IrValue, callee->insts.count),
                  caller->blocks.count};
-    *inliner->budget -= inliner->callees[callee->symbol].size;
+    *budget_for(inliner, callee) -= inliner->callees[callee->symbol].size;
+    if (!is_only_call(inliner, callee))
+        count_calls(inliner, callee);
     IrValue first_new = caller->insts.count, before_call = ir_block(caller, at->block)->last;
     IrBlockId start = at->block;
     for (uint32_t i = 0; i < callee->param_count; i++) {
@@ -241,6 +282,8 @@ static bool measure(const IrFunction *function, Callee *facts) {
             fits &= inst->op != IR_CALL ||
                     function_at(function, ir_operands(function, inst)[0]) != function;
             fits &= inst->op != IR_CALL || !function->calls.items[inst->aux].must_tail;
+            facts->has_calls |= inst->op == IR_CALL;
+            facts->frame += inst->op == IR_ALLOCA ? ir_inst(function, inst->args[0])->args[0] : 0;
             fits &= inst->op != IR_ALLOCA ||
                     (!block && ir_inst(function, inst->args[0])->op == IR_CONST);
         }
@@ -258,10 +301,10 @@ static void finish_function(const Inliner *inliner, IrFunction *function) {
     simplify_variables(function, inliner->scratch);
     IrExpander expander = {IR_CALL, IR_CALL, wants, inline_call, inliner};
     for (unsigned round = 0; round < MOST_ROUNDS; round++) {
-        uint64_t before = *inliner->budget;
+        uint32_t before = function->insts.count;
         ir_expand(function, &expander, inliner->scratch);
         arena_reset(inliner->scratch);
-        if (*inliner->budget == before)
+        if (function->insts.count == before)
             break;
         simplify_variables(function, inliner->scratch);
     }
@@ -298,13 +341,9 @@ static void walk_from(const Inliner *inliner, uint32_t root, IndexVector *path) 
 static void survey(Inliner *inliner, const IrFunction *function) {
     if (function->convention == CONVENTION_KERNEL && ir_attribute(function->attributes, "noinline"))
         inliner->heeds_noinline = false;
-    *inliner->budget += (uint64_t)BUDGET_FOR_EACH * function->insts.count;
-    FOR_EACH (const IrInst, inst, function->insts) {
-        const IrFunction *callee =
-            inst->op == IR_CALL ? function_at(function, ir_operands(function, inst)[0]) : NULL;
-        if (callee)
-            inliner->callees[callee->symbol].calls++;
-    }
+    for (unsigned i = 0; i < 2; i++)
+        inliner->budgets[i] += (uint64_t)BUDGET_FOR_EACH * function->insts.count;
+    count_calls(inliner, function);
 }
 
 static void walk_from_table(const Inliner *inliner, const IrVariable *table, IndexVector *path) {
@@ -321,10 +360,10 @@ void internalize_functions(IrModule *module) {
 }
 
 void inline_calls(IrModule *module, const PlanOptions *options, Arena *scratch) {
-    uint64_t budget = LEAST_BUDGET;
+    uint64_t budgets[2] = {LEAST_BUDGET, LEAST_BUDGET};
     Inliner inliner = {module,  options,
                        scratch, NEW_ARRAY(module->arena, Callee, module->symbols.count),
-                       &budget, true};
+                       budgets, true};
     FOR_EACH (const IrSymbol, symbol, module->symbols)
         if (ir_has_body(symbol))
             survey(&inliner, symbol->function);
