@@ -1,5 +1,6 @@
 // Inlines calls, callees first, and simplifies each function before it is copied. A call on a GPU
 // costs registers and scratch, so the limits are there only to bound the code's growth.
+#include "analysis/alias.h"
 #include "analysis/costs.h"
 #include "base/bits.h"
 #include "ir/edit.h"
@@ -12,6 +13,9 @@ enum {
     LARGEST_CALLEE = 2000,
     LARGEST_CALLEE_WITH_ALLOCA = 16000, // its caller's variable may then leave scratch
     LARGEST_CALLER = 1 << 16,
+    MOST_BLOCKS = 1000, // code with so many branches, as an interpreter has, gains little
+    SMALLEST_ARRAY = 16, // in bytes, as is the next
+    LARGE_FRAME = 512,
     LEAST_BUDGET = 1 << 20,
     BUDGET_FOR_EACH = 16,
     MOST_ROUNDS = 3 // after the first come the calls through pointers that have become known
@@ -19,9 +23,10 @@ enum {
 
 typedef struct Callee {
     bool is_entered, is_ready; // ready: it is simplified, and can be inlined
-    bool is_forced, is_barred;
+    bool is_forced, is_barred, has_calls;
     uint32_t next_value; // where the search for the functions that it names has got to
     uint32_t calls, size, cost;
+    uint64_t frame; // the bytes of its allocas
 } Callee;
 
 typedef struct Inliner {
@@ -54,16 +59,15 @@ static IrFunction *function_at(const IrFunction *user, IrValue value) {
     return ir_has_body(symbol) ? symbol->function : NULL;
 }
 
-static bool passes_alloca(const IrFunction *caller, const IrInst *call) {
+// The size of the largest alloca that it passes, or 0.
+static uint64_t passed_alloca(const IrFunction *caller, const IrInst *call) {
+    uint64_t largest = 0;
     for (uint32_t i = 1; i < call->count; i++) {
-        const IrInst *pointer = ir_inst(caller, ir_operands(caller, call)[i]);
-        for (unsigned step = 0;
-             step < 4 && (pointer->op == IR_PTRADD || pointer->op == IR_ADDRSPACECAST); step++)
-            pointer = ir_inst(caller, pointer->args[0]);
-        if (pointer->op == IR_ALLOCA)
-            return true;
+        const IrInst *object = ir_inst(caller, ir_object_of(caller, ir_operands(caller, call)[i]));
+        if (object->op == IR_ALLOCA)
+            largest = MAX(largest, MAX(ir_inst(caller, object->args[0])->args[0], 1));
     }
-    return false;
+    return largest;
 }
 
 static bool suits(const IrFunction *caller, const IrInst *call, const IrFunction *callee) {
@@ -99,11 +103,20 @@ static bool is_worth_it(const Inliner *inliner, const IrFunction *caller, const 
         return true;
     if (facts->is_barred || ir_attribute(attributes, "noinline"))
         return false;
-    if (facts->cost <= SMALL_CALLEE || is_only_call(inliner, callee))
+    if (facts->cost <= SMALL_CALLEE)
         return true;
+    if (is_only_call(inliner, callee))
+        return callee->blocks.count <= MOST_BLOCKS || ir_is_entry(caller);
+    // A frame on top of its caller's cannot share that one's slots.
+    if (facts->frame >= LARGE_FRAME && !facts->has_calls && callee->blocks.count <= MOST_BLOCKS)
+        return caller->insts.count < LARGEST_CALLER && facts->cost <= LARGEST_CALLEE_WITH_ALLOCA;
+    uint64_t passed = passed_alloca(caller, call);
+    bool may_free_array = passed >= SMALLEST_ARRAY && passed < LARGE_FRAME;
+    if (callee->blocks.count > 1 && caller->blocks.count + callee->blocks.count > MOST_BLOCKS &&
+        facts->cost > SMALL_CALLEE * 4 && !may_free_array)
+        return false;
     return caller->insts.count < LARGEST_CALLER &&
-           facts->cost <=
-               (passes_alloca(caller, call) ? LARGEST_CALLEE_WITH_ALLOCA : LARGEST_CALLEE);
+           facts->cost <= (passed ? LARGEST_CALLEE_WITH_ALLOCA : LARGEST_CALLEE);
 }
 
 static bool wants(const IrFunction *caller, const IrInst *call, const void *context) {
@@ -209,6 +222,15 @@ static IndexVector unmarked_allocas(const IrFunction *caller, IrValue first_new,
     return allocas;
 }
 
+static void count_calls(const Inliner *inliner, const IrFunction *function) {
+    FOR_EACH (const IrInst, inst, function->insts) {
+        const IrFunction *callee =
+            inst->op == IR_CALL ? function_at(function, ir_operands(function, inst)[0]) : NULL;
+        if (callee)
+            inliner->callees[callee->symbol].calls++;
+    }
+}
+
 static IrValue inline_call(IrCursor *at, IrInst call, const void *context) {
     const Inliner *inliner = context;
     IrFunction *caller = at->function;
@@ -216,6 +238,8 @@ static IrValue inline_call(IrCursor *at, IrInst call, const void *context) {
     Copy copy = {caller, callee, NEW_UNSET(inliner->scratch, IrValue, callee->insts.count),
                  caller->blocks.count};
     *budget_for(inliner, callee) -= inliner->callees[callee->symbol].size;
+    if (!is_only_call(inliner, callee))
+        count_calls(inliner, callee);
     IrValue first_new = caller->insts.count, before_call = ir_block(caller, at->block)->last;
     IrBlockId start = at->block;
     for (uint32_t i = 0; i < callee->param_count; i++) {
@@ -258,6 +282,8 @@ static bool measure(const IrFunction *function, Callee *facts) {
             fits &= inst->op != IR_CALL ||
                     function_at(function, ir_operands(function, inst)[0]) != function;
             fits &= inst->op != IR_CALL || !function->calls.items[inst->aux].must_tail;
+            facts->has_calls |= inst->op == IR_CALL;
+            facts->frame += inst->op == IR_ALLOCA ? ir_inst(function, inst->args[0])->args[0] : 0;
             fits &= inst->op != IR_ALLOCA ||
                     (!block && ir_inst(function, inst->args[0])->op == IR_CONST);
         }
@@ -317,12 +343,7 @@ static void survey(Inliner *inliner, const IrFunction *function) {
         inliner->heeds_noinline = false;
     for (unsigned i = 0; i < 2; i++)
         inliner->budgets[i] += (uint64_t)BUDGET_FOR_EACH * function->insts.count;
-    FOR_EACH (const IrInst, inst, function->insts) {
-        const IrFunction *callee =
-            inst->op == IR_CALL ? function_at(function, ir_operands(function, inst)[0]) : NULL;
-        if (callee)
-            inliner->callees[callee->symbol].calls++;
-    }
+    count_calls(inliner, function);
 }
 
 static void walk_from_table(const Inliner *inliner, const IrVariable *table, IndexVector *path) {
