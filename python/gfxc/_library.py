@@ -86,6 +86,7 @@ class Launch(ctypes.Structure):
         ("progress", c_void_p),
         ("progress_context", c_void_p),
         ("host", c_void_p),
+        ("cluster", c_uint32 * 3),
     ]
 
 

@@ -102,8 +102,9 @@ class Launcher:
             *_arguments(self._kinds, values),
             None,  # Triton's global scratch, which its AMD back end doesn't use
             None,  # and its profiler's
-            grid=(programs[0] * block, *programs[1:]),
+            grid=(programs[0] * self._metadata.num_ctas * block, *programs[1:]),
             block=block,
+            cluster=self._metadata.num_ctas,
             lds=self._metadata.shared,
             count_clocks=timed is not None,
             print=sys.stdout.write,

@@ -30,6 +30,7 @@ _Static_assert(FEATURE_FLAT_SCRATCH <= 64, "the rows below fill one word");
      HAS(STORE_COUNTER) | HAS(IEEE_MODE) | HAS(VOPD_PARITY_BUG) | HAS(LOOP_BUFFER))
 #define RDNA3 (GFX11 | HAS(MAD_U64_FORWARDING_BUG) | HAS(TRAP_NOP_BUG) | HAS(TRANSCENDENTAL_HAZARD))
 #define RDNA3_INIT16 (RDNA3 | HAS(USER_SGPR_INIT16_BUG))
+#define GFX117 (GFX11 & ~(HAS(IEEE_MODE) | HAS(VOPD_PARITY_BUG)))
 #define GFX12                                                                                      \
     (HAS(TRUE16_ENCODING) | HAS(PACKED_WORKITEM_ID) | HAS(ARCHITECTED_SCRATCH) |                   \
      HAS(ARCHITECTED_SGPRS) | HAS(VOP3_LITERAL) | HAS(NULL_REGISTER) | HAS(VOPD) |                 \
@@ -67,25 +68,31 @@ static const Processor processors[] = {
     {"gfx1034", 0x3e, GEN_GFX10,  2, 106,  16,   16,   1024, 65536, {{RDNA2}},        SUBSET(GFX103) | SUBSET(GFX1011)},
     {"gfx1035", 0x3d, GEN_GFX10,  2, 106,  16,   16,   1024, 65536, {{RDNA2}},        SUBSET(GFX103) | SUBSET(GFX1011)},
     {"gfx1036", 0x45, GEN_GFX10,  2, 106,  16,   16,   1024, 65536, {{RDNA2}},        SUBSET(GFX103) | SUBSET(GFX1011)},
-    {"gfx1100", 0x41, GEN_GFX11,  2, 106,  16,   24,  1536, 65536, {{RDNA3_INIT16}}, SUBSET(ALL)},
-    {"gfx1101", 0x46, GEN_GFX11,  2, 106,  16,   24,  1536, 65536, {{RDNA3}},        SUBSET(ALL)},
-    {"gfx1102", 0x47, GEN_GFX11,  2, 106,  16,   16,  1024, 65536, {{RDNA3_INIT16}}, SUBSET(ALL)},
-    {"gfx1103", 0x44, GEN_GFX11,  2, 106,  16,   16,  1024, 65536, {{RDNA3}},        SUBSET(ALL)},
-    {"gfx1150", 0x43, GEN_GFX11,  2, 106,  16,   16,  1024, 65536, {{GFX11}},        SUBSET(GFX115)},
-    {"gfx1151", 0x4a, GEN_GFX11,  2, 106,  16,   24,  1536, 65536, {{GFX11}},        SUBSET(GFX115)},
-    {"gfx1152", 0x55, GEN_GFX11,  2, 106,  16,   16,  1024, 65536, {{GFX11}},        SUBSET(GFX115)},
-    {"gfx1153", 0x58, GEN_GFX11,  2, 106,  16,   16,  1024, 65536, {{GFX11}},        SUBSET(GFX115)},
+    {"gfx1100", 0x41, GEN_GFX11,  2, 106,  16,   24,  1536, 65536, {{RDNA3_INIT16}}, SUBSET(BEFORE_117)},
+    {"gfx1101", 0x46, GEN_GFX11,  2, 106,  16,   24,  1536, 65536, {{RDNA3}},        SUBSET(BEFORE_117)},
+    {"gfx1102", 0x47, GEN_GFX11,  2, 106,  16,   16,  1024, 65536, {{RDNA3_INIT16}}, SUBSET(BEFORE_117)},
+    {"gfx1103", 0x44, GEN_GFX11,  2, 106,  16,   16,  1024, 65536, {{RDNA3}},        SUBSET(BEFORE_117)},
+    {"gfx1150", 0x43, GEN_GFX11,  2, 106,  16,   16,  1024, 65536, {{GFX11}},        SUBSET(BEFORE_117) | SUBSET(GFX115)},
+    {"gfx1151", 0x4a, GEN_GFX11,  2, 106,  16,   24,  1536, 65536, {{GFX11}},        SUBSET(BEFORE_117) | SUBSET(GFX115)},
+    {"gfx1152", 0x55, GEN_GFX11,  2, 106,  16,   16,  1024, 65536, {{GFX11}},        SUBSET(BEFORE_117) | SUBSET(GFX115)},
+    {"gfx1153", 0x58, GEN_GFX11,  2, 106,  16,   16,  1024, 65536, {{GFX11}},        SUBSET(BEFORE_117) | SUBSET(GFX115)},
+    {"gfx1154", 0x57, GEN_GFX11,  2, 106,  16,   16,  1024, 65536, {{GFX11}},        SUBSET(BEFORE_117) | SUBSET(GFX115)},
+    {"gfx1170", 0x5d, GEN_GFX11,  2, 106,  16,   16,  1024, 65536, {{GFX117}},       SUBSET(GFX117) | SUBSET(GFX115)},
+    {"gfx1171", 0x5e, GEN_GFX11,  2, 106,  16,   16,  1024, 65536, {{GFX117}},       SUBSET(GFX117) | SUBSET(GFX115)},
+    {"gfx1172", 0x5c, GEN_GFX11,  2, 106,  16,   16,  1024, 65536, {{GFX117}},       SUBSET(GFX117) | SUBSET(GFX115)},
     {"gfx1200", 0x48, GEN_GFX12,  2, 106,  16,   24,  1536, 65536, {{RDNA4}},        SUBSET(ALL)},
     {"gfx1201", 0x4e, GEN_GFX12,  2, 106,  16,   24,  1536, 65536, {{RDNA4}},        SUBSET(ALL)},
-    {"gfx1250", 0x49, GEN_GFX1250, 2, 106, 16,   16,  1024, 327680, {{GFX1250}},     SUBSET(ALL)},
-    {"gfx1251", 0x5a, GEN_GFX1250, 2, 106, 16,   16,  1024, 327680, {{GFX1250 | HAS(SLOW_WMMA)}}, SUBSET(ALL)},
+    {"gfx1250", 0x49, GEN_GFX1250, 2, 106, 16,   16,  1024, 327680, {{GFX1250}},     SUBSET(GFX125)},
+    {"gfx1251", 0x5a, GEN_GFX1250, 2, 106, 16,   16,  1024, 327680, {{GFX1250 | HAS(SLOW_WMMA)}}, SUBSET(GFX125)},
     // What all the processors of a family have, and every fault that one of them has.
     {"gfx9-generic",    0x51, GEN_GFX9,  1, 102, 10, 4,  256,  65536, {{GCN5 | HAS(GENERIC)}},         SUBSET(ALL)},
     {"gfx9-4-generic",  0x5f, GEN_GFX942, 1, 102, 8, 8,  512,  65536, {{CDNA3 | HAS(PACKED_OP_SEL_BUG) | HAS(GENERIC)}}, SUBSET(ALL)},
     {"gfx10-1-generic", 0x52, GEN_GFX10, 2, 106, 20, 8,  1024, 65536, {{RDNA1 | HAS(GENERIC)}},        SUBSET(GFX101)},
     {"gfx10-3-generic", 0x53, GEN_GFX10, 2, 106, 16, 16, 1024, 65536, {{RDNA2 | HAS(GENERIC)}},        SUBSET(GFX103) | SUBSET(GFX1011)},
-    {"gfx11-generic",   0x54, GEN_GFX11, 2, 106, 16, 16, 1024, 65536, {{RDNA3_INIT16 | HAS(GENERIC)}}, SUBSET(ALL)},
+    {"gfx11-generic",   0x54, GEN_GFX11, 2, 106, 16, 16, 1024, 65536, {{RDNA3_INIT16 | HAS(GENERIC)}}, SUBSET(BEFORE_117)},
+    {"gfx11-7-generic", 0x62, GEN_GFX11, 2, 106, 16, 16, 1024, 65536, {{GFX117 | HAS(GENERIC)}},       SUBSET(GFX117) | SUBSET(GFX115)},
     {"gfx12-generic",   0x59, GEN_GFX12, 2, 106, 16, 24, 1536, 65536, {{RDNA4 | HAS(GENERIC)}},        SUBSET(ALL)},
+    {"gfx12-5-generic", 0x5b, GEN_GFX1250, 2, 106, 16, 16, 1024, 327680, {{GFX1250 | HAS(GENERIC)}},   SUBSET(ALL)},
 };
 // clang-format on
 
@@ -115,6 +122,10 @@ const char *processor_refusal(String name) {
     for (size_t i = 0; i < COUNT_OF(families); i++)
         if (string_starts_with(name, families[i]))
             return "is not supported: it is older than gfx900";
+    if (string_starts_with(name, "gfx13"))
+        return "is not supported: gfxc lacks the encodings and the hazards of gfx13";
+    if (string_is(name, "gfx1250-strict"))
+        return "is not supported: it has faults that gfxc's code for gfx1250 does not avoid";
     return "is not supported; see --list-cpus";
 }
 
@@ -124,7 +135,7 @@ static unsigned default_wave_size(const Processor *processor) {
 
 void target_choose_subsets(Target *target) {
     unsigned halves = target_has(target, FEATURE_REAL_TRUE16) ? 1u << SUBSET_HALVES : 0;
-    target->subsets = (uint16_t)(SUBSET(ALL) | target->processor->subsets | halves);
+    target->subsets = SUBSET(ALL) | target->processor->subsets | halves;
 }
 
 Target target_default(const Processor *processor) {

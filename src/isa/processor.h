@@ -29,9 +29,12 @@ typedef enum Subset {
     SUBSET_GFX101,
     SUBSET_GFX1011,
     SUBSET_GFX103,
-    SUBSET_GFX115,
+    SUBSET_GFX115, // and gfx117x
+    SUBSET_BEFORE_117,
+    SUBSET_GFX117,
+    SUBSET_GFX125, // but not their generic target
     SUBSET_HALVES, // assembly can spell them only under FEATURE_REAL_TRUE16
-    SUBSET_NONE = 15
+    SUBSET_NONE = 31
 } Subset;
 
 // Whether an instruction exists is isa_available's question, and needs no feature of its own.
@@ -125,7 +128,7 @@ typedef struct Processor {
     uint16_t vgpr_file;         // registers a lane has on one SIMD, at the default wave size
     uint32_t lds_size;          // bytes a workgroup may have
     FeatureSet features;        // the defaults
-    uint16_t subsets;           // a bit for each Subset that it has
+    uint32_t subsets;           // a bit for each Subset that it has
 } Processor;
 
 typedef enum TargetSetting {
@@ -143,7 +146,7 @@ typedef struct Target {
     uint8_t generation;
     uint8_t wave_size;
     uint8_t xnack, sramecc; // TargetSetting
-    uint16_t subsets;       // the processor's, and SUBSET_HALVES
+    uint32_t subsets;       // the processor's, and SUBSET_HALVES
 } Target;
 
 static inline bool target_has(const Target *target, Feature feature) {
@@ -169,6 +172,11 @@ const char *processor_refusal(String name);
 
 Target target_default(const Processor *processor);
 void target_choose_subsets(Target *target); // once its features have changed
+
+// Whether its matrix instructions and its conversions of 8-bit floats are those of gfx12.
+static inline bool target_has_gfx12_matrices(const Target *target) {
+    return target->generation >= GEN_GFX12 || target->subsets >> SUBSET_GFX117 & 1;
+}
 // Applies a list such as "+wavefrontsize64,-real-true16". Returns null, or what can't be as asked.
 // features.h has the full form.
 const char *target_apply_features(Target *target, String features);

@@ -12,9 +12,10 @@ static const Family families[] = {{{""}},
                                   {{"9.4", "9.5"}, "gfx9-4-generic", GEN_GFX942},
                                   {{"10", "10.1"}, "gfx10-1-generic", GEN_GFX10, SUBSET_GFX101},
                                   {{"10.3"}, "gfx10-3-generic", GEN_GFX10, SUBSET_GFX103},
-                                  {{"11"}, "gfx11-generic", GEN_GFX11},
+                                  {{"11"}, "gfx11-generic", GEN_GFX11, SUBSET_BEFORE_117},
+                                  {{"11.7"}, "gfx11-7-generic", GEN_GFX11, SUBSET_GFX117},
                                   {{"12"}, "gfx12-generic", GEN_GFX12},
-                                  {{"12.5"}, "", GEN_GFX1250}};
+                                  {{"12.5"}, "gfx12-5-generic", GEN_GFX1250}};
 
 // No generic target covers gfx908 or gfx90a.
 static uint8_t family_of(const Processor *processor) {

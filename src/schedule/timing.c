@@ -47,7 +47,7 @@ const TimingTable *timing_table(const Target *target) {
 
 static Timing matrix_timing(const Target *target, const TimingTable *table, const MirInst *inst) {
     unsigned busy = table->wmma_busy
-                        ? (unsigned)table->wmma_busy << (target->generation == GEN_GFX11)
+                        ? (unsigned)table->wmma_busy << !target_has_gfx12_matrices(target)
                         : CLOCKS_PER_PASS * mfma_timing(cdna_of(target), inst).passes;
     return (Timing){busy + table->matrix_readout, table->issue, busy, PIPE_MATRIX,
                     table->cross_lane_setup};

@@ -110,9 +110,9 @@ static void choose_layouts(const Target *target, MatrixShape *shape) {
 }
 
 bool emu_read_matrix_shape(const Target *target, const IsaInst *inst, MatrixShape *shape) {
-    *shape = (MatrixShape){.family = target->generation < GEN_GFX10    ? FAMILY_MFMA
-                                     : target->generation == GEN_GFX11 ? FAMILY_GFX11_WMMA
-                                                                       : FAMILY_GFX12_WMMA,
+    *shape = (MatrixShape){.family = target->generation < GEN_GFX10       ? FAMILY_MFMA
+                                     : !target_has_gfx12_matrices(target) ? FAMILY_GFX11_WMMA
+                                                                          : FAMILY_GFX12_WMMA,
                            .blocks = 1,
                            .is_sparse = isa_table[inst->opcode].flags & ISA_TIED};
     if (!read_name(inst, shape))

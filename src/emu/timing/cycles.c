@@ -86,9 +86,9 @@ static unsigned mfma_passes(const Target *target, const MatrixShape *shape) {
 static unsigned wmma_passes(const Target *target, const MatrixShape *shape) {
     unsigned bits = MAX(emu_element_bits(shape->factors[0]), emu_element_bits(shape->factors[1]));
     unsigned work = shape->rows / 16u * (shape->depth >> shape->is_sparse) * (bits == 6 ? 8 : bits);
-    if (target->generation == GEN_GFX11)
+    if (!target_has_gfx12_matrices(target))
         return bits == 4 ? 4 : 8;
-    if (target->generation == GEN_GFX12)
+    if (target->generation != GEN_GFX1250)
         return MAX(work / 64, 2u);
     if (shape->factors[0] == ELEMENT_F32)
         return 4;

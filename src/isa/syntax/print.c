@@ -228,6 +228,8 @@ static void print_immediate(const Printer *printer) {
                    immediate & HWREG_ID_MASK);
         buffer_format(out, ", %u, %u)", immediate >> HWREG_OFFSET_SHIFT & 31u,
                       (immediate >> HWREG_SIZE_SHIFT) + 1u);
+    } else if (opcode == S_WAIT_ASYNCCNT || opcode == S_WAIT_TENSORCNT) {
+        buffer_hex(out, immediate); // as LLVM does, since Triton's tests search the text for it
     } else if (printer->info->format == FORMAT_SOPP && immediate <= 64) {
         buffer_decimal(out, immediate);
     } else {
@@ -315,7 +317,7 @@ static void print_selection(const Printer *printer) {
 static void print_op_sel(const Printer *printer) {
     const IsaInst *inst = printer->inst;
     unsigned count = isa_op_sel_sources(inst->opcode), bits = isa_op_sel(inst);
-    if (writes_numbered_byte(inst->opcode) && printer->target->generation >= GEN_GFX12) {
+    if (writes_numbered_byte(inst->opcode) && target_has_gfx12_matrices(printer->target)) {
         unsigned byte = bits >> 2 | (inst->defs[0].modifiers & MOD_HIGH ? 2 : 0);
         if ((bits & 1) && !spells_half(printer, inst->srcs[0], printer->info->srcs[0]))
             buffer_text(printer->out, " op_sel:[1]");

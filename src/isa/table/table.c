@@ -46,7 +46,8 @@ enum {
     NO = SUBSET_NONE << CELL_SUBSET_SHIFT, LONG = CELL_LONG,
     SCALED = CELL_SCALED, SCALED16 = CELL_SCALED16, TYPED = CELL_TYPED,
     ONLY(MAD_MIX), ONLY(FMA_MIX), ONLY(GFX906), ONLY(GFX908), ONLY(XF32), ONLY(GFX950),
-    ONLY(FP8), ONLY(GFX101), ONLY(GFX1011), ONLY(GFX103), ONLY(GFX115), ONLY(HALVES)
+    ONLY(FP8), ONLY(GFX101), ONLY(GFX1011), ONLY(GFX103), ONLY(GFX115), ONLY(HALVES),
+    ONLY(BEFORE_117), ONLY(GFX117), ONLY(GFX125)
 };
 // clang-format on
 
@@ -201,6 +202,9 @@ static bool has_vop3(const Target *target, const IsaInfo *info) {
 
 static bool has_dual_form(const Target *target, IsaOpcode opcode, IsaForm form) {
     unsigned number = isa_dual_number(opcode);
+    // gfx117x spells these two differently, and only in a pair is the old name no alias.
+    if ((opcode == V_MAX_F32 || opcode == V_MIN_F32) && target->subsets >> SUBSET_GFX117 & 1)
+        return false;
     return number < (form == FORM_DUAL_X ? DUAL_X_COUNT : DUAL_COUNT) &&
            (target->generation == GEN_GFX1250 ? opcode != V_AND_B32
                                               : number < FIRST_GFX1250_DUAL) &&

@@ -5,7 +5,7 @@
 #include "isa/isa.h"
 
 // A cell is a row's opcode in one generation, and which of its processors have it.
-enum { CELL_NUMBER_MASK = 0x3ff, CELL_LONG = 1 << 10, CELL_SUBSET_SHIFT = 12 };
+enum { CELL_NUMBER_MASK = 0x3ff, CELL_LONG = 1 << 10, CELL_SUBSET_SHIFT = 11 };
 // What a scaled matrix instruction's prefix adds to its number.
 enum { CELL_SCALED = 0x100, CELL_SCALED16 = 0x200 };
 // What the MTBUF encoding adds: numbers that no MUBUF instruction has.

@@ -136,7 +136,7 @@ void mir_print_opcode(Buffer *out, const Target *target, MirShape shape) {
     buffer_text(out, lacks_mask_def(target, info) ? "_nosdst" : "");
     if (info->traits & TRAIT_FORMATS)
         buffer_format(out, "_f%u_f%u", shape.factor_bits[0], shape.factor_bits[1]);
-    if ((info->traits & TRAIT_WMMA) && target->generation < GEN_GFX12)
+    if ((info->traits & TRAIT_WMMA) && !target_has_gfx12_matrices(target))
         buffer_format(out, "_threeaddr_w%u", target->wave_size);
     else if (info->traits & TRAIT_WMMA)
         buffer_format(out, "_w%u_%s", target->wave_size,
@@ -364,9 +364,9 @@ MirItems mir_items(const Target *target, MirShape shape) {
                       .source_count = isa_source_count(shape.opcode)};
     if (is_mfma_row(info)) {
         add_mfma_items(&items, info);
-    } else if ((info->traits & TRAIT_WMMA) && target->generation >= GEN_GFX12) {
+    } else if ((info->traits & TRAIT_WMMA) && target_has_gfx12_matrices(target)) {
         add_wmma_items(&items, target, shape.opcode);
-    } else if (writes_numbered_byte(shape.opcode) && target->generation >= GEN_GFX12 &&
+    } else if (writes_numbered_byte(shape.opcode) && target_has_gfx12_matrices(target) &&
                shape.form == FORM_PLAIN) {
         add_numbered_byte_items(&items, target, shape.opcode);
     } else if (is_valu_row(info)) {

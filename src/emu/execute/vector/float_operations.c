@@ -270,6 +270,7 @@ const VectorOperation emu_float_operations[ISA_OPCODE_COUNT] = {
     NARROW(V_MIN3, minimum3, SEES_NAN),
     NARROW(V_MAX3, maximum3, SEES_NAN),
     NARROW(V_MED3, median, SEES_NAN),
+    NARROW(V_MED3_NUM, median, SEES_NAN),
     NARROW(V_MINMAX, min_then_max, SEES_NAN),
     NARROW(V_MAXMIN, max_then_min, SEES_NAN),
 
