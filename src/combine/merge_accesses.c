@@ -66,7 +66,8 @@ static void sort(Window *window) {
 }
 
 static bool can_join(const Member *first, const Member *next, int64_t end, bool is_scalar) {
-    return same_base(first, next) && !((next->start - first->start) & (first->granule - 1)) && first->access.nontemporal == next->access.nontemporal &&
+    return same_base(first, next) && !((next->start - first->start) & (first->granule - 1)) &&
+           first->access.nontemporal == next->access.nontemporal &&
            next->start <= end + (is_scalar ? MAX_SCALAR_GAP : 0) &&
            next->end - first->start <= (is_scalar ? MAX_SCALAR_SPAN : MAX_VECTOR_SPAN);
 }
@@ -120,8 +121,8 @@ static void close_loads(Merger *merger) {
 static Member member_of(const Merger *merger, IrValue value) {
     const IrInst *inst = legal_inst(merger->function, value);
     int64_t offset = access_offset(merger->function, inst);
-    Member member = {value, inst->args[0], offset, offset + legal_bits(inst->type) / 8,
-                     inst->access, 1};
+    Member member = {
+        value, inst->args[0], offset, offset + legal_bits(inst->type) / 8, inst->access, 1};
     if (inst->op == IR_LOAD && legal_words(inst) > 1) {
         uint64_t demanded = merger->demanded[value];
         unsigned step = legal_words(inst) == 2 ? 32 : 1, first = trailing_zeros(demanded) / step;
@@ -232,9 +233,12 @@ static void group_buffers(Merger *merger, IrBlockId block) {
             continue;
         }
         int64_t offset = access_offset(merger->function, inst);
-        Member member = {value, buffer_base(merger, value), offset,
+        Member member = {value,
+                         buffer_base(merger, value),
+                         offset,
                          offset + legal_bits(inst->type) / 8,
-                         (IrAccess){.align_log2 = 2, .space = SPACE_GLOBAL}, 4};
+                         (IrAccess){.align_log2 = 2, .space = SPACE_GLOBAL},
+                         4};
         (inst->op == IR_BUFFER_LOAD ? add_load : add_store)(merger, member);
     }
 }

@@ -338,12 +338,12 @@ typedef struct IrFunction {
     IrParam *params;
     uint32_t param_count;
     IrAttributes attributes;
-    uint32_t required_size[3]; // !reqd_work_group_size, or zeros
+    uint32_t required_size[3];   // !reqd_work_group_size, or zeros
     uint32_t workitem_counts[3]; // the most along each axis, once the optimiser starts; or zeros
-    uint32_t size_hint[3];     // !work_group_size_hint
-    String vector_type_hint;   // !vec_type_hint, as OpenCL spells the type
-    uint32_t associated;       // the symbol that a kernel's !associated names, plus one; or 0
-    uint32_t lds_kernel_id;    // !llvm.amdgcn.lds.kernel.id, plus one; or 0
+    uint32_t size_hint[3];       // !work_group_size_hint
+    String vector_type_hint;     // !vec_type_hint, as OpenCL spells the type
+    uint32_t associated;         // the symbol that a kernel's !associated names, plus one; or 0
+    uint32_t lds_kernel_id;      // !llvm.amdgcn.lds.kernel.id, plus one; or 0
 
     VECTOR(IrInst) insts;   // value 0 is IR_NOTHING, and parameter i is value i + 1
     VECTOR(IrBlock) blocks; // none in a declaration

@@ -119,8 +119,7 @@ static IrValue divide_roughly(Builder *builder, IrType type, IrValue a, IrValue 
 }
 
 IrValue float_divide(Builder *builder, IrType type, IrValue a, IrValue b, unsigned half_ulps) {
-    bool is_reciprocal =
-        legal_const_is(built(builder, a), type, legal_real_bits(type, 1));
+    bool is_reciprocal = legal_const_is(built(builder, a), type, legal_real_bits(type, 1));
     if (builder->flags & IR_AFN)
         return divide_roughly(builder, type, a, b, is_reciprocal);
     builder->flags = 0;

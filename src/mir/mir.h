@@ -112,12 +112,12 @@ typedef enum MirFlag {
     MIR_NO_NANS = 1 << 3,
     MIR_NO_INFS = 1 << 4,
     MIR_NO_SIGNED_ZEROS = 1 << 5,
-    MIR_MAY_RAISE = 1 << 6,         // floating-point exceptions are observed
-    MIR_GLUED = 1 << 7,             // nothing may come between it and the instruction before
-    MIR_FROM_ASM = 1 << 8,          // a user wrote it, so it stays as it is
-    MIR_BLOCK_END = 1 << 9,         // it and all after it hand exec and control to the next block
+    MIR_MAY_RAISE = 1 << 6,        // floating-point exceptions are observed
+    MIR_GLUED = 1 << 7,            // nothing may come between it and the instruction before
+    MIR_FROM_ASM = 1 << 8,         // a user wrote it, so it stays as it is
+    MIR_BLOCK_END = 1 << 9,        // it and all after it hand exec and control to the next block
     MIR_ORDERS_ONLY_LDS = 1 << 11, // it is volatile, yet plain accesses of other memory may pass it
-    MIR_UNCLOBBERED = 1 << 15,      // a load of memory that nothing has written before
+    MIR_UNCLOBBERED = 1 << 15,     // a load of memory that nothing has written before
     MIR_CLAMP_IS_NEGATIVE = 1 << 10 // its text spelt a set clamp as -1, as an i1 may be
 } MirFlag;
 

@@ -13,7 +13,7 @@ enum {
     LARGEST_CALLEE = 2000,
     LARGEST_CALLEE_WITH_ALLOCA = 16000, // its caller's variable may then leave scratch
     LARGEST_CALLER = 1 << 16,
-    MOST_BLOCKS = 1000, // code with so many branches, as an interpreter has, gains little
+    MOST_BLOCKS = 1000,  // code with so many branches, as an interpreter has, gains little
     SMALLEST_ARRAY = 16, // in bytes, as is the next
     LARGE_FRAME = 512,
     LEAST_BUDGET = 1 << 20,
@@ -34,8 +34,8 @@ typedef struct Inliner {
     const PlanOptions *options;
     Arena *scratch;
     Callee *callees;
-    // Of instructions: those that may be copied, and those that may move with a function's one call.
-    // Long chains of wrappers use up only the second.
+    // Of instructions: those that may be copied, and those that may move with a function's one
+    // call. Long chains of wrappers use up only the second.
     uint64_t *budgets;
     bool heeds_noinline;
 } Inliner;
@@ -122,8 +122,7 @@ static bool is_worth_it(const Inliner *inliner, const IrFunction *caller, const 
 static bool wants(const IrFunction *caller, const IrInst *call, const void *context) {
     const Inliner *inliner = context;
     const IrFunction *callee = function_at(caller, ir_operands(caller, call)[0]);
-    return callee && inliner->callees[callee->symbol].is_ready &&
-           budget_for(inliner, callee) &&
+    return callee && inliner->callees[callee->symbol].is_ready && budget_for(inliner, callee) &&
            suits(caller, call, callee) && is_worth_it(inliner, caller, call, callee);
 }
 

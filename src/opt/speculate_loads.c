@@ -53,10 +53,10 @@ static IrValue put_both_loads(IrCursor *at, IrInst load, const void *context) {
     IrValue loaded[2];
     for (unsigned i = 0; i < 2; i++) {
         Address address = arm_address(function, chosen, i + 1);
-        IrAccess access = {.space = SPACE_PRIVATE,
-                           .align_log2 = MIN(ir_inst(function, address.base)->aux,
-                                             trailing_zeros(address.offset)) &
-                                         31};
+        IrAccess access = {
+            .space = SPACE_PRIVATE,
+            .align_log2 =
+                MIN(ir_inst(function, address.base)->aux, trailing_zeros(address.offset)) & 31};
         IrValue pointer = ir_put_binary(at, IR_PTRADD, address.base,
                                         ir_create_const(function, IR_I32, address.offset));
         loaded[i] = ir_put_access(at, IR_LOAD, access, load.type, &pointer, 1);

@@ -16,12 +16,14 @@ static IrValue tested_phi(const IrFunction *function, IrBlockId block) {
     for (unsigned count = 0; ir_inst(function, value)->op == IR_PHI && count < MOST_PHIS; count++)
         value = ir_inst(function, value)->next;
     const IrInst *inst = ir_inst(function, value);
-    if (value == tested && inst->op == IR_ICMP && ir_inst(function, inst->args[1])->op == IR_CONST) {
+    if (value == tested && inst->op == IR_ICMP &&
+        ir_inst(function, inst->args[1])->op == IR_CONST) {
         tested = inst->args[0];
         inst = ir_inst(function, inst->next);
     }
     const IrInst *phi = ir_inst(function, tested);
-    return inst == branch && phi->op == IR_PHI && phi->block == block && phi->count > 1 ? tested : 0;
+    return inst == branch && phi->op == IR_PHI && phi->block == block && phi->count > 1 ? tested
+                                                                                        : 0;
 }
 
 static bool leaves_loop(const IrFunction *function, const Flow *flow, IrBlockId block) {
@@ -45,7 +47,8 @@ typedef struct Edge {
 
 bool thread_jumps(IrFunction *function, const Flow *flow, Arena *scratch) {
     VECTOR(Edge) edges = {0};
-    // Threading a loop's exit moves blocks out of it, and the lanes of different iterations with them.
+    // Threading a loop's exit moves blocks out of it, and the lanes of different iterations with
+    // them.
     bool keeps_loops = depends_on_lanes(function);
     bool *is_copied = NEW_ARRAY(scratch, bool, flow->count);
     for (IrBlockId block = 1; block < flow->count; block++) {
@@ -56,7 +59,8 @@ bool thread_jumps(IrFunction *function, const Flow *flow, Arena *scratch) {
         FOR_EACH (const IrBlockId, from, ir_block(function, block)->preds)
             follows_copy |= is_copied[*from];
         FOR_EACH (const IrBlockId, from, ir_block(function, block)->preds) {
-            if (follows_copy || ir_inst(function, *phi_operand(function, phi, *from))->op != IR_CONST)
+            if (follows_copy ||
+                ir_inst(function, *phi_operand(function, phi, *from))->op != IR_CONST)
                 continue;
             PUSH(scratch, edges, (Edge){*from, block});
             is_copied[block] = true;

@@ -11,7 +11,7 @@ typedef struct Equality {
     IrValue constant; // 0 for nothing
 } Equality;
 
-enum { PHIS_COMPARED = 32 };
+enum { PHIS_COMPARED = 32, LIST_TABLE_BITS = 7 };
 
 typedef struct Walk {
     Folder folder;
@@ -77,13 +77,37 @@ static void note_way_in(Walk *walk) {
         note_condition(walk, branch->args[0], from->succs.items[0] == walk->folder.block, 0);
 }
 
+static bool have_same_operands(const IrFunction *function, const IrInst *a, const IrInst *b) {
+    if (a->type != b->type || a->count != b->count)
+        return false;
+    for (uint32_t i = 0; i < a->count; i++)
+        if (ir_resolve(function, ir_operands(function, a)[i]) !=
+            ir_resolve(function, ir_operands(function, b)[i]))
+            return false;
+    return true;
+}
+
+// The folder's table has no room for a list's members, so a small one remembers the latest lists.
+static IrValue first_like_list(const IrFunction *function, IrValue *lists, IrValue value) {
+    const IrInst *list = ir_inst(function, value);
+    uint32_t hash = list->type;
+    for (uint32_t i = 0; i < list->count; i++)
+        hash = (hash + ir_resolve(function, ir_operands(function, list)[i])) * 0x9e3779b1U;
+    IrValue *slot = &lists[hash >> (32 - LIST_TABLE_BITS)];
+    if (!have_same_operands(function, ir_inst(function, *slot), list))
+        *slot = value;
+    return *slot;
+}
+
 static void merge_constants(Folder *folder) {
     IrFunction *function = folder->function;
+    IrValue lists[1 << LIST_TABLE_BITS] = {0};
     for (IrValue value = function->param_count + 1; value < function->insts.count; value++) {
         unsigned op = ir_inst(function, value)->op;
-        if (!ir_op_has(op, OP_CONSTANT) || op == IR_CONST_LIST)
+        if (!ir_op_has(op, OP_CONSTANT))
             continue;
-        IrValue first = fold_value(folder, value);
+        IrValue first = op == IR_CONST_LIST ? first_like_list(function, lists, value)
+                                            : fold_value(folder, value);
         if (first != value)
             ir_replace(function, value, first);
     }
@@ -127,14 +151,9 @@ static IrValue sole_value(const Walk *walk, IrValue value) {
 }
 
 static bool are_same_phi(const IrFunction *function, const IrInst *a, const IrInst *b) {
-    if (a->type != b->type || a->count != b->count || a->flags != b->flags)
-        return false;
-    for (uint32_t i = 0; i < a->count; i++)
-        if (ir_phi_blocks(function, a)[i] != ir_phi_blocks(function, b)[i] ||
-            ir_resolve(function, ir_operands(function, a)[i]) !=
-                ir_resolve(function, ir_operands(function, b)[i]))
-            return false;
-    return true;
+    return a->flags == b->flags && have_same_operands(function, a, b) &&
+           !memcmp(ir_phi_blocks(function, a), ir_phi_blocks(function, b),
+                   a->count * sizeof(IrBlockId));
 }
 
 // A recent phi of the block that has the same operands, or 0.

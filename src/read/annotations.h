@@ -11,7 +11,8 @@ typedef struct Range {
 // One that wraps round says nothing.
 Range range_between(uint64_t low, uint64_t high, unsigned width);
 void add_range(IrFunction *function, IrValue value, Range range);
-// Narrows the range of the value that an llvm.assume at the end of `block` compares with a constant.
+// Narrows the range of the value that an llvm.assume at the end of `block` compares with a
+// constant.
 void add_assumption(IrFunction *function, IrBlockId block, IrValue condition);
 
 // These four return false for one that is not supported.

@@ -238,7 +238,8 @@ bool intrinsic_is_hint(Intrinsic intrinsic) {
 }
 
 bool intrinsic_is_assumption(Intrinsic intrinsic) {
-    return intrinsic >= IR_OP_COUNT && spellings[intrinsic - IR_OP_COUNT].treatment == AS_ASSUMPTION;
+    return intrinsic >= IR_OP_COUNT &&
+           spellings[intrinsic - IR_OP_COUNT].treatment == AS_ASSUMPTION;
 }
 
 static IrValue argument(const Emitter *emitter, const IntrinsicCall *call, uint32_t index) {
