@@ -261,7 +261,7 @@ bool legalize_conversion(Legalizer *legalizer, Lane *lane, Scalar *result) {
     case IR_FPTRUNC:
     case IR_FPEXT:
         builder->flags = lane->inst->flags & IR_NNAN;
-        if (lane->operand_type == IR_F32 && lane->type == IR_F16)
+        if (lane->operand_type == IR_F32 && lane->type == IR_F16 && !legalizer->contract_none)
             builder->flags |= lane->inst->flags & IR_CONTRACT;
         result->low = float_convert(builder, operand.low, lane->operand_type, lane->type);
         return true;

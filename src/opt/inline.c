@@ -29,14 +29,17 @@ typedef struct Callee {
     uint64_t frame; // the bytes of its allocas
 } Callee;
 
+// In instructions. Long chains of wrappers use up only the second.
+typedef struct Budgets {
+    uint64_t to_copy, to_move; // a function moves when its one call is inlined
+} Budgets;
+
 typedef struct Inliner {
     IrModule *module;
     const PlanOptions *options;
     Arena *scratch;
     Callee *callees;
-    // Of instructions: those that may be copied, and those that may move with a function's one
-    // call. Long chains of wrappers use up only the second.
-    uint64_t *budgets;
+    Budgets *budgets;
     bool heeds_noinline;
 } Inliner;
 
@@ -87,11 +90,12 @@ static bool is_only_call(const Inliner *inliner, const IrFunction *callee) {
 // The one that pays for a call of this function, or null if neither can.
 static uint64_t *budget_for(const Inliner *inliner, const IrFunction *callee) {
     const Callee *facts = &inliner->callees[callee->symbol];
+    Budgets *budgets = inliner->budgets;
     bool moves = is_only_call(inliner, callee);
-    if (facts->size <= inliner->budgets[moves])
-        return &inliner->budgets[moves];
-    return moves && facts->cost <= LARGEST_CALLEE && facts->size <= inliner->budgets[0]
-               ? &inliner->budgets[0]
+    if (moves && facts->size <= budgets->to_move)
+        return &budgets->to_move;
+    return facts->size <= budgets->to_copy && (!moves || facts->cost <= LARGEST_CALLEE)
+               ? &budgets->to_copy
                : NULL;
 }
 
@@ -340,8 +344,8 @@ static void walk_from(const Inliner *inliner, uint32_t root, IndexVector *path) 
 static void survey(Inliner *inliner, const IrFunction *function) {
     if (function->convention == CONVENTION_KERNEL && ir_attribute(function->attributes, "noinline"))
         inliner->heeds_noinline = false;
-    for (unsigned i = 0; i < 2; i++)
-        inliner->budgets[i] += (uint64_t)BUDGET_FOR_EACH * function->insts.count;
+    inliner->budgets->to_copy += (uint64_t)BUDGET_FOR_EACH * function->insts.count;
+    inliner->budgets->to_move = inliner->budgets->to_copy;
     count_calls(inliner, function);
 }
 
@@ -359,10 +363,10 @@ void internalize_functions(IrModule *module) {
 }
 
 void inline_calls(IrModule *module, const PlanOptions *options, Arena *scratch) {
-    uint64_t budgets[2] = {LEAST_BUDGET, LEAST_BUDGET};
-    Inliner inliner = {module,  options,
-                       scratch, NEW_ARRAY(module->arena, Callee, module->symbols.count),
-                       budgets, true};
+    Budgets budgets = {LEAST_BUDGET, LEAST_BUDGET};
+    Inliner inliner = {module,   options,
+                       scratch,  NEW_ARRAY(module->arena, Callee, module->symbols.count),
+                       &budgets, true};
     FOR_EACH (const IrSymbol, symbol, module->symbols)
         if (ir_has_body(symbol))
             survey(&inliner, symbol->function);

@@ -1,11 +1,12 @@
 // Jump threading. A block that only tests a phi is copied for each edge on which that phi is a
 // constant, and value numbering then settles the copy's branch. clang makes such blocks for each
 // `break`, `continue` and `return` that leaves a scope, and inlining makes them of results.
+#include "analysis/alias.h"
 #include "analysis/induction.h"
 #include "opt/clone.h"
 #include "opt/passes.h"
 
-enum { MOST_EDGES = 16, MOST_PHIS = 32 };
+enum { MOST_EDGES = 16, MOST_PHIS = 32, WIDEST_PHI = 64 };
 
 // The phi that the block tests against a constant, if it does nothing else; or 0.
 static IrValue tested_phi(const IrFunction *function, IrBlockId block) {
@@ -26,18 +27,25 @@ static IrValue tested_phi(const IrFunction *function, IrBlockId block) {
                                                                                         : 0;
 }
 
-static bool leaves_loop(const IrFunction *function, const Flow *flow, IrBlockId block) {
-    FOR_EACH (const IrBlockId, successor, ir_block(function, block)->succs)
-        if (flow->blocks[block].loop != IR_NO_BLOCK &&
-            !flow_loop_holds(flow, flow->blocks[block].loop, *successor))
+// Threading can move blocks out of their loop, where they run once all lanes have left it. That
+// changes which lanes meet in a convergent operation, and can make a lock's holder wait for ever.
+static bool must_keep_loops(const IrFunction *function) {
+    FOR_EACH (const IrInst, inst, function->insts)
+        if (ir_op_has(inst->op, OP_CONVERGENT) ||
+            (ir_op_has(inst->op, OP_READS | OP_WRITES) && !ir_is_plain_access(inst) &&
+             !ir_is_lifetime_marker(inst->op) && inst->op != IR_IMAGE_READ &&
+             inst->op != IR_IMAGE_WRITE))
             return true;
     return false;
 }
 
-static bool depends_on_lanes(const IrFunction *function) {
-    FOR_EACH (const IrInst, inst, function->insts)
-        if (ir_op_has(inst->op, OP_CONVERGENT) || inst->op == IR_CALL || inst->op == IR_ASM)
+// Each copy adds an operand to the phis that follow it.
+static bool leads_to_wide_phi(const IrFunction *function, IrBlockId block) {
+    FOR_EACH (const IrBlockId, successor, ir_block(function, block)->succs) {
+        const IrInst *first = ir_inst(function, ir_block(function, *successor)->first);
+        if (first->op == IR_PHI && first->count > WIDEST_PHI)
             return true;
+    }
     return false;
 }
 
@@ -47,13 +55,12 @@ typedef struct Edge {
 
 bool thread_jumps(IrFunction *function, const Flow *flow, Arena *scratch) {
     VECTOR(Edge) edges = {0};
-    // Threading a loop's exit moves blocks out of it, and the lanes of different iterations with
-    // them.
-    bool keeps_loops = depends_on_lanes(function);
+    bool keeps_loops = must_keep_loops(function);
     bool *is_copied = NEW_ARRAY(scratch, bool, flow->count);
     for (IrBlockId block = 1; block < flow->count; block++) {
         IrValue phi = flow->blocks[block].loop_end ? 0 : tested_phi(function, block);
-        if (!phi || (keeps_loops && leaves_loop(function, flow, block)))
+        if (!phi || (keeps_loops && flow->blocks[block].loop_depth) ||
+            leads_to_wide_phi(function, block))
             continue;
         bool follows_copy = false;
         FOR_EACH (const IrBlockId, from, ir_block(function, block)->preds)
