@@ -4,7 +4,7 @@ TARGETS ?= all
 LLVM_BIN ?= /usr/lib/llvm-22/bin
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all bench demo fuzz test test-builds test-clients quick sanitize packages clean
+.PHONY: all bench demo fuzz test test-sim test-builds test-clients quick sanitize packages clean
 
 all:
 	cmake -S . -B build $(OPTIONS)
@@ -22,6 +22,11 @@ test: packages
 	$(LLVM_BIN)/lit -sv --param bin=build --param helpers=build-sanitize --param llvm=$(LLVM_BIN) \
 	    --filter-out round-trip.test tests/lit
 	/usr/bin/python3 -m unittest discover -s tests/library
+
+# HIP programs under ROCm's own runtime and gfxc-sim. Needs micromamba.
+test-sim: packages all
+	tests/install-packages g++
+	LLVM_BIN=$(LLVM_BIN) /usr/bin/python3 -m unittest discover -s tests/sim
 
 # Installs the Python package beside Triton and tinygrad, and runs their kernels. Needs micromamba.
 test-clients:

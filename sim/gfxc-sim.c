@@ -34,7 +34,7 @@ static const char usage[] =
 
 typedef struct Options {
     const char *cpu, *threads, *limit, *stats, *model;
-    bool strict, unchecked;
+    bool strict, unchecked, deterministic;
 } Options;
 
 __attribute__((format(printf, 2, 3))) static _Noreturn void fail(int status, const char *format,
@@ -75,7 +75,7 @@ static Options parse_options(int argc, char **argv) {
         case 'r': options.strict = true; break;
         case 'u': options.unchecked = true; break;
         case 'j': options.threads = checked_count("--threads", optarg, GFXC_MAX_THREADS); break;
-        case 'd': options.threads = "1"; break;
+        case 'd': options.deterministic = true; break;
         case 'n': options.limit = checked_count("--limit", optarg, UINT64_MAX); break;
         case 's': options.stats = optarg; break;
         case 'm': options.model = optarg; break;
@@ -92,6 +92,8 @@ static Options parse_options(int argc, char **argv) {
              options.cpu);
     if (options.strict && options.unchecked)
         fail(STATUS_USAGE, "--strict and --unchecked contradict each other");
+    if (options.deterministic && options.threads)
+        fail(STATUS_USAGE, "--deterministic means one thread, and takes no --threads");
     if (optind == argc)
         fail(STATUS_USAGE, "no command is named; --help shows how");
     return options;
@@ -152,6 +154,7 @@ int main(int argc, char **argv) {
     set_path(SETTING_STATS, options.stats);
     set_variable(SETTING_CPU, options.cpu);
     set_variable(SETTING_THREADS, options.threads);
+    set_variable(SETTING_DETERMINISTIC, options.deterministic ? "1" : NULL);
     set_variable(SETTING_LIMIT, options.limit);
     set_variable(SETTING_STRICT, options.strict ? "1" : NULL);
     set_variable(SETTING_UNCHECKED, options.unchecked ? "1" : NULL);

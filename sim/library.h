@@ -9,6 +9,7 @@
 // The command hands its options to the library in these environment variables.
 #define SETTING_CPU "GFXC_SIM_CPU"
 #define SETTING_THREADS "GFXC_SIM_THREADS"
+#define SETTING_DETERMINISTIC "GFXC_SIM_DETERMINISTIC"
 #define SETTING_LIMIT "GFXC_SIM_LIMIT"
 #define SETTING_STRICT "GFXC_SIM_STRICT"
 #define SETTING_UNCHECKED "GFXC_SIM_UNCHECKED"

@@ -49,7 +49,8 @@ typedef enum GfxcArgumentKind {
     GFXC_ARGUMENT_IMAGE = 5,        // `data` points at a GfxcImage
     GFXC_ARGUMENT_SAMPLER = 6,      // `data` points at a GfxcSampler
     // A struct by value. `data` points at its `size` fields, which are GfxcArguments of the other
-    // kinds. Each is aligned to the largest power of two, up to 8, that divides its size.
+    // kinds. Each is aligned to the largest power of two, up to 8, that divides its size, and
+    // the struct is padded as in C.
     GFXC_ARGUMENT_STRUCT = 7
 } GfxcArgumentKind;
 

@@ -39,6 +39,9 @@ static bool read_settings(Settings *settings) {
     cpu_set_t cores = {0};
     sched_getaffinity(0, sizeof cores, &cores);
     settings->threads = (uint32_t)number_setting(SETTING_THREADS, (uint64_t)CPU_COUNT(&cores));
+    settings->is_deterministic = number_setting(SETTING_DETERMINISTIC, 0);
+    if (settings->is_deterministic)
+        settings->threads = 1;
     settings->instruction_limit = number_setting(SETTING_LIMIT, UINT64_MAX);
     settings->strict = number_setting(SETTING_STRICT, 0);
     settings->unchecked = number_setting(SETTING_UNCHECKED, 0);

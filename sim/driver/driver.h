@@ -19,7 +19,7 @@ typedef struct Settings {
     char cpu[16];
     uint32_t threads;
     uint64_t instruction_limit;
-    bool strict, unchecked;
+    bool strict, unchecked, is_deterministic;
     FILE *stats; // or null
 } Settings;
 
@@ -41,7 +41,7 @@ typedef struct AddressSpace {
 
 typedef struct Events {
     pthread_mutex_t lock;
-    pthread_cond_t changed;
+    pthread_cond_t changed, awaited;
     Event *items; // by id
 } Events;
 

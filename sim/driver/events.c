@@ -11,12 +11,13 @@ enum { MAX_EVENTS = 2 * KFD_SIGNAL_EVENT_LIMIT };
 struct Event {
     bool exists, auto_reset, is_set;
     unsigned waiters;
-    uint64_t age; // how often it has been set
+    uint64_t age;         // how often it has been set
+    uint64_t awaited_age; // by the last thread that came to wait
 };
 
 bool prepare_events(Events *events) {
     *events = (Events){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
-                       calloc(MAX_EVENTS, sizeof(Event))};
+                       PTHREAD_COND_INITIALIZER, calloc(MAX_EVENTS, sizeof(Event))};
     return events->items;
 }
 
@@ -74,6 +75,15 @@ int set_event(Device *device, uint32_t id, bool is_set) {
     return event ? 0 : EINVAL;
 }
 
+// The host has served a call once its thread is back asleep. There may be no such thread.
+static void await_listener(Events *events, const Event *event) {
+    struct timespec until = time_after(NANOSECONDS);
+    uint64_t age = event->age;
+    while (event->exists && event->awaited_age <= age &&
+           pthread_cond_clockwait(&events->awaited, &events->lock, CLOCK_MONOTONIC, &until) == 0) {
+    }
+}
+
 // Device libraries send as few as eight bits of the id. A waiter that is woken for nothing looks at
 // its signal and sleeps again.
 void interrupt_host(Device *device, uint32_t data) {
@@ -83,6 +93,9 @@ void interrupt_host(Device *device, uint32_t data) {
     for (uint32_t id = data % STEP; id < KFD_SIGNAL_EVENT_LIMIT; id += STEP)
         if (events->items[id].exists)
             signal_event(events, &events->items[id]);
+    // Or else the host's speed would decide which workgroup runs next.
+    if (device->settings.is_deterministic && event_with(events, data))
+        await_listener(events, &events->items[data]);
     pthread_mutex_unlock(&events->lock);
 }
 
@@ -115,10 +128,11 @@ static int wait_with_lock(Events *events, KfdWait *request, uint64_t *ages) {
             return EINVAL;
     for (uint32_t i = 0; i < request->count; i++) {
         Event *event = &events->items[request->events[i].id];
-        ages[i] = event->age + !event->is_set;
+        ages[i] = event->awaited_age = event->age + !event->is_set;
         event->is_set &= !event->auto_reset;
         event->waiters++;
     }
+    pthread_cond_broadcast(&events->awaited);
     int error = sleep_on_events(events, request, ages);
     for (uint32_t i = 0; i < request->count; i++)
         events->items[request->events[i].id].waiters--;

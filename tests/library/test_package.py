@@ -21,6 +21,10 @@ class Package(unittest.TestCase):
         run(usr / "bin/gfxc", "-mcpu=gfx942", "-filetype=hsaco", source, "-o", code)
         run(usr / "bin/gfxc-run", code, "--grid", 1, "--block", 1, f"out:{output}:1", "hex:07")
         self.assertEqual(output.read_bytes(), bytes([42]))
+        [driver] = usr.rglob("libgfxc-sim.so")
+        preloaded = run(usr / "bin/gfxc-sim", "-mcpu=gfx942", "printenv", "LD_PRELOAD")
+        self.assertEqual(preloaded.strip(), str(driver.resolve()))
+        self.assertEqual(len(list(usr.rglob("gfxc-sim.1*"))), 1)
 
         [library] = usr.rglob("libgfxc.so")
         self.assertLess(library.stat().st_size, 4_000_000)

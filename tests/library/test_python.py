@@ -127,11 +127,23 @@ class Run(unittest.TestCase):
             emulator.run(out, gfxc.Lds(4), None, grid=1, block=1)
             self.assertEqual(out[0], expected)
 
+    def test_a_tuple_is_a_struct(self):
+        ir = """define amdgpu_kernel void @k({i16, ptr addrspace(1)} %job) {
+          %value = extractvalue {i16, ptr addrspace(1)} %job, 0
+          %to = extractvalue {i16, ptr addrspace(1)} %job, 1
+          %old = atomicrmw add ptr addrspace(1) %to, i16 %value monotonic
+          ret void
+        }"""
+        out = np.zeros(2, np.int16)
+        gfxc.run(gfxc.compile(ir, "gfx942"), (np.int16(3), out), grid=5000, block=1, threads=3)
+        self.assertEqual(list(out), [15000, 0])
+
     def test_faults(self):
         a, short = np.float32(2), self.x[:99]
         self.assertRaises(gfxc.Fault, self.launch, a, self.x, self.y[:99])
         self.assertWarnsRegex(gfxc.KernelWarning, "undefined", self.launch, a, short, self.y)
         self.assertRaises(gfxc.Fault, self.launch, a, short, self.y, strict=True)
+        self.launch(a, short, self.y, strict=True, unchecked=True)
         self.y.flags.writeable = False
         self.assertRaises(gfxc.Fault, self.launch, a, self.x, self.y)
 

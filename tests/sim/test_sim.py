@@ -15,7 +15,7 @@ import rocm
 
 FEATURES = ["launches", "copies", "host_memory", "streams_and_events", "graphs", "device_malloc"]
 FEATURES += ["run_time_compilation", "threads"]
-GREETINGS = [f"workgroup {number}" for number in range(8)]
+GREETINGS = [f"workgroup {number}" for number in range(64)]
 
 
 def setUpModule():
@@ -64,6 +64,11 @@ class CorrectPrograms(SimTest):
             with self.subTest(cpu):
                 path = program("images", cpu, "gfxc" if cpu == "gfx1100" else "llvm")
                 self.assert_right(simulate(cpu, path, "arrays", "linear_memory", "surfaces"))
+
+    def test_deterministic_runs_print_in_order(self):
+        path = program("runtime", "gfx1100", "gfxc")
+        lines = self.assert_right(simulate("gfx1100", "--deterministic", path, "printing"))
+        self.assertEqual(lines, GREETINGS)
 
     def test_exit_during_a_launch(self):
         self.assert_right(simulate("gfx942", program("runtime", "gfx942", "gfxc"), "early_exit"))

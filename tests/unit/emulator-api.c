@@ -256,6 +256,100 @@ static void survives_random_instructions(void **state) {
     assert_true(outcomes[GFXC_RUN_OK] > TRIALS / 100 && outcomes[GFXC_RUN_FAULT] > TRIALS / 100);
 }
 
+static int cancel(void *context, const GfxcProgress *progress) {
+    *(GfxcProgress *)context = *progress;
+    return 1;
+}
+
+static void stops_when_progress_says_so(void **state) {
+    enum { GROUPS = 1000000 };
+    Fixture *fixture = *state;
+    GfxcProgress seen = {0};
+    GfxcLaunch *launch = &fixture->launch;
+    launch->grid[0] = GROUPS * LANES;
+    launch->instruction_limit = 0;
+    launch->progress = cancel;
+    launch->progress_context = &seen;
+    assert_int_equal(gfxc_emulator_run(fixture->emulator, launch, NULL), GFXC_RUN_ERROR);
+    assert_string_equal(gfxc_emulator_message(fixture->emulator), "the launch was cancelled");
+    assert_int_equal(seen.workgroups, GROUPS);
+    assert_in_range(seen.finished_workgroups, 1, GROUPS / 100);
+    assert_in_range(fixture->values[0], seen.finished_workgroups, seen.finished_workgroups + 1);
+}
+
+// All that a runtime would prepare, in one allocation at HOST_ADDRESS.
+typedef struct Prepared {
+    CodeObject image;
+    struct {
+        uint16_t header, dimensions, block[4];
+        uint32_t grid[3], scratch_size, lds_size;
+        uint64_t descriptor, kernarg, unused[2];
+    } packet;
+    uint64_t values_address;
+    float addend, unused, values[LANES];
+    uint64_t size; // of what kernels may use
+} Prepared;
+#define HOST_ADDRESS UINT64_C(0x7f1200000000)
+
+static int find_prepared(void *context, uint64_t address, GfxcMemory *memory) {
+    Prepared *prepared = context;
+    *memory = (GfxcMemory){HOST_ADDRESS, prepared->size, prepared, true};
+    return address - HOST_ADDRESS < sizeof *prepared;
+}
+
+static void runs_a_hosts_packet(void **state) {
+    GfxcEmulator *emulator = ((Fixture *)*state)->emulator;
+    Prepared prepared = {.image = add_object(),
+                         .packet = {.dimensions = 1,
+                                    .block = {LANES, 1, 1},
+                                    .grid = {LANES, 1, 1},
+                                    .descriptor = HOST_ADDRESS + offsetof(CodeObject, descriptor),
+                                    .kernarg = HOST_ADDRESS + offsetof(Prepared, values_address)},
+                         .values_address = HOST_ADDRESS + offsetof(Prepared, values),
+                         .addend = 3,
+                         .size = offsetof(Prepared, size)};
+    GfxcHost host = {sizeof host, HOST_ADDRESS + offsetof(Prepared, packet), .context = &prepared,
+                     .find_memory = find_prepared};
+    GfxcLaunch launch = {sizeof launch, .host = &host};
+    GfxcMemory image = {HOST_ADDRESS, sizeof(CodeObject), &prepared.image};
+    assert_int_equal(gfxc_emulator_run(emulator, &launch, NULL), GFXC_RUN_ERROR); // not attached
+
+    assert_int_equal(gfxc_emulator_attach(emulator, &prepared.image, image.size, &image), 0);
+    assert_string_equal(gfxc_emulator_kernel_at(emulator, prepared.packet.descriptor), "add");
+    assert_int_equal(gfxc_emulator_run(emulator, &launch, NULL), GFXC_RUN_OK);
+    assert_int_equal(gfxc_emulator_attach_bare(emulator, "gfx942", &image), GFXC_RUN_OK);
+    assert_null(gfxc_emulator_kernel_at(emulator, prepared.packet.descriptor));
+    assert_int_equal(gfxc_emulator_run(emulator, &launch, NULL), GFXC_RUN_OK);
+    assert_true(prepared.values[LANES - 1] == 6);
+
+    prepared.size--;
+    assert_int_equal(gfxc_emulator_run(emulator, &launch, NULL), GFXC_RUN_FAULT);
+    assert_int_equal(gfxc_emulator_fault_kind(emulator), GFXC_FAULT_ADDRESS);
+    prepared.packet.descriptor += sizeof prepared;
+    assert_int_equal(gfxc_emulator_run(emulator, &launch, NULL), GFXC_RUN_ERROR);
+    assert_int_equal(gfxc_emulator_fault_kind(emulator), GFXC_FAULT_NONE);
+    host.packet = 0;
+    assert_int_equal(gfxc_emulator_run(emulator, &launch, NULL), GFXC_RUN_ERROR);
+    assert_string_equal(gfxc_emulator_message(emulator), "the packet at 0x0 is in no buffer");
+    image.size--;
+    assert_int_equal(gfxc_emulator_attach(emulator, &prepared.image, sizeof(CodeObject), &image),
+                     GFXC_RUN_ERROR);
+}
+
+static void checks_again_after_an_unchecked_launch(void **state) {
+    enum { LOAD_WAIT = 6 };
+    Fixture *fixture = *state;
+    CodeObject object = add_object();
+    object.code[LOAD_WAIT] = 0xbf800000; // s_nop 0
+    assert_int_equal(gfxc_emulator_load(fixture->emulator, &object, sizeof object), GFXC_RUN_OK);
+    fixture->launch.unchecked = 1;
+    assert_int_equal(gfxc_emulator_run(fixture->emulator, &fixture->launch, NULL), GFXC_RUN_OK);
+    assert_true(fixture->values[0] == 1);
+    fixture->launch.unchecked = 0;
+    assert_int_equal(gfxc_emulator_run(fixture->emulator, &fixture->launch, NULL), GFXC_RUN_FAULT);
+    assert_int_equal(gfxc_emulator_fault_kind(fixture->emulator), GFXC_FAULT_OTHER);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void) {
@@ -266,6 +360,9 @@ int main(void) {
                                        TEST(leaves_memory_past_a_buffer_alone),
                                        TEST(takes_the_structs_of_an_earlier_version),
                                        TEST(ignores_and_keeps_the_hosts_rounding),
+                                       TEST(stops_when_progress_says_so),
+                                       TEST(runs_a_hosts_packet),
+                                       TEST(checks_again_after_an_unchecked_launch),
                                        TEST(refuses_a_file_that_is_cut_short),
                                        TEST(survives_any_damaged_byte),
                                        TEST(survives_random_instructions)};

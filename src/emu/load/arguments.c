@@ -18,11 +18,15 @@ static bool is_hidden(const KernelParameter *parameter) {
     return string_starts_with(parameter->kind, "hidden_");
 }
 
-static void put(Machine *machine, const KernelParameter *parameter, const void *data, size_t size) {
+static void check_place(Machine *machine, const KernelParameter *parameter) {
     if ((uint64_t)parameter->offset + parameter->size > machine->setup.kernarg_size)
         REFUSE_LAUNCH(machine,
                       "an argument of %s at offset %u is outside its %u bytes of arguments",
                       machine->kernel->name, parameter->offset, machine->setup.kernarg_size);
+}
+
+static void put(Machine *machine, const KernelParameter *parameter, const void *data, size_t size) {
+    check_place(machine, parameter);
     if (size)
         memcpy(machine->kernarg + parameter->offset, data, MIN(size, parameter->size));
 }
@@ -79,38 +83,38 @@ static uint32_t plain_size(const GfxcArgument *argument) {
                                                  : 8;
 }
 
-static uint64_t field_offset(uint64_t end_of_last, const GfxcArgument *field) {
-    return align_up(end_of_last, 1u << MIN(trailing_zeros(plain_size(field)), 3));
+static uint32_t field_alignment(const GfxcArgument *field) {
+    return 1u << MIN(trailing_zeros(plain_size(field)), 3);
 }
 
-// Without padding at its end.
 static uint32_t struct_size(Machine *machine, const GfxcArgument *argument, size_t index) {
     const GfxcArgument *fields = argument->data;
     if (!fields || !argument->size)
         REFUSE_LAUNCH(machine, "argument %zu is a struct with no fields", index);
     uint64_t size = 0;
+    uint32_t alignment = 1;
     for (const GfxcArgument *field = fields; field < fields + argument->size; field++) {
-        size = field_offset(size, field) + plain_size(field);
+        alignment = MAX(alignment, field_alignment(field));
+        size = align_up(size, field_alignment(field)) + plain_size(field);
         if (field->kind == GFXC_ARGUMENT_STRUCT || size > MAX_KERNARG_SIZE)
             REFUSE_LAUNCH(machine, "argument %zu is too large, or has a struct for a field", index);
     }
-    return (uint32_t)size;
+    return (uint32_t)align_up(size, alignment);
 }
 
 static void pass_explicit(Machine *machine, const KernelParameter *parameter,
                           const GfxcArgument *argument, size_t index);
 
-// The parameter may be longer than the fields by the padding that its alignment could need.
 static void pass_struct(Machine *machine, const KernelParameter *parameter,
                         const GfxcArgument *argument, size_t index) {
     uint32_t size = struct_size(machine, argument, index), offset = 0;
-    if (size > parameter->size || parameter->size - size >= (parameter->size & -parameter->size))
+    if (size != parameter->size)
         REFUSE_LAUNCH(machine, "argument %zu of %s takes %u bytes, but the struct's fields fill %u",
                       index, machine->kernel->name, parameter->size, size);
-    put(machine, parameter, NULL, 0); // which checks its place
+    check_place(machine, parameter);
     const GfxcArgument *fields = argument->data;
     for (const GfxcArgument *field = fields; field < fields + argument->size; field++) {
-        offset = (uint32_t)field_offset(offset, field);
+        offset = (uint32_t)align_up(offset, field_alignment(field));
         KernelParameter part = {.offset = parameter->offset + offset, .size = plain_size(field)};
         pass_explicit(machine, &part, field, index);
         offset += part.size;
@@ -200,9 +204,8 @@ static void pass_in_order(Machine *machine) {
     uint32_t offset = 0;
     for (size_t i = 0; i < machine->launch.argument_count; i++) {
         const GfxcArgument *argument = &machine->launch.arguments[i];
-        uint32_t size = argument->kind == GFXC_ARGUMENT_STRUCT
-                            ? (uint32_t)align_up(struct_size(machine, argument, i), 8)
-                            : plain_size(argument);
+        uint32_t size = argument->kind == GFXC_ARGUMENT_STRUCT ? struct_size(machine, argument, i)
+                                                               : plain_size(argument);
         offset = (uint32_t)align_up(offset, 1u << MIN(trailing_zeros(size), 4));
         pass_explicit(machine, &(KernelParameter){.offset = offset, .size = size}, argument, i);
         offset += size;

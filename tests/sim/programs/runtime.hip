@@ -118,7 +118,7 @@ void graphs() {
 
 __global__ void greet() { printf("workgroup %d\n", (int)blockIdx.x); }
 
-void printing() { greet<<<8, 1>>>(); }
+void printing() { greet<<<64, 1>>>(); }
 
 // The second size is one that the kernel must ask the host for.
 __global__ void use_heap(int *total) {

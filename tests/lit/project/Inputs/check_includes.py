@@ -16,14 +16,14 @@ def allowed(folder):
         if "." in name:
             paths.add(f"src/{name}")
         else:
-            paths |= allowed("include/gfxc/" if name == "include" else f"src/{name}/")
+            paths |= allowed({"include": "include/gfxc/", "tools": "tools/"}.get(name, f"src/{name}/"))
     return paths
 
 
 def included(file):
     """The project's own files. The others are the system's, or made by the build."""
     for name in re.findall(r'^ *# *include *["<](.*)[">]', file.read_text(), re.M):
-        places = (file.parent, root / "include", root / "src", root / "tools")
+        places = (file.parent, root / "include", root / "src", root / "tools", root / "sim")
         if found := next((place / name for place in places if (place / name).exists()), None):
             yield str(found.resolve().relative_to(root))
 
@@ -38,6 +38,7 @@ def problems(file):
     return [f"{path} may not include {name}" for name in wrong]
 
 
-files = [file for top in ("include", "src", "tools") for file in sorted(root.glob(f"{top}/**/*.*"))]
+tops = "include", "sim", "src", "tools"
+files = [file for top in tops for file in sorted(root.glob(f"{top}/**/*.*"))]
 sources = [file for file in files if file.suffix in (".c", ".h", ".def")]
 sys.exit("\n".join(line for file in sources for line in problems(file)) or None)
