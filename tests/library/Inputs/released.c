@@ -32,6 +32,12 @@ FUNCTION(const char *, gfxc_result_source_file, const GfxcResult *, uint32_t);
 FUNCTION(GfxcEmulator *, gfxc_emulator_create, void);
 FUNCTION(void, gfxc_emulator_destroy, GfxcEmulator *);
 FUNCTION(GfxcRunStatus, gfxc_emulator_load, GfxcEmulator *, const void *, size_t);
+FUNCTION(GfxcRunStatus, gfxc_emulator_attach, GfxcEmulator *, const void *, size_t,
+         const GfxcMemory *);
+FUNCTION(GfxcRunStatus, gfxc_emulator_attach_bare, GfxcEmulator *, const char *,
+         const GfxcMemory *);
+FUNCTION(const char *, gfxc_emulator_kernel_at, const GfxcEmulator *, uint64_t);
+FUNCTION(GfxcFaultKind, gfxc_emulator_fault_kind, const GfxcEmulator *);
 FUNCTION(const char *, gfxc_emulator_kernel_name, const GfxcEmulator *, size_t);
 FUNCTION(GfxcRunStatus, gfxc_emulator_run, GfxcEmulator *, const GfxcLaunch *, GfxcRunStats *);
 FUNCTION(const char *, gfxc_emulator_message, const GfxcEmulator *);
