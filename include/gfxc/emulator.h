@@ -10,7 +10,7 @@
 //         puts(gfxc_emulator_message(emulator));
 //     gfxc_emulator_destroy(emulator);
 //
-// No function exits, aborts, prints or touches a file. There is no global state: each emulator
+// No function exits, aborts, prints or touches a file. Emulators share no state: each emulator
 // serves one thread at a time, and any number may run at once. A kernel can reach no host memory
 // but the buffers it is given, or those that its GfxcHost finds. The host's floating-point
 // environment is neither used nor changed.

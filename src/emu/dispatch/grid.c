@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 enum {
-    MAX_RESIDENT_WAVES = 4096, // of one worker
+    MAX_RESIDENT_WAVES = 4096, // in all, which bounds the memory that a launch takes
     // The rest count instructions.
     TIME_SLICE = 1 << 22,        // after which a workgroup may be waiting in a way that isn't known
     WORTH_THREADS = 1 << 13,     // a shorter launch ends before threads could start
@@ -73,15 +73,16 @@ static Machine *new_machine(Worker *worker) {
 // Returns whether there was a workgroup left, and room for it.
 static bool admit_workgroup(Worker *worker) {
     Grid *grid = worker->grid;
-    if ((worker->resident.count + 1) * grid->group_waves > MAX_RESIDENT_WAVES)
-        return false;
     bool has_warned[SUSPICION_COUNT];
     pthread_mutex_lock(&grid->lock);
     uint64_t number = grid->started_groups;
-    grid->started_groups += number < grid->group_count;
+    bool has_room = !worker->resident.count ||
+                    (number - grid->finished_groups + 1) * grid->group_waves <= MAX_RESIDENT_WAVES;
+    bool is_admitted = has_room && number < grid->group_count;
+    grid->started_groups += is_admitted;
     memcpy(has_warned, grid->has_warned, sizeof has_warned);
     pthread_mutex_unlock(&grid->lock);
-    if (number == grid->group_count)
+    if (!is_admitted)
         return false;
     Machine *machine =
         worker->spare.count ? worker->spare.items[--worker->spare.count] : new_machine(worker);
