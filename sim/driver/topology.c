@@ -118,7 +118,7 @@ FILE *open_topology_file(const char *cpu, const char *path) {
         FILE *file = fmemopen(NULL, MOST_BYTES, "w+");
         if (file) {
             write_contents(file, cpu, i);
-            rewind(file);
+            (void)fseek(file, 0, SEEK_SET); // which cannot fail in memory
         }
         return file;
     }

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""load.py FILE...: has ROCm's loader load, relocate and validate each code object, under gfxc-sim."""
+"""load.py FILE...: has ROCm's loader load and validate each code object. Run it under gfxc-sim."""
 
 import ctypes
 import sys

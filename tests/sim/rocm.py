@@ -1,4 +1,4 @@
-"""ROCm as packages have it: conda-forge's runtime and device libraries, and Debian's HIP headers."""
+"""ROCm from packages: conda-forge's runtime and device libraries, and Debian's HIP headers."""
 
 import os
 import shutil
@@ -35,8 +35,9 @@ def clang(cpu, source):
     """Debian's HIP 5.2 headers are older than clang 22 and the device libraries."""
     return [
         LLVM / "clang++", "-x", "hip", source, "-std=c++17", "-O2", "-g", "-w", "-cuid=test",
-        f"--offload-arch={cpu}", f"--hip-path={HEADERS}", "--hip-version=5.2.0", f"-I{HEADERS}/include",
-        f"--rocm-device-lib-path={LIBRARIES}/lib/amdgcn/bitcode", "-include", HERE / "programs/fence.h",
+        f"--offload-arch={cpu}", f"--rocm-device-lib-path={LIBRARIES}/lib/amdgcn/bitcode",
+        f"--hip-path={HEADERS}", "--hip-version=5.2.0", f"-I{HEADERS}/include",
+        "-include", HERE / "programs/fence.h",
         f"-D__AMDGCN_WAVEFRONT_SIZE={64 if cpu.startswith('gfx9') else 32}",
         "-fhip-new-launch-api", "-mcode-object-version=5",
     ]  # fmt: skip

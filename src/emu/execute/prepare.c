@@ -271,7 +271,9 @@ static Step *begin_variant(Wave *wave, const Step *plain) {
 
 Step *emu_resolve_dimension(Wave *wave, Step *step) {
     ImageDimension dimension = emu_gfx9_image_dimension(wave, step->inst);
-    for (Step *known = step; known; known = known->next_variant)
+    if (isa_image_dimension(step->inst) == dimension)
+        return step;
+    for (Step *known = step->next_variant; known; known = known->next_variant)
         if (isa_image_dimension(known->inst) == dimension)
             return known;
     Step *variant = begin_variant(wave, step);

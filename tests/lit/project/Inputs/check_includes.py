@@ -16,7 +16,9 @@ def allowed(folder):
         if "." in name:
             paths.add(f"src/{name}")
         else:
-            paths |= allowed({"include": "include/gfxc/", "tools": "tools/"}.get(name, f"src/{name}/"))
+            paths |= allowed(
+                {"include": "include/gfxc/", "tools": "tools/"}.get(name, f"src/{name}/")
+            )
     return paths
 
 
