@@ -104,6 +104,7 @@ UNPACKED = {
     "MAXMIN": (3, lambda unit, a, b, c: least(unit, most(unit, a, b), c)),
     "MINMAX": (3, lambda unit, a, b, c: most(unit, least(unit, a, b), c)),
     "MED3": (3, median),
+    "MED3_NUM": (3, median),
     "FLOOR": (1, lambda unit, a: unit.whole(False, a)),
     "CEIL": (1, lambda unit, a: unit.whole(True, a)),
     "TRUNC": (1, function("truncate")),

@@ -42,6 +42,7 @@ static void knows_each_instruction(void **unused) {
     check_processor("gfx1012");
     check_processor("gfx1030");
     check_processor("gfx1100");
+    check_processor("gfx1170");
 }
 
 int main(void) {

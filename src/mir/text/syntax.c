@@ -322,7 +322,7 @@ static void add_memory_items(MirItems *items, MirShape shape) {
             add(items, ITEM_SOURCE, index);
     }
     bool has_address = items->source_count || (info->format == FORMAT_DS && info->defs[0]);
-    add_if(items, has_address, ITEM_IMMEDIATE);
+    add_if(items, has_address || info->traits & TRAIT_GWS, ITEM_IMMEDIATE);
     if (info->traits & TRAIT_DS_PAIR)
         add_control(items, 0, 8);
     if (isa_is_typed_buffer_access(shape.opcode))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 source, folder = sys.argv[1], Path(sys.argv[2])
 ITEMS, SEED = 128, 27
+SINCE_LLVM_23 = {"gfx1154", "gfx1170", "gfx1171", "gfx1172", "gfx11-7-generic", "gfx12-5-generic"}
 VARIANTS = ["gfx1010 -mattr=+wavefrontsize64,+cumode,-xnack", "gfx1030 -mattr=+wavefrontsize64"]
 
 
@@ -43,9 +44,10 @@ def check(cpu, *features):
     flags = [f"-mcpu={cpu}", *features]
     for kind in ("asm", "obj", "hsaco"):
         run("gfxc", *flags, "-verify-machineinstrs", f"-filetype={kind}", source, "-o", kind)
-    run("llvm-mc", "-triple=amdgcn-amd-amdhsa", *flags, "-filetype=obj", "asm", "-o", "mc")
-    if code_and_descriptors("obj") != code_and_descriptors("mc"):
-        yield "llvm-mc makes other bytes"
+    if cpu not in SINCE_LLVM_23:
+        run("llvm-mc", "-triple=amdgcn-amd-amdhsa", *flags, "-filetype=obj", "asm", "-o", "mc")
+        if code_and_descriptors("obj") != code_and_descriptors("mc"):
+            yield "llvm-mc makes other bytes"
     for kernel in (collatz, floats, shared, stack):
         launch = ["--kernel", kernel.__name__, "--grid", str(ITEMS), "--block", str(ITEMS)]
         run("gfxc-run", "hsaco", *launch, f"out:out:{4 * ITEMS}", f"i32:{SEED}")
