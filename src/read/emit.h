@@ -17,6 +17,8 @@ typedef struct Emitter {
     IrValue last_constant;
     // A cache. An entry may be left from another function, so it is checked before use.
     IrValue constants[1 << SHARED_CONSTANT_BITS];
+    bool has_invoked; // the last instruction was an invoke, which has a result and also ends its
+                      // block
 } Emitter;
 
 #define EMIT_FAIL(emitter, ...)                                                                    \
@@ -69,6 +71,9 @@ IrValue emit_cast(Emitter *emitter, IrOp op, unsigned flags, IrType type, IrValu
 IrValue emit_on_two(Emitter *emitter, IrOp op, IrValue a, IrValue b); // of the type of `a`
 IrValue emit_compare(Emitter *emitter, IrOp op, unsigned predicate, IrValue a, IrValue b);
 IrValue emit_choice(Emitter *emitter, IrValue condition, IrValue if_true, IrValue if_false);
+// Nothing unwinds on a GPU, so an invoke is a call and then this branch, whose second edge is never
+// taken.
+void emit_invoke_branch(Emitter *emitter);
 // A select, an extractelement, an insertelement or a shufflevector.
 IrValue emit_lane_operation(Emitter *emitter, IrOp op, unsigned flags, const IrValue *operands);
 // The path must name a member.

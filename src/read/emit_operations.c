@@ -140,3 +140,9 @@ void merge_phi_edges(IrFunction *function, IrInst *phi, uint32_t *positions) {
     memmove(values + count, blocks, count * sizeof *blocks);
     phi->count = count;
 }
+
+void emit_invoke_branch(Emitter *emitter) {
+    IrValue always = emit_const(emitter, IR_I1, 1);
+    emit(emitter, IR_BRANCH, IR_VOID, &always, 1);
+    emitter->has_invoked = true;
+}

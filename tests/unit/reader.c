@@ -212,7 +212,7 @@ static void the_reader_refuses_with_a_place(void **state) {
         {"^@a = alias i8, ptr @a", "cycle"},
         {"@g = ^thread_local global i8 0", "'thread_local' is not supported"},
         {"define ^amdgpu_cs_chain void @f() { ret void }", "'amdgpu_cs_chain' is not supported"},
-        {BODY("^invoke void @f()"), "instruction 'invoke'"},
+        {BODY("^callbr void @f()"), "instruction 'callbr'"},
         {BODY("^call token @llvm.amdgcn.log.clamp.f32()"),
          "'llvm.amdgcn.log.clamp.f32' is not supported"},
         {BODY("%a = add i32 ^%b, 1"), "'%b' is not defined"},

@@ -249,6 +249,9 @@ IrValue decode_fence(Bitcode *reader, Fields *fields);
 IrValue decode_alloca(Bitcode *reader, Fields *fields);
 // call.c
 IrValue decode_call(Bitcode *reader, Fields *fields);
+// The fields begin at the function's type.
+IrValue decode_invoked_call(Bitcode *reader, Fields *fields, uint64_t attributes,
+                            uint64_t convention);
 void note_bundle(Bitcode *reader, Fields *fields);
 
 // body.c

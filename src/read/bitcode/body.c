@@ -91,7 +91,8 @@ static void read_instruction(Bitcode *reader, uint32_t code, Fields *fields) {
     bool is_own =
         value >= first_new && inst->block != IR_NO_BLOCK && value != emitter->last_constant;
     PUSH(reader->arena, reader->instructions, is_own ? value : 0);
-    emitter->block += ir_op_has(inst->op, OP_TERMINATOR);
+    emitter->block += ir_op_has(inst->op, OP_TERMINATOR) || emitter->has_invoked;
+    emitter->has_invoked = false;
     spend(reader, function->insts.count - first_new);
 }
 

@@ -113,14 +113,8 @@ static IrValue decode_intrinsic(Bitcode *reader, Fields *fields, CallRecord *rec
     return emit_intrinsic(&reader->emitter, &call);
 }
 
-IrValue decode_call(Bitcode *reader, Fields *fields) {
+static IrValue decode_from_type(Bitcode *reader, Fields *fields, CallRecord record) {
     IrFunction *function = reader->emitter.function;
-    CallRecord record = {.attributes = take(reader, fields)};
-    record.marks = take(reader, fields);
-    if (record.marks & CALL_HAS_FLAGS)
-        record.flags = decode_fast_math(take(reader, fields));
-    if (!(record.marks & CALL_EXPLICIT_TYPE))
-        fail_malformed(reader, "a call has no type");
     record.signature = signature_numbered(reader, take(reader, fields));
     record.callee = take_use(reader, fields);
     record.call.result.type = type_numbered(reader, record.signature.result);
@@ -135,4 +129,20 @@ IrValue decode_call(Bitcode *reader, Fields *fields) {
     if (value >= first_new && ir_inst(function, value)->block != IR_NO_BLOCK)
         add_range(function, value, record.range);
     return value;
+}
+
+IrValue decode_call(Bitcode *reader, Fields *fields) {
+    CallRecord record = {.attributes = take(reader, fields)};
+    record.marks = take(reader, fields);
+    if (record.marks & CALL_HAS_FLAGS)
+        record.flags = decode_fast_math(take(reader, fields));
+    if (!(record.marks & CALL_EXPLICIT_TYPE))
+        fail_malformed(reader, "a call has no type");
+    return decode_from_type(reader, fields, record);
+}
+
+IrValue decode_invoked_call(Bitcode *reader, Fields *fields, uint64_t attributes,
+                            uint64_t convention) {
+    return decode_from_type(reader, fields,
+                            (CallRecord){.attributes = attributes, .marks = convention << 1});
 }

@@ -12,6 +12,7 @@ typedef enum InstructionCode {
     CODE_RETURN = 10,
     CODE_BRANCH = 11,
     CODE_SWITCH = 12,
+    CODE_INVOKE = 13,
     CODE_UNREACHABLE = 15,
     CODE_PHI = 16,
     CODE_ALLOCA = 19,
@@ -22,11 +23,13 @@ typedef enum InstructionCode {
     CODE_SELECT = 29,
     CODE_CALL = 34,
     CODE_FENCE = 36,
+    CODE_RESUME = 39,
     CODE_ATOMIC_LOAD = 41,
     CODE_ELEMENT_ADDRESS = 43,
     CODE_STORE = 44,
     CODE_ATOMIC_STORE = 45,
     CODE_CMPXCHG = 46,
+    CODE_LANDING_PAD = 47,
     CODE_UNARY = 56,
     CODE_FREEZE = 58,
     CODE_ATOMIC = 59
@@ -36,9 +39,8 @@ static _Noreturn void refuse_instruction(const Bitcode *reader, uint32_t code) {
     static const struct {
         uint8_t code;
         char name[15];
-    } names[] = {{13, "invoke"},     {23, "va_arg"},      {31, "indirectbr"}, {39, "resume"},
-                 {47, "landingpad"}, {48, "cleanupret"},  {49, "catchret"},   {50, "catchpad"},
-                 {51, "cleanuppad"}, {52, "catchswitch"}, {57, "callbr"}};
+    } names[] = {{23, "va_arg"},   {31, "indirectbr"}, {48, "cleanupret"},  {49, "catchret"},
+                 {50, "catchpad"}, {51, "cleanuppad"}, {52, "catchswitch"}, {57, "callbr"}};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (names[i].code == code)
             BITCODE_FAIL(reader, "the instruction '%s' is not supported", names[i].name);
@@ -177,6 +179,20 @@ static IrValue decode_return(Bitcode *reader, Fields *fields) {
     return emit(&reader->emitter, IR_RETURN, IR_VOID, &value, value != 0);
 }
 
+static IrValue decode_invoke(Bitcode *reader, Fields *fields) {
+    enum { CONVENTION_MASK = 0x3ff };
+    uint64_t attributes = take(reader, fields), convention = take(reader, fields) & CONVENTION_MASK;
+    IrBlockId targets[2];
+    for (unsigned i = 0; i < 2; i++)
+        targets[i] = take_block(reader, fields);
+    if (targets[0] == targets[1])
+        fail_malformed(reader, "an invoke goes on at its landing pad");
+    IrValue result = decode_invoked_call(reader, fields, attributes, convention);
+    memcpy(make_successors(reader, 2), targets, sizeof targets);
+    emit_invoke_branch(&reader->emitter);
+    return result;
+}
+
 IrValue decode_instruction(Bitcode *reader, uint32_t code, Fields *fields) {
     switch (code) {
     case CODE_BINARY:
@@ -195,6 +211,10 @@ IrValue decode_instruction(Bitcode *reader, uint32_t code, Fields *fields) {
     case CODE_BRANCH: return decode_branch(reader, fields);
     case CODE_SWITCH: return decode_switch(reader, fields);
     case CODE_RETURN: return decode_return(reader, fields);
+    case CODE_INVOKE: return decode_invoke(reader, fields);
+    case CODE_LANDING_PAD:
+        return emit_undef(&reader->emitter, type_numbered(reader, take(reader, fields)));
+    case CODE_RESUME:
     case CODE_UNREACHABLE: return emit(&reader->emitter, IR_UNREACHABLE, IR_VOID, NULL, 0);
     case CODE_CALL: return decode_call(reader, fields);
     case CODE_ALLOCA: return decode_alloca(reader, fields);

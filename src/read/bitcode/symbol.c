@@ -176,7 +176,6 @@ static void load_function(Bitcode *reader, IrSymbol *symbol, uint32_t index) {
     refuse_field(reader, fields, FUNCTION_GC, "gc");
     refuse_field(reader, fields, FUNCTION_PROLOGUE, "prologue");
     refuse_field(reader, fields, FUNCTION_PREFIX, "prefix");
-    refuse_field(reader, fields, FUNCTION_PERSONALITY, "personality");
     if (!convention_numbered(field_at(fields, FUNCTION_CONVENTION), &function->convention))
         fail_unknown(reader, "calling convention", field_at(fields, FUNCTION_CONVENTION));
     decode_placement(reader, symbol, field_at(fields, FUNCTION_ALIGNMENT),

@@ -239,7 +239,9 @@ void read_body(Reader *reader) {
     expect(reader, '{');
     do {
         start_block(reader);
-        for (IrValue last = 0; !ir_op_has(ir_inst(function, last)->op, OP_TERMINATOR);) {
+        reader->emitter.has_invoked = false;
+        for (IrValue last = 0; !ir_op_has(ir_inst(function, last)->op, OP_TERMINATOR) &&
+                               !reader->emitter.has_invoked;) {
             if (looking_at(reader, TOKEN_LABEL) || looking_at(reader, '}'))
                 FAIL(reader, here(reader), "the block before this has no terminator");
             last = read_line(reader);

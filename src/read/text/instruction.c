@@ -214,6 +214,49 @@ static IrValue read_return(Reader *reader) {
     return emit(&reader->emitter, IR_RETURN, IR_VOID, &value, value != 0);
 }
 
+static void expect_word(Reader *reader, const char *word, const char *quoted) {
+    if (!accept_word(reader, word))
+        lexer_fail_expected(&reader->lexer, quoted);
+}
+
+static IrValue read_invoke(Reader *reader) {
+    IrValue result = read_call(reader, TAIL_NEVER);
+    expect_word(reader, "to", "'to'");
+    uint32_t normal = read_target(reader);
+    expect_word(reader, "unwind", "'unwind'");
+    uint32_t pad = read_target(reader);
+    if (normal == pad)
+        EMIT_FAIL(&reader->emitter, "an invoke cannot go on at its landing pad");
+    add_successor(reader, normal);
+    add_successor(reader, pad);
+    emit_invoke_branch(&reader->emitter);
+    return result;
+}
+
+static IrValue read_landing_pad(Reader *reader) {
+    IrType type = read_sized_type(reader);
+    accept_word(reader, "cleanup");
+    while (accept_word(reader, "catch") || accept_word(reader, "filter")) {
+        IrType clause = read_type(reader);
+        if (!accept_token(reader, TOKEN_GLOBAL)) // the type's description need not be linked in
+            read_value(reader, clause);
+    }
+    return emit_undef(&reader->emitter, type);
+}
+
+// These are too rare to be among the keywords.
+static IrValue read_exception_handling(Reader *reader) {
+    if (accept_word(reader, "invoke"))
+        return read_invoke(reader);
+    if (accept_word(reader, "landingpad"))
+        return read_landing_pad(reader);
+    if (!accept_word(reader, "resume"))
+        FAIL(reader, here(reader), "unknown or unsupported instruction '%.*s'",
+             STRING_ARGS(token_of(reader)->text));
+    read_operand(reader);
+    return emit(&reader->emitter, IR_UNREACHABLE, IR_VOID, NULL, 0);
+}
+
 static IrValue read_statement(Reader *reader, IrOp op) {
     switch (op) {
     case IR_CALL: return read_call(reader, TAIL_NEVER);
@@ -236,12 +279,10 @@ IrValue read_instruction(Reader *reader) {
         return read_operation(reader, &opcode);
     }
     if (accept_token(reader, TOKEN_TAIL)) {
-        if (!accept_word(reader, "call"))
-            lexer_fail_expected(&reader->lexer, "'call'");
+        expect_word(reader, "call", "'call'");
         return read_call(reader, payload);
     }
     if (token->kind == TOKEN_WORD)
-        FAIL(reader, token->location, "unknown or unsupported instruction '%.*s'",
-             STRING_ARGS(token->text));
+        return read_exception_handling(reader);
     return read_statement(reader, lexer_take(&reader->lexer, TOKEN_INSTRUCTION, "an instruction"));
 }

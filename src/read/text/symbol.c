@@ -105,7 +105,10 @@ static IrAttributes read_function_suffix(Reader *reader, IrSymbol *symbol, IrVal
         if (!symbol->is_defined && lexer_starts_line(&reader->lexer) &&
             looking_at(reader, TOKEN_WORD))
             break;
-        refuse_word(reader, "personality");
+        if (accept_word(reader, "personality")) { // which only unwinding would call
+            read_type(reader);
+            take_global_name(reader);
+        }
         refuse_word(reader, "prefix");
         refuse_word(reader, "prologue");
         refuse_word(reader, "gc");

@@ -1,8 +1,12 @@
-; fp128 that is only moved, differences of addresses, and assembly outside any function.
+; fp128 that is only moved, differences of addresses, assembly outside any function, and invoke.
 ; RUN: rm -rf %t && split-file %s %t && cd %t
 ; RUN: %run-everywhere quads.ll "gfx942 gfx1100" 8 --strict i32:1
 ; RUN: %run-everywhere relative.ll "gfx942 gfx1100" 2 --strict i32:1
 ; RUN: %run-everywhere assembly.ll "gfx942 gfx1100" 1 --strict
+; RUN: %run-everywhere invoke.ll "gfx942 gfx1100" 2 --strict --grid 2 --block 2
+; RUN: llvm-as invoke.ll && gfxc -mcpu=gfx942 -filetype=hsaco invoke.bc -o invoke
+; RUN: gfxc-run invoke --grid 2 --block 2 out:got:8 && od -An -td4 got | FileCheck invoke.ll
+; RUN: gfxc -mcpu=gfx942 invoke.ll -o - | not grep -e type_info -e personality
 ; RUN: for name in quads relative assembly; do llvm-as $name.ll && gfxc -mcpu=gfx942 $name.ll -o text.s && \
 ; RUN:   gfxc -mcpu=gfx942 $name.bc -o - | diff text.s - && \
 ; RUN:   llvm-mc -triple=amdgcn-amd-amdhsa -mcpu=gfx942 -filetype=obj text.s -o /dev/null || exit 1; done
@@ -71,5 +75,33 @@ module asm ".set ANSWER, 42"
 define amdgpu_kernel void @answer(ptr addrspace(1) %out) {
   %answer = call i32 asm "v_mov_b32 $0, ANSWER", "=v"()
   store i32 %answer, ptr addrspace(1) %out
+  ret void
+}
+
+;--- invoke.ll
+; CHECK: 5 6
+@type_info = external addrspace(1) global ptr
+
+declare i32 @personality(...)
+
+define internal i32 @add_five(i32 %x) noinline {
+  %sum = add i32 %x, 5
+  ret i32 %sum
+}
+
+define amdgpu_kernel void @invokes(ptr addrspace(1) %out) personality ptr @personality {
+entry:
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %sum = invoke i32 @add_five(i32 %id) to label %again unwind label %pad
+again:
+  invoke void @llvm.donothing() to label %exit unwind label %pad
+pad:
+  %stage = phi i32 [ 0, %entry ], [ 1, %again ]
+  %thrown = landingpad { ptr, i32 } cleanup catch ptr addrspace(1) @type_info
+  store i32 %stage, ptr addrspace(1) %out
+  resume { ptr, i32 } %thrown
+exit:
+  %to = getelementptr i32, ptr addrspace(1) %out, i32 %id
+  store i32 %sum, ptr addrspace(1) %to
   ret void
 }
