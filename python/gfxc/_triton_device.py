@@ -49,15 +49,34 @@ def _buffer(tensor: Any) -> Argument:
     return np.ctypeslib.as_array((ctypes.c_uint8 * size).from_address(tensor.data_ptr()))
 
 
-def _arguments(kind: Any, value: Any) -> Iterator[Argument]:
-    """What a parameter of Triton's becomes in the kernel."""
+def _tdm_descriptor(tensor: Any, layout: dict[str, Any], waves: int) -> Argument:
+    """The first two groups of gfx1250's descriptor. Each wave moves its own share of the block."""
+    if len(tensor.shape) != 2:
+        raise RunError("a host's TDM descriptor must have two dimensions")
+    rows, columns = layout["block_size"]
+    size = layout["elem_bits"] // 8
+    down = min(waves, rows)
+    group = (size.bit_length() - 1) << 16
+    for interval, amount in layout.get("interval_padding_pairs", []):
+        group |= 1 << 20 | ((interval * size).bit_length() - 4) << 22
+        group |= (amount * size // 4 - 1) << 25
+    group |= tensor.shape[1] << 48 | tensor.shape[0] << 80 | tensor.strides[0] << 160
+    group |= columns * down // waves << 112 | rows // down << 128
+    return np.uint64(0), _buffer(tensor.base), group.to_bytes(32, "little")
+
+
+def _arguments(kind: Any, value: Any, layouts: Iterator[Any], waves: int) -> Iterator[Argument]:
+    """What a parameter of Triton's becomes in the kernel. Each descriptor takes the next layout."""
     if isinstance(kind, tuple):
         for pair in zip(kind, value, strict=True):
-            yield from _arguments(*pair)
+            yield from _arguments(*pair, layouts, waves)
     elif kind.startswith("tensordesc"):
-        yield _buffer(value.base)
-        yield from map(np.int64, [*value.shape, *value.strides])
-        yield np.int8(value.padding == "nan")
+        if layout := next(layouts, None):
+            yield _tdm_descriptor(value, layout, waves)
+        else:
+            yield _buffer(value.base)
+            yield from map(np.int64, [*value.shape, *value.strides])
+            yield np.int8(value.padding == "nan")
         yield from map(np.int32, value.shape)
         yield from map(np.int64, value.strides)
     elif kind.startswith("*"):
@@ -70,8 +89,6 @@ def _arguments(kind: Any, value: Any) -> Iterator[Argument]:
 
 class Launcher:
     def __init__(self, source: Any, metadata: Any) -> None:
-        if any(getattr(metadata, "tensordesc_meta", None) or []):
-            raise RunError("the emulator's launcher cannot pass a host's TDM descriptor")
         self._kinds = tuple(source.signature.values())
         self._metadata = metadata
 
@@ -98,8 +115,9 @@ class Launcher:
     def _run(self, emulator: Emulator, programs: Sequence[int], values: Sequence[Any]) -> None:
         block = self._metadata.num_warps * self._metadata.warp_size
         timed = _timed.get()
+        layouts = iter(getattr(self._metadata, "tensordesc_meta", None) or [])
         stats = emulator.run(
-            *_arguments(self._kinds, values),
+            *_arguments(self._kinds, values, layouts, self._metadata.num_warps),
             None,  # Triton's global scratch, which its AMD back end doesn't use
             None,  # and its profiler's
             grid=(programs[0] * self._metadata.num_ctas * block, *programs[1:]),

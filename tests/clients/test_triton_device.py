@@ -9,6 +9,8 @@ import gfxc
 import torch
 import triton
 import triton.language as tl
+from triton.experimental import gluon
+from triton.experimental.gluon import language as gl
 from triton.tools.tensor_descriptor import TensorDescriptor
 
 
@@ -43,6 +45,18 @@ def say(x):
     tl.device_print("x is", tl.load(x))
 
 
+@gluon.jit
+def fetch_tile(tensor, out):
+    lanes: gl.constexpr = gl.BlockedLayout([1, 1], [2, 16], [4, 1], [1, 0])
+    tile = gl.allocate_shared_memory(tensor.dtype, tensor.block_shape, tensor.layout)
+    gl.amd.gfx1250.tdm.async_load(tensor, [4, 8], tile)
+    gl.amd.gfx1250.tdm.async_wait(0)
+    gl.thread_barrier()
+    rows = gl.arange(0, 8, gl.SliceLayout(1, lanes))[:, None]
+    columns = gl.arange(0, 16, gl.SliceLayout(0, lanes))[None, :]
+    gl.store(out + rows * 16 + columns, tile.load(lanes))
+
+
 class Device(unittest.TestCase):
     def test_each_processor_gets_its_own_code(self):
         x = torch.arange(1000.0)
@@ -70,6 +84,13 @@ class Device(unittest.TestCase):
         gfxc.emulate_in_triton("gfx1100")
         with self.assertRaisesRegex(gfxc.Fault, "writes 4 bytes at offset 400 of argument 1"):
             scale[(1,)](torch.zeros(101), torch.zeros(100), 2.0, 101, 128)
+
+    def test_a_tdm_descriptor_from_the_host(self):
+        gfxc.emulate_in_triton("gfx1250", strict=True)
+        x, out = torch.arange(200.0).reshape(10, 20), torch.ones(8, 16)
+        padded = gl.PaddedSharedLayout.with_identity_for([[16, 4]], [8, 16], [1, 0])
+        fetch_tile[(1,)](gluon.amd.gfx1250.TensorDescriptor.from_tensor(x, [8, 16], padded), out)
+        self.assertTrue(torch.equal(out, torch.nn.functional.pad(x[4:, 8:], (0, 4, 0, 2))))
 
     def test_printing(self):
         gfxc.emulate_in_triton("gfx942")

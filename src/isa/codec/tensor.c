@@ -14,6 +14,7 @@ enum { TENSOR_WORDS = 3 };
 #define TENSOR_NON_VOLATILE FIELD(7, 1)
 #define TENSOR_SCOPE FIELD(50, 2)
 #define TENSOR_HINT FIELD(52, 3)
+#define TENSOR_FIFTH_GROUP FIELD(56, 8)
 #define TENSOR_GROUP(index) FIELD(8 * (index), 8) // of the third dword
 
 unsigned isa_encode_tensor(const Target *target, const IsaInst *inst, uint32_t *words) {
@@ -56,5 +57,7 @@ unsigned isa_decode_tensor(const IsaIndex *index, const uint32_t *words, size_t 
     }
     uint32_t again[TENSOR_WORDS];
     isa_encode_tensor(target, inst, again);
+    if (!field_get(TENSOR_FIFTH_GROUP, bits)) // as the LLVM in Triton 3.6 leaves it
+        again[1] &= ~(uint32_t)(field_put(TENSOR_FIFTH_GROUP, UINT8_MAX) >> 32);
     return memcmp(again, words, sizeof again) == 0 ? TENSOR_WORDS : 0;
 }

@@ -2,6 +2,7 @@
 ; RUN: rm -rf %t && split-file %s %t && cd %t
 ; RUN: %run-everywhere scan.ll "gfx900 gfx90a gfx942 gfx1030 gfx1100 gfx1201 gfx1250" 8 --strict --grid 8 --block 8
 ; RUN: %run-everywhere wide.ll "gfx900 gfx90a gfx942 gfx1030 gfx1100 gfx1201 gfx1250" 4 --strict --grid 4 --block 4
+; RUN: %run-everywhere callee.ll "gfx900 gfx942 gfx1100 gfx1250" 4 --strict --grid 4 --block 4
 ; RUN: not gfxc -mcpu=gfx942 unset.ll 2>&1 | FileCheck %s --check-prefix=ERROR
 ; ERROR: unset.ll:{{[0-9]+}}:13: error: {{.*}}set.inactive
 
@@ -45,6 +46,38 @@ define amdgpu_kernel void @wide(ptr addrspace(1) %out) {
   %high = lshr i64 %kept, 32
   %low = trunc i64 %high to i32
   %result = add i32 %low, %id
+  %to = getelementptr i32, ptr addrspace(1) %out, i32 %id
+  store i32 %result, ptr addrspace(1) %to
+  ret void
+}
+
+;--- callee.ll
+; The lanes that don't make the call keep their values, which are in registers that a callee may use.
+; CHECK: 0 7 132 9
+define internal i32 @neighbour(i32 %value) noinline {
+  %all = call i32 @llvm.amdgcn.set.inactive.i32(i32 %value, i32 6)
+  %left = call i32 @llvm.amdgcn.update.dpp.i32(i32 0, i32 %all, i32 273, i32 15, i32 15, i1 false)
+  %sum = add i32 %all, %left
+  %result = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %sum)
+  ret i32 %result
+}
+
+define amdgpu_kernel void @caller(ptr addrspace(1) %out) {
+entry:
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %one = insertelement <12 x i32> poison, i32 %id, i32 0
+  %splat = shufflevector <12 x i32> %one, <12 x i32> poison, <12 x i32> zeroinitializer
+  %products = mul <12 x i32> %splat, <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11>
+  %kept = call <12 x i32> asm sideeffect "", "=v,0"(<12 x i32> %products)
+  %is_odd = trunc i32 %id to i1
+  br i1 %is_odd, label %odd, label %exit
+odd:
+  %got = call i32 @neighbour(i32 %id)
+  %alone = insertelement <12 x i32> zeroinitializer, i32 %got, i32 0
+  br label %exit
+exit:
+  %terms = phi <12 x i32> [ %kept, %entry ], [ %alone, %odd ]
+  %result = call i32 @llvm.vector.reduce.add.v12i32(<12 x i32> %terms)
   %to = getelementptr i32, ptr addrspace(1) %out, i32 %id
   store i32 %result, ptr addrspace(1) %to
   ret void
