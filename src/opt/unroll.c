@@ -24,10 +24,10 @@ enum { DEEPEST_NEST = 3 }; // of the loops that are copied with the one round th
 
 typedef struct Body {
     uint64_t cost, values, bytes_loaded;
-    bool indexes_array; // in private memory
+    bool indexes_array; // in private memory, or in a vector
     bool indexes_lds;
     bool is_fixed; // it has something that cannot be copied
-    bool has_branches, has_loops, has_calls;
+    bool has_branches, has_loops, has_calls, has_shuffles;
 } Body;
 
 static void note_access(const IrFunction *function, const Flow *flow, IrBlockId header,
@@ -90,6 +90,9 @@ static Body measure(const IrFunction *function, const Flow *flow, IrBlockId head
             body.has_calls |= is_call(inst);
             if (varies(function, value, header, varies_in) && !is_index_arithmetic(function, inst))
                 body.cost += estimated_cost(function, inst);
+            body.has_shuffles |= ir_op_has(inst->op, OP_CONVERGENT) && inst->count;
+            if (!is_inner && (inst->op == IR_EXTRACT_ELEMENT || inst->op == IR_INSERT_ELEMENT))
+                body.indexes_array |= varies_in[inst->args[inst->count - 1]] == header;
             if (inst->op == IR_LOAD)
                 body.bytes_loaded += ir_type(function, inst->type)->size;
             if (block == header && inst->op == IR_PHI)
@@ -151,7 +154,7 @@ static uint64_t choose_copies(const Body *body, uint64_t trips, uint32_t asked) 
     uint64_t wanted = asked == IR_UNROLL_ALL ? trips : MIN(asked, trips);
     if (trips == 1 || (asked && wanted <= LARGEST_ASKED_FOR / body->cost))
         return MAX(wanted, 1);
-    if (body->has_calls || (body->has_loops && !body->indexes_array))
+    if (body->has_calls || (body->has_loops && !body->indexes_array && !body->has_shuffles))
         return 1;
     uint64_t largest = body->indexes_lds ? LARGEST_WHOLE_WITH_LDS : LARGEST_WHOLE;
     if (trips <= (body->indexes_array ? LARGEST_WHOLE_WITH_ARRAY : largest) / body->cost)

@@ -1,6 +1,7 @@
 // Run-time unrolling, for a loop of one block whose trip count is unknown: where `#pragma unroll`
 // asks for it, or a long loop does little but wait for a load. A new loop does several iterations
 // at a time while more than so many remain, and the old one then does the rest.
+#include "analysis/alias.h"
 #include "analysis/costs.h"
 #include "analysis/induction.h"
 #include "base/bits.h"
@@ -15,6 +16,17 @@ typedef struct CountedLoop {
     unsigned predicate;
     uint64_t step;
 } CountedLoop;
+
+// Invariants are hoisted only later, so one may still be worked out in the loop.
+static bool is_invariant(const IrFunction *function, IrBlockId header, IrValue value) {
+    const IrInst *inst = ir_inst(function, value);
+    if (inst->block != header)
+        return true;
+    for (uint32_t i = 0; i < inst->count; i++)
+        if (ir_inst(function, ir_operands(function, inst)[i])->block == header)
+            return false;
+    return is_pure(inst);
+}
 
 static bool find_count(const IrFunction *function, const Flow *flow, IrBlockId header,
                        CountedLoop *loop) {
@@ -31,25 +43,26 @@ static bool find_count(const IrFunction *function, const Flow *flow, IrBlockId h
                           ir_const_bits(step)};
     unsigned order = loop->predicate & CMP_ORDERED;
     return phi->op == IR_PHI && phi->block == header && step->op == IR_CONST &&
-           loop->step <= LONGEST_STEP && ir_inst(function, loop->bound)->block != header &&
+           loop->step <= LONGEST_STEP && is_invariant(function, header, loop->bound) &&
            find_induction(function, flow, loop->counter).next == test->args[0] &&
            (order == CMP_LT || order == CMP_LE || order == CMP_NE);
 }
 
 // As in `for (i = lane; i < 8192; i += 64) tile[i] = in[i]`.
 static bool is_long_copy(const IrFunction *function, IrBlockId header, const CountedLoop *loop) {
-    enum { LARGEST_COPY = 12 };
+    enum { LARGEST_COPY = 16 };
     const IrInst *bound = ir_inst(function, loop->bound);
-    if (bound->op != IR_CONST || ir_const_bits(bound) < loop->step * 2 * USUAL_COPIES)
+    if (bound->op == IR_CONST && ir_const_bits(bound) < loop->step * 2 * USUAL_COPIES)
         return false;
-    bool loads = false;
+    bool gains = false; // loads overlap, and narrow stores merge
     unsigned cost = 0;
     IR_FOR_EACH_INST (value, function, header) {
         const IrInst *inst = ir_inst(function, value);
-        loads |= inst->op == IR_LOAD && inst->access.space == SPACE_GLOBAL;
+        gains |= ir_is_plain_access(inst) && inst->access.space == SPACE_GLOBAL &&
+                 (inst->op == IR_LOAD || ir_place_of(function, inst).size < 4);
         cost += estimated_cost(function, inst);
     }
-    return loads && cost <= LARGEST_COPY;
+    return gains && cost <= LARGEST_COPY;
 }
 
 // Lanes that ran a convergent operation together would be split between the two loops.
@@ -97,15 +110,16 @@ static void put_iteration(IrCursor *at, IrBlockId header, IrValue *copies, Arena
         copies[phi] = nexts.items[index++];
 }
 
-static IrValue put_has_more(IrCursor *at, const CountedLoop *loop, IrValue counter,
-                            uint32_t iterations) {
+static IrValue put_has_more(IrCursor *at, IrBlockId header, const CountedLoop *loop,
+                            IrValue counter, uint32_t iterations) {
     IrType type = ir_type_of(at->function, counter);
-    IrValue far = ir_put_compare(at, CMP_GT, ir_put_binary(at, IR_SUB, loop->bound, counter),
+    IrInst inst = *ir_inst(at->function, loop->bound);
+    IrValue bound = inst.block == header ? ir_put_copy(at, &inst) : loop->bound;
+    IrValue far = ir_put_compare(at, CMP_GT, ir_put_binary(at, IR_SUB, bound, counter),
                                  ir_create_const(at->function, type, iterations * loop->step));
     if ((loop->predicate & CMP_ORDERED) == CMP_NE)
         return far;
-    return ir_put_binary(at, IR_AND, far,
-                         ir_put_compare(at, loop->predicate, counter, loop->bound));
+    return ir_put_binary(at, IR_AND, far, ir_put_compare(at, loop->predicate, counter, bound));
 }
 
 static void unroll(IrFunction *function, IrBlockId header, const CountedLoop *loop, uint32_t count,
@@ -121,7 +135,7 @@ static void unroll(IrFunction *function, IrBlockId header, const CountedLoop *lo
                         header - 1);
         ir_set_incoming(function, phi, phi_index(function, phi, header - 1), copies[phi], test);
     }
-    ir_put_branch(&at, put_has_more(&at, loop, copies[loop->counter], count), body, header);
+    ir_put_branch(&at, put_has_more(&at, header, loop, copies[loop->counter], count), body, header);
     at.block = body;
     for (uint32_t i = 0; i < count; i++)
         put_iteration(&at, header, copies, scratch);

@@ -124,6 +124,19 @@ static IrValue fold_null_test(Folder *folder, const IrInst *test) {
     return pointer->op == IR_ALLOCA ? fold_const(folder, IR_I1, test->aux == CMP_NE) : 0;
 }
 
+// As a range-based `for` tests whether its array is empty.
+static IrValue fold_pointer_test(Folder *folder, const IrInst *test) {
+    if (info_of(folder, test->args[0])->kind != KIND_POINTER ||
+        (test->aux != CMP_EQ && test->aux != CMP_NE))
+        return 0;
+    IrPlace a = ir_follow_pointer(folder->function, test->args[0]),
+            b = ir_follow_pointer(folder->function, test->args[1]);
+    // The low 32 bits are those that every address space has.
+    return a.base == b.base && (uint32_t)(a.offset - b.offset)
+               ? fold_const(folder, IR_I1, test->aux == CMP_NE)
+               : 0;
+}
+
 static IrValue fold_space_test(Folder *folder, const IrInst *inst) {
     const IrInst *pointer = folded(folder, inst->args[0]);
     if (pointer->op != IR_ADDRSPACECAST)
@@ -187,7 +200,10 @@ IrValue fold_identities(Folder *folder, IrInst *inst) {
     case IR_ICMP:
         if (inst->type != IR_I1)
             return 0;
-        return is_const(folder, b) ? fold_null_test(folder, inst) : fold_launch_test(folder, inst);
+        if (is_const(folder, b))
+            return fold_null_test(folder, inst);
+        b = fold_pointer_test(folder, inst);
+        return b ? b : fold_launch_test(folder, inst);
     case IR_SELECT: return select_extreme(folder, inst);
     case IR_BITCAST:
     case IR_ADDRSPACECAST: return fold_cast(folder, inst);

@@ -103,3 +103,27 @@ loop:
 end:
   ret void
 }
+
+; std::min(*p, std::max(a, b)), and the test that starts a range-based for.
+; CHECK-LABEL: clamped:
+; CHECK-COUNT-1: global_load_dword
+; CHECK-NOT: _load_
+; CHECK: s_setpc_b64
+define i32 @clamped(ptr addrspace(1) %global, i32 %a, i32 %b) {
+  %slot = alloca [2 x i32], addrspace(5)
+  %first = addrspacecast ptr addrspace(5) %slot to ptr
+  %second = getelementptr inbounds i32, ptr %first, i64 1
+  %p = addrspacecast ptr addrspace(1) %global to ptr
+  store i32 %a, ptr %first
+  store i32 %b, ptr %second
+  %less = icmp slt i32 %a, %b
+  %greatest = select i1 %less, ptr %second, ptr %first
+  %x = load i32, ptr %greatest
+  %y = load i32, ptr %p
+  %below = icmp slt i32 %y, %x
+  %least = select i1 %below, ptr %p, ptr %greatest
+  %z = load i32, ptr %least
+  %is_empty = icmp eq ptr %first, %second
+  %result = select i1 %is_empty, i32 0, i32 %z
+  ret i32 %result
+}
