@@ -40,6 +40,7 @@ typedef struct Inliner {
     Arena *scratch;
     Callee *callees;
     Budgets *budgets;
+    const IrFunction **last_compatible;
     bool heeds_noinline;
 } Inliner;
 
@@ -298,6 +299,24 @@ static bool measure(const IrFunction *function, Callee *facts) {
     return fits;
 }
 
+static bool has_same_attribute(const IrFunction *a, const IrFunction *b, const char *key) {
+    const String *first = ir_attribute(a->attributes, key),
+                 *second = ir_attribute(b->attributes, key);
+    return first && second ? string_equal(*first, *second) : first == second;
+}
+
+// Most functions have the same target as the one before.
+static bool may_be_incompatible(const Inliner *inliner, const IrFunction *function) {
+    const IrFunction *known = *inliner->last_compatible;
+    if (known && has_same_attribute(known, function, "target-features") &&
+        has_same_attribute(known, function, "target-cpu"))
+        return false;
+    if (plan_may_be_incompatible(function, inliner->options))
+        return true;
+    *inliner->last_compatible = function;
+    return false;
+}
+
 static void finish_function(const Inliner *inliner, IrFunction *function) {
     if (ir_is_entry(function) && !has_call(function))
         return;
@@ -316,7 +335,7 @@ static void finish_function(const Inliner *inliner, IrFunction *function) {
     facts->is_barred = inliner->heeds_noinline && ir_attribute(function->attributes, "noinline");
     facts->is_ready = measure(function, facts) && !ir_is_entry(function) &&
                       ir_is_final(&inliner->module->symbols.items[function->symbol]) &&
-                      !plan_may_be_incompatible(function, inliner->options);
+                      !may_be_incompatible(inliner, function);
 }
 
 // A function on a cycle of calls is not ready for those that it leads to, which keep their calls.
@@ -366,7 +385,8 @@ void inline_calls(IrModule *module, const PlanOptions *options, Arena *scratch) 
     Budgets budgets = {LEAST_BUDGET, LEAST_BUDGET};
     Inliner inliner = {module,   options,
                        scratch,  NEW_ARRAY(module->arena, Callee, module->symbols.count),
-                       &budgets, true};
+                       &budgets, &(const IrFunction *){NULL},
+                       true};
     FOR_EACH (const IrSymbol, symbol, module->symbols)
         if (ir_has_body(symbol))
             survey(&inliner, symbol->function);
