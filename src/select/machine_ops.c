@@ -374,6 +374,9 @@ static MirInst *emit_wave_sync(Selector *selector, const Call *call) {
 
 static MirInst *emit_call(Selector *selector, const Call *call) {
     const IsaInfo *info = &isa_table[call->opcode];
+    // Hardware keeps no order between the wave's own stores to LDS and a transfer that reads them.
+    if (info->flags & ISA_ASYNC && !(info->flags & ISA_TO_LDS) && info->format != FORMAT_DS)
+        emit_inst(selector, MIR_WAIT_FOR, 0, 0)->fields.immediate = WAIT_LDS;
     if (call->is_addressed)
         return emit_addressed_call(selector, call);
     if (info->traits & TRAIT_GWS)

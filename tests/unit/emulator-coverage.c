@@ -43,6 +43,7 @@ static void knows_each_instruction(void **unused) {
     check_processor("gfx1030");
     check_processor("gfx1100");
     check_processor("gfx1170");
+    check_processor("gfx1250");
 }
 
 int main(void) {

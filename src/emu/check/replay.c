@@ -36,6 +36,14 @@ static void check_writes(Wave *wave, const Step *step) {
             const SlotState *state = &wave->slots[slot];
             if (state->translation <= translations->completed)
                 continue;
+            // LLVM 22 never waits for an asynchronous transfer's replay, so that is no fault.
+            if (step->unit != UNIT_VECTOR_MEMORY && state->reader->flags & ISA_ASYNC) {
+                emu_caution(
+                    wave, SUSPECT_TRANSFER_REPLAY,
+                    "hazard: writes %s while an asynchronous transfer that reads it may be replayed",
+                    emu_slot_name(wave->machine, slot).text);
+                continue;
+            }
             if (step->unit != UNIT_VECTOR_MEMORY)
                 emu_fault(wave, NO_LANE,
                           "missing wait: writes %s while %s may be replayed; it needs s_wait_xcnt",

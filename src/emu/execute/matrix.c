@@ -49,6 +49,14 @@ static unsigned lane_of_b(unsigned pattern, unsigned lane) {
                           : lane % 16 + 16 * (pattern & 3);
 }
 
+// Sources differ on which byte of a WMMA's scalar scale serves which part of the depth.
+static uint8_t uniform_scale(Wave *wave, const IsaOperand *scales) {
+    uint64_t bytes = low_mask(32u * scales->size), bits = emu_read_scalar(wave, scales) & bytes;
+    if (bits != bytes / UINT8_MAX * (uint8_t)bits)
+        emu_fault(wave, NO_LANE, "the emulator does not support a scalar scale whose bytes differ");
+    return (uint8_t)bits;
+}
+
 // An MFMA has a line's scales in several lanes, and a WMMA in the bytes of one.
 static double scale_of(const Product *product, unsigned factor, unsigned line, unsigned depth) {
     const IsaOperand *scales = &product->inst->srcs[FIRST_SCALE + factor];
@@ -61,7 +69,9 @@ static double scale_of(const Product *product, unsigned factor, unsigned line, u
         lane += 16 * (control >> (MATRIX_SCALE_ROW_SHIFT + factor) & 1);
     }
     return emu_widen_scale(control >> (MATRIX_SCALE_FORMAT_SHIFT + 2 * factor) & 3,
-                           (uint8_t)wave_bits_at(product->wave, scales, lane, 8 * byte, 8));
+                           operand_is_vector(scales)
+                               ? (uint8_t)wave_bits_at(product->wave, scales, lane, 8 * byte, 8)
+                               : uniform_scale(product->wave, scales));
 }
 
 static double factor_value(const Product *product, unsigned factor, unsigned block, unsigned line,
@@ -76,7 +86,7 @@ static double factor_value(const Product *product, unsigned factor, unsigned blo
     if ((kind < ELEMENT_I32 && operand->modifiers & negation) || product->negated >> factor & 1)
         value = -value;
     return product->inst->srcs[FIRST_SCALE + 1].kind &&
-                   operand_is_vector(&product->inst->srcs[FIRST_SCALE + factor])
+                   product->inst->srcs[FIRST_SCALE + factor].kind == ISA_REGISTER
                ? value * scale_of(product, factor, line, depth)
                : value;
 }
@@ -197,6 +207,7 @@ static bool is_undocumented(const Target *target, const IsaInst *inst) {
     if (is_scaled_row(&isa_table[inst->opcode]))
         for (unsigned i = FIRST_SCALE; i < FIRST_SCALE + 2; i++)
             if (inst->srcs[i].kind && !operand_is_vector(&inst->srcs[i]) &&
+                !(target->generation == GEN_GFX1250 && inst->srcs[i].kind == ISA_REGISTER) &&
                 !is_scale_of_one(target, &inst->srcs[i]))
                 return true;
     return target->generation == GEN_GFX1250 &&

@@ -1,7 +1,7 @@
 // What gfx1250's asynchronous transfers must wait for.
 // RUN: %assemble -mcpu=gfx1250 && %link && %each-kernel --strict | FileCheck %s --check-prefix=CURED
 // RUN: %assemble -mcpu=gfx1250 --defsym SHORT=1 && %link && %each-kernel --strict | FileCheck %s
-// CURED-COUNT-11: status 0{{$}}
+// CURED-COUNT-12: status 0{{$}}
 .include "gfx12.inc"
 
 .macro meet
@@ -120,6 +120,14 @@ kernel many_tensors
     .endr
     cure s_wait_tensorcnt 10
     tensor_load_to_lds s[8:11], s[12:19]
+    s_endpgm
+
+// CHECK: replay: status 0 {{.*}}warning: {{.*}} hazard: writes v1 while an asynchronous transfer
+kernel replay
+    load_buffer
+    global_load_async_to_lds_b32 v1, v1, s[2:3]
+    cure s_wait_xcnt 0
+    v_mov_b32 v1, 0
     s_endpgm
 
 .macro arrival name, before, after

@@ -97,3 +97,24 @@ kernel random_pair
     v_cvt_sr_pk_bf16_f32 v1, v2, v2, v3
     expect v1, 0x3f803f81
     s_endpgm
+
+// Each sum has 128 products of 1.0 and 1.0, and the scales are 2 and 4.
+.macro scalar_scales name, first
+kernel \name, vgprs=32
+    .irp register, v8, v9, v10, v11, v12, v13, v14, v15
+        v_mov_b32 \register, 0x22222222
+    .endr
+    s_mov_b32 s4, \first
+    s_mov_b32 s5, 0x81818181
+    v_wmma_scale_f32_16x16x128_f8f6f4 v[16:23], v[8:15], v[8:15], 0, s4, s5 matrix_a_fmt:MATRIX_FMT_FP4 matrix_b_fmt:MATRIX_FMT_FP4
+    .rept 8
+        v_nop
+    .endr
+    expect v23, 1024.0
+    s_endpgm
+.endm
+
+// CHECK: equal_scales: status 0{{$}}
+// CHECK: unequal_scales: status 3 {{.*}} a scalar scale whose bytes differ
+scalar_scales equal_scales, 0x80808080
+scalar_scales unequal_scales, 0x80

@@ -5,6 +5,8 @@
 ; RUN: %run-everywhere multicast.ll gfx1250 8 --strict --grid 2 --block 1 --cluster 2 in:in
 ; RUN: %run-everywhere lds-barrier.ll gfx1250 2 --strict --grid 64 --block 64 in:in
 
+; RUN: gfxc -mcpu=gfx1250 own-store.ll -o - | FileCheck own-store.ll
+
 ; RUN: not gfxc -mcpu=gfx1201 sizes.ll 2>&1 | FileCheck %s --check-prefix=OLDER
 ; OLDER: sizes.ll:{{[0-9]+}}:3: error: llvm.amdgcn.global.load.async.to.lds.b128 is not supported on gfx1201
 
@@ -87,5 +89,15 @@ open:
   %wave = lshr i32 %id, 5
   %to = getelementptr i32, ptr addrspace(1) %out, i32 %wave
   atomicrmw max ptr addrspace(1) %to, i32 %value monotonic
+  ret void
+}
+
+;--- own-store.ll
+; CHECK: ds_store_b32
+; CHECK: s_wait_dscnt 0
+; CHECK: global_store_async_from_lds_b32
+define amdgpu_kernel void @own_store(ptr addrspace(1) %out, ptr addrspace(3) %word) {
+  store i32 7, ptr addrspace(3) %word
+  call void @llvm.amdgcn.global.store.async.from.lds.b32(ptr addrspace(1) %out, ptr addrspace(3) %word, i32 0, i32 0)
   ret void
 }
