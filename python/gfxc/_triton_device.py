@@ -14,7 +14,7 @@ from triton.backends.compiler import GPUTarget
 from triton.backends.driver import DriverBase
 
 from gfxc._compiler import cpus
-from gfxc._emulator import Argument, Emulator, RunError
+from gfxc._emulator import Argument, Emulator, Field, RunError
 
 SCALARS: dict[str, type[np.generic]] = {
     "i1": np.int8,
@@ -33,7 +33,7 @@ CLOCKS_PER_MILLISECOND = 1e6
 _timed: ContextVar[list[float] | None] = ContextVar("timed", default=None)
 
 
-def _buffer(tensor: Any) -> Argument:
+def _buffer(tensor: Any) -> Field:
     """From the tensor's first element to the end of its storage, in place."""
     if tensor is None or (isinstance(tensor, int) and not tensor):
         return None

@@ -184,7 +184,7 @@ MirOperand select_stack_buffer_access(Selector *selector, const IrInst *access, 
                                       bool from_high_half);
 
 // whole_wave.c
-MirOperand select_whole_wave(Selector *selector, IrValue value);
+MirOperand select_whole_wave(Selector *selector, IrValue root);
 
 // control.c
 void start_control_flow(Selector *selector);

@@ -10,7 +10,7 @@
 static bool is_listed_as_unsupported(IsaOpcode opcode) {
     static const char *const prefixes[] = {"V_MQSAD_U32_U8", "V_CVT_PKACCUM_", "DS_CONDXCHG32_",
                                            "S_RFE_B64",      "S_SETKILL",      "S_DCACHE_DISCARD",
-                                           "S_GET_WAVEID_"};
+                                           "S_GET_WAVEID_",  "S_ALLOC_VGPR",   "V_SWMMAC_BF16F32_"};
     for (unsigned i = 0; i < COUNT_OF(prefixes); i++)
         if (string_starts_with(string_from(isa_name(opcode)), prefixes[i]))
             return true;

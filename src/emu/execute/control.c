@@ -260,6 +260,8 @@ static const Control controls[ISA_OPCODE_COUNT] = {
     [S_ENDPGM] = {change_status},
     [S_BARRIER] = {change_status},
     [S_SLEEP] = {change_status},
+    [S_SLEEP_VAR] = {change_status},
+    [S_MONITOR_SLEEP] = {change_status},
     [S_SENDMSG] = {send_message},
     [S_TRAP] = {stop},
     [S_SETHALT] = {stop},
@@ -281,6 +283,7 @@ static const Control controls[ISA_OPCODE_COUNT] = {
     [S_SET_GPR_IDX_MODE] = {set_indexing},
     // There are no caches, priorities, counters or listeners for these to act on.
     [S_SETPRIO] = {do_nothing},
+    [S_SETPRIO_INC_WG] = {do_nothing},
     [S_WAKEUP] = {do_nothing},
     [S_WAKEUP_BARRIER] = {do_nothing},
     [S_VERSION] = {do_nothing},

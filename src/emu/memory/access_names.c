@@ -32,6 +32,7 @@ static bool classify_transfer(const char *name, Access *access) {
     }
     access->into_lds = take_prefix(&name, "LDS_") || take_prefix(&name, "ASYNC_TO_LDS_");
     take_prefix(&name, "ASYNC_FROM_LDS_");
+    take_prefix(&name, "MONITOR_"); // which only lets a write end s_monitor_sleep early
     access->adds_lane = take_prefix(&name, "ADDTID_");
     if (!take_size(&name, access))
         return false;

@@ -20,7 +20,13 @@ CASES = [
     {"size": 8, "tile": [2, 3, 2], "extents": [2, 2, 9], "strides": [5, 40]},
     {"size": 2, "tile": [3, 2, 2, 2, 3], "extents": [3, 2, 1, 2, 2], "strides": [4, 10, 50, 200]},
     {"size": 4, "tile": [4, 3], "extents": [4, 9], "strides": [10], "rows": (16, [8, 0, 9])},
-    {"size": 4, "tile": [4, 6], "extents": [3, 9], "strides": [10], "rows": (32, [5, 1, 2, 7, 3, 0])},
+    {
+        "size": 4,
+        "tile": [4, 6],
+        "extents": [3, 9],
+        "strides": [10],
+        "rows": (32, [5, 1, 2, 7, 3, 0]),
+    },
     {"size": 2, "tile": [4, 2], "extents": [4, 2], "strides": [6], "iterate": (3, 100, 11)},
 ]
 
