@@ -91,13 +91,13 @@ static void instructions_become_operations(void **state) {
     assert_has(text, "= sext i64 %2\n");
     assert_has(text, "= mul nuw nsw i64 %5, 20\n");
     assert_has(text, "= ptradd nuw nsw exact ptr addrspace(1) %8, 12\n");
-    assert_has(text, "b0:\n  %19 = ptradd ptr addrspace(4) @table, 2\n");
-    assert_has(text, "= phi float [0x3fc00000, b0], [%22, b1]\n");
+    assert_has(text, "b0:\n  %20 = ptradd ptr addrspace(4) @table, 2\n");
+    assert_has(text, "= phi float [0x3fc00000, b0], [%23, b1]\n");
     assert_has(text, ", 0x3dcccccd, aux 5\n");
     assert_has(text, "space 1 align 4 acquire agent one-as no-fine-grained\n  jump -> b1\n");
     assert_has(text, "release workgroup skip-global\n");
     assert_has(text, "; 0 <= %11 < 64\n");
-    assert_has(text, "; 1 <= %20 < 9\n");
+    assert_has(text, "; 1 <= %21 < 9\n");
     assert_null(strstr(text, "assume"));
 }
 
