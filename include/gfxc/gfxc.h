@@ -81,6 +81,18 @@ GFXC_API GfxcStatus gfxc_options_add_library(GfxcOptions *options, const char *n
 // Why the last of these four calls failed. Good until the next.
 GFXC_API const char *gfxc_options_error(const GfxcOptions *options);
 
+// Contexts
+
+// Keeps up to 256 MB that compilations have freed, for later ones, which then take about a third
+// less time. Any number of threads may compile with one context at once.
+typedef struct GfxcContext GfxcContext;
+
+GFXC_API GfxcContext *gfxc_context_create(void); // null if memory ran out
+// No compilation may be using it, but results may outlast it. Takes null too.
+GFXC_API void gfxc_context_destroy(GfxcContext *context);
+// It must last as long as the options are used. Null, the default, keeps nothing.
+GFXC_API void gfxc_options_set_context(GfxcOptions *options, GfxcContext *context);
+
 // Diagnostics
 
 typedef enum GfxcSeverity {

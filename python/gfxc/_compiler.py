@@ -4,6 +4,7 @@ import ctypes
 import itertools
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -116,6 +117,25 @@ def _set_options(options: int, words: list[str], libraries: list[tuple[str, byte
         raise ValueError(text(api.gfxc_options_error(options)))
 
 
+class _Context:
+    def __init__(self) -> None:
+        self.pointer: int | None = api.gfxc_context_create()
+
+    def __del__(self) -> None:
+        api.gfxc_context_destroy(self.pointer)
+
+
+_threads = threading.local()
+
+
+def _own_context() -> _Context:
+    """Each thread has its own, so that a forked child never meets a lock that another held."""
+    if not hasattr(_threads, "context"):
+        _threads.context = _Context()
+    context: _Context = _threads.context
+    return context
+
+
 def _compile(options: int, name: str, source: bytes, log: Callable[[str], object]) -> Code:
     errors: list[CompileError] = []
     logged: list[str] = []  # ctypes would swallow an exception that `log` raised in the handler
@@ -130,6 +150,8 @@ def _compile(options: int, name: str, source: bytes, log: Callable[[str], object
 
     handler = _library.Handler(handle)
     api.gfxc_options_set_handler(options, handler, None)
+    context = _own_context()
+    api.gfxc_options_set_context(options, context.pointer)
     result = ctypes.c_void_p()
     try:
         failed = api.gfxc_compile(options, c_string(name), source, len(source), result)

@@ -1,5 +1,6 @@
 #include "base/arena.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -11,15 +12,81 @@ struct ArenaChunk {
 
 enum { FIRST_CHUNK_SIZE = 64 << 10, LARGEST_CHUNK_SIZE = 16 << 20 };
 
-static ArenaChunk *take_spare(Arena *arena, size_t size) {
-    for (ArenaChunk **link = &arena->spare; *link; link = &(*link)->older) {
-        ArenaChunk *chunk = *link;
-        if (chunk->size >= size) {
-            *link = chunk->older;
-            return chunk;
-        }
+#ifdef __SANITIZE_ADDRESS__ // which must see each block freed
+enum { MOST_POOLED = 0 };
+#else
+enum { MOST_POOLED = 256 << 20 };
+#endif
+
+struct ArenaPool {
+    pthread_mutex_t lock;
+    ArenaChunk *chunks;
+    size_t size;    // of those
+    size_t holders; // its creator, and each arena that has a chunk
+};
+
+// The smallest that is large enough, or null.
+static ArenaChunk *take_chunk(ArenaChunk **list, size_t size) {
+    ArenaChunk **best = NULL;
+    for (ArenaChunk **link = list; *link; link = &(*link)->older)
+        if ((*link)->size >= size && (!best || (*link)->size < (*best)->size))
+            best = link;
+    ArenaChunk *chunk = best ? *best : NULL;
+    if (chunk)
+        *best = chunk->older;
+    return chunk;
+}
+
+static void free_chunks(ArenaChunk *chunk) {
+    while (chunk) {
+        ArenaChunk *older = chunk->older;
+        free(chunk);
+        chunk = older;
     }
-    return NULL;
+}
+
+ArenaPool *arena_pool_create(void) {
+    ArenaPool *pool = malloc(sizeof *pool);
+    if (pool)
+        *pool = (ArenaPool){PTHREAD_MUTEX_INITIALIZER, .holders = 1};
+    return pool;
+}
+
+// One holder lets go, and hands back its chunks.
+static void return_to_pool(ArenaPool *pool, ArenaChunk *chunks) {
+    pthread_mutex_lock(&pool->lock);
+    while (chunks && MOST_POOLED && pool->size + chunks->size <= MOST_POOLED) {
+        ArenaChunk *chunk = chunks;
+        chunks = chunk->older;
+        chunk->older = pool->chunks;
+        pool->chunks = chunk;
+        pool->size += chunk->size;
+    }
+    bool is_last = --pool->holders == 0;
+    pthread_mutex_unlock(&pool->lock);
+    free_chunks(chunks);
+    if (is_last) {
+        free_chunks(pool->chunks);
+        free(pool);
+    }
+}
+
+void arena_pool_release(ArenaPool *pool) {
+    return_to_pool(pool, NULL);
+}
+
+static ArenaChunk *take_from_pool(ArenaPool *pool, size_t size) {
+    pthread_mutex_lock(&pool->lock);
+    ArenaChunk *chunk = take_chunk(&pool->chunks, size);
+    pool->size -= chunk ? chunk->size : 0;
+    pthread_mutex_unlock(&pool->lock);
+    return chunk;
+}
+
+static void hold_pool(ArenaPool *pool) {
+    pthread_mutex_lock(&pool->lock);
+    pool->holders++;
+    pthread_mutex_unlock(&pool->lock);
 }
 
 static size_t next_chunk_size(const Arena *arena, size_t size) {
@@ -40,17 +107,25 @@ static void ask_for_huge_pages(void *memory, size_t size) {
     (void)madvise((char *)memory + gap, (size - gap) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
 }
 
-void *arena_allocate_slowly(Arena *arena, size_t size) {
-    ArenaChunk *chunk = take_spare(arena, size);
+static ArenaChunk *new_chunk(const Arena *arena, size_t size) {
+    ArenaChunk *chunk = arena->pool ? take_from_pool(arena->pool, size) : NULL;
     if (!chunk) {
-        size_t chunk_size = next_chunk_size(arena, size);
-        chunk = chunk_size < SIZE_MAX / 2 ? malloc(sizeof *chunk + chunk_size) : NULL;
+        chunk = size < SIZE_MAX / 2 ? malloc(sizeof *chunk + size) : NULL;
         if (!chunk)
             diag_fail(arena->diag, NO_LOCATION, "out of memory");
-        if (chunk_size >= LARGEST_CHUNK_SIZE / 4)
-            ask_for_huge_pages(chunk, chunk_size);
-        chunk->size = chunk_size;
+        if (size >= LARGEST_CHUNK_SIZE / 4)
+            ask_for_huge_pages(chunk, size);
+        chunk->size = size;
     }
+    if (arena->pool && !arena->chunks && !arena->spare)
+        hold_pool(arena->pool);
+    return chunk;
+}
+
+void *arena_allocate_slowly(Arena *arena, size_t size) {
+    ArenaChunk *chunk = take_chunk(&arena->spare, size);
+    if (!chunk)
+        chunk = new_chunk(arena, next_chunk_size(arena, size));
     chunk->older = arena->chunks;
     arena->chunks = chunk;
     arena->next = chunk->data + size;
@@ -58,18 +133,7 @@ void *arena_allocate_slowly(Arena *arena, size_t size) {
     return chunk->data;
 }
 
-static void free_chunks(ArenaChunk *chunk) {
-    while (chunk) {
-        ArenaChunk *older = chunk->older;
-        free(chunk);
-        chunk = older;
-    }
-}
-
-void arena_reset(Arena *arena) {
-#ifdef __SANITIZE_ADDRESS__
-    arena_free(arena);
-#endif
+static void make_all_spare(Arena *arena) {
     while (arena->chunks) {
         ArenaChunk *chunk = arena->chunks;
         arena->chunks = chunk->older;
@@ -79,10 +143,21 @@ void arena_reset(Arena *arena) {
     arena->next = arena->end = NULL;
 }
 
+void arena_reset(Arena *arena) {
+#ifdef __SANITIZE_ADDRESS__
+    arena_free(arena);
+#else
+    make_all_spare(arena);
+#endif
+}
+
 void arena_free(Arena *arena) {
-    free_chunks(arena->chunks);
-    free_chunks(arena->spare);
-    *arena = (Arena){.diag = arena->diag};
+    make_all_spare(arena);
+    if (arena->pool && arena->spare)
+        return_to_pool(arena->pool, arena->spare);
+    else
+        free_chunks(arena->spare);
+    arena->spare = NULL;
 }
 
 void *arena_copy(Arena *arena, const void *data, size_t size) {

@@ -11,12 +11,20 @@
 
 typedef struct ArenaChunk ArenaChunk;
 
+// Keeps the memory that its arenas free, up to a limit, for later ones. Any thread may use it.
+typedef struct ArenaPool ArenaPool;
+
+ArenaPool *arena_pool_create(void); // null if memory ran out
+// The pool lasts until no arena has memory of it either.
+void arena_pool_release(ArenaPool *pool);
+
 // An empty arena is `(Arena){.diag = diag}`.
 typedef struct Arena {
     char *next, *end;
     ArenaChunk *chunks; // in use, newest first
     ArenaChunk *spare;  // emptied by arena_reset, and kept because touching new pages is slow
     Diag *diag;
+    ArenaPool *pool; // or null
 } Arena;
 
 void *arena_allocate_slowly(Arena *arena, size_t size);

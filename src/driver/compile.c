@@ -272,6 +272,8 @@ GfxcStatus gfxc_compile(const GfxcOptions *options, const char *name, const void
                                .log = &job.log,
                                .scratch.diag = &job.diag,
                                .legal.diag = &job.diag}};
+    job.module_arena.pool = job.function_arena.pool = options->pool;
+    job.compilation.scratch.pool = job.compilation.legal.pool = options->pool;
     fenv_t callers; // constants are read and folded with the host's arithmetic
     fegetenv(&callers);
     fesetenv(FE_DFL_ENV);

@@ -26,6 +26,7 @@ struct GfxcOptions {
     bool optimize, internalize, verify, print_after_all, time_passes, report_rules, listing;
     bool print_rewrites, allow_undefined, no_undefined;
 
+    ArenaPool *pool; // of its context, or null
     GfxcDiagnosticHandler *handler;
     void *handler_context;
 };

@@ -110,12 +110,39 @@ static void a_wrong_option_changes_nothing(void **state) {
     gfxc_options_destroy(options);
 }
 
+static void a_context_changes_no_byte_and_results_outlive_it(void **state) {
+    (void)state;
+    static const char text[] =
+        "define i32 @twice(i32 %x) {\n  %y = add i32 %x, %x\n  ret i32 %y\n}";
+    Seen seen = {0};
+    GfxcOptions *options = options_for("hsaco", &seen);
+    GfxcContext *context = gfxc_context_create();
+    GfxcResult *results[3];
+    for (unsigned i = 0; i < 3; i++) {
+        assert_int_equal(gfxc_compile(options, NULL, text, strlen(text), &results[i]), GFXC_OK);
+        gfxc_options_set_context(options, context);
+        GfxcResult *refused;
+        assert_int_equal(gfxc_compile(options, NULL, text, 20, &refused), GFXC_ERROR_INPUT);
+    }
+    gfxc_options_destroy(options);
+    gfxc_context_destroy(context);
+    size_t size, other_size;
+    const void *without = gfxc_result_output(results[0], &size);
+    for (unsigned i = 3; i-- > 0;) {
+        const void *output = gfxc_result_output(results[i], &other_size);
+        assert_int_equal(other_size, size);
+        assert_memory_equal(output, without, size);
+        gfxc_result_destroy(results[i]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_result_outlives_its_options),
         cmocka_unit_test(assembly_is_a_string_and_logs_go_to_the_handler),
         cmocka_unit_test(an_error_is_the_same_however_the_file_was_saved),
         cmocka_unit_test(a_wrong_option_changes_nothing),
+        cmocka_unit_test(a_context_changes_no_byte_and_results_outlive_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
