@@ -44,6 +44,8 @@ target_link_libraries(gfxc_isa PUBLIC gfxc_base)
 target_link_libraries(gfxc_emu PUBLIC gfxc_isa pthread)
 if(NOT GFXC_SANITIZE)
   target_compile_options(gfxc_emu PRIVATE -O3) # at which its loops over lanes vectorise
+  # Its products are exact, so fusing them changes no bit.
+  set_source_files_properties(src/emu/execute/matrix.c PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
   foreach(part base isa compiler)
     target_compile_options(gfxc_${part} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
   endforeach()

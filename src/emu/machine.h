@@ -116,7 +116,8 @@ typedef struct Machine {
     GfxcFaultKind *fault;
     bool has_warned[SUSPICION_COUNT];
     Races *races;
-    WaveTrace *traces; // for each wave, if the workgroup is in the sample
+    float *small_floats[5]; // the values of each format that a matrix product has met
+    WaveTrace *traces;      // for each wave, if the workgroup is in the sample
     struct Trial *trial;
 } Machine;
 

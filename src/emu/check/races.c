@@ -3,8 +3,9 @@
 // Time is a count of releases. Each wave has a vector clock: for every wave, the time up to which
 // that one's accesses are ordered before its own next one.
 #include "emu/check/races.h"
+#include "emu/execute/vectorized.h"
 
-enum { MAX_WAVES = 32, CHANNEL_BITS = 6, CELL_SIZE = 4 };
+enum { MAX_WAVES = 32, CHANNEL_BITS = 6, DWORD = 4, LARGEST_CELL_LOG2 = 4 };
 
 typedef struct Tickets {
     uint64_t completed[TRANSFER_QUEUES];
@@ -18,10 +19,11 @@ typedef struct Clock {
 typedef struct Visit {
     uint64_t time;
     uint32_t offset; // of the instruction
-    uint8_t wave, touch;
+    uint16_t wave, touch;
 } Visit;
 
-// The history of a dword. Two readers suffice, since any writer differs from one of them.
+// The history of some bytes that have only been touched together. Two readers suffice, since any
+// writer differs from one of them.
 typedef struct Cell {
     Visit write, reads[2];
     uint32_t rewriters; // waves that have written the same value since
@@ -37,6 +39,7 @@ struct Races {
     // Addresses that share a channel order more than they should, which can only hide a race.
     Clock channels[1 << CHANNEL_BITS];
     Cell *cells;
+    unsigned cell_log2; // of their size, which shrinks to a dword as accesses demand
 };
 
 void emu_prepare_races(Machine *machine, unsigned waves) {
@@ -45,7 +48,8 @@ void emu_prepare_races(Machine *machine, unsigned waves) {
     machine->races = NEW(machine->arena, Races);
     machine->races->waves = waves;
     machine->races->cells =
-        NEW_ARRAY(machine->arena, Cell, divide_up(machine->lds_size, CELL_SIZE));
+        NEW_ARRAY(machine->arena, Cell, divide_up(machine->lds_size, DWORD) + DWORD);
+    machine->races->cell_log2 = LARGEST_CELL_LOG2;
 }
 
 void emu_start_races(Machine *machine) {
@@ -74,8 +78,7 @@ static void release_into(Races *races, const Wave *wave, Clock *clock) {
 }
 
 static Clock *channel_of(Races *races, uint64_t address) {
-    return &races->channels[address / CELL_SIZE * UINT64_C(0x9e3779b97f4a7c15) >>
-                            (64 - CHANNEL_BITS)];
+    return &races->channels[address / DWORD * UINT64_C(0x9e3779b97f4a7c15) >> (64 - CHANNEL_BITS)];
 }
 
 void emu_release(Wave *wave, uint64_t address) {
@@ -135,12 +138,20 @@ static void report(Wave *wave, int lane, uint32_t address, Touch touch, const Vi
                 emu_describe(machine, machine->steps[earlier->offset / 4]));
 }
 
+static inline void note_read(Cell *cell, Visit visit) {
+    if (visit.touch == TOUCH_REWRITE)
+        cell->rewriters |= 1U << visit.wave;
+    if (cell->reads[0].wave != visit.wave)
+        cell->reads[1] = cell->reads[0];
+    cell->reads[0] = visit;
+}
+
 // An atomic load or store is a plain instruction. So one is taken for atomic where it meets an
 // atomic instruction, but for the write that gives such a word its first value.
 static inline void visit_cell(Wave *wave, int lane, uint32_t address, Cell *cell, Touch touch) {
     Races *races = wave->machine->races;
     unsigned number = wave->number;
-    Visit visit = {races->now, wave->offset, (uint8_t)number, touch};
+    Visit visit = {races->now, wave->offset, (uint16_t)number, touch};
     if (cell->write.touch == TOUCH_ATOMIC && cell->write.time >= races->start) {
         if (touch != TOUCH_READ && touch != TOUCH_ATOMIC)
             emu_release(wave, address);
@@ -153,15 +164,11 @@ static inline void visit_cell(Wave *wave, int lane, uint32_t address, Cell *cell
             cell->write = visit;
         return;
     }
-    if (touch == TOUCH_REWRITE)
-        cell->rewriters |= 1u << number;
-    else if (is_unordered(races, &cell->write, number) &&
-             (touch == TOUCH_WRITE || !(cell->rewriters >> number & 1)))
+    if (touch != TOUCH_REWRITE && is_unordered(races, &cell->write, number) &&
+        (touch == TOUCH_WRITE || !(cell->rewriters >> number & 1)))
         report(wave, lane, address, touch, &cell->write);
     if (touch == TOUCH_READ || touch == TOUCH_REWRITE) {
-        if (cell->reads[0].wave != number)
-            cell->reads[1] = cell->reads[0];
-        cell->reads[0] = visit;
+        note_read(cell, visit);
         return;
     }
     for (unsigned i = 0; i < COUNT_OF(cell->reads); i++)
@@ -170,22 +177,94 @@ static inline void visit_cell(Wave *wave, int lane, uint32_t address, Cell *cell
     *cell = (Cell){visit};
 }
 
-void emu_touch_lds(Wave *wave, int lane, uint32_t address, unsigned size, Touch touch) {
+// Halves the cells until they are dwords, or none has a boundary inside it. `boundaries` has the
+// bits of all the addresses and sizes.
+static void split_cells(const Machine *machine, uint64_t boundaries) {
+    Races *races = machine->races;
+    for (; races->cell_log2 > MAX(trailing_zeros(boundaries), trailing_zeros(DWORD));
+         races->cell_log2--)
+        for (size_t i = divide_up(machine->lds_size, 1U << races->cell_log2); i-- > 0;)
+            races->cells[2 * i] = races->cells[2 * i + 1] = races->cells[i];
+}
+
+static void touch_cells(Wave *wave, int lane, uint32_t address, unsigned size, Touch touch) {
     Machine *machine = wave->machine;
-    if (!machine->races || machine->has_warned[SUSPECT_RACE])
-        return;
+    unsigned log2 = machine->races->cell_log2, cell_size = 1U << log2;
     for (uint32_t end = address + size; address < end;) {
-        Cell *cell = &machine->races->cells[address / CELL_SIZE];
-        if (!cell->bytes && address % CELL_SIZE == 0 && end - address >= CELL_SIZE) {
+        Cell *cell = &machine->races->cells[address >> log2];
+        if (!cell->bytes && !(address & (cell_size - 1)) && end - address >= cell_size) {
             visit_cell(wave, lane, address, cell, touch);
-            address += CELL_SIZE;
+            address += cell_size;
             continue;
         }
         if (!cell->bytes) {
-            Cell parts[CELL_SIZE] = {*cell, *cell, *cell, *cell};
+            Cell parts[DWORD] = {*cell, *cell, *cell, *cell};
             cell->bytes = arena_copy(machine->arena, parts, sizeof parts);
         }
-        visit_cell(wave, lane, address, &cell->bytes[address % CELL_SIZE], touch);
+        visit_cell(wave, lane, address, &cell->bytes[address % DWORD], touch);
         address++;
     }
+}
+
+void emu_touch_lds(Wave *wave, int lane, uint32_t address, unsigned size, Touch touch) {
+    if (!wave->machine->races || wave->machine->has_warned[SUSPECT_RACE] || !size)
+        return;
+    split_cells(wave->machine, address | size);
+    touch_cells(wave, lane, address, size, touch);
+}
+
+// visit_cell, for a whole cell that no atomic has touched and that is in no race. Otherwise it does
+// nothing, and returns false.
+static inline bool visit_quietly(Cell *cell, Visit visit, const uint64_t *ordered) {
+    if (cell->bytes || cell->write.touch == TOUCH_ATOMIC ||
+        (cell->write.time > ordered[cell->write.wave] && visit.touch != TOUCH_REWRITE))
+        return false;
+    if (visit.touch != TOUCH_WRITE) {
+        note_read(cell, visit);
+        return true;
+    }
+    for (unsigned i = 0; i < COUNT_OF(cell->reads); i++)
+        if (cell->reads[i].time > ordered[cell->reads[i].wave])
+            return false;
+    *cell = (Cell){visit};
+    return true;
+}
+
+// Each lane covers `count` whole cells, or if that is 0, parts of cells.
+SPECIALIZED void touch_lanes(Wave *wave, const WavePlaces *places, uint64_t lanes, unsigned size,
+                             unsigned count, Touch touch, const uint64_t *restrict ordered) {
+    const Races *races = wave->machine->races;
+    const Visit visit = {races->now, wave->offset, (uint16_t)wave->number, touch};
+    Cell *cells = races->cells;
+    unsigned log2 = races->cell_log2;
+    uint64_t unfinished = count ? 0 : lanes;
+    for (unsigned i = 0; i < count; i++)
+        FOR_EACH_LANE (lane, lanes)
+            if (!visit_quietly(&cells[(places->addresses[lane] >> log2) + i], visit, ordered))
+                unfinished |= UINT64_C(1) << lane;
+    FOR_EACH_LANE (lane, unfinished) // a second visit of a cell changes nothing
+        touch_cells(wave, (int)lane, (uint32_t)places->addresses[lane], size, touch);
+}
+
+void emu_touch_lds_lanes(Wave *wave, const WavePlaces *places, unsigned size, Touch touch,
+                         uint64_t rewriting) {
+    Machine *machine = wave->machine;
+    if (!machine->races || machine->has_warned[SUSPECT_RACE])
+        return;
+    uint64_t boundaries = size;
+    FOR_EACH_LANE (lane, places->lanes)
+        boundaries |= places->addresses[lane];
+    split_cells(machine, boundaries);
+    const Races *races = machine->races;
+    uint64_t ordered[MAX_WAVES]; // for each wave, the time up to which it is no threat
+    for (unsigned i = 0; i < races->waves; i++)
+        ordered[i] = MAX(races->clocks[wave->number].seen[i], races->start - 1);
+    ordered[wave->number] = UINT64_MAX;
+    unsigned count = boundaries % DWORD ? 0 : size >> races->cell_log2;
+    if (touch == TOUCH_READ) {
+        touch_lanes(wave, places, places->lanes, size, count, TOUCH_READ, ordered);
+        return;
+    }
+    touch_lanes(wave, places, places->lanes & ~rewriting, size, count, TOUCH_WRITE, ordered);
+    touch_lanes(wave, places, rewriting, size, count, TOUCH_REWRITE, ordered);
 }

@@ -2,7 +2,7 @@
 #ifndef GFXC_EMU_CHECK_RACES_H
 #define GFXC_EMU_CHECK_RACES_H
 
-#include "emu/machine.h"
+#include "emu/memory/places.h"
 
 typedef enum Touch {
     TOUCH_READ,
@@ -17,6 +17,9 @@ void emu_start_races(Machine *machine); // of a workgroup
 
 // The bytes must be in LDS.
 void emu_touch_lds(Wave *wave, int lane, uint32_t address, unsigned size, Touch touch);
+// For each lane of the places. Those of `rewriting` make a TOUCH_REWRITE.
+void emu_touch_lds_lanes(Wave *wave, const WavePlaces *places, unsigned size, Touch touch,
+                         uint64_t rewriting);
 
 // What a wave did before it released an address is ordered before what a wave does that acquires
 // it afterwards.

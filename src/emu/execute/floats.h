@@ -60,6 +60,16 @@ static inline float single_of_bits(uint32_t bits) {
     return (SingleBits){.bits = bits}.value;
 }
 
+// With no branch, so that a loop of these vectorises.
+static inline float single_of_half(uint32_t half) {
+    uint32_t magnitude = half & 0x7fff, rebased = (magnitude << 13) + ((127 - 15) << 23);
+    uint32_t denormal = bits_of_single((float)(int32_t)magnitude * 0x1p-24f);
+    uint32_t is_small = -(uint32_t)(magnitude < 0x400),
+             is_special = -(uint32_t)(magnitude >= 0x7c00);
+    return single_of_bits((denormal & is_small) | (rebased & ~is_small) |
+                          (is_special & 0x7f800000) | (half & 0x8000) << 16);
+}
+
 #define DOUBLE_QUIET_BIT (UINT64_C(1) << 51)
 
 static inline double float_quiet(double nan) {

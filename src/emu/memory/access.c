@@ -6,6 +6,7 @@
 #include "emu/execute/vector/vector.h"
 #include "emu/memory/buffer_formats.h"
 #include "emu/memory/places.h"
+#include "emu/memory/wave_access.h"
 #include "emu/timing/sample.h"
 
 #include <inttypes.h>
@@ -298,6 +299,8 @@ static void access_for_lanes(Wave *wave, const Step *step) {
     if (wave_exec(wave))
         emu_require_defined(wave, step, step->unit == UNIT_LDS ? 1 << 1 | 1 << 2 : 1 << 1,
                             "its address");
+    if (emu_is_plain_access(step) && emu_access_at_once(wave, step))
+        return;
     FOR_EACH_LANE (lane, wave_exec(wave))
         (step->access.channels ? convert_lane : access_lane)(wave, (int)lane, step);
 }

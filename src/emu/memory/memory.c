@@ -94,13 +94,25 @@ static const Region *host_region_near(Machine *machine, uint64_t address) {
     return region;
 }
 
+static const Region *find_region(Machine *machine, uint64_t address) {
+    uint64_t index = (address >> SLOT_BITS) - 1;
+    return machine->launch.host           ? host_region_near(machine, address)
+           : index < machine->space.count ? &machine->space.items[index]
+                                          : NULL;
+}
+
+uint8_t *emu_global_span(Wave *wave, uint64_t address, uint64_t size, bool is_store) {
+    Machine *machine = wave->machine;
+    const Region *region = find_region(machine, address);
+    if (!region || region == machine->space.items || (is_store && !region->writable))
+        return NULL;
+    uint64_t offset = address - region->address;
+    return offset < region->size && size <= region->size - offset ? region->bytes + offset : NULL;
+}
+
 static const Region *region_near(Wave *wave, int lane, uint64_t address, unsigned size,
                                  const char *verb) {
-    const AddressSpace *space = &wave->machine->space;
-    uint64_t index = (address >> SLOT_BITS) - 1;
-    const Region *region = wave->machine->launch.host ? host_region_near(wave->machine, address)
-                           : index < space->count     ? &space->items[index]
-                                                      : NULL;
+    const Region *region = find_region(wave->machine, address);
     if (!region)
         emu_address_fault(wave, lane, "%s %u bytes at 0x%" PRIx64 ", which is in no buffer", verb,
                           size, address);

@@ -44,6 +44,8 @@ unsigned emu_load_lds(Wave *wave, int lane, uint64_t address, void *data, unsign
 void emu_store_lds(Wave *wave, int lane, uint64_t address, const void *data, const void *undefined,
                    unsigned size);
 uint8_t *emu_global_for_store(Wave *wave, int lane, uint64_t address, unsigned size);
+// Null unless one buffer has all these bytes, and allows the access.
+uint8_t *emu_global_span(Wave *wave, uint64_t address, uint64_t size, bool is_store);
 // The undefined bits of these bytes are the machine's `lds_size` or `scratch_size` further on.
 uint8_t *emu_lds_bytes(Wave *wave, int lane, uint64_t address, unsigned size);
 uint8_t *emu_scratch_bytes(Wave *wave, int lane, uint64_t address, unsigned size);

@@ -1,6 +1,8 @@
 // The addressing modes of each memory format.
 #include "emu/memory/places.h"
 
+#include "emu/execute/vectorized.h"
+
 #include <inttypes.h>
 
 static uint64_t source(Wave *wave, int lane, const Step *step, unsigned index) {
@@ -157,4 +159,64 @@ Place emu_place_of(Wave *wave, int lane, const Step *step, bool second) {
         offset += access->adds_lane ? (uint16_t)wave->scalars[REG_M0] : source(wave, lane, step, 0);
         return (Place){SPACE_LDS, (uint32_t)offset, access->bytes};
     }
+}
+
+// Each lane's address is the first lane's, moved by the difference between their registers.
+VECTORIZED static void spread_offsets(const Wave *wave, const uint32_t *row, bool is_signed,
+                                      uint64_t scale, unsigned first, WavePlaces *places) {
+    uint32_t flip = is_signed ? 0x80000000 : 0;
+    uint64_t base = places->addresses[first] - (row[first] ^ flip) * scale;
+    for (size_t lane = 0, end = wave->size; lane < end; lane++)
+        places->addresses[lane] = base + (row[lane] ^ flip) * scale;
+}
+
+static bool spread_buffer(Wave *wave, const Step *step, WavePlaces *places) {
+    const IsaInst *inst = step->inst;
+    if ((inst->fields.flags & (FIELD_IDXEN | FIELD_OFFEN)) != FIELD_OFFEN ||
+        emu_is_stack_buffer(wave, &inst->srcs[3]))
+        return false;
+    Resource resource = read_resource(wave, &inst->srcs[3], false);
+    if (resource.checks_index)
+        return false;
+    uint64_t base = resource.base + source(wave, 0, step, 2);
+    const uint32_t *row = wave_row(wave, inst->srcs, 0);
+    places->space = SPACE_GLOBAL;
+    FOR_EACH_LANE (lane, places->lanes) {
+        uint32_t offset = (uint32_t)inst->fields.immediate + row[lane];
+        unsigned bytes = bytes_in_range(offset, step->access.bytes, resource.records);
+        if (bytes && bytes < step->access.bytes)
+            return false;
+        places->lanes ^= (uint64_t)!bytes << lane;
+        places->addresses[lane] = base + offset;
+    }
+    return true;
+}
+
+bool emu_wave_places(Wave *wave, const Step *step, bool second, WavePlaces *places) {
+    const IsaInst *inst = step->inst;
+    IsaFormat format = step_format(step);
+    places->lanes = wave_exec(wave);
+    if (format == FORMAT_SCRATCH || !operand_is_vector(inst->srcs) || !places->lanes)
+        return false;
+    if (format == FORMAT_MUBUF)
+        return spread_buffer(wave, step, places);
+    unsigned first = trailing_zeros(places->lanes);
+    Place place = emu_place_of(wave, (int)first, step, second);
+    const uint32_t *row = wave_row(wave, inst->srcs, 0);
+    places->space = place.space;
+    places->addresses[first] = place.address;
+    if (format == FORMAT_DS) {
+        uint32_t base = (uint32_t)place.address - row[first];
+        for (size_t lane = 0, end = wave->size; lane < end; lane++)
+            places->addresses[lane] = base + row[lane];
+    } else if (inst->srcs[2].kind) {
+        spread_offsets(wave, row, target_has(&wave->machine->target, FEATURE_SIGNED_VECTOR_OFFSET),
+                       inst->fields.flags & FIELD_SCALED ? step->access.bytes : 1, first, places);
+    } else {
+        for (size_t lane = 0, end = wave->size; lane < end; lane++)
+            places->addresses[lane] = (row[lane] | (uint64_t)row[MAX_LANES + lane] << 32) +
+                                      (uint64_t)inst->fields.immediate;
+    }
+    // No buffer reaches into an aperture, so lanes that share one with the first are global too.
+    return format == FORMAT_DS || place.space == SPACE_GLOBAL;
 }

@@ -30,4 +30,13 @@ static inline uint64_t operand_bits(Wave *wave, int lane, const IsaOperand *oper
 Place emu_place_of(Wave *wave, int lane, const Step *step, bool second);
 Place emu_buffer_place(Wave *wave, int lane, const Step *step, unsigned bytes);
 
+typedef struct WavePlaces {
+    Space space;
+    uint64_t lanes; // those that are active, and in a buffer's range
+    uint64_t addresses[MAX_LANES];
+} WavePlaces;
+
+// The same for all lanes at once. False for scratch, a mixture of spaces, or part of an access.
+bool emu_wave_places(Wave *wave, const Step *step, bool second, WavePlaces *places);
+
 #endif

@@ -2,6 +2,7 @@
 // neg and abs on the way in; halves, SDWA and lane masks on the way out.
 #include "emu/execute/vector/vector.h"
 #include "emu/check/errata.h"
+#include "emu/execute/vectorized.h"
 
 #define EIGHT_BITS(first)                                                                          \
     1u << (first), 2u << (first), 4u << (first), 8u << (first), 16u << (first), 32u << (first),    \
@@ -112,7 +113,7 @@ static void fetch_dwords(Lanes *lanes, unsigned index) {
         lanes->high[index] = broadcast(lanes, lanes->staging[index][1], (uint32_t)(value >> 32));
 }
 
-static void select_pair(Lanes *lanes, unsigned index, IsaType type) {
+VECTORIZED static void select_pair(Lanes *lanes, unsigned index, IsaType type) {
     unsigned modifiers = lanes->inst->srcs[index].modifiers;
     if (isa_table[lanes->inst->opcode].format != FORMAT_VOP3P)
         modifiers = (modifiers & MOD_ABS) | MOD_OP_SEL_HI |

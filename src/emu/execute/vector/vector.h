@@ -60,11 +60,20 @@ uint32_t emu_compute_uniform(Wave *wave, const IsaInst *inst, const VectorPlan *
 
 // Applies the operation's function to each active lane.
 void emu_compute_floats(Lanes *lanes);
-// The same results for f32 add, multiply and fma, and several times faster in the usual modes.
+// fast_floats.c: the same results, and many times faster in the usual modes.
 void emu_add_singles(Lanes *lanes);
 void emu_subtract_singles(Lanes *lanes);
 void emu_multiply_singles(Lanes *lanes);
 void emu_fma_singles(Lanes *lanes);
+void emu_add_doubles(Lanes *lanes);
+void emu_multiply_doubles(Lanes *lanes);
+void emu_fma_doubles(Lanes *lanes);
+void emu_add_halves(Lanes *lanes);
+void emu_subtract_halves(Lanes *lanes);
+void emu_multiply_halves(Lanes *lanes);
+void emu_fma_halves(Lanes *lanes);
+void emu_halves_of_singles(Lanes *lanes);
+void emu_singles_of_halves(Lanes *lanes);
 
 void emu_unpack_byte_floats(Lanes *lanes);
 void emu_pack_byte_floats(Lanes *lanes);
