@@ -10,7 +10,7 @@
 //         puts(gfxc_emulator_message(emulator));
 //     gfxc_emulator_destroy(emulator);
 //
-// No function exits, aborts, prints or touches a file. There is no global state: each emulator
+// No function exits, aborts, prints or touches a file. Emulators share no state: each emulator
 // serves one thread at a time, and any number may run at once. A kernel can reach no host memory
 // but the buffers it is given, or those that its GfxcHost finds. The host's floating-point
 // environment is neither used nor changed.
@@ -49,7 +49,8 @@ typedef enum GfxcArgumentKind {
     GFXC_ARGUMENT_IMAGE = 5,        // `data` points at a GfxcImage
     GFXC_ARGUMENT_SAMPLER = 6,      // `data` points at a GfxcSampler
     // A struct by value. `data` points at its `size` fields, which are GfxcArguments of the other
-    // kinds. Each is aligned to the largest power of two, up to 8, that divides its size.
+    // kinds. Each is aligned to the largest power of two, up to 8, that divides its size, and
+    // the struct is padded as in C.
     GFXC_ARGUMENT_STRUCT = 7
 } GfxcArgumentKind;
 
