@@ -296,13 +296,26 @@ static void read_controls(Product *product) {
     product->b_pattern = blgp;
 }
 
+static bool repeats_factors(const Product *product, unsigned block) {
+    for (const IsaOperand *factor = product->inst->srcs; factor < product->inst->srcs + 2;
+         factor++) {
+        for (unsigned dword = 0; dword < factor->size && operand_is_vector(factor); dword++) {
+            const uint32_t *lanes = wave_row(product->wave, factor, dword) + (size_t)16 * block;
+            if (memcmp(lanes, lanes - 16, 16 * sizeof *lanes) != 0)
+                return false;
+        }
+    }
+    return true;
+}
+
 // On gfx11 each 16 lanes must hold the same A and B. Each uses its own copy here for its share of
 // the rows, so a kernel that forgets goes wrong.
 SPECIALIZED void multiply_blocks(Product *product, unsigned columns) {
     const MatrixShape *shape = product->shape;
     unsigned shares = shape->family == FAMILY_GFX11_WMMA ? shape->blocks : 1;
     for (unsigned block = 0; block < shape->blocks; block++) {
-        read_factors(product, columns, block);
+        if (!block || shares == 1 || !repeats_factors(product, block))
+            read_factors(product, columns, block);
         for (unsigned i = block % shares; i < shape->rows; i += shares * ROWS_AT_ONCE)
             accumulate(product, columns, block, i, shares);
     }

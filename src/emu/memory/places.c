@@ -187,8 +187,9 @@ static bool spread_buffer(Wave *wave, const Step *step, WavePlaces *places) {
         if (bytes && bytes < step->access.bytes)
             return false;
         places->lanes ^= (uint64_t)!bytes << lane;
-        places->addresses[lane] = base + offset;
     }
+    for (size_t lane = 0, end = wave->size; lane < end; lane++)
+        places->addresses[lane] = base + ((uint32_t)inst->fields.immediate + row[lane]);
     return true;
 }
 

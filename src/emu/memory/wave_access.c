@@ -18,10 +18,10 @@ typedef struct Transfer {
     unsigned bytes;
 } Transfer;
 
-static bool any_set(const uint8_t *bytes, unsigned size) {
-    uint32_t dwords[MOST_DWORDS] = {0};
-    memcpy(dwords, bytes, size);
-    return dwords[0] | dwords[1] | dwords[2] | dwords[3];
+static uint64_t any_set(const uint8_t *bytes, unsigned size) {
+    uint64_t words[MOST_DWORDS / 2] = {0};
+    memcpy(words, bytes, size);
+    return words[0] | words[1];
 }
 
 static inline uint8_t *bytes_of(const Transfer *transfer, uint64_t lane) {
@@ -39,21 +39,21 @@ static inline uint8_t *bytes_of(const Transfer *transfer, uint64_t lane) {
 
 SPECIALIZED bool reads_undefined(unsigned size, const Transfer *transfer) {
     uint32_t shadow = transfer->wave->machine->lds_size;
-    bool any = false;
+    uint64_t any = 0;
     FOR_EACH_LANE (lane, transfer->places.lanes)
         any |= any_set(bytes_of(transfer, lane) + shadow, size);
     return any;
 }
 
 // Whether all the bytes are there, and in LDS defined.
-static bool locate(Transfer *transfer, const Step *step, bool second) {
+VECTORIZED static bool locate(Transfer *transfer, const Step *step, bool second) {
     Wave *wave = transfer->wave;
     if (!emu_wave_places(wave, step, second, &transfer->places))
         return false;
     uint64_t lowest = UINT64_MAX, highest = 0, all = 0;
-    FOR_EACH_LANE (lane, transfer->places.lanes) {
-        uint64_t address = transfer->places.addresses[lane];
-        lowest = MIN(lowest, address);
+    for (uint64_t lane = 0, lanes = transfer->places.lanes, end = wave->size; lane < end; lane++) {
+        uint64_t is_in = -(lanes >> lane & 1), address = transfer->places.addresses[lane] & is_in;
+        lowest = MIN(lowest, address | ~is_in);
         highest = MAX(highest, address);
         all |= address;
     }
@@ -76,7 +76,8 @@ static bool locate(Transfer *transfer, const Step *step, bool second) {
     return is_store || !WITH_SIZE(transfer->bytes, reads_undefined, transfer);
 }
 
-SPECIALIZED void gather(unsigned size, const Transfer *transfer, uint32_t (*rows)[MAX_LANES]) {
+SPECIALIZED void gather(unsigned size, const Transfer *restrict transfer,
+                        uint32_t (*restrict rows)[MAX_LANES]) {
     FOR_EACH_LANE (lane, transfer->places.lanes) {
         uint32_t dwords[MOST_DWORDS] = {0};
         emu_read_shared(dwords, bytes_of(transfer, lane), size);

@@ -24,7 +24,7 @@
 ; RUN: done
 ; RUN: sed 's/) constant/) global/' dead.ll | not gfxc -mcpu=gfx1201 2>&1 | FileCheck %s --check-prefix=LIVE
 ; RUN: sed s/12001/11000/ dead.ll | not gfxc -mcpu=gfx1201 --optimize 2>&1 | FileCheck %s --check-prefix=LIVE
-; LIVE: :3:{{[0-9]+}}: error: the intrinsic 'llvm.amdgcn.ds.gws.barrier' is not supported
+; LIVE: :3:{{[0-9]+}}: error: llvm.amdgcn.ds.gws.barrier is not supported on gfx1201
 
 ;--- picked.ll
 define internal i32 @newer() #0 {

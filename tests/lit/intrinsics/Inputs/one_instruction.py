@@ -116,6 +116,9 @@ def kernel(label, declaration, places):
             kind = kind.removesuffix(" immarg")
             arguments.append(f"{kind} {constant(kind, letter, symbol, rng)}")
             continue
+        if re.search(r"permlane\.(bcast|up|down|xor|idx)", symbol) and n == len(parameters) - 1:
+            arguments.append("i32 8")  # the width of a group, which must be a power of two
+            continue
         lines += [
             f"%p{n} = getelementptr [16 x [{SLOT} x i8]], ptr addrspace(1) %in, i32 %id, i32 {n}",
             f"%a{n} = load {kind}, ptr addrspace(1) %p{n}, align 16",

@@ -1,0 +1,58 @@
+; Whole-wave mode computes in the lanes that are inactive, and disturbs nothing that they hold.
+; RUN: rm -rf %t && split-file %s %t && cd %t
+; RUN: %run-everywhere scan.ll "gfx900 gfx90a gfx942 gfx1030 gfx1100 gfx1201 gfx1250" 8 --strict --grid 8 --block 8
+; RUN: %run-everywhere wide.ll "gfx900 gfx90a gfx942 gfx1030 gfx1100 gfx1201 gfx1250" 4 --strict --grid 4 --block 4
+; RUN: not gfxc -mcpu=gfx942 unset.ll 2>&1 | FileCheck %s --check-prefix=ERROR
+; ERROR: unset.ll:{{[0-9]+}}:13: error: {{.*}}set.inactive
+
+;--- scan.ll
+; The odd lanes sum id + 1 over themselves and the odd lanes before. The even ones keep -id meanwhile.
+; CHECK: 0 2 -2 6 -4 12 -6 20
+define amdgpu_kernel void @scan(ptr addrspace(1) %out) {
+entry:
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %kept = sub i32 0, %id
+  %is_odd = trunc i32 %id to i1
+  br i1 %is_odd, label %odd, label %exit
+odd:
+  %value = add i32 %id, 1
+  %s0 = call i32 @llvm.amdgcn.set.inactive.i32(i32 %value, i32 0)
+  %t0 = call i32 @llvm.amdgcn.update.dpp.i32(i32 0, i32 %s0, i32 273, i32 15, i32 15, i1 false)
+  %s1 = add i32 %s0, %t0
+  %t1 = call i32 @llvm.amdgcn.update.dpp.i32(i32 0, i32 %s1, i32 274, i32 15, i32 15, i1 false)
+  %s2 = add i32 %s1, %t1
+  %t2 = call i32 @llvm.amdgcn.update.dpp.i32(i32 0, i32 %s2, i32 276, i32 15, i32 15, i1 false)
+  %s3 = add i32 %s2, %t2
+  %sum = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %s3)
+  br label %exit
+exit:
+  %result = phi i32 [ %kept, %entry ], [ %sum, %odd ]
+  %to = getelementptr i32, ptr addrspace(1) %out, i32 %id
+  store i32 %result, ptr addrspace(1) %to
+  ret void
+}
+
+;--- wide.ll
+; Lane 9 was never launched, so it holds the second operand.
+; CHECK: 700 701 702 703
+define amdgpu_kernel void @wide(ptr addrspace(1) %out) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %own = zext i32 %id to i64
+  %all = call i64 @llvm.amdgcn.set.inactive.i64(i64 %own, i64 u0x700000000)
+  %product = mul i64 %all, 100
+  %far = call i64 @llvm.amdgcn.readlane.i64(i64 %product, i32 9)
+  %kept = call i64 @llvm.amdgcn.wwm.i64(i64 %far)
+  %high = lshr i64 %kept, 32
+  %low = trunc i64 %high to i32
+  %result = add i32 %low, %id
+  %to = getelementptr i32, ptr addrspace(1) %out, i32 %id
+  store i32 %result, ptr addrspace(1) %to
+  ret void
+}
+
+;--- unset.ll
+define i32 @unset(i32 %value) {
+  %moved = call i32 @llvm.amdgcn.update.dpp.i32(i32 0, i32 %value, i32 273, i32 15, i32 15, i1 false)
+  %result = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %moved)
+  ret i32 %result
+}
