@@ -6,14 +6,15 @@
 enum { LEAST_NORMAL_BITS = 0x00800000, INFINITY_BITS = 0x7f800000 };
 
 // A loop over the lanes. It returns whether it marked any.
-typedef bool FastLoop(Lanes *lanes, FloatMode mode, uint32_t *restrict marks);
+typedef bool FastLoop(const Lanes *lanes, FloatMode mode, uint32_t *restrict result,
+                      uint32_t *restrict marks);
 
 static inline void run(Lanes *lanes, FastLoop *loop, FloatMode mode, bool is_possible) {
     uint32_t marks[MAX_LANES];
     uint64_t active = lanes->active;
     if (is_possible && mode.rounding == ROUND_NEAREST && !lanes->inst->fields.omod &&
         !lanes->inst->fields.clamp) {
-        if (!loop(lanes, mode, marks))
+        if (!loop(lanes, mode, (uint32_t *)lanes->result, marks))
             return;
         lanes->active &= emu_gather_mask(marks, lanes->count);
     }
@@ -46,12 +47,13 @@ static inline float fma_by_double(float a, float b, float c, uint32_t *doubtful)
 }
 
 #define LOOP(name, ...)                                                                            \
-    VECTORIZED static bool loop_##name(Lanes *lanes, FloatMode mode, uint32_t *restrict marks) {   \
+    VECTORIZED static bool loop_##name(const Lanes *lanes, FloatMode mode,                         \
+                                       uint32_t *restrict result, uint32_t *restrict marks) {      \
         const uint32_t *first = lanes->low[0], *second = lanes->low[1], *third = lanes->low[2];    \
-        uint32_t *restrict result = lanes->result[0], any = 0;                                     \
+        uint32_t any = 0;                                                                          \
         int32_t smallest = mode.flush_input ? LEAST_NORMAL_BITS : 0;                               \
         (void)second, (void)third, (void)smallest;                                                 \
-        _Pragma("GCC ivdep") FOR_ALL_LANES (lane, lanes) {                                         \
+        FOR_ALL_LANES (lane, lanes) {                                                              \
             __VA_ARGS__;                                                                           \
             any |= marks[lane];                                                                    \
         }                                                                                          \
@@ -90,7 +92,7 @@ static bool keeps_denormals(FloatMode mode) {
          b = double_at(second, lanes->high[1], lane), c = double_at(third, lanes->high[2], lane),  \
          value = (expression);                                                                     \
          (void)c; result[lane] = (uint32_t)bits_of_double(value);                                  \
-         lanes->result[1][lane] = (uint32_t)(bits_of_double(value) >> 32);                         \
+         result[MAX_LANES + lane] = (uint32_t)(bits_of_double(value) >> 32);                       \
          marks[lane] = is_nan(value))                                                              \
     void name(Lanes *lanes) {                                                                      \
         FloatMode mode = emu_float_mode(lanes->wave, TYPE_F64);                                    \
