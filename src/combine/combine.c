@@ -15,15 +15,17 @@ typedef struct Combiner {
     bool has_products;  // so far in this block
 } Combiner;
 
-// An operand that nothing is needed of was not built.
-static IrValue made(Combiner *combiner, IrValue old) {
-    if (combiner->made[old])
-        return combiner->made[old];
+// A constant is built at its first use. An operand that nothing is needed of was not built.
+static IrValue make_on_demand(Combiner *combiner, IrValue old) {
     const IrInst *inst = legal_inst(combiner->old, old);
     if (inst->op == IR_CONST)
         return combiner->made[old] =
-                   build_const(&combiner->builder, inst->type, ir_const_bits(inst));
+                   build_shaped_const(&combiner->builder, inst->type, ir_const_bits(inst));
     return legal_shape(inst) == IR_VOID ? 0 : build_undef(&combiner->builder, legal_shape(inst));
+}
+
+static inline IrValue made(Combiner *combiner, IrValue old) {
+    return combiner->made[old] ? combiner->made[old] : make_on_demand(combiner, old);
 }
 
 static IrValue combine_phi(Combiner *combiner, const IrInst *phi) {
@@ -198,7 +200,7 @@ static IrValue narrow_float_pair(Builder *builder, IrInst inst, uint64_t demande
     for (uint32_t i = 0; i < inst.count; i++)
         inst.args[i] = build_part(builder, inst.args[i], is_high, 1);
     inst.type = IR_F32;
-    IrValue lane = build_inst(builder, inst), other = build_undef(builder, IR_I32);
+    IrValue lane = build_inst(builder, &inst), other = build_undef(builder, IR_I32);
     return build_pair(builder, is_high ? other : lane, is_high ? lane : other);
 }
 
@@ -257,7 +259,7 @@ static IrValue combine_plain(Combiner *combiner, IrValue value) {
         inst.flags &= ~WRAP_FLAGS; // an operand's other bits may have changed
     else if (combiner->sign_extends[value])
         inst.flags |= IR_NSW;
-    IrValue result = build_inst(builder, inst);
+    IrValue result = build_inst(builder, &inst);
     if (inst.op == IR_OR && inst.type == IR_I32 && is_vector(builder, result) &&
         built(builder, result)->op == IR_OR)
         simpler = build_byte_shuffle(builder, result, (uint32_t)demanded);
@@ -369,10 +371,14 @@ void count_legal_uses(LegalFunction *function) {
     }
     for (IrValue value = ir->insts.count; --value > 0;) {
         const IrInst *inst = ir_inst(ir, value);
-        if (inst->op == IR_PHI || (!function->uses[value] && !legal_has_effect(inst)))
+        if (!function->uses[value] && !legal_has_effect(inst))
             continue;
-        for (uint32_t i = 0; i < inst->count; i++)
-            function->uses[ir_operands(ir, inst)[i]]++;
+        if (!ir_is_pooled(inst))
+            for (unsigned i = 0; i < IR_INLINE_OPERANDS; i++)
+                function->uses[legal_operand(inst, i)]++;
+        else if (inst->op != IR_PHI)
+            for (uint32_t i = 0; i < inst->count; i++)
+                function->uses[ir_operands(ir, inst)[i]]++;
     }
 }
 

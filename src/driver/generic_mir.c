@@ -74,10 +74,10 @@ static IrValue read_copy(Reader *reader) {
     if (!is_vector && !scanner_accept(&reader->line, "$sgpr"))
         return read_value(reader);
     uint32_t number = (uint32_t)scanner_in_range(&reader->line, 0, is_vector ? MAX_VGPR : MAX_SGPR);
-    return build_inst(&reader->builder, (IrInst){.op = IR_LIVE_IN,
-                                                 .flags = is_vector ? IR_DIVERGENT : 0,
-                                                 .type = IR_I32,
-                                                 .aux = number});
+    return build_inst(&reader->builder, &(IrInst){.op = IR_LIVE_IN,
+                                                  .flags = is_vector ? IR_DIVERGENT : 0,
+                                                  .type = IR_I32,
+                                                  .aux = number});
 }
 
 static Generic read_opcode(Reader *reader) {

@@ -97,30 +97,39 @@ static inline unsigned legal_bits(IrType type) {
     return type < IR_FIRST_POINTER ? bits[type] : (type - IR_V2I32 + 2) * 32;
 }
 
-// How an instruction's result is held: i1, i32, i64 or a longer tuple; or void.
-static inline IrType legal_shape(const IrInst *inst) {
-    static const uint8_t shapes[IR_FIRST_POINTER] = {
+// The type of an instruction's result. For a few operations, its own type is that of the operands.
+static inline IrType legal_result_type(const IrInst *inst) {
+    enum { FIXED = 0x80 };
+    static const uint8_t types[IR_OP_COUNT] = {
+        [IR_CMP] = FIXED | IR_I1,     [IR_CARRY] = FIXED | IR_I1,
+        [IR_CLASS] = FIXED | IR_I1,   [IR_FREXP_EXP] = FIXED | IR_I32,
+        [IR_STORE] = FIXED | IR_VOID, [IR_BUFFER_STORE] = FIXED | IR_VOID};
+    IrType own = inst->type, listed = types[inst->op];
+    return listed ? listed - FIXED : own;
+}
+
+// How a value of this type is held: i1, i32, i64 or a longer tuple; or void.
+static inline IrType legal_type_shape(IrType type) {
+    static const uint8_t shapes[IR_V2I32 + 1] = {
         [IR_I1] = IR_I1,      [IR_I8] = IR_I32,         [IR_I16] = IR_I32,   [IR_I32] = IR_I32,
         [IR_I64] = IR_I64,    [IR_I128] = IR_V2I32 + 2, [IR_F16] = IR_I32,   [IR_BF16] = IR_I32,
         [IR_F32] = IR_I32,    [IR_F64] = IR_I64,        [IR_V2I16] = IR_I32, [IR_V2F16] = IR_I32,
-        [IR_V2BF16] = IR_I32, [IR_V2F32] = IR_I64};
-    switch (inst->op) {
-    case IR_CMP:
-    case IR_CARRY:
-    case IR_CLASS: return IR_I1;
-    case IR_FREXP_EXP: return IR_I32;
-    case IR_STORE:
-    case IR_BUFFER_STORE: return IR_VOID;
-    default:
-        return inst->type < IR_FIRST_POINTER ? shapes[inst->type]
-               : inst->type == IR_V2I32      ? IR_I64
-                                             : inst->type;
-    }
+        [IR_V2BF16] = IR_I32, [IR_V2F32] = IR_I64,      [IR_V2I32] = IR_I64};
+    return type <= IR_V2I32 ? shapes[type] : type;
+}
+
+static inline IrType legal_shape(const IrInst *inst) {
+    return legal_type_shape(legal_result_type(inst));
 }
 
 // The dwords of a result; a lane mask counts as one.
 static inline unsigned legal_words(const IrInst *inst) {
-    return (legal_bits(legal_shape(inst)) + 31) / 32;
+    return (legal_bits(legal_result_type(inst)) + 31) / 32;
+}
+
+// An operand of an instruction that has them inline, or 0 past the last.
+static inline IrValue legal_operand(const IrInst *inst, unsigned index) {
+    return inst->args[index] * (index < inst->count);
 }
 
 static inline bool legal_has_effect(const IrInst *inst) {

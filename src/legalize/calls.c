@@ -215,7 +215,7 @@ static IrValue receive_dword(Legalizer *legalizer, Places *places, Passing passi
         uint16_t flags = place.kind == PLACE_VGPR ? IR_DIVERGENT : 0;
         IrValue dword = build_inst(
             builder,
-            (IrInst){.op = IR_LIVE_IN, .flags = flags, .type = IR_I32, .aux = place.number});
+            &(IrInst){.op = IR_LIVE_IN, .flags = flags, .type = IR_I32, .aux = place.number});
         return in_sgpr && flags ? build1(builder, IR_READFIRSTLANE, IR_I32, dword) : dword;
     }
     if (places->is_shader)

@@ -57,10 +57,10 @@ IrValue hardware_input(Legalizer *legalizer, LegalInput input) {
         return build_word(builder, plan->lds_kernel_id);
     if (input == LEGAL_KERNARG_PTR && !plan->is_kernel)
         return build_const(builder, IR_I64, 0);
-    return build_inst(builder, (IrInst){.op = IR_HARDWARE_INPUT,
-                                        .flags = input >= LEGAL_WORKITEM_IDS ? IR_DIVERGENT : 0,
-                                        .type = input <= LEGAL_DISPATCH_ID ? IR_I64 : IR_I32,
-                                        .aux = input});
+    return build_inst(builder, &(IrInst){.op = IR_HARDWARE_INPUT,
+                                         .flags = input >= LEGAL_WORKITEM_IDS ? IR_DIVERGENT : 0,
+                                         .type = input <= LEGAL_DISPATCH_ID ? IR_I64 : IR_I32,
+                                         .aux = input});
 }
 
 // The bytes of arguments that the hardware can put in the user SGPRs that other inputs leave free.

@@ -91,7 +91,7 @@ static Scalar arithmetic(const Integers *in, IrOp op) {
                    .type = ir_words_type(in->bits / 32),
                    .count = 2,
                    .args = {a.low, b.low}};
-    return (Scalar){build_inst(in->builder, made), 0};
+    return (Scalar){build_inst(in->builder, &made), 0};
 }
 
 static IrValue shift_amount(const Integers *in, unsigned index) {

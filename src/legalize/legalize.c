@@ -141,7 +141,8 @@ static Parts finish_phi(Legalizer *legalizer, const Phis *phis, IrValue value) {
     return narrow_masks(legalizer, slots, value);
 }
 
-// A kept truth value is tested again at each use, which is outside the loop.
+// A kept truth value is tested again at each use, which is outside the loop. So the result has no
+// form, and its `words` are the slots that parts_of_kept reads.
 static Parts legalize_keep(Legalizer *legalizer, const IrInst *inst) {
     IndexVector slots = slots_of(legalizer, inst->args[0]);
     FOR_EACH (uint32_t, slot, slots) {
@@ -149,7 +150,7 @@ static Parts legalize_keep(Legalizer *legalizer, const IrInst *inst) {
         *slot = build1(&legalizer->builder, IR_KEEP, legal_shape(built(&legalizer->builder, wide)),
                        wide);
     }
-    return (Parts){PARTS_WORDS, {.words = slots.items}};
+    return (Parts){PARTS_NONE, {.words = slots.items}};
 }
 
 Parts parts_of_kept(Legalizer *legalizer, IrValue value) {

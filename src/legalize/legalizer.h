@@ -81,8 +81,8 @@ _Noreturn void refuse(const Legalizer *legalizer, const char *what, IrType type)
 Parts parts_of_kept(Legalizer *legalizer, IrValue value);
 
 // parts.c: values of any type. PARTS_NONE stands for an undefined one.
-Parts parts_of(Legalizer *legalizer, IrValue value);
-Scalar element_at(Legalizer *legalizer, Parts parts, IrType type, uint32_t lane);
+Parts parts_made_at_use(Legalizer *legalizer, IrValue value);
+Scalar element_of_words(Legalizer *legalizer, const IrValue *words, IrType type, uint32_t lane);
 const IrValue *words_at(Legalizer *legalizer, Parts parts, IrType type);
 Parts parts_from_words(Legalizer *legalizer, const IrValue *words, IrType type);
 Scalar undefined_scalar(Legalizer *legalizer, unsigned bits);
@@ -92,6 +92,21 @@ Parts new_fields(Legalizer *legalizer, IrType type);
 // Slots are the legal values that carry a source value through a phi or a select.
 void append_slots(Legalizer *legalizer, Parts parts, IrType type, IndexVector *slots);
 Parts parts_from_slots(Legalizer *legalizer, const IrValue **slots, IrType type);
+
+static inline Parts parts_of(Legalizer *legalizer, IrValue value) {
+    Parts parts = legalizer->parts[value];
+    return parts.form != PARTS_NONE ? parts : parts_made_at_use(legalizer, value);
+}
+
+static inline Scalar element_at(Legalizer *legalizer, Parts parts, IrType type, uint32_t lane) {
+    if (parts.form == PARTS_SCALAR)
+        return parts.scalar;
+    if (parts.form == PARTS_ELEMENTS)
+        return parts.elements[lane];
+    if (info_of(legalizer, type)->bits == 32)
+        return (Scalar){parts.words[lane], 0};
+    return element_of_words(legalizer, parts.words, type, lane);
+}
 
 static inline IrValue scalar_of(Legalizer *legalizer, IrValue value) {
     return element_at(legalizer, parts_of(legalizer, value), type_of(legalizer, value), 0).low;

@@ -147,7 +147,7 @@ Parts legalize_machine_op(Legalizer *legalizer, const IrInst *inst) {
     if (is_truncating_dot(legalizer, inst))
         return parts_of_one_value(legalizer, build_rounded_dot(builder, values), inst->type);
     unsigned words = result_words(legalizer, inst);
-    IrValue made = inst->op == machine_op_of(DS_BPERMUTE_B32) && words == 1
+    IrValue made = words == 1 && inst->op == machine_op_of(DS_BPERMUTE_B32)
                        ? build_constant_shuffle(builder, values[0], values[1])
                        : 0;
     if (!made)

@@ -99,18 +99,15 @@ static Parts constant(Legalizer *legalizer, const IrInst *inst) {
     return value_parts(build_const(&legalizer->builder, shape, bits));
 }
 
-Parts parts_of(Legalizer *legalizer, IrValue value) {
+Parts parts_made_at_use(Legalizer *legalizer, IrValue value) {
     const IrInst *inst = source_inst(legalizer, value);
     Parts *parts = &legalizer->parts[value];
-    if (inst->op == IR_KEEP)
-        return parts_of_kept(legalizer, value);
-    if (parts->form != PARTS_NONE)
-        return *parts;
     switch (inst->op) {
     case IR_CONST: return *parts = constant(legalizer, inst);
     case IR_ZERO: return *parts = filled(legalizer, inst->type, false);
     case IR_UNDEF: return *parts = filled(legalizer, inst->type, true);
     // These may take instructions, which belong where they are used.
+    case IR_KEEP: return parts_of_kept(legalizer, value);
     case IR_CONST_LIST: return listed(legalizer, inst);
     case IR_GLOBAL: return value_parts(symbol_address(legalizer, inst->aux));
     default: DIAG_CHECK(legalizer->arena->diag, inst->op == IR_COPY);
@@ -128,32 +125,31 @@ static IrValue bit_field(Builder *builder, const IrValue *words, unsigned first,
     return build3(builder, IR_ALIGNBIT, IR_I32, word[1], word[0], build_word(builder, first % 32));
 }
 
-Scalar element_at(Legalizer *legalizer, Parts parts, IrType type, uint32_t lane) {
-    if (parts.form == PARTS_SCALAR)
-        return parts.scalar;
-    if (parts.form == PARTS_ELEMENTS)
-        return parts.elements[lane];
+Scalar element_of_words(Legalizer *legalizer, const IrValue *image, IrType type, uint32_t lane) {
     Builder *builder = &legalizer->builder;
     unsigned bits = info_of(legalizer, type)->bits;
+    if (bits > 1 && bits <= 32)
+        return (Scalar){bit_field(builder, image, lane * bits, bits), 0};
     check_scalar(legalizer, type);
     IrValue words[MAX_INTEGER_WORDS];
     for (unsigned done = 0; done < container_of(bits); done += 32)
-        words[done / 32] =
-            done < bits ? bit_field(builder, parts.words, lane * bits + done, MIN(bits - done, 32))
-                        : build_undef(builder, IR_I32);
+        words[done / 32] = done < bits
+                               ? bit_field(builder, image, lane * bits + done, MIN(bits - done, 32))
+                               : build_undef(builder, IR_I32);
     return int_narrow(builder, int_join(builder, container_of(bits), words), container_of(bits),
                       bits);
 }
 
 static void pack_bytes(Builder *builder, const IrValue *pieces, const IrTypeInfo *info,
                        IrValue *words) {
-    unsigned size = info->bits / 8, stride = container_of(info->bits) / 32;
+    unsigned size = info->bits / 8, stride = container_of(info->bits) / 32, lane = 0, byte = 0;
     for (unsigned word = 0; word < words_in(info); word++) {
         ByteSource bytes[4];
         for (unsigned i = 0; i < 4; i++) {
-            unsigned lane = (4 * word + i) / size, byte = (4 * word + i) % size;
             bytes[i] = lane < info->count ? (ByteSource){pieces[lane * stride + byte / 4], byte % 4}
                                           : (ByteSource){0, ANY_BYTE};
+            if (++byte == size)
+                lane++, byte = 0;
         }
         words[word] = build_bytes(builder, bytes);
     }
@@ -188,8 +184,11 @@ const IrValue *words_at(Legalizer *legalizer, Parts parts, IrType type) {
     for (uint32_t lane = 0; lane < info->count; lane++) {
         Scalar element = element_at(legalizer, parts, type, lane);
         if (info->bits == 1)
-            element = int_extend(builder, element, 1, 32, false);
-        int_split(builder, container, element, pieces + (size_t)lane * stride);
+            pieces[lane] = int_extend(builder, element, 1, 32, false).low;
+        else if (container == 32)
+            pieces[lane] = element.low;
+        else
+            int_split(builder, container, element, pieces + (size_t)lane * stride);
     }
     if (info->bits == container || (info->count == 1 && info->bits % 8 == 0))
         return pieces;

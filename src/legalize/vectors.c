@@ -172,14 +172,9 @@ static Lane first_lane(const Legalizer *legalizer, const IrInst *inst, IrType re
 
 static Parts legalize_scalar(Legalizer *legalizer, const IrInst *inst, const IrValue *args) {
     Lane lane = first_lane(legalizer, inst, inst->type, type_of(legalizer, args[0]));
-    for (uint32_t i = 0; i < inst->count; i++) {
-        const Parts *known = &legalizer->parts[args[i]];
+    for (uint32_t i = 0; i < inst->count; i++)
         lane.operands[i] =
-            known->form == PARTS_SCALAR && source_inst(legalizer, args[i])->op != IR_KEEP
-                ? known->scalar
-                : element_at(legalizer, parts_of(legalizer, args[i]), type_of(legalizer, args[i]),
-                             0);
-    }
+            element_at(legalizer, parts_of(legalizer, args[i]), type_of(legalizer, args[i]), 0);
     return scalar_parts(legalize_lane(legalizer, &lane));
 }
 
@@ -242,6 +237,15 @@ static Scalar choose(Builder *builder, Scalar *choices, uint32_t count, IrValue 
     return choices[0];
 }
 
+static void copy_elements(Legalizer *legalizer, Parts vector, IrType type, Scalar *copy) {
+    uint32_t count = info_of(legalizer, type)->count;
+    if (vector.form == PARTS_ELEMENTS)
+        memcpy(copy, vector.elements, count * sizeof *copy);
+    else
+        for (uint32_t i = 0; i < count; i++)
+            copy[i] = element_at(legalizer, vector, type, i);
+}
+
 static Parts extract_element(Legalizer *legalizer, const IrInst *inst) {
     Builder *builder = &legalizer->builder;
     IrType type = type_of(legalizer, inst->args[0]);
@@ -253,8 +257,7 @@ static Parts extract_element(Legalizer *legalizer, const IrInst *inst) {
             element_at(legalizer, vector, type, (uint32_t)const_of(builder, index) % info->count));
     Scalar *choices = new_elements(legalizer, info->count).elements;
     if (info->bits != 8 && info->bits != 16) {
-        for (uint32_t i = 0; i < info->count; i++)
-            choices[i] = element_at(legalizer, vector, type, i);
+        copy_elements(legalizer, vector, type, choices);
         return scalar_parts(choose(builder, choices, info->count, index, 0));
     }
     const IrValue *words = words_at(legalizer, vector, type);
@@ -296,13 +299,16 @@ static Parts insert_element(Legalizer *legalizer, const IrInst *inst) {
     if (!is_known && (info->bits == 8 || info->bits == 16))
         return insert_in_words(legalizer, inst->type, vector, element.low, index);
     Parts result = new_elements(legalizer, info->count);
+    if (is_known) {
+        copy_elements(legalizer, vector, inst->type, result.elements);
+        if (const_of(builder, index) < info->count)
+            result.elements[const_of(builder, index)] = element;
+        return result;
+    }
     for (uint32_t i = 0; i < info->count; i++) {
         Scalar old = element_at(legalizer, vector, inst->type, i);
-        if (is_known)
-            result.elements[i] = const_of(builder, index) == i ? element : old;
-        else
-            result.elements[i] = int_select(
-                builder, build_compare_with(builder, CMP_EQ, IR_I32, index, i), element, old);
+        result.elements[i] = int_select(
+            builder, build_compare_with(builder, CMP_EQ, IR_I32, index, i), element, old);
     }
     return result;
 }

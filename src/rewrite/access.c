@@ -183,11 +183,11 @@ void mark_lds_groups(Builder *builder, IrValue first, unsigned flags) {
 IrValue build_access(Builder *builder, IrOp op, IrType type, IrAccess access, Address address,
                      IrValue value) {
     IrValue offset = build_const(builder, IR_I64, (uint64_t)address.offset);
-    return build_inst(builder, (IrInst){.op = (uint16_t)op,
-                                        .type = type,
-                                        .access = access,
-                                        .count = value ? 3 : 2,
-                                        .args = {address.base, offset, value}});
+    return build_inst(builder, &(IrInst){.op = (uint16_t)op,
+                                         .type = type,
+                                         .access = access,
+                                         .count = value ? 3 : 2,
+                                         .args = {address.base, offset, value}});
 }
 
 static IrAccess best_aligned(const Builder *builder, Address address, IrAccess access) {

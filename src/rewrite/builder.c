@@ -25,17 +25,21 @@ static uint16_t inherited_flags(const Builder *builder, const IrInst *root, IrOp
 static IrValue build_for_rule(Builder *builder, const IrInst *root, IrOp op, IrType type,
                               uint64_t aux, uint32_t count, const IrValue given[3]) {
     // A constant in a rule has the type of its node, which is wrong for a half or a shift amount.
-    IrValue args[3] = {given[0], given[1], given[2]};
+    IrInst inst = {.op = (uint16_t)op,
+                   .flags = inherited_flags(builder, root, op, type),
+                   .type = type,
+                   .aux = (uint32_t)aux,
+                   .count = count,
+                   .args = {given[0], given[1], given[2]}};
     bool is_shift = op == IR_SHL || op == IR_LSHR || op == IR_ASHR;
-    for (unsigned i = 0; i < MIN(count, COUNT_OF(args)) && type == IR_I64; i++)
-        if (is_const(builder, args[i]) && (op == IR_TUPLE || (is_shift && i == 1)))
-            args[i] = build_word(builder, (uint32_t)const_of(builder, args[i]));
-    return build_inst(builder, (IrInst){.op = (uint16_t)op,
-                                        .flags = inherited_flags(builder, root, op, type),
-                                        .type = type,
-                                        .aux = (uint32_t)aux,
-                                        .count = count,
-                                        .args = {args[0], args[1], args[2]}});
+    if (type == IR_I64 && (op == IR_TUPLE || is_shift))
+        for (unsigned i = is_shift; i < 2; i++)
+            if (is_const(builder, given[i]))
+                inst.args[i] = build_word(builder, (uint32_t)const_of(builder, given[i]));
+    builder->depth++;
+    IrValue value = build_inst(builder, &inst);
+    builder->depth--;
+    return value;
 }
 
 #define RULE_NAME(name) fold_##name
@@ -43,7 +47,9 @@ static IrValue build_for_rule(Builder *builder, const IrInst *root, IrOp op, IrT
 #define RULE_VALUE(value) (value)
 #define RULE_CONST(type, bits) build_const(context, type, bits)
 #define RULE_BUILD(op, type, aux, count, ...)                                                      \
-    build_for_rule(context, root, op, type, aux, count, (IrValue[3]){__VA_ARGS__})
+    ((op) == IR_UNDEF                                                                              \
+         ? build_undef(context, type)                                                              \
+         : build_for_rule(context, root, op, type, aux, count, (IrValue[3]){__VA_ARGS__}))
 #define PICKED(value) (context->negated == (value))
 #include "rewrite/guards.h"
 
@@ -58,38 +64,47 @@ static void reserve_values(LegalFunction *function, uint32_t extra, Arena *arena
     function->uses = count ? memcpy(uses, function->uses, count * sizeof *uses) : uses;
 }
 
-static void note_effect(Builder *builder, const IrInst *inst, IrValue value) {
-    for (unsigned space = 0; space < COUNT_OF(builder->last_writes); space++)
-        if (!ir_is_plain_access(inst) || ir_spaces_may_alias(space, inst->access.space))
-            builder->last_writes[space] = value;
-}
-
-static IrValue add_value(Builder *builder, const IrInst *inst, KnownBits known) {
-    IrFunction *ir = builder->ir;
-    if (ir->insts.count == ir->insts.capacity)
-        reserve_values(builder->function, 1, builder->arena);
-    IrValue value = ir->insts.count++;
-    IrInst *added = ir_inst(ir, value);
-    *added = *inst;
+// The value is in no block yet.
+static inline IrValue add_value(Builder *builder, const IrInst *inst, KnownBits known) {
+    LegalFunction *function = builder->function;
+    if (function->ir.insts.count == function->ir.insts.capacity)
+        reserve_values(function, 1, builder->arena);
+    IrValue value = function->ir.insts.count++;
+    IrInst *added = ir_inst(&function->ir, value);
+    memcpy(added, inst, offsetof(IrInst, block));
+    added->block = IR_NO_BLOCK;
     added->next = 0;
     added->location = builder->location;
-    added->block = IR_NO_BLOCK;
-    builder->function->known[value] = known;
-    builder->function->uses[value] = 0;
-    builder->function->has_carries |= inst->op == IR_CARRY;
-    if (legal_has_effect(inst))
-        note_effect(builder, inst, value);
-    if (!ir_op_has(inst->op, OP_FLOATING)) {
-        IrBlock *block = ir_block(ir, builder->block);
-        added->block = builder->block;
-        *(block->last ? &ir_inst(ir, block->last)->next : &block->first) = value;
-        block->last = value;
-    }
+    function->known[value] = known;
+    function->uses[value] = 0;
     return value;
 }
 
-static IrValue add_shared_value(Builder *builder, IrValue *slot, const IrInst *inst,
-                                KnownBits known) {
+static inline IrValue add_to_block(Builder *builder, const IrInst *inst, KnownBits known) {
+    IrValue value = add_value(builder, inst, known);
+    IrFunction *ir = &builder->function->ir;
+    IrBlock *block = ir_block(ir, builder->block);
+    ir_inst(ir, value)->block = builder->block;
+    *(block->last ? &ir_inst(ir, block->last)->next : &block->first) = value;
+    return block->last = value;
+}
+
+static IrValue add_unshared(Builder *builder, const IrInst *inst) {
+    IrValue value = add_to_block(builder, inst, compute_known_bits(builder->function, inst));
+    if (!legal_has_effect(inst))
+        return value;
+    bool is_plain = ir_is_plain_access(inst);
+    for (unsigned space = 0; space < COUNT_OF(builder->last_writes); space++)
+        if (!is_plain || ir_spaces_may_alias(space, inst->access.space))
+            builder->last_writes[space] = value;
+    return value;
+}
+
+// A constant or an undefined value, which belongs to no block.
+static inline IrValue build_floating(Builder *builder, const IrInst *inst, KnownBits known) {
+    IrValue *slot = ir_value_slot(&builder->table, inst);
+    if (*slot)
+        return *slot;
     IrValue value = add_value(builder, inst, known);
     ir_fill_value_slot(&builder->table, slot, value);
     return value;
@@ -115,18 +130,16 @@ Builder builder_start(const LegalFunction *model, uint32_t expected_values, Aren
     return builder;
 }
 
-IrValue build_const(Builder *builder, IrType type, uint64_t bits) {
-    bits &= low_mask(legal_bits(type));
-    IrInst inst = {.op = IR_CONST, .type = type, .args = {(uint32_t)bits, (uint32_t)(bits >> 32)}};
-    inst.type = legal_shape(&inst);
-    IrValue *slot = ir_value_slot(&builder->table, &inst);
-    return *slot ? *slot : add_shared_value(builder, slot, &inst, (KnownBits){~bits, bits});
+IrValue build_shaped_const(Builder *builder, IrType shape, uint64_t bits) {
+    IrInst inst = {.op = IR_CONST, .type = shape, .args = {(uint32_t)bits, (uint32_t)(bits >> 32)}};
+    return build_floating(builder, &inst, (KnownBits){~bits, bits});
 }
 
 IrValue build_undef(Builder *builder, IrType shape) {
     if (shape == IR_I1)
         return build_const(builder, IR_I1, 0);
-    return build_inst(builder, (IrInst){.op = IR_UNDEF, .type = shape});
+    IrInst inst = {.op = IR_UNDEF, .type = shape};
+    return build_floating(builder, &inst, compute_known_bits(builder->function, &inst));
 }
 
 static bool is_scalar_load(const IrInst *load) {
@@ -204,14 +217,9 @@ static bool has_scalar_form(const IrInst *inst) {
     }
 }
 
-static uint16_t uniformity_flags(const Builder *builder, const IrInst *inst) {
-    if (ir_op_has(inst->op, OP_UNIFORM))
-        return 0;
-    unsigned flags = inst->flags;
-    const IrValue *operands = ir_operands(builder->ir, inst);
-    for (uint32_t i = 0; i < inst->count; i++)
-        flags |= built(builder, operands[i])->flags;
-    if (inst->op == IR_BUFFER_LOAD && inst->buffer.is_scalar)
+// `flags` are its own and its operands'.
+static uint16_t uniformity_from(const Builder *builder, const IrInst *inst, unsigned flags) {
+    if (ir_op_has(inst->op, OP_UNIFORM) || (inst->op == IR_BUFFER_LOAD && inst->buffer.is_scalar))
         return 0;
     bool is_load = inst->op == IR_LOAD;
     if ((flags & IR_DIVERGENT) || ir_op_has(inst->op, OP_DIVERGENT) ||
@@ -222,9 +230,16 @@ static uint16_t uniformity_flags(const Builder *builder, const IrInst *inst) {
     return is_load || inst->op == IR_TO_SCALAR ? 0 : flags & IR_VECTOR;
 }
 
-static void put_constant_on_the_right(const Builder *builder, IrInst *inst) {
-    if ((inst->op != IR_CMP && !ir_op_has(inst->op, OP_COMMUTATIVE)) ||
-        !is_const(builder, inst->args[0]))
+static uint16_t uniformity_of_list(const Builder *builder, const IrInst *inst) {
+    unsigned flags = inst->flags;
+    const IrValue *operands = ir_operands(builder->ir, inst);
+    for (uint32_t i = 0; i < inst->count; i++)
+        flags |= built(builder, operands[i])->flags;
+    return uniformity_from(builder, inst, flags);
+}
+
+static void put_constant_on_the_right(IrInst *inst) {
+    if (inst->op != IR_CMP && !ir_op_has(inst->op, OP_COMMUTATIVE))
         return;
     IrValue constant = inst->args[0];
     inst->args[0] = inst->args[1];
@@ -233,50 +248,55 @@ static void put_constant_on_the_right(const Builder *builder, IrInst *inst) {
         inst->aux = predicate_swapped(inst->aux);
 }
 
-static bool can_share(const IrInst *inst) {
-    return !ir_op_has(inst->op, OP_PINNED | OP_TERMINATOR | OP_READS | OP_WRITES | OP_CONVERGENT) ||
-           (inst->op == IR_LOAD && ir_is_plain_access(inst));
-}
+enum { NOT_PURE = OP_PINNED | OP_TERMINATOR | OP_READS | OP_WRITES | OP_CONVERGENT };
 
 // Two loads are equal if they also follow the same write, which stands as a third operand.
 static IrValue version_of(const Builder *builder, const IrInst *load) {
     return load->access.space == SPACE_CONSTANT ? 0 : builder->last_writes[load->access.space];
 }
 
-static IrValue apply_rules(Builder *builder, const IrInst *inst) {
-    uint64_t bits = 0;
-    if (inst->count && is_const(builder, inst->args[0]) && evaluate(builder->function, inst, &bits))
-        return build_const(builder, legal_shape(inst), bits);
-    IrValue folded = 0;
-    if (builder->depth < MAX_RULE_DEPTH) {
-        builder->depth++;
-        log_rule(builder->function->log, fold_match(builder, inst, &folded));
-        builder->depth--;
-    }
-    return folded;
-}
-
-IrValue build_inst(Builder *builder, IrInst inst) {
-    put_constant_on_the_right(builder, &inst);
-    inst.flags = (uint16_t)((inst.flags & ~IR_VECTOR) | uniformity_flags(builder, &inst));
-    if (!can_share(&inst))
-        return add_value(builder, &inst, compute_known_bits(builder->function, &inst));
-    if (inst.op == IR_LOAD)
-        inst.args[2] = version_of(builder, &inst);
-    IrValue folded = apply_rules(builder, &inst);
-    if (folded)
-        return folded;
-    IrValue *slot = ir_value_slot(&builder->table, &inst);
-    IrInst *earlier = ir_inst(builder->ir, *slot);
-    if (*slot && (earlier->block == IR_NO_BLOCK ||
-                  flow_reaches(&builder->function->flow, earlier->block, builder->block))) {
-        earlier->flags &= inst.flags | ~(FAST_MATH_FLAGS | WRAP_FLAGS);
+// An earlier instruction that is the same and in reach, or else a new one.
+static inline IrValue build_shared(Builder *builder, const IrInst *inst) {
+    LegalFunction *function = builder->function;
+    IrValue *slot = ir_value_slot(&builder->table, inst);
+    IrInst *earlier = ir_inst(&function->ir, *slot);
+    if (*slot && flow_reaches(&function->flow, earlier->block, builder->block)) {
+        earlier->flags &= inst->flags | ~(FAST_MATH_FLAGS | WRAP_FLAGS);
         return *slot;
     }
-    KnownBits known = compute_known_bits(builder->function, &inst);
+    KnownBits known = compute_known_bits(function, inst);
     if ((known.zero | known.one) == UINT64_MAX)
-        return build_const(builder, legal_shape(&inst), known.one);
-    return add_shared_value(builder, slot, &inst, known);
+        return build_shaped_const(builder, legal_shape(inst), known.one);
+    function->has_carries |= inst->op == IR_CARRY;
+    IrValue value = add_to_block(builder, inst, known);
+    ir_fill_value_slot(&builder->table, slot, value);
+    return value;
+}
+
+IrValue build_inst(Builder *builder, IrInst *inst) {
+    const IrInst *insts = builder->ir->insts.items;
+    unsigned flags = inst->flags | insts[inst->args[0]].flags | insts[inst->args[1]].flags |
+                     insts[inst->args[2]].flags;
+    if (insts[inst->args[0]].op == IR_CONST) {
+        uint64_t bits = 0;
+        if (!ir_op_has(inst->op, NOT_PURE) && evaluate(builder->function, inst, &bits))
+            return build_const(builder, legal_shape(inst), bits);
+        put_constant_on_the_right(inst);
+    }
+    if (flags & IR_DIVERGENT && !ir_op_has(inst->op, NOT_PURE | OP_UNIFORM)) // the usual case
+        inst->flags |= IR_DIVERGENT | IR_VECTOR;
+    else
+        inst->flags = (inst->flags & ~IR_VECTOR) | uniformity_from(builder, inst, flags);
+    if (ir_op_has(inst->op, NOT_PURE)) {
+        if (inst->op != IR_LOAD || !ir_is_plain_access(inst))
+            return add_unshared(builder, inst);
+        inst->args[2] = version_of(builder, inst);
+    }
+    IrValue folded;
+    if (builder->depth < MAX_RULE_DEPTH &&
+        log_rule(builder->function->log, fold_match(builder, inst, &folded)))
+        return folded;
+    return build_shared(builder, inst);
 }
 
 static uint32_t add_to_pool(Builder *builder, const void *items, uint32_t count) {
@@ -303,8 +323,8 @@ IrValue build_list(Builder *builder, IrOp op, IrType type, uint32_t aux, const I
         inst.args[0] = add_to_pool(builder, operands, count);
     else if (count)
         memcpy(inst.args, operands, count * sizeof *operands);
-    inst.flags = uniformity_flags(builder, &inst);
-    return add_value(builder, &inst, compute_known_bits(builder->function, &inst));
+    inst.flags = uniformity_of_list(builder, &inst);
+    return add_unshared(builder, &inst);
 }
 
 IrValue build_phi(Builder *builder, IrType shape, uint16_t flags, const IrValue *values,
@@ -321,8 +341,8 @@ IrValue build_phi(Builder *builder, IrType shape, uint16_t flags, const IrValue 
     IrInst phi = {.op = IR_PHI, .flags = flags, .type = shape, .count = count};
     phi.args[0] = add_to_pool(builder, values, count);
     add_to_pool(builder, blocks, count);
-    phi.flags |= uniformity_flags(builder, &phi);
-    return add_value(builder, &phi, compute_known_bits(builder->function, &phi));
+    phi.flags |= uniformity_of_list(builder, &phi);
+    return add_unshared(builder, &phi);
 }
 
 IrValue build_freeze(Builder *builder, IrValue value, bool hides_wrap_flags) {
@@ -344,6 +364,8 @@ IrValue build_part(Builder *builder, IrValue tuple, unsigned first, unsigned wor
     const IrInst *inst = built(builder, tuple);
     if (words == legal_words(inst))
         return tuple;
+    if (inst->op == IR_TUPLE && words == 1)
+        return ir_operands(builder->ir, inst)[first];
     if (inst->op == IR_TUPLE) {
         IrValue parts[IR_MAX_WORDS];
         memcpy(parts, ir_operands(builder->ir, inst) + first, words * sizeof *parts);

@@ -52,9 +52,11 @@ typedef struct Builder {
 Builder builder_start(const LegalFunction *model, uint32_t expected_values, Arena *arena,
                       Arena *scratch);
 
-// `inst` has its op, type, aux, flags and up to three operands.
-IrValue build_inst(Builder *builder, IrInst inst);
-IrValue build_const(Builder *builder, IrType type, uint64_t bits);
+// `inst` has its op, type, aux, flags and up to three operands; the other `args` are 0. It may be
+// changed.
+IrValue build_inst(Builder *builder, IrInst *inst);
+// The bits must fit the shape.
+IrValue build_shaped_const(Builder *builder, IrType shape, uint64_t bits);
 IrValue build_undef(Builder *builder, IrType shape);
 // For an instruction with any number of operands, which is neither folded nor shared.
 IrValue build_list(Builder *builder, IrOp op, IrType type, uint32_t aux, const IrValue *operands,
@@ -120,16 +122,20 @@ static inline bool is_vector(const Builder *builder, IrValue value) {
     return built(builder, value)->flags & IR_VECTOR;
 }
 
+static inline IrValue build_const(Builder *builder, IrType type, uint64_t bits) {
+    return build_shaped_const(builder, legal_type_shape(type), bits & low_mask(legal_bits(type)));
+}
+
 static inline IrValue build_aux(Builder *builder, IrOp op, IrType type, uint32_t aux, IrValue a,
                                 IrValue b, IrValue c) {
-    return build_inst(builder, (IrInst){.op = (uint16_t)op,
-                                        .flags = legal_is_float(type) ? builder->flags : 0,
-                                        .type = type,
-                                        .aux = aux,
-                                        .count = c   ? 3
-                                                 : b ? 2
-                                                     : a != 0,
-                                        .args = {a, b, c}});
+    return build_inst(builder, &(IrInst){.op = (uint16_t)op,
+                                         .flags = legal_is_float(type) ? builder->flags : 0,
+                                         .type = type,
+                                         .aux = aux,
+                                         .count = c   ? 3
+                                                  : b ? 2
+                                                      : a != 0,
+                                         .args = {a, b, c}});
 }
 
 static inline IrValue build1(Builder *builder, IrOp op, IrType type, IrValue a) {

@@ -47,8 +47,12 @@ static KnownBits product(KnownBits a, KnownBits b) {
     return (KnownBits){~low_mask(length) | low_mask(zeros), 0};
 }
 
-static KnownBits truncated(KnownBits known, unsigned width) {
-    return (KnownBits){known.zero | ~low_mask(width), known.one & low_mask(width)};
+static KnownBits masked(KnownBits known, uint64_t mask) {
+    return (KnownBits){known.zero | ~mask, known.one & mask};
+}
+
+static KnownBits product_of_24_bits(KnownBits a, KnownBits b) {
+    return product(masked(a, low_mask(24)), masked(b, low_mask(24)));
 }
 
 static KnownBits shifted_right(KnownBits known, unsigned amount) {
@@ -56,7 +60,7 @@ static KnownBits shifted_right(KnownBits known, unsigned amount) {
 }
 
 static KnownBits shifted(const IrInst *inst, KnownBits a, KnownBits amount, unsigned width) {
-    unsigned by = (unsigned)(amount.one % width);
+    unsigned by = (unsigned)(amount.one & (width - 1));
     if (!is_exact(amount)) {
         if (inst->op == IR_LSHR)
             return at_most(~a.zero);
@@ -115,9 +119,9 @@ static KnownBits of_input(const LegalFunction *function, LegalInput input) {
     }
 }
 
-static KnownBits of_integer(const LegalFunction *function, const IrInst *inst, unsigned width) {
+static KnownBits of_integer(const LegalFunction *function, const IrInst *inst) {
     KnownBits a = function->known[inst->args[0]], b = function->known[inst->args[1]];
-    KnownBits c = function->known[inst->args[2]];
+    const KnownBits *c = &function->known[inst->args[2]];
     switch (inst->op) {
     case IR_AND: return (KnownBits){a.zero | b.zero, a.one & b.one};
     case IR_OR: return (KnownBits){a.zero & b.zero, a.one | b.one};
@@ -127,23 +131,26 @@ static KnownBits of_integer(const LegalFunction *function, const IrInst *inst, u
     case IR_ADD: return sum(a, b, 0);
     case IR_SUB: return sum(a, (KnownBits){b.one, b.zero}, 1);
     case IR_MUL: return product(a, b);
-    case IR_MAD_U64: return sum(product(a, b), c, 0);
-    case IR_MUL_U24: return product(truncated(a, 24), truncated(b, 24));
+    case IR_MAD_U64: return sum(product(a, b), *c, 0);
+    case IR_MUL_U24: return product_of_24_bits(a, b);
     case IR_MULHI_U: return shifted_right(product(a, b), 32);
-    case IR_MULHI_U24: return shifted_right(product(truncated(a, 24), truncated(b, 24)), 32);
+    case IR_MULHI_U24: return shifted_right(product_of_24_bits(a, b), 32);
     case IR_SHL:
     case IR_LSHR:
-    case IR_ASHR: return shifted(inst, a, b, width);
-    case IR_ALIGNBIT: return is_exact(c) ? shifted_right(joined(b, a), c.one % 32) : (KnownBits){0};
-    case IR_PERM: return is_exact(c) ? permuted(joined(b, a), c.one) : (KnownBits){0};
+    case IR_ASHR: return shifted(inst, a, b, legal_bits(inst->type));
+    case IR_ALIGNBIT:
+        return is_exact(*c) ? shifted_right(joined(b, a), c->one % 32) : (KnownBits){0};
+    case IR_PERM: return is_exact(*c) ? permuted(joined(b, a), c->one) : (KnownBits){0};
     case IR_UMIN: return at_most(MIN(~a.zero, ~b.zero));
     case IR_UMAX:
     case IR_SMIN: return either(a, b);
     case IR_SMAX: // it is not negative unless both are
-        return (KnownBits){(a.zero & b.zero) | ((a.zero | b.zero) & UINT64_C(1) << (width - 1)), 0};
-    case IR_SELECT: return either(b, c);
+        return (KnownBits){(a.zero & b.zero) |
+                               ((a.zero | b.zero) & UINT64_C(1) << (legal_bits(inst->type) - 1)),
+                           0};
+    case IR_SELECT: return either(b, *c);
     case IR_USUB_SAT: return at_most(~a.zero);
-    case IR_CTPOP: return at_most(width);
+    case IR_CTPOP: return at_most(legal_bits(inst->type));
     case IR_BOUNDED: return (KnownBits){a.zero | ~low_mask(inst->aux), a.one & low_mask(inst->aux)};
     case IR_FREEZE: return inst->aux ? (KnownBits){0} : a;
     case IR_KEEP:
@@ -169,17 +176,19 @@ static bool zero_extends(const IrInst *inst) {
 }
 
 KnownBits compute_known_bits(const LegalFunction *function, const IrInst *inst) {
+    static const uint64_t masks[] = {[IR_I1] = 1, [IR_I32] = UINT32_MAX, [IR_I64] = UINT64_MAX};
     IrType shape = legal_shape(inst);
-    if (shape != IR_I1 && shape != IR_I32 && shape != IR_I64)
+    if (shape == IR_VOID || shape > IR_I64)
         return (KnownBits){0};
+    if (inst->type != shape)
+        return (KnownBits){zero_extends(inst) ? ~low_mask(legal_bits(inst->type)) : ~masks[shape],
+                           0};
     KnownBits known = {0};
-    if (inst->op == IR_PHI)
+    if (!ir_is_pooled(inst))
+        known = of_integer(function, inst);
+    else if (inst->op == IR_PHI)
         known = of_phi(function, inst);
-    else if (zero_extends(inst))
-        known = at_most(low_mask(legal_bits(inst->type)));
-    else if (inst->type == shape && !ir_is_pooled(inst))
-        known = of_integer(function, inst, legal_bits(shape));
-    return truncated(known, legal_bits(shape));
+    return masked(known, masks[shape]);
 }
 
 bool is_sign_of(const LegalFunction *function, IrValue sign, IrValue word) {
@@ -209,7 +218,7 @@ static unsigned sign_bits_by_operation(const LegalFunction *function, const IrIn
     if ((inst->type != IR_I32 && inst->type != IR_I64) || inst->count < 2 || ir_is_pooled(inst))
         return 1;
     const IrInst *second = legal_inst(function, inst->args[1]);
-    unsigned amount = second->op == IR_CONST ? second->args[0] % width : 0;
+    unsigned amount = second->op == IR_CONST ? second->args[0] & (width - 1) : 0;
     switch (inst->op) {
     case IR_ASHR: return sign_bits(function, inst->args[0], depth) + amount;
     case IR_SHL: {

@@ -329,11 +329,71 @@ static Source mix_source(Selector *selector, Source *original) {
     return *original;
 }
 
-// The usual source, into which nothing folds.
-static bool is_plain_dword(const Selector *selector, Source source, IsaType type) {
+// Makes the instruction, with all but its sources.
+static inline MirInst *start_vector(Selector *selector, MirOperand result, IsaOpcode opcode,
+                                    unsigned options, unsigned count, bool is_short) {
+    const IsaInfo *info = &isa_table[opcode];
+    MirInst *inst = emit_inst(selector, opcode, info->defs[1] != TYPE_NONE ? 2 : 1, count);
+    if (!is_short && info->format < FORMAT_VOP3 && isa_has_form(selector->target, opcode, FORM_E64))
+        inst->form = FORM_E64;
+    inst->fields.clamp = options & CLAMP;
+    mir_defs(inst)[0] = result;
+    if (info->defs[1] == TYPE_MASK)
+        mir_defs(inst)[1] = selector->second_result = new_mask(selector);
+    return inst;
+}
+
+// The operand for a source that needs no fitting, whatever the other sources are; or MIR_NONE. That
+// is a dword or a lane mask which is in a register of the right kind already, or a constant.
+static inline MirOperand ready_operand(const Selector *selector, Source source, IsaOpcode opcode,
+                                       IsaType type) {
     IrOp op = inst_of(selector, source.value)->op;
-    return (type == TYPE_I32 || type == TYPE_F32) && op != IR_FNEG && op != IR_FABS &&
-           selector->operands[source.value].kind == MIR_VIRTUAL;
+    if (op == IR_FNEG || op == IR_FABS) {
+        source = fold_signs(selector, source, opcode, type);
+        op = inst_of(selector, source.value)->op;
+    }
+    if (op == IR_F32_FROM_F16 && (opcode == V_FMA_F32 || opcode == V_MAD_F32))
+        return (MirOperand){0};
+    Source plain = resolved(selector, source);
+    MirOperand operand = plain.is_constant ? mir_const((uint32_t)plain.bits) : plain.operand;
+    operand.modifiers = source.modifiers;
+    if (type == TYPE_MASK)
+        return operand.kind == MIR_VIRTUAL && operand.bank == BANK_SGPR &&
+                       !selector->mir->units.items[operand.value].offset
+                   ? operand
+                   : (MirOperand){0};
+    return (type == TYPE_I32 || type == TYPE_F32) && operand.size == 1 && operand.bank != BANK_AGPR
+               ? operand
+               : (MirOperand){0};
+}
+
+// Most instructions can read their sources just as they are. Null if this one cannot.
+static MirInst *emit_if_ready(Selector *selector, MirOperand result, IsaOpcode opcode,
+                              unsigned options, const Source *given) {
+    const IsaInfo *info = &isa_table[opcode];
+    if ((options & ~CLAMP) || (info->flags & ISA_READS_VCC))
+        return NULL;
+    MirOperand operands[ISA_MAX_SRCS];
+    unsigned count = 0, on_bus = 0, literals = 0;
+    for (; count < ISA_MAX_SRCS && info->srcs[count]; count++) {
+        MirOperand operand = ready_operand(selector, given[count], opcode, info->srcs[count]);
+        operands[count] = operand;
+        if (operand.bank == BANK_VGPR)
+            continue;
+        if (operand.kind == MIR_NONE)
+            return NULL;
+        bool is_literal = mir_is_const(operand) &&
+                          !isa_is_inline_constant(selector->target, TYPE_I32, operand.value);
+        literals += is_literal;
+        on_bus += is_literal || !mir_is_const(operand);
+    }
+    if (on_bus > selector->target->processor->constant_bus_limit ||
+        literals > target_has(selector->target, FEATURE_VOP3_LITERAL))
+        return NULL;
+    MirInst *inst = start_vector(selector, result, opcode, options, count, false);
+    for (unsigned i = 0; i < count; i++)
+        mir_srcs(inst)[i] = operands[i];
+    return inst;
 }
 
 static MirInst *emit_vector(Selector *selector, MirOperand result, IsaOpcode opcode,
@@ -344,11 +404,6 @@ static MirInst *emit_vector(Selector *selector, MirOperand result, IsaOpcode opc
     sources[0] = sources[1] = (Source){0};
     for (unsigned i = 0; i < count; i++) {
         IsaType type = info->srcs[i];
-        if (is_plain_dword(selector, given[i], type)) {
-            originals[i] = given[i];
-            sources[i] = resolved(selector, given[i]);
-            continue;
-        }
         originals[i] =
             type == TYPE_V2F32 && info->format == FORMAT_VOP3P
                 ? float_pair(selector, given[i])
@@ -389,16 +444,8 @@ static MirInst *emit_vector(Selector *selector, MirOperand result, IsaOpcode opc
         if (!mir_is_const(operands[i]))
             operands[i].modifiers &= ~MOD_LITERAL;
     }
-    MirInst *inst = emit_inst(selector, opcode, info->defs[1] != TYPE_NONE ? 2 : 1, count);
+    MirInst *inst = start_vector(selector, result, opcode, options, count, is_short);
     memcpy(mir_srcs(inst), operands, count * sizeof *operands);
-    inst->form =
-        !is_short && info->format < FORMAT_VOP3 && isa_has_form(selector->target, opcode, FORM_E64)
-            ? FORM_E64
-            : FORM_PLAIN;
-    inst->fields.clamp = options & CLAMP;
-    mir_defs(inst)[0] = result;
-    if (info->defs[1] == TYPE_MASK)
-        mir_defs(inst)[1] = selector->second_result = new_mask(selector);
     if ((opcode == V_MAD_U64_U32 || opcode == V_MAD_I64_I32) &&
         target_has(selector->target, FEATURE_MAD_U64_FORWARDING_BUG))
         inst->flags |= MIR_EARLY_CLOBBER;
@@ -437,8 +484,10 @@ MirInst *emit_alu_to(Selector *selector, MirOperand result, IsaOpcode opcode, un
                      const Source *sources) {
     if (isa_table[opcode].format <= FORMAT_SOPP)
         return emit_scalar(selector, result, opcode, sources);
-    if (opcode != V_FMA_MIXLO_F16)
-        return emit_vector(selector, result, opcode, options, sources);
+    if (opcode != V_FMA_MIXLO_F16) {
+        MirInst *inst = emit_if_ready(selector, result, opcode, options, sources);
+        return inst ? inst : emit_vector(selector, result, opcode, options, sources);
+    }
     // It keeps the high half of its last source, which is of no interest.
     Source kept = from_operand(in_register(selector, from_value(0), BANK_VGPR, 1));
     return emit_vector(selector, result, opcode, options,

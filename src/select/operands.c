@@ -22,17 +22,6 @@ unsigned size_of(const Selector *selector, const IrInst *inst) {
     return legal_shape(inst) == IR_I1 ? mask_size(selector) : legal_words(inst);
 }
 
-Source resolved(const Selector *selector, Source source) {
-    if (!source.value)
-        return source;
-    const IrInst *inst = inst_of(selector, source.value);
-    Source result = from_operand(selector->operands[source.value]);
-    if (inst->op == IR_CONST)
-        result = from_bits(inst->type == IR_I1 ? -ir_const_bits(inst) : ir_const_bits(inst));
-    result.modifiers = source.modifiers;
-    return result;
-}
-
 Source source_part(const Selector *selector, Source source, unsigned index) {
     const IrInst *inst = inst_of(selector, source.value);
     if (inst->op == IR_TUPLE)

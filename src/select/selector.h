@@ -77,6 +77,18 @@ static inline Source from_operand(MirOperand operand) {
     return (Source){.operand = operand};
 }
 
+// A value becomes the constant or the register that it is.
+static inline Source resolved(const Selector *selector, Source source) {
+    if (!source.value)
+        return source;
+    const IrInst *inst = inst_of(selector, source.value);
+    Source result = from_operand(selector->operands[source.value]);
+    if (inst->op == IR_CONST)
+        result = from_bits(inst->type == IR_I1 ? -ir_const_bits(inst) : ir_const_bits(inst));
+    result.modifiers = source.modifiers;
+    return result;
+}
+
 static inline int64_t offset_of(const Selector *selector, const IrInst *access) {
     return (int64_t)ir_const_bits(inst_of(selector, access->args[1]));
 }
@@ -107,8 +119,6 @@ void emit_copy(Selector *selector, MirOperand to, Source from);
 MirOperand new_mask(Selector *selector);
 unsigned size_of(const Selector *selector, const IrInst *inst);
 Source source_part(const Selector *selector, Source source, unsigned index);
-// A value becomes the constant or the register that it is.
-Source resolved(const Selector *selector, Source source);
 // A constant that an operand of this size can name, or MIR_NONE.
 MirOperand constant_operand(uint64_t bits, unsigned size);
 MirOperand in_register(Selector *selector, Source source, MirBank bank, unsigned size);
