@@ -10,9 +10,8 @@ typedef struct Combiner {
     IrValue *made; // of each old value
     Arena *scratch;
     const IrType *negations;
-    bool *is_summand;   // of each old value: its one user is an i32 add
-    bool *sign_extends; // of each old value: it is a narrow load that is to extend its sign
-    bool has_products;  // so far in this block
+    Survey survey;
+    bool has_products; // so far in this block
 } Combiner;
 
 // A constant is built at its first use. An operand that nothing is needed of was not built.
@@ -147,44 +146,44 @@ static IrValue combine_grouped_buffer(Combiner *combiner, const IrInst *inst, Ac
     return 0;
 }
 
-static IrValue low_half_of(Builder *builder, IrInst inst) {
-    IrValue a = inst.args[0], b = inst.args[1];
-    if (inst.op == IR_MAD_U64 || inst.op == IR_MAD_I64) {
+static IrValue low_half_of(Builder *builder, const IrInst *inst) {
+    IrValue a = inst->args[0], b = inst->args[1];
+    if (inst->op == IR_MAD_U64 || inst->op == IR_MAD_I64) {
         IrValue product = build2(builder, IR_MUL, IR_I32, a, b);
-        return build2(builder, IR_ADD, IR_I32, product, build_low(builder, inst.args[2]));
+        return build2(builder, IR_ADD, IR_I32, product, build_low(builder, inst->args[2]));
     }
-    if (inst.op == IR_ADD || inst.op == IR_SUB) {
+    if (inst->op == IR_ADD || inst->op == IR_SUB) {
         a = build_low(builder, a);
-        return build2(builder, inst.op, IR_I32, a, build_low(builder, b));
+        return build2(builder, inst->op, IR_I32, a, build_low(builder, b));
     }
-    if (inst.op == IR_SELECT) {
+    if (inst->op == IR_SELECT) {
         b = build_low(builder, b);
-        return build_select(builder, a, b, build_low(builder, inst.args[2]));
+        return build_select(builder, a, b, build_low(builder, inst->args[2]));
     }
-    if ((inst.op != IR_SHL && inst.op != IR_LSHR && inst.op != IR_ASHR) ||
+    if ((inst->op != IR_SHL && inst->op != IR_LSHR && inst->op != IR_ASHR) ||
         !known_unsigned_bits(builder->function, b, 5))
         return 0;
     IrValue low = build_low(builder, a);
-    if (inst.op == IR_SHL)
+    if (inst->op == IR_SHL)
         return build2(builder, IR_SHL, IR_I32, low, b);
     return is_vector(builder, a)
                ? build3(builder, IR_ALIGNBIT, IR_I32, build_high(builder, a), low, b)
                : 0;
 }
 
-static IrValue high_half_of(Builder *builder, IrInst inst) {
-    if (inst.op == IR_MAD_U64 && !known_maximum(builder->function, inst.args[2]))
-        return build2(builder, IR_MULHI_U, IR_I32, inst.args[0], inst.args[1]);
-    if (inst.op == IR_MAD_I64 && !known_maximum(builder->function, inst.args[2]))
-        return build2(builder, IR_MULHI_I, IR_I32, inst.args[0], inst.args[1]);
-    if ((inst.op == IR_LSHR || inst.op == IR_ASHR) &&
-        known_unsigned_bits(builder->function, inst.args[1], 5))
-        return build2(builder, inst.op, IR_I32, build_high(builder, inst.args[0]), inst.args[1]);
+static IrValue high_half_of(Builder *builder, const IrInst *inst) {
+    if (inst->op == IR_MAD_U64 && !known_maximum(builder->function, inst->args[2]))
+        return build2(builder, IR_MULHI_U, IR_I32, inst->args[0], inst->args[1]);
+    if (inst->op == IR_MAD_I64 && !known_maximum(builder->function, inst->args[2]))
+        return build2(builder, IR_MULHI_I, IR_I32, inst->args[0], inst->args[1]);
+    if ((inst->op == IR_LSHR || inst->op == IR_ASHR) &&
+        known_unsigned_bits(builder->function, inst->args[1], 5))
+        return build2(builder, inst->op, IR_I32, build_high(builder, inst->args[0]), inst->args[1]);
     return 0;
 }
 
 // These give something simpler that has the same demanded bits, or 0.
-static IrValue narrow_pair(Builder *builder, IrInst inst, uint64_t demanded) {
+static IrValue narrow_pair(Builder *builder, const IrInst *inst, uint64_t demanded) {
     IrValue low = demanded >> 32 ? 0 : low_half_of(builder, inst);
     IrValue high = (uint32_t)demanded ? 0 : high_half_of(builder, inst);
     if (!low && !high)
@@ -204,16 +203,16 @@ static IrValue narrow_float_pair(Builder *builder, IrInst inst, uint64_t demande
     return build_pair(builder, is_high ? other : lane, is_high ? lane : other);
 }
 
-static IrValue narrow_word(Builder *builder, IrInst inst, uint64_t demanded) {
-    IrValue a = inst.args[0], b = inst.args[1];
+static IrValue narrow_word(Builder *builder, const IrInst *inst, uint64_t demanded) {
+    IrValue a = inst->args[0], b = inst->args[1];
     uint64_t a_bits = known_maximum(builder->function, a),
              b_bits = known_maximum(builder->function, b);
-    switch (inst.op) {
+    switch (inst->op) {
     case IR_AND: return demanded & a_bits & ~builder->function->known[b].one ? 0 : a;
     case IR_OR:
     case IR_XOR: return !(demanded & b_bits) ? a : !(demanded & a_bits) ? b : 0;
     case IR_MUL:
-        return demanded >> 24 || !(inst.flags & IR_VECTOR)
+        return demanded >> 24 || !(inst->flags & IR_VECTOR)
                    ? 0
                    : build2(builder, IR_MUL_U24, IR_I32, a, b);
     case IR_ASHR:
@@ -226,63 +225,67 @@ static IrValue narrow_word(Builder *builder, IrInst inst, uint64_t demanded) {
     }
 }
 
-static IrValue combine_plain(Combiner *combiner, IrValue value) {
-    Builder *builder = &combiner->builder;
-    const IrInst *old = legal_inst(combiner->old, value);
-    IrInst inst = {old->op, old->flags, old->type, {old->aux}, old->count};
-    if (old->count) // it follows the operands, which may have become uniform
-        inst.flags &= ~IR_DIVERGENT;
+// The old instruction on the new operands. It has no wrap flags, since an operand's other bits may
+// have changed, and its uniformity is left to follow theirs.
+static inline IrInst with_new_operands(Combiner *combiner, const IrInst *old) {
+    unsigned stale = (old->count ? IR_DIVERGENT : 0) | (old->op == IR_LOAD ? 0 : WRAP_FLAGS);
+    IrInst inst = {old->op, (uint16_t)(old->flags & ~stale), old->type, {old->aux}, old->count};
     for (uint32_t i = 0; i < old->count; i++)
         inst.args[i] = made(combiner, old->args[i]);
-    uint64_t demanded = combiner->demanded[value];
-    if (inst.op == IR_LOOSE || inst.op == IR_BOUNDED)
-        return inst.args[0];
-    if (inst.op == IR_FREEZE) // this pass leaves no wrap flags
-        return build_freeze(builder, inst.args[0], false);
-    if (inst.op == IR_PART)
-        return build_part(builder, inst.args[0], inst.aux, legal_words(&inst));
-    IrValue simpler = 0;
-    if (inst.count >= 2 && legal_shape(&inst) == inst.type && inst.op != IR_LOAD)
-        simpler = inst.type == IR_I32   ? narrow_word(builder, inst, demanded)
-                  : inst.type == IR_I64 ? narrow_pair(builder, inst, demanded)
-                                        : 0;
-    if (inst.type == IR_V2F32 && is_lanewise_float(inst.op))
-        simpler = narrow_float_pair(builder, inst, demanded);
+    return inst;
+}
+
+static IrValue combine_integer(Builder *builder, IrInst *inst, uint64_t demanded) {
+    IrValue simpler = inst->type == IR_I32 ? narrow_word(builder, inst, demanded)
+                                           : narrow_pair(builder, inst, demanded);
     if (simpler) {
         // The claim "narrowing": a value is, in these bits, an operation on these operands.
-        if (inst.type != IR_V2F32)
-            LOG_REWRITE(builder, "narrowing", simpler, demanded, inst.op, inst.type, inst.args[0],
-                        inst.args[1], inst.args[2]);
+        LOG_REWRITE(builder, "narrowing", simpler, demanded, inst->op, inst->type, inst->args[0],
+                    inst->args[1], inst->args[2]);
         return simpler;
     }
-    if (inst.op != IR_LOAD)
-        inst.flags &= ~WRAP_FLAGS; // an operand's other bits may have changed
-    else if (combiner->sign_extends[value])
-        inst.flags |= IR_NSW;
-    IrValue result = build_inst(builder, &inst);
-    if (inst.op == IR_OR && inst.type == IR_I32 && is_vector(builder, result) &&
+    IrValue result = build_inst(builder, inst);
+    if (inst->op == IR_OR && inst->type == IR_I32 && is_vector(builder, result) &&
         built(builder, result)->op == IR_OR)
         simpler = build_byte_shuffle(builder, result, (uint32_t)demanded);
     return simpler ? simpler : result;
 }
 
-static IrValue combine_inst(Combiner *combiner, IrValue value) {
-    const IrInst *inst = legal_inst(combiner->old, value);
-    AccessGroup *group = combiner->groups[value];
-    if (group && ir_op_has(inst->op, OP_BUFFER_ACCESS))
-        return combine_grouped_buffer(combiner, inst, group);
-    if (group && inst->op == IR_LOAD)
-        return combine_grouped_load(combiner, value, group);
-    if (group) {
-        combine_grouped_store(combiner, inst, group);
-        return 0;
+static IrValue combine_pure(Combiner *combiner, IrValue value) {
+    Builder *builder = &combiner->builder;
+    const IrInst *old = legal_inst(combiner->old, value);
+    if (old->op == IR_PART)
+        return build_part(builder, made(combiner, old->args[0]), old->aux, legal_words(old));
+    if (old->op == IR_PHI)
+        return combine_phi(combiner, old);
+    if (old->count > IR_INLINE_OPERANDS || (old->op == IR_TUPLE && old->count > 2))
+        return combine_list(combiner, old);
+    IrInst inst = with_new_operands(combiner, old);
+    uint64_t demanded = combiner->demanded[value];
+    if (inst.type == IR_I32 || inst.type == IR_I64) {
+        if (inst.op == IR_LOOSE || inst.op == IR_BOUNDED)
+            return inst.args[0];
+        if (inst.op != IR_FREEZE && inst.op != IR_TUPLE)
+            return combine_integer(builder, &inst, demanded);
     }
-    if (inst->op == IR_PHI)
-        return combine_phi(combiner, inst);
-    if (inst->count > IR_INLINE_OPERANDS || inst->op == IR_TUPLE || inst->op == IR_CALL ||
-        inst->op == IR_ASM || inst->op == IR_RETURN)
-        return combine_list(combiner, inst);
-    return combine_plain(combiner, value);
+    if (inst.op == IR_FREEZE) // this pass leaves no wrap flags
+        return build_freeze(builder, inst.args[0], false);
+    IrValue lane = inst.type == IR_V2F32 && is_lanewise_float(inst.op)
+                       ? narrow_float_pair(builder, inst, demanded)
+                       : 0;
+    return lane ? lane : build_inst(builder, &inst);
+}
+
+// One that is in no group of accesses.
+static IrValue combine_lone_effect(Combiner *combiner, IrValue value) {
+    const IrInst *old = legal_inst(combiner->old, value);
+    if (old->count > IR_INLINE_OPERANDS || old->op == IR_CALL || old->op == IR_ASM ||
+        old->op == IR_RETURN)
+        return combine_list(combiner, old);
+    IrInst inst = with_new_operands(combiner, old);
+    if (combiner->survey.sign_extends[value])
+        inst.flags |= IR_NSW;
+    return build_inst(&combiner->builder, &inst);
 }
 
 // Leaves the value as the negation of its negative, which its users take as a modifier or cancel.
@@ -306,7 +309,7 @@ static IrValue improve(Combiner *combiner, IrValue old, IrValue result) {
         return push_negation(builder, result, combiner->negations[old]);
     combiner->has_products |=
         inst->op == IR_MUL || inst->op == IR_MUL_U24 || inst->op == IR_MUL_I24;
-    if (inst->op != IR_ADD || inst->type != IR_I32 || combiner->is_summand[old] ||
+    if (inst->op != IR_ADD || inst->type != IR_I32 || combiner->survey.is_summand[old] ||
         !combiner->has_products)
         return result;
     IrValue with_dots = build_dot_products(builder, result, (uint32_t)combiner->demanded[old]);
@@ -329,34 +332,49 @@ static void log_access(Combiner *combiner, IrValue value) {
                     made(combiner, is_load ? value : inst->args[2]), combiner->demanded[value]);
     else if (is_only_volatile(inst))
         LOG_REWRITE(builder, "volatile", inst->aux);
-    else if (ir_op_has(inst->op, OP_READS | OP_WRITES | OP_TERMINATOR))
+    else
         log_rewrite(builder, "barrier", NULL, 0);
 }
 
-static void combine_block(Combiner *combiner, IrBlockId block) {
-    Builder *builder = &combiner->builder;
-    const IrFunction *old = &combiner->old->ir;
-    builder->block = block;
-    combiner->has_products = false;
-    IR_FOR_EACH_INST (value, old, block) {
-        if (!combiner->demanded[value])
-            continue;
-        builder->location = ir_inst(old, value)->location;
-        IrValue first = builder->function->ir.insts.count;
-        IrValue result = combiner->made[value] =
-            improve(combiner, value, combine_inst(combiner, value));
-        if (ir_inst(old, value)->flags & IR_LDS_GROUPS) {
-            const AccessGroup *group = combiner->groups[value];
-            mark_lds_groups(builder, first, group ? group->flags : ir_inst(old, value)->flags);
-        }
-        builder->function->uses[result] += combiner->old->uses[value];
-        if (builder->function->rewrites)
-            log_access(combiner, value);
-    }
-    FOR_EACH (uint32_t, successor, ir_block(old, block)->succs) {
+static void end_block(Combiner *combiner, IrBlockId block) {
+    FOR_EACH (uint32_t, successor, ir_block(&combiner->old->ir, block)->succs) {
         if (*successor <= block)
             close_loop(combiner, *successor);
     }
+    combiner->builder.block = block + 1;
+    combiner->has_products = false;
+}
+
+static IrValue combine_effect(Combiner *combiner, IrValue value) {
+    Builder *builder = &combiner->builder;
+    const IrInst *inst = legal_inst(combiner->old, value);
+    AccessGroup *group = combiner->groups[value];
+    IrValue first = builder->function->ir.insts.count, result = 0;
+    if (!group)
+        result = combine_lone_effect(combiner, value);
+    else if (ir_op_has(inst->op, OP_BUFFER_ACCESS))
+        result = combine_grouped_buffer(combiner, inst, group);
+    else if (inst->op == IR_LOAD)
+        result = combine_grouped_load(combiner, value, group);
+    else
+        combine_grouped_store(combiner, inst, group);
+    if (inst->flags & IR_LDS_GROUPS)
+        mark_lds_groups(builder, first, group ? group->flags : inst->flags);
+    return result;
+}
+
+static void combine_value(Combiner *combiner, IrValue value) {
+    Builder *builder = &combiner->builder;
+    const IrInst *inst = legal_inst(combiner->old, value);
+    bool is_effect = ir_op_has(inst->op, OP_READS | OP_WRITES | OP_TERMINATOR);
+    builder->location = inst->location;
+    IrValue result = is_effect ? combine_effect(combiner, value) : combine_pure(combiner, value);
+    result = combiner->made[value] = improve(combiner, value, result);
+    builder->function->uses[result] += combiner->old->uses[value];
+    if (is_effect && builder->function->rewrites)
+        log_access(combiner, value);
+    if (!inst->next)
+        end_block(combiner, inst->block);
 }
 
 // As find_demanded_bits counts them, but without the bits.
@@ -382,48 +400,20 @@ void count_legal_uses(LegalFunction *function) {
     }
 }
 
-// The narrow load whose sign this shift extends, if nothing else reads it; or 0. Once the load does
-// that itself, a rule drops the shifts.
-static IrValue load_extended_by(const LegalFunction *function, const IrInst *ashr) {
-    const IrInst *shl = legal_inst(function, ashr->args[0]);
-    const IrInst *amount = legal_inst(function, ashr->args[1]);
-    if (shl->op != IR_SHL || shl->args[1] != ashr->args[1] || amount->op != IR_CONST ||
-        function->uses[ashr->args[0]] != 1)
-        return 0;
-    const IrInst *load = legal_inst(function, shl->args[0]);
-    bool is_extended = load->op == IR_LOAD && legal_bits(load->type) < 32 &&
-                       legal_bits(load->type) + amount->args[0] == 32;
-    return is_extended && function->uses[shl->args[0]] == 1 && load->access.space != SPACE_CONSTANT
-               ? shl->args[0]
-               : 0;
-}
-
 LegalFunction *combine(LegalFunction *function, Arena *arena, Arena *scratch) {
-    uint32_t count = function->ir.insts.count, alive = 0;
     const uint64_t *demanded = find_demanded_bits(function, scratch);
-    bool *is_summand = NEW_ARRAY(scratch, bool, count);
-    bool *sign_extends = NEW_ARRAY(scratch, bool, count);
-    for (IrValue value = 0; value < count; value++) {
-        const IrInst *inst = legal_inst(function, value);
-        alive += demanded[value] != 0;
-        if (inst->op == IR_ASHR && inst->type == IR_I32 && demanded[value])
-            sign_extends[load_extended_by(function, inst)] = true;
-        for (unsigned i = 0; i < 2 && inst->op == IR_ADD && inst->type == IR_I32 && demanded[value];
-             i++)
-            is_summand[inst->args[i]] = function->uses[inst->args[i]] == 1 &&
-                                        legal_inst(function, inst->args[i])->block == inst->block;
-    }
-    Combiner combiner = {builder_start(function, alive + alive / 4 + 32, arena, scratch),
+    Survey survey = survey_instructions(function, demanded, scratch);
+    uint32_t expected = survey.live.count + survey.live.count / 2 + 32; // constants are not listed
+    Combiner combiner = {builder_start(function, expected, arena, scratch),
                          function,
                          demanded,
-                         group_accesses(function, demanded, scratch),
-                         NEW_ARRAY(scratch, IrValue, count),
+                         group_accesses(function, demanded, &survey, scratch),
+                         NEW_ARRAY(scratch, IrValue, function->ir.insts.count),
                          scratch,
-                         choose_negations(function, demanded, scratch),
-                         is_summand,
-                         sign_extends};
-    for (IrBlockId block = 0; block < function->ir.blocks.count; block++)
-        combine_block(&combiner, block);
+                         choose_negations(function, &survey, scratch),
+                         survey};
+    FOR_EACH (const IrValue, value, survey.live)
+        combine_value(&combiner, *value);
     count_legal_uses(combiner.builder.function);
     return combiner.builder.function;
 }

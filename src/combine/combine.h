@@ -12,6 +12,17 @@ uint64_t *find_demanded_bits(LegalFunction *function, Arena *arena);
 
 void count_legal_uses(LegalFunction *function);
 
+// The lists have the demanded instructions in the order of their blocks.
+typedef struct Survey {
+    IndexVector live;      // all of them
+    IndexVector effects;   // those that read, write or end a block
+    IndexVector negations; // the fnegs
+    bool *is_summand;      // of each value: its one user is an i32 add in its block
+    bool *sign_extends;    // of each value: it is a narrow load that is to extend its sign
+} Survey;
+
+Survey survey_instructions(const LegalFunction *function, const uint64_t *demanded, Arena *arena);
+
 // Loads, or stores, of neighbouring bytes that become one. It takes the place of the first load or
 // the last store.
 typedef struct AccessGroup {
@@ -25,12 +36,14 @@ typedef struct AccessGroup {
     IrValue leader;    // the member with the lowest address, which names it in the log
 } AccessGroup;
 
-// The group of each load and store that has one. A lone load has one if it can be narrowed.
-AccessGroup **group_accesses(const LegalFunction *function, const uint64_t *demanded, Arena *arena);
+// For each of the survey's `effects`, by value, its group or null. A lone load has one if it can be
+// narrowed.
+AccessGroup **group_accesses(const LegalFunction *function, const uint64_t *demanded,
+                             const Survey *survey, Arena *arena);
 
 // For each value whose negative is the better one to compute, the type of that negation; otherwise
 // void. Null if there is no negation.
-IrType *choose_negations(const LegalFunction *function, const uint64_t *demanded, Arena *arena);
+IrType *choose_negations(const LegalFunction *function, const Survey *survey, Arena *arena);
 
 // The same sum, in its `demanded` bits, with dot products in it; or 0 if it has none.
 IrValue build_dot_products(Builder *builder, IrValue root, uint32_t demanded);

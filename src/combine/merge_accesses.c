@@ -100,7 +100,7 @@ static void make_group(const Merger *merger, const Member *members, unsigned cou
     }
 }
 
-static void close_window(const Merger *merger, Window *window, bool is_load) {
+static void group_window(const Merger *merger, Window *window, bool is_load) {
     sort(window);
     for (unsigned first = 0, count = 0; first < window->count; first += count) {
         const Member *member = &window->members[first];
@@ -109,6 +109,11 @@ static void close_window(const Merger *merger, Window *window, bool is_load) {
         if (count > 1 || member->end - member->start < size)
             make_group(merger, member, count);
     }
+}
+
+static inline void close_window(const Merger *merger, Window *window, bool is_load) {
+    if (window->count)
+        group_window(merger, window, is_load);
     window->count = 0;
 }
 
@@ -170,11 +175,10 @@ static void pass_volatile(Merger *merger, const IrInst *inst) {
         merger->stores_passed.members[merger->stores_passed.count++] = whole_space;
 }
 
-static void group_block(Merger *merger, IrBlockId block) {
-    IR_FOR_EACH_INST (value, &merger->function->ir, block) {
+static void group_block(Merger *merger, IndexVector effects) {
+    FOR_EACH (const IrValue, effect, effects) {
+        IrValue value = *effect;
         const IrInst *inst = legal_inst(merger->function, value);
-        if (!ir_op_has(inst->op, OP_READS | OP_WRITES | OP_TERMINATOR) || !merger->demanded[value])
-            continue;
         bool is_plain =
             (inst->op == IR_LOAD || inst->op == IR_STORE) && !inst->access.is_volatile &&
             !inst->access.ordering &&
@@ -220,12 +224,11 @@ static IrValue buffer_base(const Merger *merger, IrValue value) {
 }
 
 // Buffers are global memory of which nothing is known, so only accesses of LDS can be passed.
-static void group_buffers(Merger *merger, IrBlockId block) {
-    IR_FOR_EACH_INST (value, &merger->function->ir, block) {
+static void group_buffers(Merger *merger, IndexVector effects) {
+    FOR_EACH (const IrValue, effect, effects) {
+        IrValue value = *effect;
         const IrInst *inst = legal_inst(merger->function, value);
-        if (!ir_op_has(inst->op, OP_READS | OP_WRITES | OP_TERMINATOR) ||
-            !merger->demanded[value] ||
-            (ir_is_plain_access(inst) && inst->access.space == SPACE_LDS))
+        if (ir_is_plain_access(inst) && inst->access.space == SPACE_LDS)
             continue;
         if (!is_plain_buffer_access(merger->function, inst)) {
             close_loads(merger);
@@ -244,19 +247,25 @@ static void group_buffers(Merger *merger, IrBlockId block) {
 }
 
 AccessGroup **group_accesses(const LegalFunction *function, const uint64_t *demanded,
-                             Arena *arena) {
+                             const Survey *survey, Arena *arena) {
     Merger merger;
     merger.function = function;
     merger.demanded = demanded;
     merger.arena = arena;
-    merger.groups = NEW_ARRAY(arena, AccessGroup *, function->ir.insts.count);
+    merger.groups = NEW_UNSET(arena, AccessGroup *, function->ir.insts.count);
     merger.invariant_loads.count = merger.loads.count = merger.stores.count =
         merger.stores_passed.count = 0;
-    for (IrBlockId block = 0; block < function->ir.blocks.count; block++) {
+    IndexVector block = {survey->effects.items};
+    FOR_EACH (IrValue, effect, survey->effects) {
+        merger.groups[*effect] = NULL;
+        block.count++;
+        if (!ir_op_has(legal_inst(function, *effect)->op, OP_TERMINATOR))
+            continue;
         merger.has_buffers = false;
         group_block(&merger, block);
         if (merger.has_buffers)
             group_buffers(&merger, block);
+        block = (IndexVector){effect + 1};
     }
     return merger.groups;
 }

@@ -30,22 +30,25 @@ static bool takes_negation(const IrInst *user, unsigned index, IrType type) {
     }
 }
 
-IrType *choose_negations(const LegalFunction *function, const uint64_t *demanded, Arena *arena) {
+IrType *choose_negations(const LegalFunction *function, const Survey *survey, Arena *arena) {
     const IrFunction *ir = &function->ir;
-    IrType *negated = NULL;
-    for (IrValue value = 1; value < ir->insts.count; value++) {
-        if (ir_inst(ir, value)->op != IR_FNEG || !demanded[value])
-            continue;
-        negated = negated ? negated : NEW_ARRAY(arena, IrType, ir->insts.count);
-        negated[ir_inst(ir, value)->args[0]] = ir_inst(ir, value)->type;
-    }
-    if (!negated)
+    if (!survey->negations.count)
         return NULL;
+    IrType *negated = NEW_ARRAY(arena, IrType, ir->insts.count);
+    bool *is_involved = NEW_ARRAY(arena, bool, ir->insts.count); // a negation, or its operand
+    FOR_EACH (const IrValue, value, survey->negations) {
+        const IrInst *negation = ir_inst(ir, *value);
+        negated[negation->args[0]] = negation->type;
+        is_involved[*value] = is_involved[negation->args[0]] = true;
+    }
     enum { WANTS_NEGATIVE = 1, WANTS_POSITIVE = 2 };
     uint8_t *wants = NEW_ARRAY(arena, uint8_t, ir->insts.count);
-    for (IrValue value = 1; value < ir->insts.count; value++) {
-        const IrInst *user = ir_inst(ir, value);
-        for (uint32_t i = 0; demanded[value] && i < user->count; i++) {
+    FOR_EACH (const IrValue, value, survey->live) {
+        const IrInst *user = ir_inst(ir, *value);
+        if (!ir_is_pooled(user) && !is_involved[user->args[0]] && !is_involved[user->args[1]] &&
+            !is_involved[user->args[2]])
+            continue;
+        for (uint32_t i = 0; i < user->count; i++) {
             IrValue operand = ir_operands(ir, user)[i];
             const IrInst *inst = ir_inst(ir, operand);
             if (inst->op == IR_FNEG && !takes_negation(user, i, inst->type))
@@ -54,8 +57,8 @@ IrType *choose_negations(const LegalFunction *function, const uint64_t *demanded
                 wants[operand] |= WANTS_POSITIVE;
         }
     }
-    for (IrValue value = 1; value < ir->insts.count; value++)
-        if (wants[value] != WANTS_NEGATIVE)
-            negated[value] = IR_VOID;
+    FOR_EACH (const IrValue, value, survey->negations)
+        if (wants[ir_inst(ir, *value)->args[0]] != WANTS_NEGATIVE)
+            negated[ir_inst(ir, *value)->args[0]] = IR_VOID;
     return negated;
 }

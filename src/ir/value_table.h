@@ -20,18 +20,19 @@ static inline IrValueTable ir_value_table(const IrFunction *function, uint32_t e
 
 // In legal IR, some flags say where a value lives or how it is loaded.
 static inline bool ir_can_share(const IrFunction *function, const IrInst *a, const IrInst *b) {
-    return a->op == b->op && ir_const_bits(a) == ir_const_bits(b) && a->args[2] == b->args[2] &&
-           a->type == b->type && a->aux == b->aux && a->count == b->count &&
+    return a->args[0] == b->args[0] && a->args[1] == b->args[1] && a->args[2] == b->args[2] &&
+           a->op == b->op && a->type == b->type && a->aux == b->aux && a->count == b->count &&
            !((a->flags ^ b->flags) & (a->op == IR_LOAD ? IR_NSW : IR_DIVERGENT) &&
              function->is_legal);
 }
 
 // The slot that holds an equal instruction, or the empty one where it would go.
 static inline IrValue *ir_value_slot(const IrValueTable *table, const IrInst *inst) {
-    uint64_t first = ir_const_bits(inst) * UINT64_C(0x9e3779b97f4a7c15);
-    uint64_t second = (uint64_t)inst->args[2] << 32 ^ (uint64_t)inst->aux << 18 ^ inst->type << 10;
-    uint64_t hash = (first >> 29 ^ first ^ second ^ inst->op) * UINT64_C(0xd6e8feb86659fd93);
-    for (uint32_t at = (uint32_t)(hash >> 32);; at++) {
+    // Multiplicative hashing, of which the top bits are the good ones.
+    uint32_t hash = inst->args[0] * 0x9e3779b1U + inst->args[1] * 0x85ebca6bU +
+                    inst->args[2] * 0xc2b2ae35U + inst->aux * 0x27d4eb2fU +
+                    inst->type * 0x165667b1U + inst->op * 0xd6e8feb9U;
+    for (uint32_t at = (uint32_t)((uint64_t)hash * table->mask >> 32);; at++) {
         IrValue *slot = &table->slots[at & table->mask];
         if (!*slot || ir_can_share(table->function, ir_inst(table->function, *slot), inst))
             return slot;

@@ -255,8 +255,6 @@ static Scalar legalize_bfloat(Legalizer *legalizer, Lane *lane) {
 
 bool legalize_float(Legalizer *legalizer, Lane *lane, Scalar *result) {
     IrType type = lane->operand_type;
-    if (!legal_is_float(type))
-        return false;
     if (type == IR_BF16)
         *result = legalize_bfloat(legalizer, lane);
     else if (!(result->low = float_result(legalizer, lane, type)))

@@ -49,6 +49,8 @@ typedef struct PhiEdge {
 } PhiEdge;
 
 typedef struct Phis {
+    IndexVector values;  // the source's, in the order of their blocks
+    uint32_t made_count; // of those
     VECTOR(PhiEdge) edges;
     uint32_t *first_edge; // of each block, plus one
     IndexVector *slots;   // of each phi: slot by slot, the operand from each predecessor
@@ -59,13 +61,13 @@ typedef struct Phis {
 static Phis index_phis(const IrFunction *source, Arena *arena) {
     Phis phis = {.first_edge = NEW_ARRAY(arena, uint32_t, source->blocks.count),
                  .number = NEW_UNSET(arena, uint32_t, source->insts.count)};
-    uint32_t count = 0;
     for (IrBlockId block = 1; block < source->blocks.count; block++) {
         IR_FOR_EACH_INST (value, source, block) {
             const IrInst *phi = ir_inst(source, value);
             if (phi->op != IR_PHI)
                 continue;
-            phis.number[value] = count++;
+            phis.number[value] = phis.values.count;
+            PUSH(arena, phis.values, value);
             for (uint32_t i = 0; i < phi->count; i++) {
                 uint32_t *first = &phis.first_edge[ir_phi_blocks(source, phi)[i]];
                 PUSH(arena, phis.edges, (PhiEdge){value, i, *first});
@@ -73,8 +75,8 @@ static Phis index_phis(const IrFunction *source, Arena *arena) {
             }
         }
     }
-    phis.slots = NEW_ARRAY(arena, IndexVector, count);
-    phis.loop_phis = NEW_ARRAY(arena, IrValue *, count);
+    phis.slots = NEW_ARRAY(arena, IndexVector, phis.values.count);
+    phis.loop_phis = NEW_ARRAY(arena, IrValue *, phis.values.count);
     return phis;
 }
 
@@ -128,9 +130,11 @@ static IrValue *make_phis(Legalizer *legalizer, const Phis *phis, IrValue source
 
 // All of a block's phis come before anything that is made from them.
 static void legalize_phis(Legalizer *legalizer, Phis *phis) {
-    IR_FOR_EACH_INST (value, legalizer->source, legalizer->builder.block) {
-        if (source_inst(legalizer, value)->op == IR_PHI)
-            phis->loop_phis[phis->number[value]] = make_phis(legalizer, phis, value);
+    for (; phis->made_count < phis->values.count; phis->made_count++) {
+        IrValue value = phis->values.items[phis->made_count];
+        if (source_inst(legalizer, value)->block != legalizer->builder.block)
+            return;
+        phis->loop_phis[phis->made_count] = make_phis(legalizer, phis, value);
     }
 }
 

@@ -18,8 +18,7 @@ IrValue one_value_of(Legalizer *legalizer, IrValue source) {
 Parts parts_of_one_value(Legalizer *legalizer, IrValue value, IrType type) {
     unsigned count = words_in(info_of(legalizer, type));
     IrValue *words = NEW_UNSET(legalizer->arena, IrValue, count);
-    for (unsigned i = 0; i < count; i++)
-        words[i] = build_part(&legalizer->builder, value, i, 1);
+    build_dwords(&legalizer->builder, value, count, words);
     return parts_from_words(legalizer, words, type);
 }
 

@@ -11,8 +11,10 @@ static Scalar legalize_lane(Legalizer *legalizer, Lane *lane) {
     Scalar result = {0};
     const IrInst *inst = lane->inst;
     legalizer->builder.flags = float_flags(legalizer, inst);
-    if (!legalize_integer(legalizer, lane, &result) && !legalize_float(legalizer, lane, &result) &&
-        !legalize_conversion(legalizer, lane, &result))
+    bool is_arithmetic = legal_is_float(lane->operand_type)
+                             ? legalize_float(legalizer, lane, &result)
+                             : legalize_integer(legalizer, lane, &result);
+    if (!is_arithmetic && !legalize_conversion(legalizer, lane, &result))
         refuse(legalizer, ir_op_spelling(inst->op), lane->type);
     legalizer->builder.flags = 0;
     // The claim: unless the operation gives poison, the result and its second part have its bits.
@@ -219,8 +221,11 @@ Parts legalize_lanewise(Legalizer *legalizer, const IrInst *inst) {
 }
 
 static IrValue lane_index(Legalizer *legalizer, IrValue index) {
-    Scalar scalar = element_at(legalizer, parts_of(legalizer, index), type_of(legalizer, index), 0);
-    unsigned bits = info_of(legalizer, type_of(legalizer, index))->bits;
+    const IrInst *inst = source_inst(legalizer, index);
+    if (inst->op == IR_CONST && inst->type == IR_I64)
+        return build_word(&legalizer->builder, inst->args[0]);
+    Scalar scalar = element_at(legalizer, parts_of(legalizer, index), inst->type, 0);
+    unsigned bits = info_of(legalizer, inst->type)->bits;
     return int_extend(&legalizer->builder, scalar, bits, 32, false).low;
 }
 

@@ -12,7 +12,7 @@ typedef enum Exactness {
     IN_BOUNDS = IR_NUW | IR_EXACT
 } Exactness;
 
-static Address split(Builder *builder, IrValue value, Exactness exactness, unsigned depth);
+static inline Address split(Builder *builder, IrValue value, Exactness exactness, unsigned depth);
 
 static bool is_exact(const Builder *builder, const IrInst *inst, Exactness exactness) {
     if ((inst->flags & exactness) == exactness)
@@ -43,7 +43,8 @@ static Address split_sum(Builder *builder, IrValue value, IrInst sum, Exactness 
     Address b = split(builder, sum.args[1], exactness, depth);
     if (!a.offset && !b.offset)
         return (Address){value, 0};
-    IrValue base = build2(builder, IR_ADD, sum.type, a.base, b.base);
+    IrValue base =
+        is_const(builder, sum.args[1]) ? a.base : build2(builder, IR_ADD, sum.type, a.base, b.base);
     return (Address){base, (int64_t)((uint64_t)a.offset + (uint64_t)b.offset)};
 }
 
@@ -63,17 +64,17 @@ static IrBlockId loop_of(const Builder *builder, IrBlockId block) {
     return builder->function->flow.blocks[block].loop;
 }
 
-static Address split(Builder *builder, IrValue value, Exactness exactness, unsigned depth) {
+static Address split_constant(Builder *builder, IrValue value, Exactness exactness) {
+    IrType type = built(builder, value)->type;
+    uint64_t bits = const_of(builder, value);
+    int64_t offset =
+        exactness == NO_UNSIGNED_WRAP ? (int64_t)bits : sign_extend(bits, type == IR_I64 ? 64 : 32);
+    return (Address){build_const(builder, type, 0), offset};
+}
+
+static Address split_operation(Builder *builder, IrValue value, Exactness exactness,
+                               unsigned depth) {
     IrInst inst = *built(builder, value);
-    unsigned width = legal_shape(&inst) == IR_I64 ? 64 : 32;
-    if (inst.op == IR_CONST) {
-        uint64_t bits = ir_const_bits(&inst);
-        int64_t offset = exactness == NO_UNSIGNED_WRAP ? (int64_t)bits : sign_extend(bits, width);
-        return (Address){build_const(builder, inst.type, 0), offset};
-    }
-    if (depth == MAX_SPLIT_DEPTH || inst.count != 2 || inst.op == IR_PHI ||
-        (inst.type != IR_I32 && inst.type != IR_I64))
-        return (Address){value, 0};
     bool with_constant = is_const(builder, inst.args[1]);
     bool is_sum = (inst.op == IR_ADD && is_exact(builder, &inst, exactness)) ||
                   (inst.op == IR_OR && with_constant &&
@@ -92,6 +93,16 @@ static Address split(Builder *builder, IrValue value, Exactness exactness, unsig
         return split_product(builder, value, inst, exactness, depth + 1);
     return inst.op == IR_TUPLE ? split_extension(builder, value, inst, depth + 1)
                                : (Address){value, 0};
+}
+
+static inline Address split(Builder *builder, IrValue value, Exactness exactness, unsigned depth) {
+    const IrInst *inst = built(builder, value);
+    if (inst->op == IR_CONST)
+        return split_constant(builder, value, exactness);
+    if (depth == MAX_SPLIT_DEPTH || inst->count != 2 || inst->op == IR_PHI ||
+        (inst->type != IR_I32 && inst->type != IR_I64))
+        return (Address){value, 0};
+    return split_operation(builder, value, exactness, depth);
 }
 
 // The machine judges a flat or private access by its base alone, so the base must be a good address
@@ -206,8 +217,7 @@ void take_loaded(Builder *builder, IrValue *words, unsigned at, unsigned size, I
                                          : (ByteSource){0, ANY_BYTE};
         loaded = build_bytes(builder, bytes);
     }
-    for (unsigned i = 0; 4 * i < size; i++)
-        words[at / 4 + i] = build_part(builder, loaded, i, 1);
+    build_dwords(builder, loaded, (size + 3) / 4, words + at / 4);
 }
 
 IrValue bytes_to_store(Builder *builder, const IrValue *words, unsigned at, unsigned size) {

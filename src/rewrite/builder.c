@@ -22,8 +22,8 @@ static uint16_t inherited_flags(const Builder *builder, const IrInst *root, IrOp
     return changes_only_sign(op) || !legal_is_float(type) ? 0 : (uint16_t)(donor->flags & kept);
 }
 
-static IrValue build_for_rule(Builder *builder, const IrInst *root, IrOp op, IrType type,
-                              uint64_t aux, uint32_t count, const IrValue given[3]) {
+static IrValue build_nested(Builder *builder, const IrInst *root, IrOp op, IrType type,
+                            uint64_t aux, uint32_t count, const IrValue given[3]) {
     // A constant in a rule has the type of its node, which is wrong for a half or a shift amount.
     IrInst inst = {.op = (uint16_t)op,
                    .flags = inherited_flags(builder, root, op, type),
@@ -42,14 +42,21 @@ static IrValue build_for_rule(Builder *builder, const IrInst *root, IrOp op, IrT
     return value;
 }
 
+static inline IrValue build_for_rule(Builder *builder, const IrInst *root, IrOp op, IrType type,
+                                     uint64_t aux, uint32_t count, const IrValue given[3]) {
+    if (op == IR_UNDEF)
+        return build_undef(builder, type);
+    if (op == IR_PART && type == IR_I32)
+        return build_dword_of(builder, given[0], (unsigned)aux);
+    return build_nested(builder, root, op, type, aux, count, given);
+}
+
 #define RULE_NAME(name) fold_##name
 #define RULE_FUNCTION (context->function)
 #define RULE_VALUE(value) (value)
 #define RULE_CONST(type, bits) build_const(context, type, bits)
 #define RULE_BUILD(op, type, aux, count, ...)                                                      \
-    ((op) == IR_UNDEF                                                                              \
-         ? build_undef(context, type)                                                              \
-         : build_for_rule(context, root, op, type, aux, count, (IrValue[3]){__VA_ARGS__}))
+    build_for_rule(context, root, op, type, aux, count, (IrValue[3]){__VA_ARGS__})
 #define PICKED(value) (context->negated == (value))
 #include "rewrite/guards.h"
 
@@ -255,22 +262,31 @@ static IrValue version_of(const Builder *builder, const IrInst *load) {
     return load->access.space == SPACE_CONSTANT ? 0 : builder->last_writes[load->access.space];
 }
 
-// An earlier instruction that is the same and in reach, or else a new one.
-static inline IrValue build_shared(Builder *builder, const IrInst *inst) {
-    LegalFunction *function = builder->function;
-    IrValue *slot = ir_value_slot(&builder->table, inst);
-    IrInst *earlier = ir_inst(&function->ir, *slot);
-    if (*slot && flow_reaches(&function->flow, earlier->block, builder->block)) {
-        earlier->flags &= inst->flags | ~(FAST_MATH_FLAGS | WRAP_FLAGS);
-        return *slot;
-    }
-    KnownBits known = compute_known_bits(function, inst);
-    if ((known.zero | known.one) == UINT64_MAX)
-        return build_shaped_const(builder, legal_shape(inst), known.one);
-    function->has_carries |= inst->op == IR_CARRY;
+// The instruction in the slot, if there is one and it can serve in this block; or 0.
+static inline IrValue reuse(Builder *builder, const IrValue *slot, const IrInst *inst) {
+    IrInst *earlier = ir_inst(builder->ir, *slot);
+    if (!*slot || !flow_reaches(&builder->function->flow, earlier->block, builder->block))
+        return 0;
+    earlier->flags &= inst->flags | ~(FAST_MATH_FLAGS | WRAP_FLAGS);
+    return *slot;
+}
+
+static inline IrValue add_shared(Builder *builder, IrValue *slot, const IrInst *inst,
+                                 KnownBits known) {
     IrValue value = add_to_block(builder, inst, known);
     ir_fill_value_slot(&builder->table, slot, value);
     return value;
+}
+
+static inline IrValue build_shared(Builder *builder, const IrInst *inst) {
+    IrValue *slot = ir_value_slot(&builder->table, inst), earlier = reuse(builder, slot, inst);
+    if (earlier)
+        return earlier;
+    KnownBits known = compute_known_bits(builder->function, inst);
+    if ((known.zero | known.one) == UINT64_MAX)
+        return build_shaped_const(builder, legal_shape(inst), known.one);
+    builder->function->has_carries |= inst->op == IR_CARRY;
+    return add_shared(builder, slot, inst, known);
 }
 
 IrValue build_inst(Builder *builder, IrInst *inst) {
@@ -360,12 +376,42 @@ IrValue build_freeze(Builder *builder, IrValue value, bool hides_wrap_flags) {
     return has_flags && shape != IR_I1 ? build1(builder, IR_FREEZE, shape, value) : value;
 }
 
+// A load's or a matrix instruction's dwords are the commonest values of all. No rule folds them,
+// and nothing is known of their bits.
+static bool is_opaque_tuple(const IrInst *inst) {
+    return inst->type > IR_V2I32 && inst->op != IR_TUPLE && inst->op != IR_PART &&
+           inst->op != IR_UNDEF;
+}
+
+static inline IrValue build_opaque_dword(Builder *builder, IrValue tuple, unsigned index) {
+    uint16_t flags = built(builder, tuple)->flags & (IR_DIVERGENT | IR_VECTOR);
+    IrInst part = {IR_PART, flags, IR_I32, {index}, 1, {tuple}};
+    IrValue *slot = ir_value_slot(&builder->table, &part), earlier = reuse(builder, slot, &part);
+    return earlier ? earlier : add_shared(builder, slot, &part, (KnownBits){~low_mask(32), 0});
+}
+
+IrValue build_dword_of(Builder *builder, IrValue tuple, unsigned index) {
+    const IrInst *inst = built(builder, tuple);
+    if (inst->op == IR_TUPLE)
+        return ir_operands(builder->ir, inst)[index];
+    if (is_opaque_tuple(inst))
+        return build_opaque_dword(builder, tuple, index);
+    return build_aux(builder, IR_PART, IR_I32, index, tuple, 0, 0);
+}
+
+void build_dwords(Builder *builder, IrValue value, unsigned count, IrValue *words) {
+    bool is_opaque = is_opaque_tuple(built(builder, value));
+    for (unsigned i = 0; i < count; i++)
+        words[i] =
+            is_opaque ? build_opaque_dword(builder, value, i) : build_part(builder, value, i, 1);
+}
+
 IrValue build_part(Builder *builder, IrValue tuple, unsigned first, unsigned words) {
     const IrInst *inst = built(builder, tuple);
     if (words == legal_words(inst))
         return tuple;
-    if (inst->op == IR_TUPLE && words == 1)
-        return ir_operands(builder->ir, inst)[first];
+    if (words == 1)
+        return build_dword_of(builder, tuple, first);
     if (inst->op == IR_TUPLE) {
         IrValue parts[IR_MAX_WORDS];
         memcpy(parts, ir_operands(builder->ir, inst) + first, words * sizeof *parts);

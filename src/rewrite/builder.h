@@ -73,6 +73,10 @@ uint32_t build_signature(Builder *builder, const LegalSignature *counts,
 IrValue build_freeze(Builder *builder, IrValue value, bool hides_wrap_flags);
 IrValue build_tuple(Builder *builder, const IrValue *words, unsigned count);
 IrValue build_part(Builder *builder, IrValue tuple, unsigned first, unsigned words);
+// One dword of a value that has more.
+IrValue build_dword_of(Builder *builder, IrValue tuple, unsigned index);
+// The first `count` dwords of a value, each by itself.
+void build_dwords(Builder *builder, IrValue value, unsigned count, IrValue *words);
 
 KnownBits compute_known_bits(const LegalFunction *function, const IrInst *inst);
 // How many of the top bits of a dword or an i64 are surely equal.
@@ -191,17 +195,17 @@ static inline IrValue build_pair(Builder *builder, IrValue low, IrValue high) {
 }
 
 static inline IrValue build_low(Builder *builder, IrValue pair) {
-    return build_aux(builder, IR_PART, IR_I32, 0, pair, 0, 0);
+    return build_dword_of(builder, pair, 0);
 }
 
 static inline IrValue build_high(Builder *builder, IrValue pair) {
-    return build_aux(builder, IR_PART, IR_I32, 1, pair, 0, 0);
+    return build_dword_of(builder, pair, 1);
 }
 
 // A byte of a dword. With no value, it is zero, or with ANY_BYTE, of no interest.
 typedef struct ByteSource {
     IrValue value;
-    uint8_t byte;
+    uint32_t byte;
 } ByteSource;
 enum { ANY_BYTE = 4 };
 

@@ -32,16 +32,14 @@ static ByteSource step_back(const Builder *builder, ByteSource at) {
     case IR_AND: return field == 0xff ? (ByteSource){a, at.byte} : at;
     case IR_PERM: return field < 8 ? of_pair(inst, field) : at;
     case IR_ALIGNBIT: return whole ? of_pair(inst, at.byte + distance) : at;
-    case IR_SHL: return whole ? (ByteSource){a, (uint8_t)(at.byte - distance)} : at;
+    case IR_SHL: return whole ? (ByteSource){a, at.byte - distance} : at;
     case IR_LSHR:
-    case IR_ASHR:
-        return whole && at.byte + distance < 4 ? (ByteSource){a, (uint8_t)(at.byte + distance)}
-                                               : at;
+    case IR_ASHR: return whole && at.byte + distance < 4 ? (ByteSource){a, at.byte + distance} : at;
     default: return at;
     }
 }
 
-static ByteSource trace(const Builder *builder, ByteSource at, unsigned steps) {
+static inline ByteSource trace(const Builder *builder, ByteSource at, unsigned steps) {
     for (; at.value; steps--) {
         if (built(builder, at.value)->op == IR_UNDEF)
             return (ByteSource){0, ANY_BYTE};
@@ -64,6 +62,7 @@ typedef struct Shuffle {
     IrValue sources[4];
     unsigned source_count;
     bool on_vector_unit;
+    bool is_traced; // some byte comes from further back than it was given
 } Shuffle;
 
 // Constant bytes all come from one constant.
@@ -72,6 +71,7 @@ static Shuffle plan_shuffle(Builder *builder, const ByteSource bytes[4], unsigne
     uint32_t constant = 0;
     for (unsigned i = 0; i < 4; i++) {
         ByteSource byte = shuffle.bytes[i] = trace(builder, bytes[i], steps);
+        shuffle.is_traced |= byte.value != bytes[i].value;
         if (byte.value && is_const(builder, byte.value))
             constant |= (uint32_t)(const_of(builder, byte.value) >> 8 * byte.byte & 0xff) << 8 * i;
     }
@@ -80,7 +80,7 @@ static Shuffle plan_shuffle(Builder *builder, const ByteSource bytes[4], unsigne
         if (!byte->value)
             continue;
         if (is_const(builder, byte->value))
-            *byte = (ByteSource){build_word(builder, constant), (uint8_t)i};
+            *byte = (ByteSource){build_word(builder, constant), i};
         unsigned known = 0;
         while (known < shuffle.source_count && shuffle.sources[known] != byte->value)
             known++;
@@ -112,6 +112,8 @@ static uint32_t unwanted_bytes(const Shuffle *shuffle) {
 
 // Stops with 0 at more than `most_fields`.
 static IrValue build_with_shifts(Builder *builder, const Shuffle *shuffle, unsigned most_fields) {
+    if (shuffle->source_count > most_fields)
+        return 0;
     uint32_t masks[4] = {0}, done = 0;
     unsigned fields = 0;
     for (unsigned i = 0; i < 4; i++) {
@@ -170,7 +172,7 @@ static IrValue build_shuffle(Builder *builder, const Shuffle *shuffle) {
     Shuffle rest = *shuffle;
     for (unsigned i = 0; i < 4; i++)
         if (rest.bytes[i].value && rest.bytes[i].value != sources[2])
-            rest.bytes[i] = (ByteSource){result, (uint8_t)i};
+            rest.bytes[i] = (ByteSource){result, i};
     return build_permute(builder, &rest, result, sources[2]);
 }
 
@@ -186,6 +188,8 @@ static IrValue build_shortest(Builder *builder, const ByteSource bytes[4]) {
     IrValue one_field = build_with_shifts(builder, &deep, 1);
     if (one_field)
         return one_field;
+    if (!deep.is_traced)
+        return build_shuffle(builder, &deep);
     Shuffle shallow = plan_shuffle(builder, bytes, 0);
     one_field = build_with_shifts(builder, &shallow, 1);
     if (one_field)
@@ -210,8 +214,7 @@ IrValue build_byte_field(Builder *builder, const IrValue *words, unsigned first,
 IrValue build_byte_shuffle(Builder *builder, IrValue value, unsigned demanded) {
     ByteSource bytes[4];
     for (unsigned i = 0; i < 4; i++)
-        bytes[i] =
-            demanded >> 8 * i & 0xff ? (ByteSource){value, (uint8_t)i} : (ByteSource){0, ANY_BYTE};
+        bytes[i] = demanded >> 8 * i & 0xff ? (ByteSource){value, i} : (ByteSource){0, ANY_BYTE};
     Shuffle shuffle = plan_shuffle(builder, bytes, MAX_TRACE_STEPS);
     if (shuffle.source_count > 2 || shuffle.sources[0] == value || shuffle.sources[1] == value)
         return 0;

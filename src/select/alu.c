@@ -343,28 +343,46 @@ static inline MirInst *start_vector(Selector *selector, MirOperand result, IsaOp
     return inst;
 }
 
-// The operand for a source that needs no fitting, whatever the other sources are; or MIR_NONE. That
-// is a dword or a lane mask which is in a register of the right kind already, or a constant.
-static inline MirOperand ready_operand(const Selector *selector, Source source, IsaOpcode opcode,
-                                       IsaType type) {
-    IrOp op = inst_of(selector, source.value)->op;
-    if (op == IR_FNEG || op == IR_FABS) {
-        source = fold_signs(selector, source, opcode, type);
-        op = inst_of(selector, source.value)->op;
+static inline bool is_dword(IsaType type) {
+    return type == TYPE_I32 || type == TYPE_F32;
+}
+
+// Counts what ready operands put on the constant bus.
+typedef struct BusLoad {
+    unsigned scalars, literals;
+} BusLoad;
+
+// A source is ready if it needs no instruction to fit it: it is a dword or a lane mask in a
+// register, or a dword's constant.
+static inline bool take_if_ready(const Selector *selector, const Source *source, IsaOpcode opcode,
+                                 IsaType type, MirOperand *operand, BusLoad *load) {
+    IrValue value = source->value;
+    unsigned modifiers = source->modifiers;
+    const IrInst *inst = inst_of(selector, value);
+    if (inst->op == IR_FNEG || inst->op == IR_FABS) {
+        Source folded = fold_signs(selector, *source, opcode, type);
+        value = folded.value;
+        modifiers = folded.modifiers;
+        inst = inst_of(selector, value);
     }
-    if (op == IR_F32_FROM_F16 && (opcode == V_FMA_F32 || opcode == V_MAD_F32))
-        return (MirOperand){0};
-    Source plain = resolved(selector, source);
-    MirOperand operand = plain.is_constant ? mir_const((uint32_t)plain.bits) : plain.operand;
-    operand.modifiers = source.modifiers;
-    if (type == TYPE_MASK)
-        return operand.kind == MIR_VIRTUAL && operand.bank == BANK_SGPR &&
-                       !selector->mir->units.items[operand.value].offset
-                   ? operand
-                   : (MirOperand){0};
-    return (type == TYPE_I32 || type == TYPE_F32) && operand.size == 1 && operand.bank != BANK_AGPR
-               ? operand
-               : (MirOperand){0};
+    if (inst->op == IR_F32_FROM_F16 && (opcode == V_FMA_F32 || opcode == V_MAD_F32))
+        return false; // a mix instruction may do both
+    if (inst->op == IR_CONST || source->is_constant) {
+        *operand = mir_const(
+            (uint32_t)(value ? resolved(selector, from_value(value)).bits : source->bits));
+        operand->modifiers = (uint8_t)modifiers;
+        load->literals += !isa_is_inline_constant(selector->target, TYPE_I32, operand->value);
+        return is_dword(type);
+    }
+    *operand = value ? selector->operands[value] : source->operand;
+    operand->modifiers = (uint8_t)modifiers;
+    if (operand->bank == BANK_VGPR)
+        return is_dword(type) && operand->size == 1;
+    load->scalars++;
+    if (operand->kind != MIR_VIRTUAL || operand->bank != BANK_SGPR)
+        return false;
+    return type == TYPE_MASK ? !selector->mir->units.items[operand->value].offset
+                             : is_dword(type) && operand->size == 1;
 }
 
 // Most instructions can read their sources just as they are. Null if this one cannot.
@@ -374,25 +392,17 @@ static MirInst *emit_if_ready(Selector *selector, MirOperand result, IsaOpcode o
     if ((options & ~CLAMP) || (info->flags & ISA_READS_VCC))
         return NULL;
     MirOperand operands[ISA_MAX_SRCS];
-    unsigned count = 0, on_bus = 0, literals = 0;
-    for (; count < ISA_MAX_SRCS && info->srcs[count]; count++) {
-        MirOperand operand = ready_operand(selector, given[count], opcode, info->srcs[count]);
-        operands[count] = operand;
-        if (operand.bank == BANK_VGPR)
-            continue;
-        if (operand.kind == MIR_NONE)
+    BusLoad load = {0};
+    unsigned count = 0;
+    for (; count < ISA_MAX_SRCS && info->srcs[count]; count++)
+        if (!take_if_ready(selector, &given[count], opcode, info->srcs[count], &operands[count],
+                           &load))
             return NULL;
-        bool is_literal = mir_is_const(operand) &&
-                          !isa_is_inline_constant(selector->target, TYPE_I32, operand.value);
-        literals += is_literal;
-        on_bus += is_literal || !mir_is_const(operand);
-    }
-    if (on_bus > selector->target->processor->constant_bus_limit ||
-        literals > target_has(selector->target, FEATURE_VOP3_LITERAL))
+    if (load.scalars + load.literals > selector->target->processor->constant_bus_limit ||
+        load.literals > target_has(selector->target, FEATURE_VOP3_LITERAL))
         return NULL;
     MirInst *inst = start_vector(selector, result, opcode, options, count, false);
-    for (unsigned i = 0; i < count; i++)
-        mir_srcs(inst)[i] = operands[i];
+    memcpy(mir_srcs(inst), operands, count * sizeof *operands);
     return inst;
 }
 

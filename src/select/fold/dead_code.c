@@ -16,9 +16,10 @@ static bool must_stay(const MirInst *inst) {
 }
 
 static bool is_read(const MirFunction *function, const bool *read, MirOperand def) {
-    if (def.kind != MIR_VIRTUAL || (function->units.items[def.value].flags & UNIT_VARIABLE))
+    if (def.kind != MIR_VIRTUAL || read[def.value] ||
+        (function->units.items[def.value].flags & UNIT_VARIABLE))
         return true;
-    for (unsigned i = 0; i < def.size; i++)
+    for (unsigned i = 1; i < def.size; i++)
         if (read[def.value + i])
             return true;
     return false;
@@ -33,9 +34,11 @@ static bool is_needed(const MirFunction *function, const bool *read, const MirIn
 }
 
 static void mark_read(bool *read, MirOperand source) {
-    if (source.kind == MIR_VIRTUAL)
-        for (unsigned unit = 0; unit < source.size; unit++)
-            read[source.value + unit] = true;
+    if (source.kind != MIR_VIRTUAL)
+        return;
+    read[source.value] = true;
+    for (unsigned unit = 1; unit < source.size; unit++)
+        read[source.value + unit] = true;
 }
 
 // What comes round a loop is met before its phi is, so it is taken to be needed.

@@ -45,7 +45,7 @@ static MirInst *draft_of(const Folder *folder, const MirInst *inst) {
 
 static void drop_if_unread(Folder *folder, MirOperand operand) {
     MirInst *def = def_of(folder, operand);
-    if (!def || folder->units[operand.value].uses || operand.size > 1 ||
+    if (!def || folder->uses[operand.value] || operand.size > 1 ||
         (def->opcode != MIR_COPY && !mir_is_valu(def)) || def->def_count > 1)
         return;
     remove_inst(folder, def);
@@ -126,7 +126,7 @@ static MirInst *read_field(Folder *folder, MirInst *inst, unsigned index) {
     MirOperand source = mir_srcs(inst)[index];
     const MirInst *def = nearby_def(folder, source);
     bool is_half = isa_type_is_16_bit(isa_table[inst->opcode].srcs[index]);
-    if (!def || (source.modifiers & MOD_HIGH) || (folder->units[source.value].uses > 1 && !is_half))
+    if (!def || (source.modifiers & MOD_HIGH) || (folder->uses[source.value] > 1 && !is_half))
         return inst;
     Field field = field_taken_by(folder, def);
     if (field.selector == NO_FIELD || !is_steady_vgpr(folder, field.whole))
@@ -162,7 +162,7 @@ static MirInst *read_other_lane(Folder *folder, MirInst *inst, unsigned index) {
     MirOperand source = mir_srcs(inst)[index];
     const MirInst *move = nearby_def(folder, source);
     if (!move || move->opcode != V_MOV_B32 || move->form != FORM_DPP16 ||
-        folder->units[source.value].uses > 1 || !is_steady_vgpr(folder, mir_srcs(move)[0]))
+        folder->uses[source.value] > 1 || !is_steady_vgpr(folder, mir_srcs(move)[0]))
         return inst;
     const IsaInfo *info = &isa_table[inst->opcode];
     bool writes_all = (move->fields.control & every_lane) == every_lane;
@@ -207,9 +207,9 @@ static MirInst *write_high_half(Folder *folder, MirInst *pack) {
     MirOperand high = mir_srcs(pack)[0], low = mir_srcs(pack)[1];
     const MirInst *producer = nearby_def(folder, high);
     if (constant_in(folder, mir_srcs(pack)[2]) != PERM_LOW_HALVES || !producer ||
-        !isa_type_is_16_bit(isa_table[producer->opcode].defs[0]) ||
-        folder->units[high.value].uses > 1 || !is_steady_vgpr(folder, low) ||
-        !can_move_down(folder, producer) || mir_defs(pack)[0].kind != MIR_VIRTUAL ||
+        !isa_type_is_16_bit(isa_table[producer->opcode].defs[0]) || folder->uses[high.value] > 1 ||
+        !is_steady_vgpr(folder, low) || !can_move_down(folder, producer) ||
+        mir_defs(pack)[0].kind != MIR_VIRTUAL ||
         folder->function->units.items[mir_defs(pack)[0].value].size != 1)
         return pack;
     MirInst *draft = draft_of(folder, producer);

@@ -29,7 +29,9 @@ static Meaning meaning_of(const MirInst *inst) {
     }
 }
 
-bool may_be_modifier(const MirInst *inst) {
+bool may_be_modifier(const MirFunction *function, const MirInst *inst) {
+    if (!inst->fields.clamp && !(inst->flags & MIR_NO_SIGNED_ZEROS && !function->mode.ieee))
+        return false; // it is no clamp, and can be no omod
     IrOp op = meaning_of(inst).op;
     return op != IR_NOTHING && (op != IR_MAXNUM || inst->fields.clamp) && !inst->fields.omod &&
            !(inst->flags & MIR_MAY_RAISE);

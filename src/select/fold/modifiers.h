@@ -14,7 +14,7 @@ typedef struct Modification {
 } Modification;
 
 // Whether a rule might apply: the instruction is a float sum, product or clamped maximum.
-bool may_be_modifier(const MirInst *inst);
+bool may_be_modifier(const MirFunction *function, const MirInst *inst);
 // `sources` are the instruction's two, with a constant in place of a register that holds one. The
 // answer holds only if a float instruction of the same type makes the source.
 Modification match_modifier(const MirFunction *function, const MirInst *inst,

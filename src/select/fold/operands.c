@@ -9,16 +9,9 @@ static unsigned unit_flags(const Folder *folder, MirOperand operand) {
     return operand.kind == MIR_VIRTUAL ? folder->function->units.items[operand.value].flags : 0;
 }
 
-MirInst *def_of(const Folder *folder, MirOperand operand) {
-    MirInst *def = operand.kind == MIR_VIRTUAL ? folder->units[operand.value].def : NULL;
-    return def && mir_defs(def)[0].value == operand.value && mir_defs(def)[0].size == operand.size
-               ? def
-               : NULL;
-}
-
-void count_uses(const Folder *folder, MirOperand operand, int change) {
-    for (unsigned i = 0; operand.kind == MIR_VIRTUAL && i < operand.size; i++)
-        folder->units[operand.value + i].uses += (uint32_t)change;
+// Needs its def to be known.
+static bool is_made_in_block(const Folder *folder, MirOperand operand) {
+    return folder->units[operand.value].stretch >= folder->first_stretch;
 }
 
 void remove_inst(Folder *folder, MirInst *inst) {
@@ -45,7 +38,7 @@ MirOperand through_move(const Folder *folder, MirOperand source) {
          names_half = from.names_low || (from.modifiers & MOD_HIGH);
     if (from.kind == MIR_VIRTUAL) {
         if ((unit_flags(folder, from) & UNIT_VARIABLE) || from.bank == BANK_AGPR ||
-            (from.bank == BANK_SGPR && folder->units[source.value].block != folder->block) ||
+            (from.bank == BANK_SGPR && !is_made_in_block(folder, source)) ||
             (is_half && !names_half && !(unit_flags(folder, from) & UNIT_HALF)))
             return (MirOperand){0};
     } else if (from.kind != MIR_CONST) {
@@ -109,7 +102,7 @@ static void fold_source(Folder *folder, MirInst *inst, unsigned index) {
     *source = best;
     count_uses(folder, best, 1);
     count_uses(folder, old, -1);
-    for (MirInst *move = def_of(folder, old); is_move(move) && !folder->units[old.value].uses &&
+    for (MirInst *move = def_of(folder, old); is_move(move) && !folder->uses[old.value] &&
                                               folder->function->units.items[old.value].size == 1;
          move = def_of(folder, old)) {
         old = mir_srcs(move)[0];
@@ -127,8 +120,8 @@ static IsaType result_type(const MirInst *inst) {
 static MirInst *sole_producer(const Folder *folder, MirOperand source, unsigned uses,
                               IsaType type) {
     MirInst *def = def_of(folder, source);
-    if (!def || folder->units[source.value].uses != uses ||
-        folder->units[source.value + source.size - 1].uses != uses)
+    if (!def || folder->uses[source.value] != uses ||
+        folder->uses[source.value + source.size - 1] != uses)
         return NULL;
     if (def->opcode == MIR_COPY)
         return mir_srcs(def)[0].names_low || mir_srcs(def)[0].modifiers
@@ -148,7 +141,7 @@ static void replace_by_producer(Folder *folder, MirInst *inst, MirOperand source
     MirOperand from = mir_defs(inst)[0], to = mir_defs(producer)[0];
     if (from.kind != MIR_VIRTUAL || folder->function->units.items[from.value].size != from.size ||
         (unit_flags(folder, from) & UNIT_VARIABLE)) {
-        count_uses(folder, source, 1 - (int)folder->units[source.value].uses);
+        count_uses(folder, source, 1 - (int)folder->uses[source.value]);
         *inst = (MirInst){
             .opcode = MIR_COPY, .src_count = 1, .def_count = 1, .location = inst->location};
         mir_srcs(inst)[0] = mir_part(source, 0, source.size);
@@ -156,8 +149,9 @@ static void replace_by_producer(Folder *folder, MirInst *inst, MirOperand source
     }
     remove_inst(folder, inst);
     for (unsigned i = 0; i < from.size; i++) {
-        folder->units[from.value + i].replacement = to.value + i + 1;
-        folder->units[to.value + i].uses += folder->units[from.value + i].uses;
+        folder->states[from.value + i] |= DEF_IS_REPLACED;
+        folder->units[from.value + i].replacement = to.value + i;
+        folder->uses[to.value + i] += folder->uses[from.value + i];
     }
 }
 
@@ -187,7 +181,7 @@ static void fold_modifiers(Folder *folder, MirInst *inst) {
         producer->fields.omod = found.omod;
     producer->fields.clamp = inst->fields.clamp;
     replace_by_producer(folder, inst, source, producer);
-    if (found.uses == 1 && is_move(def_of(folder, other)) && !folder->units[other.value].uses)
+    if (found.uses == 1 && is_move(def_of(folder, other)) && !folder->uses[other.value])
         remove_inst(folder, def_of(folder, other));
 }
 
@@ -196,7 +190,7 @@ static void skip_copy(Folder *folder, MirInst *copy) {
     MirOperand *source = mir_srcs(copy), old = *source;
     MirInst *earlier = def_of(folder, old);
     if (!earlier || earlier->opcode != MIR_COPY || old.bank != BANK_VGPR ||
-        folder->units[old.value].uses != 1 || folder->units[old.value].stretch != folder->stretch ||
+        folder->uses[old.value] != 1 || folder->units[old.value].stretch != folder->stretch ||
         folder->function->units.items[old.value].size == 1)
         return;
     MirOperand original = through_move(folder, old);
@@ -215,7 +209,7 @@ static bool fold_into_tuple(Folder *folder, MirInst *copy) {
     if (!producer || to.kind != MIR_VIRTUAL || to.bank != from.bank || from.modifiers ||
         (mir_is_pseudo(producer) && producer->opcode != MIR_COPY) ||
         producer->def_count > 1 + (mir_tied_source(producer, 0) == NULL) ||
-        folder->units[from.value].block != folder->block)
+        !is_made_in_block(folder, from))
         return false;
     MirUnit part = folder->function->units.items[to.value],
             whole = folder->function->units.items[from.value];
@@ -223,7 +217,7 @@ static bool fold_into_tuple(Folder *folder, MirInst *copy) {
         part.offset % mir_alignment(folder->function->target, to.bank, to.size))
         return false;
     for (unsigned i = 0; i < from.size; i++)
-        if (folder->units[from.value + i].uses != 1)
+        if (folder->uses[from.value + i] != 1)
             return false;
     mir_defs(producer)[0].value = to.value;
     remove_inst(folder, copy);
@@ -231,42 +225,68 @@ static bool fold_into_tuple(Folder *folder, MirInst *copy) {
 }
 
 static void follow_replacement(const Folder *folder, MirOperand *source) {
-    if (source->kind == MIR_VIRTUAL && folder->units[source->value].replacement)
-        source->value = folder->units[source->value].replacement - 1;
+    if (source->kind == MIR_VIRTUAL && folder->states[source->value] & DEF_IS_REPLACED)
+        source->value = folder->units[source->value].replacement;
+}
+
+// The UnitStates of all its sources together.
+static unsigned source_states(const Folder *folder, const MirInst *inst) {
+    unsigned states = 0;
+    for (uint32_t i = 0; i < inst->src_count; i++)
+        if (mir_srcs(inst)[i].kind == MIR_VIRTUAL)
+            states |= folder->states[mir_srcs(inst)[i].value];
+    return states;
+}
+
+// div_scale's sources must stay alike, and the others here are tied to registers.
+static bool takes_any_source(const MirInst *inst) {
+    return mir_is_valu(inst) && inst->form <= FORM_E64 && !mir_is(inst, ISA_CROSS_LANE) &&
+           !(isa_table[inst->opcode].traits & (TRAIT_REGISTER_SRC0 | TRAIT_PICKS_PARTS)) &&
+           inst->opcode != V_DIV_SCALE_F32 && inst->opcode != V_DIV_SCALE_F64;
+}
+
+static void fold_sources(Folder *folder, MirInst *inst) {
+    unsigned foldable =
+        takes_any_source(inst) ? isa_source_count(inst->opcode) - mir_is(inst, ISA_TIED) : 0;
+    for (uint32_t i = 0; i < inst->src_count; i++) {
+        MirOperand *source = &mir_srcs(inst)[i];
+        follow_replacement(folder, source);
+        if (i < foldable && source->kind == MIR_VIRTUAL &&
+            folder->states[source->value] & DEF_IS_MOVE)
+            fold_source(folder, inst, i);
+    }
+}
+
+static void note_def(Folder *folder, MirInst *inst) {
+    const MirOperand *def = mir_defs(inst);
+    if (!inst->def_count || def->kind != MIR_VIRTUAL ||
+        mir_is_variable(folder->function, def->value))
+        return;
+    folder->states[def->value] |= DEF_IS_KNOWN | (is_move(inst) ? DEF_IS_MOVE : 0) |
+                                  (may_become_form(inst) ? DEF_IS_FORM : 0);
+    folder->units[def->value].def = inst;
+    folder->units[def->value].stretch = folder->stretch;
 }
 
 static MirInst *fold_inst(Folder *folder, MirInst *inst) {
-    // div_scale's sources must stay alike, and the others here are tied to registers.
-    bool takes_any_source =
-        mir_is_valu(inst) && inst->form <= FORM_E64 && !mir_is(inst, ISA_CROSS_LANE) &&
-        !(isa_table[inst->opcode].traits & (TRAIT_REGISTER_SRC0 | TRAIT_PICKS_PARTS)) &&
-        inst->opcode != V_DIV_SCALE_F32 && inst->opcode != V_DIV_SCALE_F64;
-    unsigned foldable =
-        takes_any_source ? isa_source_count(inst->opcode) - mir_is(inst, ISA_TIED) : 0;
-    for (uint32_t i = 0; i < inst->src_count; i++) {
-        MirOperand *source = &mir_srcs(inst)[i];
-        if (source->kind != MIR_VIRTUAL)
-            continue;
-        follow_replacement(folder, source);
-        if (i < foldable && is_move(folder->units[source->value].def))
-            fold_source(folder, inst, i);
+    unsigned states = source_states(folder, inst);
+    if (states & (DEF_IS_MOVE | DEF_IS_REPLACED)) {
+        fold_sources(folder, inst);
+        states = source_states(folder, inst);
     }
-    if (inst->opcode == MIR_COPY)
+    if (inst->opcode == MIR_COPY) {
         skip_copy(folder, inst);
-    if (inst->opcode == MIR_COPY && fold_into_tuple(folder, inst))
-        return inst;
-    if (takes_any_source && may_be_modifier(inst))
+        if (fold_into_tuple(folder, inst))
+            return inst;
+    }
+    if (may_be_modifier(folder->function, inst) && takes_any_source(inst))
         fold_modifiers(folder, inst);
-    if (takes_any_source && mir_is_valu(inst) && !(inst->flags & MIR_VOLATILE))
+    if ((states & DEF_IS_FORM || inst->opcode == V_PERM_B32) && takes_any_source(inst) &&
+        !(inst->flags & MIR_VOLATILE))
         inst = fold_into_form(folder, inst);
     folder->stretch +=
         (inst->flags & MIR_VOLATILE) || inst->opcode == MIR_CALL || mir_is(inst, ISA_SIDE_EFFECTS);
-    MirOperand def = inst->def_count ? mir_defs(inst)[0] : (MirOperand){0};
-    if (def.kind == MIR_VIRTUAL && !(unit_flags(folder, def) & UNIT_VARIABLE)) {
-        folder->units[def.value].def = inst;
-        folder->units[def.value].block = folder->block;
-        folder->units[def.value].stretch = folder->stretch;
-    }
+    note_def(folder, inst);
     return inst;
 }
 
@@ -279,16 +299,18 @@ static void count_all_uses(const Folder *folder, MirInstVector insts) {
 void machine_fold_operands(MirFunction *function, Arena *scratch) {
     if (function->limit[BANK_AGPR] && !target_has(function->target, FEATURE_UNIFIED_AGPRS))
         keep_accumulators_in_agprs(function, scratch);
-    Folder folder = {function, NEW_ARRAY(scratch, Unit, function->units.count)};
+    Folder folder = {function, NEW_ARRAY(scratch, uint8_t, function->units.count),
+                     NEW_ARRAY(scratch, uint32_t, function->units.count),
+                     NEW_UNSET(scratch, Unit, function->units.count)};
     FOR_EACH (MirBlock, block, function->blocks) {
         count_all_uses(&folder, block->phis);
         count_all_uses(&folder, block->insts);
     }
-    for (; folder.block < function->blocks.count; folder.block++) {
-        FOR_EACH (MirInst *, inst, function->blocks.items[folder.block].insts) {
+    FOR_EACH (const MirBlock, block, function->blocks) {
+        FOR_EACH (MirInst *, inst, block->insts) {
             *inst = fold_inst(&folder, *inst);
         }
-        folder.stretch++;
+        folder.first_stretch = ++folder.stretch;
     }
     if (!folder.has_removed)
         return;
