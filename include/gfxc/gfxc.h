@@ -115,11 +115,41 @@ typedef struct GfxcResult GfxcResult;
 GFXC_API GfxcStatus gfxc_compile(const GfxcOptions *options, const char *name, const void *input,
                                  size_t size, GfxcResult **result);
 
+// Assembles `size` bytes of text, as llvm-mc does. "filetype" is obj, hsaco or null. The processor
+// is that of "mcpu", or else of the text's .amdgcn_target. It fails as gfxc_compile does.
+GFXC_API GfxcStatus gfxc_assemble(const GfxcOptions *options, const char *name, const void *text,
+                                  size_t size, GfxcResult **result);
+
+typedef enum GfxcInputFlag {
+    GFXC_INPUT_WHOLE_ARCHIVE = 1 << 0, // every member is linked, whether it is needed or not
+    GFXC_INPUT_ASSEMBLY = 1 << 1       // the bytes are text for the assembler
+} GfxcInputFlag;
+
+// The caller allocates these, so they will never gain a field.
+typedef struct GfxcInput {
+    const char *name; // for diagnostics; may be null
+    const void *data; // bitcode, IR as text, a relocatable object, or an archive of them
+    size_t size;
+    uint32_t flags; // GfxcInputFlag
+} GfxcInput;
+
+// Links as ld.lld -shared does. An archive gives the members that define a name which something
+// needs, wherever it stands among the inputs. All the IR becomes one module, which is compiled as
+// by gfxc_compile, and its code is linked with the objects. "filetype" must be hsaco or null,
+// unless every input is IR. It fails as gfxc_compile does. The result describes only the kernels
+// that were compiled.
+GFXC_API GfxcStatus gfxc_link(const GfxcOptions *options, const GfxcInput *inputs, size_t count,
+                              GfxcResult **result);
+
 // Frees the output and the kernels with it. Takes null too.
 GFXC_API void gfxc_result_destroy(GfxcResult *result);
 
 // What "filetype" asked for. A zero byte follows it, which `*size` doesn't count.
 GFXC_API const void *gfxc_result_output(const GfxcResult *result, size_t *size);
+
+// With the option "keep-assembly": what "filetype" asm would have given, from the same compilation
+// as the output. A zero byte follows it. Null without the option, or if no IR was compiled.
+GFXC_API const char *gfxc_result_assembly(const GfxcResult *result, size_t *size);
 
 // What keeps a SIMD from holding more of a kernel's waves.
 typedef enum GfxcLimit {
