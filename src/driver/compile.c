@@ -108,7 +108,7 @@ static void make_plan(Job *job, IrModule *module) {
     plan_options.subarch = triple.subarch;
     plan_options.version = (uint8_t)version;
     plan_options.is_linked = options->format == OBJECT_LINKED;
-    plan_options.infers_inputs = runs_optimizer(options);
+    plan_options.infers_inputs = runs_optimizer(options) || options->runs_attributor;
     if (runs_optimizer(options)) {
         if (options->internalize)
             internalize_functions(module);

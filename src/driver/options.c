@@ -202,6 +202,7 @@ static const Option known_options[] = {
     {"stop-after", set_last_pass, true},
     {"optimize", set_switch, false, NULL, FIELD(optimize)},
     {"amdgpu-internalize-symbols", set_switch, false, NULL, FIELD(internalize)},
+    {"amdgpu-attributor-enable", set_switch, false, NULL, FIELD(runs_attributor)},
     {"link", refuse_file},
     {"dynamic-lds", set_dynamic_lds, true},
     {"stress", set_stress, true},

@@ -68,20 +68,26 @@ static ObjectArgument describe_argument(const IrFunction *function, const IrPara
     return argument;
 }
 
-static uint32_t hidden_arguments(const FunctionPlan *plan) {
+static uint32_t hidden_arguments(const ModulePlan *module, const FunctionPlan *plan) {
     static const struct {
         char attribute[32];
         uint8_t hidden;
-    } optional[] = {{"amdgpu-no-hostcall-ptr", HIDDEN_HOSTCALL},
-                    {"amdgpu-no-multigrid-sync-arg", HIDDEN_MULTIGRID},
-                    {"amdgpu-no-heap-ptr", HIDDEN_HEAP},
-                    {"amdgpu-no-default-queue", HIDDEN_DEFAULT_QUEUE},
-                    {"amdgpu-no-completion-action", HIDDEN_COMPLETION},
+        uint8_t offset, offset_v4; // 0 for one that only its attribute rules out
+    } optional[] = {{"amdgpu-no-hostcall-ptr", HIDDEN_HOSTCALL, 80, 24},
+                    {"amdgpu-no-multigrid-sync-arg", HIDDEN_MULTIGRID, 88, 48},
+                    {"amdgpu-no-heap-ptr", HIDDEN_HEAP, 96, 0},
+                    {"amdgpu-no-default-queue", HIDDEN_DEFAULT_QUEUE, 104, 32},
+                    {"amdgpu-no-completion-action", HIDDEN_COMPLETION, 112, 40},
                     {"amdgpu-no-queue-ptr", HIDDEN_QUEUE}};
+    uint32_t reads =
+        module->infers_inputs && !plan->calls_unknown ? plan->hidden_reads : PLAN_ALL_HIDDEN_SLOTS;
     uint32_t hidden = plan->function->module->printf_formats.count ? HIDDEN_PRINTF : 0;
-    for (unsigned i = 0; i < COUNT_OF(optional); i++)
-        if (!ir_attribute(plan->function->attributes, optional[i].attribute))
+    for (unsigned i = 0; i < COUNT_OF(optional); i++) {
+        unsigned offset = module->version == 4 ? optional[i].offset_v4 : optional[i].offset;
+        bool may_read = !offset || (reads >> offset / PLAN_HIDDEN_SLOT_SIZE & 1);
+        if (may_read && !ir_attribute(plan->function->attributes, optional[i].attribute))
             hidden |= optional[i].hidden;
+    }
     return hidden | (plan->uses_dynamic_lds ? HIDDEN_DYNAMIC_LDS : 0);
 }
 
@@ -140,7 +146,7 @@ static ObjectKernel *describe_kernel(const ModulePlan *module, const FunctionPla
                              .max_waves = plan->max_waves,
                              .hidden_offset = plan->hidden_offset,
                              .hidden_size = plan->hidden_size,
-                             .hidden = plan->hidden_size ? hidden_arguments(plan) : 0,
+                             .hidden = plan->hidden_size ? hidden_arguments(module, plan) : 0,
                              .kernarg_size = plan->kernarg_size,
                              .kernarg_alignment = plan->kernarg_alignment,
                              .max_workgroup_size = plan->max_workgroup_size,

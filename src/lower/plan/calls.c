@@ -43,14 +43,16 @@ static void close_component(CallWalk *walk, uint32_t root) {
     uint32_t start = walk->open.count - 1;
     while (walk->open.items[start] != root)
         start--;
-    uint32_t inputs = 0;
+    uint32_t inputs = 0, hidden_reads = 0;
     bool unknown = false, recursive = walk->open.count - start > 1;
     for (uint32_t i = start; i < walk->open.count; i++) {
         const FunctionPlan *member = plan_at(walk, walk->open.items[i]);
         inputs |= member->callee_inputs;
+        hidden_reads |= member->hidden_reads;
         unknown |= member->calls_unknown;
         FOR_EACH (const uint32_t, callee, member->callees) {
             inputs |= plan_at(walk, *callee)->callee_inputs;
+            hidden_reads |= plan_at(walk, *callee)->hidden_reads;
             unknown |= plan_at(walk, *callee)->calls_unknown;
             recursive |= *callee == root;
         }
@@ -59,6 +61,7 @@ static void close_component(CallWalk *walk, uint32_t root) {
         uint32_t node = walk->open.items[i];
         FunctionPlan *member = plan_at(walk, node);
         member->callee_inputs = inputs;
+        member->hidden_reads = hidden_reads;
         member->calls_unknown = unknown;
         member->is_recursive = recursive;
         member->component = root;

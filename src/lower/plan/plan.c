@@ -185,6 +185,8 @@ static void survey_body(Survey *survey, FunctionPlan *plan) {
     }
     if (names_functions)
         survey_addresses(survey, function);
+    if (survey->plan->infers_inputs && (plan->callee_inputs & NEEDS_IMPLICITARG_PTR))
+        plan->hidden_reads = plan_hidden_reads(function);
 }
 
 // llvm.used and its like are lists for the compiler, and no data. LLVM's tables of LDS are data.

@@ -30,6 +30,10 @@ enum { DENORMALS_FLUSH = 0, DENORMALS_KEEP_IN = 1, DENORMALS_KEEP_OUT = 2, DENOR
 
 enum { PLAN_LARGEST_WORKGROUP = 1024 };
 
+// A set of hidden arguments has a bit for each slot of this many bytes.
+enum { PLAN_HIDDEN_SLOT_SIZE = 8 };
+#define PLAN_ALL_HIDDEN_SLOTS UINT32_MAX
+
 typedef enum PlanSystem { SYSTEM_AMDHSA, SYSTEM_AMDPAL, SYSTEM_MESA, SYSTEM_NONE } PlanSystem;
 
 typedef struct PlanOptions {
@@ -40,7 +44,7 @@ typedef struct PlanOptions {
     uint8_t version;      // of the code object
     uint32_t dynamic_lds; // the bytes that launches are expected to add
     bool is_linked;       // the output is a whole code object, which no other object can join
-    bool infers_inputs;   // a kernel that reads no hidden argument has none
+    bool infers_inputs;   // a kernel has only the hidden arguments that it may read
     // For functions with no attribute of their own: "ieee", "preserve-sign" and so on, or empty.
     String denormals, denormals_f32;
 } PlanOptions;
@@ -91,7 +95,8 @@ typedef struct FunctionPlan {
 
     // PlanInputs that it, or anything that it may call, needs. A declaration has them too.
     uint32_t callee_inputs;
-    IndexVector callees; // the symbols of the functions that it calls by name, each once
+    uint32_t hidden_reads; // likewise, with infers_inputs: the slots that this module's code reads
+    IndexVector callees;   // the symbols of the functions that it calls by name, each once
     bool calls_indirectly;
     // It, or something that it may call, may be foreign code, which is that of another object: a
     // declaration, a definition that the linker can replace, or the target of a pointer.

@@ -10,6 +10,7 @@ void plan_order_calls(ModulePlan *plan);
 void plan_choose_targets(ModulePlan *plan, const PlanOptions *given);
 void plan_read_attributes(ModulePlan *plan, const PlanOptions *options);
 void plan_kernel_arguments(const ModulePlan *plan, FunctionPlan *kernel);
+uint32_t plan_hidden_reads(const IrFunction *function);
 void plan_lay_out_lds(ModulePlan *plan);
 void plan_tabulate_lds(ModulePlan *plan);
 
