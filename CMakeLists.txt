@@ -88,6 +88,7 @@ endif()
 
 include(cmake/library.cmake)
 include(cmake/sim.cmake)
+include(cmake/wrap.cmake)
 
 add_executable(matmul EXCLUDE_FROM_ALL examples/matmul.c)
 target_link_libraries(matmul PRIVATE gfxc::static)

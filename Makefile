@@ -23,7 +23,7 @@ test: packages
 	    --filter-out round-trip.test tests/lit
 	/usr/bin/python3 -m unittest discover -s tests/library
 
-# HIP programs under ROCm's own runtime and gfxc-sim. Needs micromamba.
+# HIP programs under ROCm's own runtime, gfxc-sim and gfxc-wrap. Needs micromamba.
 test-sim: packages all
 	tests/install-packages g++
 	LLVM_BIN=$(LLVM_BIN) /usr/bin/python3 -m unittest discover -s tests/sim

@@ -26,6 +26,12 @@ class Package(unittest.TestCase):
         self.assertEqual(preloaded.strip(), str(driver.resolve()))
         self.assertEqual(len(list(usr.rglob("gfxc-sim.1*"))), 1)
 
+        self.assertEqual(len(list(usr.rglob("gfxc-wrap.1*"))), 1)
+        opencl = ["-target", "amdgcn-amd-amdhsa", "-mcpu=gfx1100", "-nogpulib", "-o", code]
+        source = ROOT / "tests/lit/wrap/Inputs/triple.cl"
+        run(usr / "bin/gfxc-wrap", "--log", SCRATCH / "log", "clang-22", source, *opencl)
+        self.assertIn('"compiler": "gfxc"', (SCRATCH / "log").read_text())
+
         [library] = usr.rglob("libgfxc.so")
         self.assertLess(library.stat().st_size, 4_000_000)
         example, program = ROOT / "examples/matmul", SCRATCH / "matmul"

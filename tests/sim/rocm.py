@@ -11,6 +11,7 @@ BUILD = Path(os.environ.get("GFXC_BUILD", HERE.parents[1] / "build")).resolve()
 LLVM = Path(os.environ.get("LLVM_BIN", "/usr/lib/llvm-22/bin"))
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "gfxc-rocm"
 RUNTIME, LIBRARIES, HEADERS = CACHE / "runtime", CACHE / "device-libs", CACHE / "headers"
+HIP_LIBRARIES = ["-no-hip-rt", f"-L{RUNTIME}/lib", "-lamdhip64", "-lhiprtc"]
 ENVIRONMENT = {**os.environ, "LD_LIBRARY_PATH": str(RUNTIME / "lib")}
 
 
@@ -31,16 +32,20 @@ def install():
             shutil.move(f"{folder}/files/usr", HEADERS)
 
 
-def clang(cpu, source):
+def hip_flags(cpu):
     """Debian's HIP 5.2 headers are older than clang 22 and the device libraries."""
     return [
-        LLVM / "clang++", "-x", "hip", source, "-std=c++17", "-O2", "-g", "-w", "-cuid=test",
-        f"--offload-arch={cpu}", f"--rocm-device-lib-path={LIBRARIES}/lib/amdgcn/bitcode",
+        "-std=c++17", "-w", f"--rocm-device-lib-path={LIBRARIES}/lib/amdgcn/bitcode",
         f"--hip-path={HEADERS}", "--hip-version=5.2.0", f"-I{HEADERS}/include",
-        "-include", HERE / "programs/fence.h",
+        "-include", f"{HERE}/programs/fence.h",
         f"-D__AMDGCN_WAVEFRONT_SIZE={64 if cpu.startswith('gfx9') else 32}",
         "-fhip-new-launch-api", "-mcode-object-version=5",
     ]  # fmt: skip
+
+
+def clang(cpu, source):
+    command = [LLVM / "clang++", "-x", "hip", source, "-O2", "-g", "-cuid=test"]
+    return [*command, f"--offload-arch={cpu}", *hip_flags(cpu)]
 
 
 def build(name, cpu, program, back_end):
@@ -54,4 +59,4 @@ def build(name, cpu, program, back_end):
         must(LLVM / "clang-offload-bundler", "-type=o", "-bundle-align=4096", targets, *files)
         command += ["--offload-host-only", "-Xclang", "-fcuda-include-gpubinary"]
         command += ["-Xclang", f"{program}.hipfb"]
-    must(*command, "-no-hip-rt", f"-L{RUNTIME}/lib", "-lamdhip64", "-lhiprtc", "-o", program)
+    must(*command, *HIP_LIBRARIES, "-o", program)

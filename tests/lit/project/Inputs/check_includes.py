@@ -25,7 +25,7 @@ def allowed(folder):
 def included(file):
     """The project's own files. The others are the system's, or made by the build."""
     for name in re.findall(r'^ *# *include *["<](.*)[">]', file.read_text(), re.M):
-        places = (file.parent, root / "include", root / "src", root / "tools", root / "sim")
+        places = file.parent, *(root / top for top in ("include", "src", "tools", "sim", "wrap"))
         if found := next((place / name for place in places if (place / name).exists()), None):
             yield str(found.resolve().relative_to(root))
 
@@ -40,7 +40,7 @@ def problems(file):
     return [f"{path} may not include {name}" for name in wrong]
 
 
-tops = "include", "sim", "src", "tools"
+tops = "include", "sim", "src", "tools", "wrap"
 files = [file for top in tops for file in sorted(root.glob(f"{top}/**/*.*"))]
 sources = [file for file in files if file.suffix in (".c", ".h", ".def")]
 sys.exit("\n".join(line for file in sources for line in problems(file)) or None)
