@@ -1,4 +1,4 @@
-"""Compiles one file with hipRTC, as a program does while it runs: hiprtc.py LIBRARY FILE OPTION..."""
+"""hiprtc.py LIBRARY FILE OPTION...: compiles a file with hipRTC, as a running program does."""
 
 import ctypes
 import sys

@@ -21,7 +21,8 @@ def clang(options: argparse.Namespace, headers: Path, version: str) -> list[obje
     """The headers are older than clang 22, which no longer defines the wave's size."""
     wave = 64 if options.cpu.startswith("gfx9") else 32
     return [
-        LLVM / "clang++", "-x", "hip", "-std=c++17", "-O3", "-w", "-c", "-o", options.scratch / "out",
+        LLVM / "clang++", "-x", "hip", "-std=c++17", "-O3", "-w", "-c",
+        "-o", options.scratch / "out",
         f"--offload-arch={options.cpu}", f"--rocm-device-lib-path={device_libraries()}",
         f"--hip-path={headers}", f"--hip-version={version}", f"-I{headers}/include",
         f"-D__AMDGCN_WAVEFRONT_SIZE={wave}", f"-D__AMDGCN_WAVEFRONT_SIZE__={wave}",

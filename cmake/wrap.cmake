@@ -11,7 +11,8 @@ add_library(gfxc_wrap_module STATIC wrap/module/module.c wrap/module/account.c t
 target_include_directories(gfxc_wrap_module BEFORE PUBLIC wrap tools)
 target_compile_definitions(gfxc_wrap_module PUBLIC _GNU_SOURCE)
 target_link_libraries(gfxc_wrap_module PUBLIC gfxc::static)
-set_target_properties(gfxc_wrap_module PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+set_target_properties(gfxc_wrap_module PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden
+                                                  INTERPROCEDURAL_OPTIMIZATION OFF)
 
 # It has its own copy of libgfxc, and exports none of it, so a program may use another.
 file(GLOB comgr_sources CONFIGURE_DEPENDS wrap/comgr/*.c)
@@ -21,6 +22,7 @@ target_link_options(gfxc_wrap PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(gfxc_wrap PROPERTIES OUTPUT_NAME gfxc-wrap C_VISIBILITY_PRESET hidden
                                            LIBRARY_OUTPUT_DIRECTORY ${wrap_folder}
                                            INTERPROCEDURAL_OPTIMIZATION OFF)
+# Its dlsym must end in a jump.
 set_source_files_properties(wrap/comgr/preload.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")
 
 function(add_stand_in target folder name)
@@ -40,7 +42,8 @@ foreach(config gfxc.cfg amdgcn-amd-amdhsa.cfg optimize/gfxc.cfg optimize/amdgcn-
 endforeach()
 
 add_executable(gfxc-wrap wrap/gfxc-wrap.c)
-target_link_libraries(gfxc-wrap PRIVATE gfxc_wrap gfxc_wrap_module)
+target_link_libraries(gfxc-wrap PRIVATE gfxc_wrap)
+target_compile_definitions(gfxc-wrap PRIVATE _GNU_SOURCE)
 add_dependencies(gfxc-wrap gfxc_offload_lld gfxc_device_lld gfxc_linker_wrapper)
 
 function(install_wrap commands libraries manuals)

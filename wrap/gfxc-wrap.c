@@ -58,12 +58,12 @@ __attribute__((format(printf, 1, 2))) static char *formatted(const char *format,
     return text;
 }
 
-static const char *checked_threads(const char *count) {
-    GfxcOptions *options = gfxc_options_create();
-    if (options && gfxc_options_set(options, "j", count) != GFXC_OK)
-        fail(STATUS_USAGE, "%s", gfxc_options_error(options));
-    gfxc_options_destroy(options);
-    return count;
+static const char *checked_threads(const char *text) {
+    enum { MOST_THREADS = 1024 }; // as gfxc's -j has it
+    unsigned long count = strtoul(text, NULL, 10);
+    if (text[strspn(text, "0123456789")] || count < 1 || count > MOST_THREADS)
+        fail(STATUS_USAGE, "-j needs a number from 1 to %d, not '%s'", MOST_THREADS, text);
+    return text;
 }
 
 static Options parse_options(int argc, char **argv) {

@@ -52,7 +52,7 @@ class WrapTest(unittest.TestCase):
 
 
 class CMakeProject(WrapTest):
-    def build_and_run(self, name, options, kind, flags):
+    def build_and_run(self, name, configure, options, kind, flags):
         package = folder / "rocm/lib/cmake/hip-lang"
         package.mkdir(parents=True, exist_ok=True)
         shutil.copy(SOURCES / "hip-lang-config.cmake", package)
@@ -66,7 +66,7 @@ class CMakeProject(WrapTest):
             "HIP_STANDARD_LIBRARIES": shlex.join([*rocm.HIP_LIBRARIES, LENIENT]),
         }
         defines = [f"-DCMAKE_{key}={value}" for key, value in settings.items()]
-        self.assert_succeeds(run("cmake", "-S", SOURCES / "project", "-B", name, *defines))
+        self.assert_succeeds(configure("cmake", "-S", SOURCES / "project", "-B", name, *defines))
 
         result = wrap(*options, "cmake", "--build", name, "-j2")
         self.assert_succeeds(result)
@@ -78,10 +78,10 @@ class CMakeProject(WrapTest):
             self.assert_right(run(*sim(cpu), f"{name}/polynomial"))
 
     def test_debug_build_with_the_old_driver(self):
-        self.build_and_run("old", [], "Debug", ["--no-offload-new-driver"])
+        self.build_and_run("old", run, [], "Debug", ["--no-offload-new-driver"])
 
     def test_optimized_build_with_the_new_driver(self):
-        self.build_and_run("new", ["--optimize"], "Release", ["--offload-new-driver"])
+        self.build_and_run("new", wrap, ["--optimize"], "Release", ["--offload-new-driver"])
 
 
 class HipRtc(WrapTest):
@@ -107,7 +107,9 @@ class HipRtc(WrapTest):
 
     def test_a_refusal_is_in_the_programs_log(self):
         result = wrap(*sim("gfx1100"), "./rtc", "wide_vector")
-        self.assertRegex(result.stdout, r"log: gfxc-wrap: error: kernels.* for gfx1100: .*1024 lanes")
+        self.assertRegex(
+            result.stdout, r"log: gfxc-wrap: error: kernels.* for gfx1100: .*1024 lanes"
+        )
         self.assertEqual(result.compilers, [None])
 
     def test_falling_back(self):
@@ -132,12 +134,12 @@ class OpenCl(WrapTest):
         rocm.must(*cxx, client, *comgr, "-o", folder / "client-2")
         rocm.must(*cxx, client, newer, *comgr, "-o", folder / "client-3")
 
-    def build_and_run(self, command, body, options="-DN=6"):
+    def build_and_run(self, command, body, options="-DN=6", one_step=False):
         source = f"{DECLARATIONS} kernel void k(global int *x, int y) {{ {body} }}"
-        built = wrap(*command, source, options, "k.hsaco")
+        built = wrap(*command, source, options, "k.hsaco", *["one-step"] * one_step)
         self.assert_succeeds(built)
-        self.assertEqual(built.compilers, ["gfxc"] * 2)
-        self.assertIn("s_endpgm", built.stdout)
+        self.assertEqual(built.compilers, ["gfxc"] * (1 if one_step else 2))
+        self.assertEqual("s_endpgm" in built.stdout, not one_step)
         launch = "--grid", "1", "--block", "1", "out:x:4", "i32:7"
         result = run(rocm.BUILD / "gfxc-run", "k.hsaco", *launch)
         self.assert_succeeds(result)
@@ -149,6 +151,10 @@ class OpenCl(WrapTest):
                 with self.subTest(client=client, options=options):
                     result = self.build_and_run([*options, client], "*x = N * max(y, 2);")
                     self.assertEqual(result, (42, ""))
+
+    def test_source_to_executable(self):
+        result = self.build_and_run(["./client-3"], "*x = N * max(y, 2);", one_step=True)
+        self.assertEqual(result, (42, ""))
 
     def test_options_in_one_string(self):
         result = self.build_and_run(["--optimize", "./client-2"], "*x = M * N;", "-DM=3  -DN=5")

@@ -38,6 +38,8 @@ typedef struct Action {
     bool optimize; // LLVM's optimiser is left out
 } Action;
 
+static const char *const no_options[] = {NULL};
+
 static const ActionKind *find_kind(const Comgr *comgr, unsigned number) {
     for (const ActionKind *kind = kinds; kind < kinds + sizeof kinds / sizeof *kinds; kind++)
         if (number == (comgr->major_version == 2 ? kind->in_version_2 : kind->in_version_3))
@@ -135,7 +137,7 @@ static Status fail_with_log(const Action *action, const Module *module, DataSet 
 
 static Status fall_back(const Action *action, const Module *module) {
     double start = seconds_now();
-    Status status = run_clang(action, action->outputs, (const char *const[]){NULL});
+    Status status = run_clang(action, action->outputs, no_options);
     account_for(module, status ? OUTCOME_FAILED : OUTCOME_LLVM, seconds_now() - start);
     return status;
 }
@@ -232,6 +234,14 @@ static Status run(Action *action) {
     return status;
 }
 
+// A client may use a code generator's action to run LLVM's optimiser.
+static bool asks_for_ir(const Action *action) {
+    for (char *const *word = action->options.words; *word; word++)
+        if (strcmp(*word, "-emit-llvm") == 0)
+            return action->kind->filetype != NULL;
+    return false;
+}
+
 // False unless the action is for an AMD GPU. It may be for SPIR-V, or have no ISA.
 static bool read_isa(Action *action) {
     size_t size;
@@ -254,7 +264,7 @@ Status do_action_with_gfxc(const Comgr *comgr, unsigned kind, ActionInfo info, D
         return comgr->do_action(kind, info, inputs, outputs);
     Status status = clang_options_read(comgr, info, &action.options);
     if (!status)
-        status = run(&action);
+        status = asks_for_ir(&action) ? run_clang(&action, outputs, no_options) : run(&action);
     clang_options_free(&action.options);
     return status;
 }

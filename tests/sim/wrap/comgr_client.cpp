@@ -1,6 +1,5 @@
-// comgr_client SOURCE OPTIONS OUTPUT: builds OpenCL with the actions that ROCm's OpenCL uses, and
-// writes the assembly to standard output. Unlike HIP, it links to comgr.
-#define AMD_COMGR_NO_DEPRECATED_WARNINGS
+// comgr_client SOURCE OPTIONS OUTPUT [one-step]: builds OpenCL with the actions that ROCm's OpenCL
+// uses, and prints the assembly; or with one action. Unlike HIP, it links to comgr.
 #include <amd_comgr/amd_comgr.h>
 #include <cstdio>
 #include <cstdlib>
@@ -10,8 +9,8 @@
 
 #define OK(call) ((call) ? (fprintf(stderr, "failed: %s\n", #call), exit(1)) : (void)0)
 
-enum Action { COMPILE, LINK_BITCODE, TO_ASSEMBLY, TO_RELOCATABLE, LINK };
-const int numbers[2][5] = {{15, 4, 7, 6, 9}, {12, 3, 5, 4, 7}}; // in versions 2 and 3
+enum Action { COMPILE, LINK_BITCODE, TO_ASSEMBLY, TO_RELOCATABLE, LINK, IN_ONE_STEP };
+const int numbers[2][6] = {{15, 4, 7, 6, 9, 17}, {12, 3, 5, 4, 7, 14}}; // in versions 2 and 3
 amd_comgr_action_info_t info;
 
 amd_comgr_data_set_t act(Action action, amd_comgr_data_set_t inputs) {
@@ -48,11 +47,17 @@ int main(int, char **argv) {
         OK(amd_comgr_action_info_set_options(info, argv[2]));
     else
         OK(amd_comgr_action_info_set_option_list(info, (const char **)argv + 2, 1));
+    if (argv[4]) {
+        std::ofstream(argv[3]) << bytes(act(IN_ONE_STEP, sources), AMD_COMGR_DATA_KIND_EXECUTABLE);
+        return 0;
+    }
     amd_comgr_data_set_t bitcode = act(COMPILE, sources);
 
-    const char *options[] = {"-O3", "-mllvm", "-amdgpu-internalize-symbols"};
+    const char *options[] = {"-O3", "-mllvm", "-amdgpu-internalize-symbols", "-emit-llvm"};
     OK(amd_comgr_action_info_set_option_list(info, nullptr, 0));
     bitcode = act(LINK_BITCODE, bitcode);
+    OK(amd_comgr_action_info_set_option_list(info, options, 4));
+    OK(bytes(act(TO_RELOCATABLE, bitcode), AMD_COMGR_DATA_KIND_RELOCATABLE).substr(0, 2) != "BC");
     OK(amd_comgr_action_info_set_option_list(info, options, 3));
     fputs(bytes(act(TO_ASSEMBLY, bitcode), AMD_COMGR_DATA_KIND_SOURCE).c_str(), stdout);
     amd_comgr_data_set_t object = act(TO_RELOCATABLE, bitcode);
