@@ -38,7 +38,7 @@ add_part(gfxc_base base)
 add_part(gfxc_isa isa)
 add_part(gfxc_emu emu)
 add_part(gfxc_compiler ir analysis read rewrite opt lower legalize combine mir select schedule
-                       regalloc inline_asm finish object driver)
+                       regalloc inline_asm finish object assembler linker driver)
 target_link_libraries(gfxc_base PUBLIC m)
 target_link_libraries(gfxc_isa PUBLIC gfxc_base)
 target_link_libraries(gfxc_emu PUBLIC gfxc_isa pthread)

@@ -2,6 +2,7 @@
 #include "gfxc/gfxc.h"
 #include "files/files.h"
 #include "gfxc/explain.h"
+#include "gfxc/inputs.h"
 #include "gfxc/report.h"
 
 #include <errno.h>
@@ -12,14 +13,16 @@
 enum { EXIT_BAD_INPUT = 1, EXIT_BAD_COMMAND = 2, KEEP_GOING = -1 };
 
 static const char help[] =
-    "usage: gfxc [options] [input.ll | input.bc]\n"
+    "usage: gfxc [options] [input...]\n"
     "\n"
     "Compiles LLVM IR, text or bitcode, for AMD GPUs. With no input, or -, it reads standard input.\n"
+    "It assembles a .s file, and links several inputs: IR, assembly, objects and archives.\n"
     "An option takes one dash or two, and its value follows = or a space.\n"
     "\n"
     "  -o FILE                    where to write; - is standard output. Otherwise the input's\n"
     "                             name with .s, .o or .hsaco, or standard output\n"
-    "  -filetype=TYPE             asm (default), obj, hsaco (linked and loadable) or null\n"
+    "  -filetype=TYPE             asm, obj, hsaco (linked and loadable) or null; by default asm\n"
+    "                             of IR, obj of assembly, and hsaco of all else\n"
     "  -mcpu=NAME                 the processor, or a target ID such as gfx90a:xnack+; otherwise\n"
     "                             the functions' target-cpu, or the triple's version\n"
     "  -mattr=+A,-B               features, such as +wavefrontsize64, +cumode or -xnack\n"
@@ -29,6 +32,8 @@ static const char help[] =
     "  --optimize                 optimise the IR first, for IR that no optimiser has seen\n"
     "  --link=FILE                take the functions and variables that the input needs from\n"
     "                             this library; it can be repeated, and implies --optimize\n"
+    "  -lNAME, -LFOLDER           link what is needed of libNAME.a, from one of these folders\n"
+    "  --whole-archive            link every member of the archives up to --no-whole-archive\n"
     "  -fp-contract=MODE          fuse multiplies and adds: off, on (as the IR allows) or fast\n"
     "  -denormal-fp-math=MODE     ieee, preserve-sign, positive-zero or dynamic, for functions\n"
     "                             with no such attribute\n"
@@ -50,7 +55,7 @@ static const char help[] =
     "  -time-passes               print each pass's time on standard error\n"
     "  -stop-after=PASS           write the MIR that this machine pass leaves\n"
     "  -run-pass=PASS,...         read MIR, run these machine passes or none, and write MIR\n"
-    "  -x ir|mir                  the input's language; -run-pass implies mir\n"
+    "  -x ir|mir|assembler        the language of inputs that are text; -run-pass implies mir\n"
     "  --list-cpus                print the processors\n"
     "  --list-intrinsics          print the intrinsics\n"
     "  --version                  print the version\n"
@@ -73,8 +78,9 @@ typedef struct Library {
 
 typedef struct Command {
     GfxcOptions *options;
-    const char *input, *output, *page;
-    const char *filetype;
+    Inputs inputs;
+    const char *output, *page;
+    const char *filetype; // null until it is chosen
     enum { REPORT_NONE, REPORT_TEXT, REPORT_JSON } report;
     Library *libraries; // with room for every word
     size_t library_count;
@@ -117,13 +123,34 @@ static bool takes_file(const char *flag, const char *name, size_t count, const c
     return true;
 }
 
+// Returns whether the flag says how inputs are found or read. A flag of gfxc's own that starts with
+// an l has been tried before.
+static bool parse_input_flag(Inputs *inputs, size_t count, const char *const *words, size_t *used) {
+    const char *flag = words[0] + 1 + (words[0][1] == '-'), *value;
+    *used = 1;
+    if (strcmp(flag, "whole-archive") == 0 || strcmp(flag, "no-whole-archive") == 0) {
+        inputs->takes_whole_archives = flag[0] == 'w';
+    } else if (takes_file(flag, "x", count, words, used, &value)) {
+        inputs->language = LANGUAGE_ASSEMBLY;
+        return value && strcmp(value, "assembler") == 0;
+    } else if ((words[0][1] == 'l' || words[0][1] == 'L') && (flag[1] || count > 1) &&
+               !strchr(flag, '=')) {
+        value = flag[1] ? flag + 1 : words[(*used)++];
+        if (flag[0] == 'l')
+            inputs_add(inputs, value, true);
+        else
+            inputs->folders[inputs->folder_count++] = value;
+    } else {
+        return false;
+    }
+    return true;
+}
+
 // Returns an exit status, or KEEP_GOING.
 static int parse_word(Command *command, size_t count, const char *const *words, size_t *used) {
     *used = 1;
     if (words[0][0] != '-' || !words[0][1]) {
-        if (command->input)
-            return refuse("there is more than one input file: ", words[0]);
-        command->input = words[0];
+        inputs_add(&command->inputs, words[0], false);
         return KEEP_GOING;
     }
     const char *flag = words[0] + 1 + (words[0][1] == '-');
@@ -151,7 +178,10 @@ static int parse_word(Command *command, size_t count, const char *const *words, 
     } else if (strncmp(flag, "report=", 7) == 0) {
         return refuse("-report takes json or no value, and not ", flag + 7);
     } else if (gfxc_options_parse_one(command->options, count, words, used) != GFXC_OK) {
-        return refuse(gfxc_options_error(command->options), "");
+        if (!parse_input_flag(&command->inputs, count, words, used))
+            return refuse(gfxc_options_error(command->options), "");
+    } else if (flag[0] == 'x') {
+        command->inputs.language = LANGUAGE_IR;
     } else if (strncmp(flag, "filetype", 8) == 0) {
         command->filetype = *used == 2 ? words[1] : flag + 9;
     }
@@ -160,18 +190,21 @@ static int parse_word(Command *command, size_t count, const char *const *words, 
 
 // Beside the input, as llc has it. Returns memory from malloc, or null.
 static char *default_output(const Command *command) {
-    if (strcmp(command->input, "-") == 0)
+    const char *input = command->inputs.given->word;
+    if (strcmp(input, "-") == 0)
         return strdup("-");
     const char *suffix = strcmp(command->filetype, "asm") == 0   ? "s"
                          : strcmp(command->filetype, "obj") == 0 ? "o"
                                                                  : "hsaco";
-    size_t length = strlen(command->input), size = length + sizeof ".hsaco";
-    if (length > 3 && (strcmp(command->input + length - 3, ".ll") == 0 ||
-                       strcmp(command->input + length - 3, ".bc") == 0))
-        length -= 3;
+    size_t length = strlen(input), size = length + sizeof ".hsaco";
+    const char *old = strrchr(input, '.');
+    if (old && old != input && strcmp(old + 1, suffix) != 0 &&
+        (strcmp(old, ".ll") == 0 || strcmp(old, ".bc") == 0 || strcmp(old, ".s") == 0 ||
+         strcmp(old, ".o") == 0))
+        length -= strlen(old);
     char *path = malloc(size);
     if (path)
-        (void)snprintf(path, size, "%.*s.%s", (int)length, command->input, suffix);
+        (void)snprintf(path, size, "%.*s.%s", (int)length, input, suffix);
     return path;
 }
 
@@ -181,8 +214,9 @@ static void print_diagnostic(void *context, const GfxcDiagnostic *diagnostic) {
 }
 
 static int write_report(const Command *command, const GfxcResult *result) {
-    bool code_has_stdout = strcmp(command->filetype, "null") != 0 &&
-                           strcmp(command->output ? command->output : command->input, "-") == 0;
+    bool code_has_stdout =
+        strcmp(command->filetype, "null") != 0 &&
+        strcmp(command->output ? command->output : command->inputs.given->word, "-") == 0;
     FILE *out = command->report == REPORT_JSON && !code_has_stdout ? stdout : stderr;
     if (command->report == REPORT_TEXT) {
         print_report(out, result);
@@ -216,16 +250,30 @@ static int add_library(GfxcOptions *options, Library *library) {
     return KEEP_GOING;
 }
 
-static int compile(const Command *command) {
-    size_t size;
-    char *input = read_file(command->input, INT32_MAX, &size);
-    if (!input)
-        return fail_on_file("read", command->input);
-    const char *name = strcmp(command->input, "-") == 0 ? "<stdin>" : command->input;
+static GfxcStatus translate(Command *command, GfxcResult **result) {
+    const Inputs *inputs = &command->inputs;
+    const GfxcInput *first = inputs->items;
+    bool is_module = inputs_are_one_module(inputs), is_assembly = inputs_are_one_assembly(inputs);
+    if (!command->filetype) {
+        command->filetype = is_module ? "asm" : is_assembly ? "obj" : "hsaco";
+        gfxc_options_set(command->options, "filetype", command->filetype);
+    }
     gfxc_options_set_handler(command->options, print_diagnostic, NULL);
+    if (is_module)
+        return gfxc_compile(command->options, first->name, first->data, first->size, result);
+    if (is_assembly)
+        return gfxc_assemble(command->options, first->name, first->data, first->size, result);
+    return gfxc_link(command->options, first, inputs->count, result);
+}
+
+static int compile(Command *command) {
+    if (!command->inputs.count)
+        inputs_add(&command->inputs, "-", false);
+    if (!inputs_read(&command->inputs))
+        return EXIT_BAD_INPUT;
+    const char *name = command->inputs.items->name;
     GfxcResult *result;
-    int status = (int)gfxc_compile(command->options, name, input, size, &result);
-    free(input);
+    int status = (int)translate(command, &result);
     if (status == GFXC_OK && command->page && !write_explanation(command->page, name, result))
         status = fail_on_file("write", command->page);
     if (status == GFXC_OK)
@@ -239,17 +287,15 @@ static int compile(const Command *command) {
 int main(int argc, char **argv) {
     let_writes_fail();
     Command command = {.options = gfxc_options_create(),
-                       .filetype = "asm",
                        .libraries = calloc((size_t)argc + 1, sizeof(Library))};
     int status = KEEP_GOING;
-    if (!command.options || !command.libraries) {
+    if (!inputs_create(&command.inputs, (size_t)argc + 1) || !command.options ||
+        !command.libraries) {
         (void)fputs("gfxc: error: out of memory\n", stderr);
         status = EXIT_BAD_INPUT;
     }
     for (size_t i = 1, used; i < (size_t)argc && status == KEEP_GOING; i += used)
         status = parse_word(&command, (size_t)argc - i, (const char *const *)argv + i, &used);
-    if (!command.input)
-        command.input = "-";
     for (size_t i = 0; i < command.library_count && status == KEEP_GOING; i++)
         status = add_library(command.options, &command.libraries[i]);
     if (status == KEEP_GOING)
@@ -257,6 +303,7 @@ int main(int argc, char **argv) {
     for (size_t i = 0; i < command.library_count; i++)
         free(command.libraries[i].data);
     free(command.libraries);
+    inputs_destroy(&command.inputs);
     gfxc_options_destroy(command.options);
     return status;
 }

@@ -45,6 +45,10 @@ GFXC_API const char *gfxc_version(void);
 // The processors that "mcpu" takes, from index 0. Null past the last.
 GFXC_API const char *gfxc_cpu_name(unsigned index);
 
+// The features that "mattr" knows, from index 0. A name that ends in * stands for a family. Null
+// past the last.
+GFXC_API const char *gfxc_feature_name(unsigned index);
+
 // The intrinsics that some processor has, from index 0, after "llvm." and without their types. A
 // name that ends in * stands for a family. Null past the last.
 GFXC_API const char *gfxc_intrinsic_name(unsigned index);
@@ -147,7 +151,7 @@ GFXC_API void gfxc_result_destroy(GfxcResult *result);
 // What "filetype" asked for. A zero byte follows it, which `*size` doesn't count.
 GFXC_API const void *gfxc_result_output(const GfxcResult *result, size_t *size);
 
-// With the option "keep-assembly": what "filetype" asm would have given, from the same compilation
+// With the option "keep-assembly": the assembly of the compiled code, from the same compilation
 // as the output. A zero byte follows it. Null without the option, or if no IR was compiled.
 GFXC_API const char *gfxc_result_assembly(const GfxcResult *result, size_t *size);
 

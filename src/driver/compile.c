@@ -1,4 +1,6 @@
 // gfxc_compile: reads a module, compiles its functions, and writes the result.
+#include "driver/compile.h"
+
 #include "base/bits.h"
 #include "driver/messages.h"
 #include "driver/output/describe.h"
@@ -7,6 +9,7 @@
 #include "driver/run_passes.h"
 #include "driver/triple.h"
 #include "inline_asm/passes.h"
+#include "isa/features.h"
 #include "opt/passes.h"
 #include "read/intrinsics/intrinsics.h"
 
@@ -16,7 +19,8 @@ enum { LARGEST_INPUT = INT32_MAX };
 
 typedef struct Job {
     const GfxcOptions *options;
-    Source input;
+    Source input;         // the first
+    const Source *inputs; // null for gfxc_compile
     Sources sources;
     Diag diag;
     Location place; // for an error that has none of its own
@@ -37,6 +41,10 @@ const char *gfxc_cpu_name(unsigned index) {
     return processor ? processor->name : NULL;
 }
 
+const char *gfxc_feature_name(unsigned index) {
+    return target_feature_name(index);
+}
+
 const char *gfxc_intrinsic_name(unsigned index) {
     return intrinsic_name(index);
 }
@@ -46,15 +54,38 @@ static String without_byte_order_mark(String text) {
                                                     : text;
 }
 
+String admit_input(Diag *diag, const void *data, size_t size) {
+    if (size > LARGEST_INPUT)
+        diag_fail(diag, NO_LOCATION, "the input is larger than the limit of %d bytes",
+                  LARGEST_INPUT);
+    return without_byte_order_mark((String){size ? data : "", (uint32_t)size});
+}
+
+// As ld.lld does, once it knows that nothing outside the code object can name them.
+static void internalize_hidden_functions(IrModule *module) {
+    FOR_EACH (IrSymbol, symbol, module->symbols)
+        if (ir_has_body(symbol) && !ir_is_entry(symbol->function) &&
+            symbol->visibility == VISIBILITY_HIDDEN)
+            ir_make_internal(symbol);
+}
+
 static IrModule *read_module(Job *job) {
-    uint32_t count = 1 + job->options->libraries.count;
+    uint32_t input_count = job->sources.input_count;
+    uint32_t count = input_count + job->options->libraries.count;
     Source *sources = NEW_UNSET(&job->module_arena, Source, count);
     for (uint32_t i = 0; i < count; i++) {
-        sources[i] = i ? job->options->libraries.items[i - 1] : job->input;
-        sources[i].bytes = i ? without_byte_order_mark(sources[i].bytes) : sources[i].bytes;
+        if (i < input_count) {
+            sources[i] = i ? job->inputs[i] : job->input;
+        } else {
+            sources[i] = job->options->libraries.items[i - input_count];
+            sources[i].bytes = without_byte_order_mark(sources[i].bytes);
+        }
     }
-    job->sources = (Sources){sources, count};
+    job->sources.items = sources;
+    job->sources.count = count;
     IrModule *module = link_sources(&job->module_arena, &job->sources);
+    if (job->inputs && (job->sources.pinned || job->options->format == OBJECT_LINKED))
+        internalize_hidden_functions(module);
     after_pass(&job->compilation, "read");
     FOR_EACH (const IrSymbol, symbol, module->symbols) {
         if (!ir_has_body(symbol))
@@ -131,6 +162,7 @@ static void make_plan(Job *job, IrModule *module) {
                                          .format = options->format,
                                          .version = version,
                                          .allow_undefined = options->allow_undefined,
+                                         .keeps_assembly = options->keep_assembly,
                                          .triple = buffer_contents(&spelling)};
     describe_module(job->compilation.plan, &job->emitted.object);
     after_pass(&job->compilation, "plan");
@@ -179,11 +211,11 @@ static void emit_functions(Job *job) {
 }
 
 // ld.lld -shared leaves these to the loader. With libraries the program is meant to be whole.
-static void admit_undefined_symbols(Job *job) {
+void admit_undefined_symbols(const GfxcOptions *options, const Sources *sources,
+                             ObjectModule *object) {
     enum { LONGEST_NAME = 200 };
-    ObjectModule *object = &job->emitted.object;
-    if (object->format != OBJECT_LINKED || object->allow_undefined || job->options->no_undefined ||
-        job->options->libraries.count)
+    if (object->format != OBJECT_LINKED || object->allow_undefined || options->no_undefined ||
+        options->libraries.count)
         return;
     FOR_EACH (const ObjectSymbol, user, object->symbols) {
         FOR_EACH (const ObjectRelocation, relocation, user->relocations) {
@@ -194,20 +226,37 @@ static void admit_undefined_symbols(Job *job) {
             Buffer text = {.arena = object->arena};
             buffer_format(&text, "'%.*s' is not defined, so the loader will have to supply it",
                           (int)MIN(symbol->name.length, LONGEST_NAME), symbol->name.data);
-            send_warning(job->options, &job->sources, symbol->location, text.items);
+            send_warning(options, sources, symbol->location, text.items);
             object->allow_undefined = true;
             return;
         }
     }
 }
 
+// From a copy, since writing adds symbols and places them.
+static String print_assembly(const ObjectModule *object, Arena *arena) {
+    ObjectModule copy = *object;
+    copy.format = OBJECT_ASSEMBLY;
+    copy.symbols.count = copy.symbols.capacity = 0;
+    FOR_EACH (const ObjectSymbol, symbol, object->symbols)
+        PUSH(copy.arena, copy.symbols, *symbol);
+    Buffer text = {.arena = arena};
+    object_write(&copy, &text);
+    buffer_char(&text, '\0');
+    return (String){text.items, text.count - 1};
+}
+
 // The result takes over the functions' arena, whose pages have been touched already.
 static void make_result(Job *job) {
     Arena *arena = &job->function_arena;
     Buffer output = {.arena = arena};
-    admit_undefined_symbols(job);
+    String assembly = {0};
+    if (job->options->keep_assembly)
+        assembly = print_assembly(&job->emitted.object, arena);
+    admit_undefined_symbols(job->options, &job->sources, &job->emitted.object);
     object_write(&job->emitted.object, &output);
     job->result = result_create(&output);
+    job->result->assembly = assembly;
     result_add_functions(job->result, arena, job->compilation.module, &job->emitted);
     after_pass(&job->compilation, "write");
 }
@@ -234,14 +283,13 @@ static void run_some_passes(Job *job) {
 }
 
 static void run(Job *job, size_t size) {
-    if (size > LARGEST_INPUT)
-        diag_fail(&job->diag, NO_LOCATION, "the input is larger than the limit of %d bytes",
-                  LARGEST_INPUT);
-    job->input.bytes = without_byte_order_mark(job->input.bytes);
+    job->input.bytes = admit_input(&job->diag, job->input.bytes.data, size);
     after_pass(&job->compilation, "start");
     if (job->options->reads_mir && !job->options->passes.length)
         diag_fail(&job->diag, NO_LOCATION, "MIR is read only with -run-pass");
     if (job->options->passes.length || job->options->stop_after != PASS_COUNT) {
+        if (job->sources.pinned || (job->options->passes.length && job->sources.input_count > 1))
+            diag_fail(&job->diag, NO_LOCATION, "MIR can't be linked");
         if (job->options->listing)
             diag_fail(&job->diag, NO_LOCATION,
                       "only final code can be explained, and not that of -run-pass or -stop-after");
@@ -263,11 +311,13 @@ static bool try_to_run(Job *job, size_t size) {
     return true;
 }
 
-GfxcStatus gfxc_compile(const GfxcOptions *options, const char *name, const void *input,
-                        size_t size, GfxcResult **result) {
+// `given` has the inputs of a link, or a count of 1 and no items.
+static GfxcStatus compile(const GfxcOptions *options, const char *name, const void *input,
+                          size_t size, Sources given, GfxcResult **result) {
     Job job = {.options = options,
                .input = {name ? name : "<input>", {size ? input : "", (uint32_t)size}},
-               .sources = {&job.input, 1},
+               .inputs = given.items,
+               .sources = {&job.input, 1, given.count, given.pinned},
                .module_arena.diag = &job.diag,
                .function_arena.diag = &job.diag,
                .log.arena = &job.module_arena,
@@ -297,4 +347,15 @@ GfxcStatus gfxc_compile(const GfxcOptions *options, const char *name, const void
     arena_free(&job.compilation.legal);
     arena_free(&job.module_arena);
     return succeeded ? GFXC_OK : GFXC_ERROR_INPUT;
+}
+
+GfxcStatus gfxc_compile(const GfxcOptions *options, const char *name, const void *input,
+                        size_t size, GfxcResult **result) {
+    return compile(options, name, input, size, (Sources){.count = 1}, result);
+}
+
+GfxcStatus compile_inputs(const GfxcOptions *options, const Source *inputs, uint32_t count,
+                          const StringMap *pinned, GfxcResult **result) {
+    return compile(options, inputs->name, inputs->bytes.data, inputs->bytes.length,
+                   (Sources){(Source *)inputs, count, .pinned = pinned}, result);
 }

@@ -1,6 +1,7 @@
 #include "driver/messages.h"
 
 #include "base/bits.h"
+#include "linker/linker.h"
 
 #include <stdio.h>
 
@@ -82,7 +83,7 @@ static void send_located(const GfxcOptions *options, const Sources *sources, Gfx
     Excerpt excerpt = {0};
     if (location != NO_LOCATION && is_bitcode(source->bytes)) {
         name_place(message, sizeof message, source, location);
-    } else if (location != NO_LOCATION) {
+    } else if (location != NO_LOCATION && !is_elf(source->bytes)) {
         locate(&excerpt, source->bytes, MIN(location - 1, source->bytes.length));
         (void)snprintf(position, sizeof position, ":%u:%u", excerpt.line, excerpt.column);
     }

@@ -198,6 +198,7 @@ static const Option known_options[] = {
     {"time-passes", set_switch, false, NULL, FIELD(time_passes)},
     {"report-rules", set_switch, false, NULL, FIELD(report_rules)},
     {"listing", set_switch, false, NULL, FIELD(listing)},
+    {"keep-assembly", set_switch, false, NULL, FIELD(keep_assembly)},
     {"run-pass", add_passes, true},
     {"stop-after", set_last_pass, true},
     {"optimize", set_switch, false, NULL, FIELD(optimize)},

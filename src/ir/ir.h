@@ -415,6 +415,7 @@ typedef struct IrSymbol {
     bool is_defined;
     bool dso_local;
     bool is_odr;        // weak_odr or linkonce_odr: any other definition means the same
+    bool is_pinned;     // an object that is linked with the module names it
     bool is_absolute;   // an LDS variable that !absolute_symbol puts at `offset`
     uint32_t alignment; // in bytes; 0 if not given
     union {
@@ -461,7 +462,8 @@ static inline bool ir_is_final(const IrSymbol *symbol) {
 
 // For a definition that no other module will name. One that belongs to another module stays so.
 static inline void ir_make_internal(IrSymbol *symbol) {
-    if (symbol->linkage >= LINKAGE_INTERNAL || symbol->linkage == LINKAGE_AVAILABLE_EXTERNALLY)
+    if (symbol->linkage >= LINKAGE_INTERNAL || symbol->linkage == LINKAGE_AVAILABLE_EXTERNALLY ||
+        symbol->is_pinned)
         return;
     symbol->linkage = LINKAGE_INTERNAL;
     symbol->visibility = VISIBILITY_DEFAULT;

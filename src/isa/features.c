@@ -227,3 +227,7 @@ bool target_withholds(const Target *target, unsigned opcode) {
     }
     return false;
 }
+
+const char *target_feature_name(unsigned index) {
+    return index < ROW_COUNT ? rows[index].name : NULL;
+}

@@ -18,5 +18,7 @@ typedef struct FeatureReport {
 FeatureReport target_choose_features(Target *target, String own, String flags, bool is_retargeted);
 // Takes items from the front of a list, up to one whose name is unknown. Empty if there is none.
 String target_next_unknown_feature(String *list);
+// Null past the last.
+const char *target_feature_name(unsigned index);
 
 #endif

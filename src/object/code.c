@@ -246,10 +246,10 @@ void object_add_function(ObjectModule *module, uint32_t index, MirFunction *func
         symbol->lines.items =
             arena_copy(module->arena, code.lines.items, code.lines.count * sizeof(ObjectLine));
     symbol->lines.count = symbol->lines.capacity = code.lines.count;
-    if (module->format == OBJECT_ASSEMBLY) {
+    if (module->format == OBJECT_ASSEMBLY || module->keeps_assembly)
         symbol->assembly = print(module, index, function, &code);
+    if (module->format == OBJECT_ASSEMBLY)
         return;
-    }
     symbol->bytes = arena_copy(module->arena, code.words.items, symbol->size);
     FOR_EACH (const ObjectRelocation, relocation, code.relocations) {
         DIAG_CHECK(function->arena->diag,

@@ -4,12 +4,7 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "structures are written as they lie");
 
-enum {
-    NOTE_AMDGPU_METADATA = 32,
-    FLAGS_XNACK_SHIFT = 8, // each of these two fields is a TargetSetting
-    FLAGS_SRAMECC_SHIFT = 10,
-    FLAGS_GENERIC_VERSION_1 = 1 << 24
-};
+enum { NOTE_AMDGPU_METADATA = 32, FLAGS_GENERIC_VERSION_1 = 1 << 24 };
 
 ElfFile elf_start(const ObjectLayout *layout) {
     enum { USUAL_COUNT = 16, USUAL_NAMES_SIZE = 160 };
@@ -35,7 +30,7 @@ uint32_t elf_add(ElfFile *file, String name, Elf64_Shdr header, const void *cont
 
 void elf_add_layout_section(ElfFile *file, uint32_t index) {
     const ObjectSection *section = &file->layout->sections.items[index];
-    if (!section->symbols.count && index != SECTION_TEXT)
+    if ((!section->symbols.count && index != SECTION_TEXT) || file->numbers[index])
         return;
     Elf64_Shdr header = {.sh_type = index == SECTION_BSS ? SHT_NOBITS : SHT_PROGBITS,
                          .sh_flags = (section->is_debug ? 0 : SHF_ALLOC) |
@@ -43,25 +38,47 @@ void elf_add_layout_section(ElfFile *file, uint32_t index) {
                                      (section->is_writable ? SHF_WRITE : 0),
                          .sh_size = section->size,
                          .sh_addralign = section->alignment};
+    if (section->elf.type) {
+        header.sh_type = section->elf.type;
+        header.sh_flags |= section->elf.flags;
+        header.sh_entsize = section->elf.entry_size;
+    }
     file->numbers[index] = elf_add(file, section->name, header, NULL);
+}
+
+void object_write_note(Buffer *out, String metadata) {
+    struct {
+        Elf64_Nhdr header;
+        char owner[8];
+    } start = {{sizeof "AMDGPU", metadata.length, NOTE_AMDGPU_METADATA}, "AMDGPU"};
+    RESERVE(out->arena, *out, sizeof start + align_up(metadata.length, 4));
+    buffer_append(out, &start, sizeof start);
+    buffer_string(out, metadata);
+    buffer_append(out, "\0\0\0", -metadata.length % 4);
+}
+
+static uint32_t add_given_note(ElfFile *file) {
+    for (uint32_t i = 0; i < file->layout->sections.count; i++) {
+        const ObjectSection *section = &file->layout->sections.items[i];
+        if (section->elf.type == SHT_NOTE && string_is(section->name, ".note") &&
+            !section->is_debug && !section->is_code && !section->is_writable) {
+            elf_add_layout_section(file, i);
+            return file->numbers[i];
+        }
+    }
+    return 0;
 }
 
 uint32_t elf_add_note(ElfFile *file) {
     enum { USUAL_SIZE = 2048 };
+    if (file->layout->module->has_whole_sections)
+        return add_given_note(file);
     if (file->layout->module->system != OBJECT_SYSTEM_HSA)
         return 0;
-    struct {
-        Elf64_Nhdr header;
-        char owner[8];
-    } start = {{sizeof "AMDGPU", 0, NOTE_AMDGPU_METADATA}, "AMDGPU"};
-    Buffer note = {.arena = file->arena};
-    RESERVE(file->arena, note, USUAL_SIZE);
-    note.count = sizeof start;
-    object_write_metadata(&note, file->layout->module, false);
-    start.header.n_descsz = note.count - (uint32_t)sizeof start;
-    memcpy(note.items, &start, sizeof start);
-    while (note.count % 4)
-        buffer_char(&note, 0);
+    Buffer metadata = {.arena = file->arena}, note = {.arena = file->arena};
+    RESERVE(file->arena, metadata, USUAL_SIZE);
+    object_write_metadata(&metadata, file->layout->module, false);
+    object_write_note(&note, buffer_contents(&metadata));
     Elf64_Shdr header = {
         .sh_type = SHT_NOTE, .sh_flags = SHF_ALLOC, .sh_size = note.count, .sh_addralign = 4};
     return elf_add(file, STRING(".note"), header, note.items);
@@ -76,9 +93,16 @@ void elf_index_symbols(ElfFile *file, ElfSymbols *table) {
     for (uint32_t i = 0; i < table->order.count; i++) {
         table->numbers[table->order.items[i]] = i + 1;
         table->name_offsets[i] = table->names.count;
-        buffer_string(&table->names, module->symbols.items[table->order.items[i]].name);
+        const ObjectSymbol *symbol = &module->symbols.items[table->order.items[i]];
+        if (symbol->kind != OBJECT_SECTION)
+            buffer_string(&table->names, symbol->name);
         buffer_char(&table->names, 0);
     }
+}
+
+static bool is_for_relocations(const ObjectSymbol *symbol) {
+    return symbol->kind == OBJECT_DEBUG || symbol->kind == OBJECT_SECTION ||
+           symbol->elf.type == STT_SECTION || !symbol->name.length;
 }
 
 ElfSymbols elf_add_symbol_table(ElfFile *file, bool linked) {
@@ -93,7 +117,7 @@ ElfSymbols elf_add_symbol_table(ElfFile *file, bool linked) {
             bool wanted =
                 symbol->kind == OBJECT_UNDEFINED
                     ? !linked || (module->allow_undefined && !is_local)
-                    : symbol->kind != OBJECT_ABSENT && !(linked && symbol->kind == OBJECT_DEBUG);
+                    : symbol->kind != OBJECT_ABSENT && !(linked && is_for_relocations(symbol));
             if (wanted && is_local == locals)
                 PUSH(file->arena, table.order, i);
         }
@@ -114,6 +138,8 @@ ElfSymbols elf_add_symbol_table(ElfFile *file, bool linked) {
 uint64_t elf_symbol_address(const ElfFile *file, const ObjectSymbol *symbol) {
     if (symbol->kind == OBJECT_UNDEFINED)
         return 0;
+    if (symbol->kind == OBJECT_VALUE)
+        return symbol->alias_offset;
     return elf_header(file, file->numbers[symbol->section])->sh_addr + symbol->offset;
 }
 
@@ -127,13 +153,17 @@ void elf_write_symbols(const ElfFile *file, const ElfSymbols *table, Buffer *out
                            : symbol->binding == BINDING_WEAK ? STB_WEAK
                                                              : STB_GLOBAL;
         unsigned type = !defined ? STT_NOTYPE : is_code ? STT_FUNC : STT_OBJECT;
-        entries[i + 1] = (Elf64_Sym){
-            .st_name = table->name_offsets[i],
-            .st_info = (uint8_t)ELF64_ST_INFO(binding, type),
-            .st_other = symbol->visibility,
-            .st_shndx = (uint16_t)(defined ? file->numbers[symbol->section] : SHN_UNDEF),
-            .st_value = elf_symbol_address(file, symbol),
-            .st_size = symbol->size};
+        if (file->layout->module->has_whole_sections)
+            type = symbol->kind == OBJECT_SECTION ? STT_SECTION : symbol->elf.type;
+        uint32_t section = symbol->kind == OBJECT_VALUE ? symbol->elf.special_section
+                           : defined                    ? file->numbers[symbol->section]
+                                                        : SHN_UNDEF;
+        entries[i + 1] = (Elf64_Sym){.st_name = table->name_offsets[i],
+                                     .st_info = (uint8_t)ELF64_ST_INFO(binding, type),
+                                     .st_other = symbol->visibility,
+                                     .st_shndx = (uint16_t)section,
+                                     .st_value = elf_symbol_address(file, symbol),
+                                     .st_size = symbol->kind == OBJECT_SECTION ? 0 : symbol->size};
     }
 }
 
@@ -147,7 +177,7 @@ void elf_place(ElfFile *file, uint32_t section) {
     file->size = header->sh_offset + header->sh_size;
 }
 
-static uint32_t header_flags(const ObjectModule *module) {
+uint32_t object_elf_flags(const ObjectModule *module) {
     enum { LEGACY_XNACK = 0x100, LEGACY_SRAMECC = 0x200 };
     const Target *target = module->target;
     uint32_t flags = target->processor->elf_machine;
@@ -156,8 +186,8 @@ static uint32_t header_flags(const ObjectModule *module) {
                (target_has(target, FEATURE_SRAMECC) ? LEGACY_SRAMECC : 0);
     if (target_has(target, FEATURE_GENERIC))
         flags |= FLAGS_GENERIC_VERSION_1;
-    return flags | (uint32_t)target->xnack << FLAGS_XNACK_SHIFT |
-           (uint32_t)target->sramecc << FLAGS_SRAMECC_SHIFT;
+    return flags | (uint32_t)target->xnack << ELF_FLAGS_XNACK_SHIFT |
+           (uint32_t)target->sramecc << ELF_FLAGS_SRAMECC_SHIFT;
 }
 
 static Elf64_Ehdr file_header(const ElfFile *file, uint32_t segment_count, uint64_t table_offset) {
@@ -170,7 +200,8 @@ static Elf64_Ehdr file_header(const ElfFile *file, uint32_t segment_count, uint6
                         .e_version = EV_CURRENT,
                         .e_phoff = segment_count ? sizeof(Elf64_Ehdr) : 0,
                         .e_shoff = table_offset,
-                        .e_flags = header_flags(module),
+                        .e_flags = module->has_whole_sections ? module->elf_flags
+                                                              : object_elf_flags(module),
                         .e_ehsize = sizeof(Elf64_Ehdr),
                         .e_phentsize = segment_count ? sizeof(Elf64_Phdr) : 0,
                         .e_phnum = (uint16_t)segment_count,
@@ -200,6 +231,6 @@ void elf_write(ElfFile *file, uint32_t first_unplaced, uint32_t segment_count, B
             memcpy(elf_contents(file, i, out), section->contents, section->header.sh_size);
     }
     for (uint32_t i = 0; i < file->layout->sections.count; i++)
-        if (file->numbers[i] && i != SECTION_BSS)
+        if (file->numbers[i] && elf_header(file, file->numbers[i])->sh_type != SHT_NOBITS)
             object_copy_section(file->layout, i, elf_contents(file, file->numbers[i], out));
 }

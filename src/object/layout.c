@@ -2,7 +2,9 @@
 #include "base/bits.h"
 #include "object/parts.h"
 
-enum { MOST_SECTIONS = 4096, LARGEST_FILE = 1 << 30, LARGEST_ALIGNMENT = 1 << 24 };
+#include <elf.h>
+
+enum { LARGEST_FILE = 1 << 30, LARGEST_ALIGNMENT = 1 << 24 };
 #define LARGEST_BSS (UINT64_C(1) << 44)
 #define ENCODED_S_CODE_END UINT32_C(0xbf9f0000)
 
@@ -17,13 +19,9 @@ static CodePadding padding_for(const ObjectModule *module) {
     return (CodePadding){ENCODED_S_CODE_END, line, 3 * line};
 }
 
-static bool ends_with_kd(String name) {
-    return name.length > 3 && memcmp(name.data + name.length - 3, ".kd", 3) == 0;
-}
-
 static void check_descriptor_names(const ObjectModule *module) {
     FOR_EACH (const ObjectSymbol, symbol, module->symbols) {
-        if (symbol->kind == OBJECT_ABSENT || !ends_with_kd(symbol->name))
+        if (symbol->kind == OBJECT_ABSENT || !object_names_descriptor(symbol->name))
             continue;
         String stem = {symbol->name.data, symbol->name.length - 3};
         FOR_EACH (const ObjectSymbol, kernel, module->symbols)
@@ -114,51 +112,49 @@ static uint32_t section_for(ObjectLayout *layout, const ObjectSymbol *symbol) {
     return symbol->bytes || symbol->relocations.count ? SECTION_DATA : SECTION_BSS;
 }
 
-static void place_all(ObjectLayout *layout, ObjectSymbolKind kind) {
+void object_place(ObjectLayout *layout, uint32_t index, uint32_t section_index) {
     ObjectModule *module = layout->module;
-    for (uint32_t i = 0; i < module->symbols.count; i++) {
-        ObjectSymbol *symbol = &module->symbols.items[i];
-        if (symbol->kind != kind)
-            continue;
-        symbol->section = section_for(layout, symbol);
-        ObjectSection *section = &layout->sections.items[symbol->section];
-        symbol->offset = align_up(section->size, symbol->alignment);
-        uint64_t limit = symbol->section == SECTION_BSS ? LARGEST_BSS : LARGEST_FILE;
-        if (symbol->size > limit || symbol->offset + symbol->size > limit)
-            diag_fail(module->arena->diag, symbol->location,
-                      "'%.*s' makes %.*s larger than the limit of %llu bytes",
-                      STRING_ARGS(symbol->name), STRING_ARGS(section->name),
-                      (unsigned long long)limit);
-        if (symbol->alignment > LARGEST_ALIGNMENT)
-            diag_fail(module->arena->diag, symbol->location,
-                      "an alignment above %d bytes is not supported", LARGEST_ALIGNMENT);
-        section->size = symbol->offset + symbol->size;
-        section->alignment = MAX(section->alignment, symbol->alignment);
-        section->relocation_count += symbol->relocations.count;
-        PUSH(module->arena, section->symbols, i);
-    }
+    ObjectSymbol *symbol = &module->symbols.items[index];
+    symbol->section = section_index;
+    ObjectSection *section = &layout->sections.items[symbol->section];
+    symbol->offset = align_up(section->size, symbol->alignment);
+    uint64_t limit = symbol->section == SECTION_BSS || section->elf.type == SHT_NOBITS
+                         ? LARGEST_BSS
+                         : LARGEST_FILE;
+    if (symbol->size > limit || symbol->offset + symbol->size > limit)
+        diag_fail(module->arena->diag, symbol->location,
+                  "'%.*s' makes %.*s larger than the limit of %llu bytes",
+                  STRING_ARGS(symbol->name), STRING_ARGS(section->name), (unsigned long long)limit);
+    if (symbol->alignment > LARGEST_ALIGNMENT)
+        diag_fail(module->arena->diag, symbol->location,
+                  "an alignment above %d bytes is not supported", LARGEST_ALIGNMENT);
+    section->size = symbol->offset + symbol->size;
+    section->alignment = MAX(section->alignment, symbol->alignment);
+    section->relocation_count += symbol->relocations.count;
+    PUSH(module->arena, section->symbols, index);
+}
+
+static void place_all(ObjectLayout *layout, ObjectSymbolKind kind) {
+    for (uint32_t i = 0; i < layout->module->symbols.count; i++)
+        if (layout->module->symbols.items[i].kind == kind)
+            object_place(layout, i, section_for(layout, &layout->module->symbols.items[i]));
 }
 
 // ROCr finds a symbol's segment by its address, and crashes on one that lies at the very end.
 static void enclose_empty_symbols(ObjectLayout *layout) {
     FOR_EACH (const ObjectSymbol, symbol, layout->module->symbols) {
         ObjectSection *section = &layout->sections.items[symbol->section];
-        if (symbol->kind > OBJECT_UNDEFINED && !section->is_code && !section->is_debug)
-            section->size = MAX(section->size, symbol->offset + 1);
+        bool is_placed = symbol->kind > OBJECT_UNDEFINED && symbol->kind != OBJECT_SECTION &&
+                         symbol->kind != OBJECT_VALUE && symbol->elf.type != STT_SECTION;
+        if (is_placed && !section->is_code && !section->is_debug && symbol->offset == section->size)
+            section->size++;
     }
 }
 
 // Adds a symbol for each kernel's descriptor, and gives every symbol its place.
-static ObjectLayout lay_out(ObjectModule *module) {
-    Arena *arena = module->arena;
-    ObjectLayout layout = {.module = module, .padding = padding_for(module)};
-    RESERVE(arena, layout.sections, USUAL_SECTIONS);
-    PUSH(arena, layout.sections, (ObjectSection){STRING(".text"), true, false, 4});
-    PUSH(arena, layout.sections, (ObjectSection){STRING(".rodata"), false, false, 1});
-    PUSH(arena, layout.sections, (ObjectSection){STRING(".data.rel.ro"), false, true, 1});
-    PUSH(arena, layout.sections, (ObjectSection){STRING(".data"), false, true, 1});
-    PUSH(arena, layout.sections, (ObjectSection){STRING(".bss"), false, true, 1});
-
+static void place_compiled_symbols(ObjectLayout *layout) {
+    ObjectModule *module = layout->module;
+    layout->padding = padding_for(module);
     if (module->system == OBJECT_SYSTEM_HSA) {
         check_descriptor_names(module);
         for (uint32_t i = 0, count = module->symbols.count; i < count; i++)
@@ -166,14 +162,15 @@ static ObjectLayout lay_out(ObjectModule *module) {
                 add_descriptor(module, i);
     }
     object_add_debug_sections(module);
-    place_all(&layout, OBJECT_DEBUG); // first, so that no other symbol can take their sections
-    place_all(&layout, OBJECT_FUNCTION);
-    place_all(&layout, OBJECT_DESCRIPTOR); // first in .rodata, where some loaders look for it
-    place_all(&layout, OBJECT_DATA);
-    FOR_EACH (ObjectSection, section, layout.sections) {
-        if (section->is_code && section->symbols.count && layout.padding.size) {
-            section->size = align_up(section->size, layout.padding.alignment) + layout.padding.size;
-            section->alignment = MAX(section->alignment, layout.padding.alignment);
+    place_all(layout, OBJECT_DEBUG); // first, so that no other symbol can take their sections
+    place_all(layout, OBJECT_FUNCTION);
+    place_all(layout, OBJECT_DESCRIPTOR); // first in .rodata, where some loaders look for it
+    place_all(layout, OBJECT_DATA);
+    FOR_EACH (ObjectSection, section, layout->sections) {
+        if (section->is_code && section->symbols.count && layout->padding.size) {
+            section->size =
+                align_up(section->size, layout->padding.alignment) + layout->padding.size;
+            section->alignment = MAX(section->alignment, layout->padding.alignment);
         }
     }
     FOR_EACH (ObjectSymbol, symbol, module->symbols) {
@@ -184,6 +181,22 @@ static ObjectLayout lay_out(ObjectModule *module) {
             symbol->size = aliasee->size - symbol->alias_offset;
         }
     }
+}
+
+static ObjectLayout lay_out(ObjectModule *module) {
+    Arena *arena = module->arena;
+    ObjectLayout layout = {.module = module};
+    RESERVE(arena, layout.sections, USUAL_SECTIONS);
+    PUSH(arena, layout.sections, (ObjectSection){STRING(".text"), true, false, 4});
+    PUSH(arena, layout.sections, (ObjectSection){STRING(".rodata"), false, false, 1});
+    PUSH(arena, layout.sections, (ObjectSection){STRING(".data.rel.ro"), false, true, 1});
+    PUSH(arena, layout.sections, (ObjectSection){STRING(".data"), false, true, 1});
+    PUSH(arena, layout.sections, (ObjectSection){STRING(".bss"), false, true, 1});
+
+    if (module->has_whole_sections)
+        object_place_sections(&layout);
+    else
+        place_compiled_symbols(&layout);
     if (module->format == OBJECT_LINKED)
         enclose_empty_symbols(&layout);
     return layout;
@@ -196,16 +209,17 @@ static void fill_words(char *start, const char *end, uint32_t word) {
 
 void object_copy_section(const ObjectLayout *layout, uint32_t index, char *zeroed) {
     const ObjectSection *section = &layout->sections.items[index];
+    bool is_padded = section->is_code && !layout->module->has_whole_sections;
     uint64_t end = 0;
     FOR_EACH (const uint32_t, item, section->symbols) {
         const ObjectSymbol *symbol = &layout->module->symbols.items[*item];
-        if (section->is_code)
+        if (is_padded)
             fill_words(zeroed + end, zeroed + symbol->offset, ENCODED_S_NOP);
         if (symbol->bytes)
             memcpy(zeroed + symbol->offset, symbol->bytes, symbol->size);
         end = symbol->offset + symbol->size;
     }
-    if (section->is_code)
+    if (is_padded)
         fill_words(zeroed + end, zeroed + section->size, layout->padding.word);
 }
 

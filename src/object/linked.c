@@ -37,7 +37,21 @@ static bool is_preemptible(const Link *link, const ObjectSymbol *symbol) {
 }
 
 static bool goes_through_got(const ObjectRelocation *relocation) {
-    return relocation->type == RELOCATE_GOTPCREL32_LO || relocation->type == RELOCATE_GOTPCREL32_HI;
+    return relocation->type == RELOCATE_GOTPCREL || relocation->type == RELOCATE_GOTPCREL32_LO ||
+           relocation->type == RELOCATE_GOTPCREL32_HI;
+}
+
+static bool is_absolute(const ObjectRelocation *relocation) {
+    return relocation->type == RELOCATE_ABS32 || relocation->type <= RELOCATE_ABS64;
+}
+
+// Whether its value depends on where the code object is loaded. A missing weak symbol is null.
+static bool moves(const ObjectSymbol *symbol) {
+    return symbol->kind != OBJECT_UNDEFINED && symbol->kind != OBJECT_VALUE;
+}
+
+static bool is_in_debug_section(const Link *link, const ObjectSymbol *symbol) {
+    return link->file.layout->sections.items[symbol->section].is_debug;
 }
 
 static uint32_t gnu_hash_of(String name) {
@@ -88,7 +102,7 @@ static void choose_exports(Link *link) {
 static void count_dynamic_address(Link *link, const ObjectSymbol *symbol) {
     if (is_preemptible(link, symbol))
         link->symbolic_count++;
-    else if (symbol->kind != OBJECT_UNDEFINED) // a missing weak symbol is null
+    else if (moves(symbol))
         link->relative_count++;
 }
 
@@ -96,7 +110,10 @@ static void plan_relocation(Link *link, const ObjectSymbol *user,
                             const ObjectRelocation *relocation) {
     Arena *arena = link->file.arena;
     const ObjectSymbol *symbol = symbol_at(link, relocation->symbol);
-    if (user->kind == OBJECT_DEBUG)
+    if (is_in_debug_section(link, user) && !goes_through_got(relocation))
+        return;
+    if (symbol->kind == OBJECT_VALUE && is_absolute(relocation) &&
+        relocation->type != RELOCATE_ABS64)
         return;
     bool missing = symbol->kind == OBJECT_UNDEFINED && !is_preemptible(link, symbol);
     bool through_got = goes_through_got(relocation);
@@ -112,12 +129,11 @@ static void plan_relocation(Link *link, const ObjectSymbol *user,
         count_dynamic_address(link, symbol);
     } else if (absolute) {
         count_dynamic_address(link, symbol);
-    } else if (user->kind == OBJECT_DATA && relocation->type != RELOCATE_ABS32 &&
-               symbol->kind == OBJECT_UNDEFINED) {
+    } else if (!through_got && !is_absolute(relocation) && !moves(symbol)) {
         diag_fail(arena->diag, user->location,
                   "the distance to '%.*s' is not known until it is loaded",
                   STRING_ARGS(symbol->name));
-    } else if (relocation->type == RELOCATE_ABS32 || relocation->type <= RELOCATE_ABS32_HI) {
+    } else if (is_absolute(relocation)) {
         diag_fail(arena->diag, user->location,
                   "the 32-bit address of '%.*s' is not supported in a linked code object",
                   STRING_ARGS(symbol->name));
@@ -310,7 +326,7 @@ static void write_dynamic_address(Link *link, uint64_t place, uint32_t index, in
     if (is_preemptible(link, symbol))
         *link->next_symbolic++ =
             (Elf64_Rela){place, ELF64_R_INFO(link->exports.numbers[index], RELOCATE_ABS64), addend};
-    else if (symbol->kind != OBJECT_UNDEFINED)
+    else if (moves(symbol))
         *link->next_relative++ =
             (Elf64_Rela){place, RELOCATE_RELATIVE64,
                          (int64_t)(elf_symbol_address(&link->file, symbol) + (uint64_t)addend)};
@@ -327,22 +343,36 @@ static void apply_relocation(Link *link, const ObjectSymbol *user,
     uint64_t place = elf_symbol_address(file, user) + relocation->offset;
     uint32_t type = relocation->type;
     const ObjectSymbol *symbol = symbol_at(link, relocation->symbol);
-    // No loader changes an address in debug information, or one that is an offset from null.
-    bool is_fixed = user->kind == OBJECT_DEBUG ||
-                    (symbol->kind == OBJECT_UNDEFINED && !is_preemptible(link, symbol) &&
-                     !goes_through_got(relocation));
-    if (type == RELOCATE_ABS64 && !is_fixed) {
+    // No loader changes an address in debug information.
+    if (type == RELOCATE_ABS64 && !is_in_debug_section(link, user) &&
+        (moves(symbol) || is_preemptible(link, symbol))) {
         write_dynamic_address(link, place, relocation->symbol, relocation->addend);
         return;
     }
     uint64_t value = goes_through_got(relocation) ? got_address(link, relocation->symbol)
                                                   : elf_symbol_address(file, symbol);
-    value += (uint64_t)relocation->addend - (is_fixed ? 0 : place);
-    if (type == RELOCATE_GOTPCREL32_HI || type == RELOCATE_REL32_HI)
+    value += (uint64_t)relocation->addend - (is_absolute(relocation) ? 0 : place);
+    if (type == RELOCATE_GOTPCREL32_HI || type == RELOCATE_REL32_HI || type == RELOCATE_ABS32_HI)
         value >>= 32;
+    if (type == RELOCATE_REL16) { // in dwords, from the next instruction
+        int64_t distance = (int64_t)(value - 4) / 4;
+        if (distance < INT16_MIN || distance > INT16_MAX)
+            diag_fail(file->arena->diag, user->location, "'%.*s' is too far away for a branch",
+                      STRING_ARGS(symbol->name));
+        value = (uint64_t)distance;
+    }
     char *contents = elf_contents(file, file->numbers[user->section], out);
-    memcpy(contents + user->offset + relocation->offset, &value,
-           type == RELOCATE_REL64 || type == RELOCATE_ABS64 ? 8 : 4);
+    memcpy(contents + user->offset + relocation->offset, &value, object_relocation_size(type));
+}
+
+static void write_got(Link *link, const Buffer *out) {
+    uint64_t *slots = elf_contents(&link->file, link->got_section, out);
+    for (uint32_t i = 0; i < link->got.count; i++) {
+        uint32_t index = link->got.items[i];
+        if (!moves(symbol_at(link, index)))
+            slots[i] = elf_symbol_address(&link->file, symbol_at(link, index));
+        write_dynamic_address(link, got_address(link, index), index, 0);
+    }
 }
 
 void object_write_linked(const ObjectLayout *layout, Buffer *out) {
@@ -370,8 +400,7 @@ void object_write_linked(const ObjectLayout *layout, Buffer *out) {
     list_dynamic_entries(&link, elf_contents(&link.file, link.dynamic, out));
     link.next_relative = elf_contents(&link.file, link.relocations, out);
     link.next_symbolic = link.next_relative + link.relative_count;
-    FOR_EACH (const uint32_t, symbol, link.got)
-        write_dynamic_address(&link, got_address(&link, *symbol), *symbol, 0);
+    write_got(&link, out);
     FOR_EACH (const ObjectSymbol, user, module->symbols)
         FOR_EACH (const ObjectRelocation, relocation, user->relocations)
             apply_relocation(&link, user, relocation, out);

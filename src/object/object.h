@@ -29,12 +29,26 @@ typedef enum ObjectRelocationType {
     RELOCATE_REL32 = 4,
     RELOCATE_REL64 = 5,
     RELOCATE_ABS32 = 6,
+    RELOCATE_GOTPCREL = 7,
     RELOCATE_GOTPCREL32_LO = 8,
     RELOCATE_GOTPCREL32_HI = 9,
     RELOCATE_REL32_LO = 10,
     RELOCATE_REL32_HI = 11,
-    RELOCATE_RELATIVE64 = 13
+    RELOCATE_RELATIVE64 = 13,
+    RELOCATE_REL16 = 14 // a branch's distance
 } ObjectRelocationType;
+
+// The bytes that it changes, or 0 if no relocatable object may have it.
+static inline unsigned object_relocation_size(uint32_t type) {
+    if (type == RELOCATE_ABS64 || type == RELOCATE_REL64)
+        return 8;
+    if (type == RELOCATE_REL16)
+        return 2;
+    return type && type <= RELOCATE_REL32_HI ? 4 : 0;
+}
+
+// Each of these two fields of the ELF header's flags is a TargetSetting.
+enum { ELF_FLAGS_XNACK_SHIFT = 8, ELF_FLAGS_SRAMECC_SHIFT = 10 };
 
 typedef struct ObjectRelocation {
     uint64_t offset; // from the start of the symbol that holds it
@@ -93,8 +107,20 @@ typedef enum ObjectSymbolKind {
     OBJECT_DATA,
     OBJECT_DESCRIPTOR,
     OBJECT_ALIAS,
-    OBJECT_DEBUG // all of a section that is not loaded
+    OBJECT_DEBUG, // all of a section that is not loaded
+    // A module of whole sections has these in place of the five above.
+    OBJECT_SECTION,
+    OBJECT_LABEL, // at `alias_offset` in the section `aliasee`
+    OBJECT_VALUE  // in no section: `alias_offset` is a number, or a common symbol's alignment
 } ObjectSymbolKind;
+
+// What ELF says of a whole section, a label or a value.
+typedef struct ObjectElf {
+    uint32_t type; // SHT_* or STT_*
+    uint32_t flags, entry_size;
+    uint32_t group;           // the symbol that names a section's COMDAT group, plus one
+    uint16_t special_section; // a value's SHN_*
+} ObjectElf;
 
 typedef enum ObjectBinding {
     BINDING_LOCAL,
@@ -132,6 +158,7 @@ typedef struct ObjectSymbol {
     String assembly;                      // of a function's body
     VECTOR(ObjectLine) lines;
     ObjectKernel *kernel;
+    ObjectElf elf;
 
     // Where object_write puts it.
     uint32_t section;
@@ -144,8 +171,11 @@ typedef struct ObjectModule {
     uint8_t format; // ObjectFormat
     uint8_t system; // ObjectSystem
     unsigned version;
-    bool allow_undefined; // a linked code object leaves them to the loader
-    String triple;        // with all four parts
+    bool allow_undefined;    // a linked code object leaves them to the loader
+    bool has_whole_sections; // it was assembled, or read from objects, and not compiled
+    bool keeps_assembly;     // its functions are printed, whatever the format
+    uint32_t elf_flags;      // of a module of whole sections, which needs no target
+    String triple;           // with all four parts
     VECTOR(ObjectSymbol) symbols;
     const SourceLines *lines; // or null
     const String *printf_formats;
@@ -153,6 +183,14 @@ typedef struct ObjectModule {
     unsigned opencl_version[2]; // zeros if it is not OpenCL
     IsaShapes accepted[2];      // in waves of 32 and of 64
 } ObjectModule;
+
+static inline bool object_is_local(const ObjectSymbol *symbol) {
+    return symbol->binding == BINDING_LOCAL || symbol->binding == BINDING_PRIVATE;
+}
+
+static inline bool object_names_descriptor(String name) {
+    return name.length > 3 && memcmp(name.data + name.length - 3, ".kd", 3) == 0;
+}
 
 // Whether an instruction of final code is encoded. A VOPD pair's code is its first half's.
 static inline bool object_has_code(const MirInst *inst) {
@@ -168,6 +206,11 @@ bool object_print_inst(Buffer *out, Buffer *operand, const ObjectModule *module,
 void object_print_label(Buffer *out, uint32_t symbol, uint32_t block);
 // Appends the file to an empty buffer.
 void object_write(ObjectModule *module, Buffer *out);
+
+// Appends the ELF note that holds metadata, which is MessagePack.
+void object_write_note(Buffer *out, String metadata);
+// The ELF header's flags for the module's target and system.
+uint32_t object_elf_flags(const ObjectModule *module);
 
 // The counts that the hardware must allocate: with AGPRs, and with vcc and the like.
 uint32_t object_total_vgprs(const ObjectKernel *kernel);

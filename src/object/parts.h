@@ -15,6 +15,7 @@ typedef struct ObjectSection {
     uint32_t relocation_count;
     bool is_debug;
     IndexVector symbols; // in order
+    ObjectElf elf;       // if it is made of whole sections
 } ObjectSection;
 
 // What follows the last instruction, so that prefetching stays within the segment.
@@ -28,7 +29,12 @@ typedef struct ObjectLayout {
     CodePadding padding; // zeros if there is none
 } ObjectLayout;
 
+// sections.c
+void object_place_sections(ObjectLayout *layout);
+
 // layout.c
+enum { MOST_SECTIONS = 4096 };
+void object_place(ObjectLayout *layout, uint32_t symbol, uint32_t section); // at its end
 void object_copy_section(const ObjectLayout *layout, uint32_t index, char *zeroed);
 
 #define ENCODED_S_NOP UINT32_C(0xbf800000)
@@ -66,9 +72,5 @@ void object_write_assembly(const ObjectLayout *layout, Buffer *out);
 // relocatable.c and linked.c
 void object_write_relocatable(const ObjectLayout *layout, Buffer *out);
 void object_write_linked(const ObjectLayout *layout, Buffer *out);
-
-static inline bool object_is_local(const ObjectSymbol *symbol) {
-    return symbol->binding == BINDING_LOCAL || symbol->binding == BINDING_PRIVATE;
-}
 
 #endif

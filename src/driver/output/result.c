@@ -35,6 +35,11 @@ const void *gfxc_result_output(const GfxcResult *result, size_t *size) {
     return result->output.data;
 }
 
+const char *gfxc_result_assembly(const GfxcResult *result, size_t *size) {
+    *size = result->assembly.length;
+    return result->assembly.data;
+}
+
 const GfxcKernel *gfxc_result_kernel(const GfxcResult *result, size_t index) {
     return index < result->kernels.count ? &result->kernels.items[index] : NULL;
 }

@@ -6,7 +6,7 @@
 
 struct GfxcResult {
     Arena arena; // which holds this structure too
-    String output;
+    String output, assembly;
     VECTOR(GfxcKernel) kernels;
     VECTOR(Listing) listings;
     VECTOR(const char *) source_files;

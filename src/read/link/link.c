@@ -49,6 +49,18 @@ static bool is_local(const IrSymbol *symbol) {
     return symbol->linkage >= LINKAGE_INTERNAL;
 }
 
+static bool is_from_library(const Linker *linker, uint32_t entry) {
+    return linker->entries.items[entry].source >= linker->sources->input_count;
+}
+
+// Whether another source's definition takes its place.
+static bool is_overridden(Linker *linker, uint32_t entry) {
+    const IrSymbol *symbol = symbol_of(linker, entry);
+    return linker->sources->input_count > 1 && !is_local(symbol) &&
+           symbol->linkage != LINKAGE_APPENDING &&
+           *find_name(&linker->definitions, symbol->name) != entry + 1;
+}
+
 static void lend_types(Linker *linker, const Source *source) {
     linker->sources->reading = source;
     source->module->types = linker->types;
@@ -59,13 +71,27 @@ static void take_types_back(Linker *linker) {
     linker->sources->reading = NULL;
 }
 
+// Of two inputs' definitions. Returns whether the later one prevails.
+static bool overrides(Linker *linker, uint32_t entry, uint32_t earlier) {
+    IrSymbol *symbol = symbol_of(linker, entry), *other = symbol_of(linker, earlier);
+    if (symbol->linkage == LINKAGE_EXTERNAL && other->linkage == LINKAGE_EXTERNAL) {
+        Buffer problem = {.arena = linker->arena};
+        buffer_format(&problem, "is already defined in %s", source_of(linker, earlier)->name);
+        fail_at(linker, entry, problem.items);
+    }
+    if (symbol->linkage == LINKAGE_WEAK && other->linkage == LINKAGE_LINKONCE)
+        other->linkage = LINKAGE_WEAK;
+    return symbol->linkage == LINKAGE_EXTERNAL;
+}
+
 // A body that is only a copy of one elsewhere gives way to the real one.
 static void offer_definition(Linker *linker, uint32_t entry) {
     const IrSymbol *symbol = symbol_of(linker, entry);
     uint32_t *meaning = find_name(&linker->definitions, symbol->name);
     if (*meaning > first_of(linker, entry))
         fail_at(linker, entry, "is defined twice");
-    if (!*meaning || symbol_of(linker, *meaning - 1)->linkage == LINKAGE_AVAILABLE_EXTERNALLY)
+    if (!*meaning || symbol_of(linker, *meaning - 1)->linkage == LINKAGE_AVAILABLE_EXTERNALLY ||
+        (!is_from_library(linker, entry) && overrides(linker, entry, *meaning - 1)))
         *meaning = entry + 1;
 }
 
@@ -146,13 +172,19 @@ static void resolve(Linker *linker, uint32_t entry) {
         *meaning = *meaning ? *meaning : entry + 1;
         target = *meaning - 1;
     }
-    if (linker->entries.items[target].source && symbol_of(linker, target)->kind == SYMBOL_ALIAS)
+    if (is_from_library(linker, target) && symbol_of(linker, target)->kind == SYMBOL_ALIAS)
         target = bypass_alias(linker, target);
     if (target != entry)
         check_match(linker, entry, target);
     // A symbol that nothing defines may stay null only if every declaration is weak.
     if (!symbol_of(linker, target)->is_defined && symbol_of(linker, entry)->linkage != LINKAGE_WEAK)
         symbol_of(linker, target)->linkage = LINKAGE_EXTERNAL;
+    // The inputs' most hidden mention decides.
+    uint8_t visibility = symbol_of(linker, entry)->visibility;
+    if (visibility && linker->sources->input_count > 1 && !is_from_library(linker, entry) &&
+        !is_local(symbol_of(linker, target)) &&
+        symbol_of(linker, target)->visibility != VISIBILITY_HIDDEN)
+        symbol_of(linker, target)->visibility = visibility;
     linker->entries.items[entry].target = target;
     need(linker, target);
 }
@@ -184,12 +216,26 @@ static bool is_entry_point(const Linker *linker, uint32_t entry) {
     return convention != CONVENTION_C && convention != CONVENTION_GFX;
 }
 
+// What an object names must stay, though no IR uses it.
+static void pin_symbols(Linker *linker) {
+    for (uint32_t entry = 0; entry < linker->entries.count; entry++) {
+        IrSymbol *symbol = symbol_of(linker, entry);
+        if (!symbol->is_defined || is_local(symbol) || is_from_library(linker, entry) ||
+            !string_map_get(linker->sources->pinned, symbol->name))
+            continue;
+        symbol->is_pinned = true;
+        if (symbol->linkage == LINKAGE_LINKONCE)
+            symbol->linkage = LINKAGE_WEAK;
+    }
+}
+
 static void find_needs(Linker *linker) {
-    for (uint32_t entry = 0; entry < linker->sources->items->module->symbols.count; entry++) {
+    for (uint32_t entry = 0; entry < linker->entries.count && !is_from_library(linker, entry);
+         entry++) {
         const IrSymbol *symbol = symbol_of(linker, entry);
         bool discardable = is_local(symbol) || symbol->linkage == LINKAGE_LINKONCE;
         if (symbol->is_defined && symbol->linkage != LINKAGE_AVAILABLE_EXTERNALLY &&
-            (!discardable || is_entry_point(linker, entry)))
+            (!discardable || is_entry_point(linker, entry)) && !is_overridden(linker, entry))
             need(linker, entry);
     }
     for (uint32_t i = 0; i < linker->pending.count; i++)
@@ -232,13 +278,17 @@ static uint32_t index_of_use(const Linker *linker, uint32_t entry) {
     return linker->entries.items[linker->entries.items[entry].target].index;
 }
 
-static IrSymbol adopt(const Linker *linker, uint32_t entry, IrModule *module) {
+static IrSymbol adopt(Linker *linker, uint32_t entry, IrModule *module) {
     IrSymbol symbol = *symbol_of(linker, entry);
     uint32_t first = first_of(linker, entry);
     Location base = source_of(linker, entry)->base;
     symbol.location += base;
-    if (linker->entries.items[entry].source)
+    if (is_from_library(linker, entry)) {
         internalize(linker, entry, &symbol);
+    } else if (symbol.is_defined && is_overridden(linker, entry)) { // and an alias still needs it
+        symbol.is_pinned = false;
+        ir_make_internal(&symbol);
+    }
     if (symbol.kind == SYMBOL_ALIAS) {
         symbol.aliasee = linker->entries.items[first + symbol.aliasee].index;
     } else if (symbol.kind == SYMBOL_VARIABLE) {
@@ -292,8 +342,12 @@ static uint32_t number_symbols(Linker *linker, uint32_t source, uint32_t count) 
 
 static IrModule *gather(Linker *linker) {
     IrModule *module = arena_copy(linker->arena, linker->sources->items->module, sizeof *module);
-    uint32_t own_count = number_symbols(linker, 0, 0), count = own_count;
-    for (uint32_t source = 1; source < linker->sources->count; source++) {
+    uint32_t own_count = 0;
+    for (uint32_t source = 0; source < linker->sources->input_count; source++)
+        own_count = number_symbols(linker, source, own_count);
+    uint32_t count = own_count;
+    for (uint32_t source = linker->sources->input_count; source < linker->sources->count;
+         source++) {
         uint32_t before = count;
         count = number_symbols(linker, source, count);
         if (count > before)
@@ -307,6 +361,8 @@ static IrModule *gather(Linker *linker) {
         if (linker->entries.items[entry].needed)
             module->symbols.items[linker->entries.items[entry].index] =
                 adopt(linker, entry, module);
+    if (linker->sources->input_count > 1)
+        join_inputs(module, linker->sources);
     make_names_unique(module);
     inherit_attributes(module, own_count);
     return module;
@@ -319,12 +375,12 @@ static void lay_out_locations(Arena *arena, Sources *sources) {
         base += sources->items[i].bytes.length + UINT64_C(1);
         if (base > INT32_MAX)
             diag_fail(arena->diag, NO_LOCATION,
-                      "the input and its libraries must be smaller than 2 GiB together");
+                      "the inputs and libraries must be smaller than 2 GiB together");
     }
 }
 
 IrModule *link_sources(Arena *arena, Sources *sources) {
-    if (sources->count == 1 && !is_bitcode(sources->items->bytes))
+    if (sources->count == 1 && !sources->pinned && !is_bitcode(sources->items->bytes))
         return read_text(arena, sources->items->bytes);
     Linker linker = {arena, sources, .first_entries = NEW_ARRAY(arena, uint32_t, sources->count),
                      .definitions = names_create(arena, 0)};
@@ -332,6 +388,8 @@ IrModule *link_sources(Arena *arena, Sources *sources) {
     lay_out_locations(arena, sources);
     for (uint32_t i = 0; i < sources->count; i++)
         open_source(&linker, i);
+    if (sources->pinned)
+        pin_symbols(&linker);
     find_needs(&linker);
     return gather(&linker);
 }
