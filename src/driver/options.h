@@ -27,6 +27,7 @@ struct GfxcOptions {
     bool runs_attributor;
     bool print_rewrites, allow_undefined, no_undefined, keep_assembly;
 
+    ArenaPool *pool; // of its context, or null
     GfxcDiagnosticHandler *handler;
     void *handler_context;
 };
