@@ -73,6 +73,7 @@ typedef struct Reader {
     LinkLine line;
     const char **folders;
     size_t folder_count;
+    const char *level; // of optimisation
     bool whole_archive, shared, no_undefined;
 } Reader;
 
@@ -151,12 +152,13 @@ static const struct Flag *match_flag(char ***word, const char **value) {
     return NULL;
 }
 
-static void take_plugin_option(Module *module, const char *option) {
+static void take_plugin_option(Reader *reader, const char *option) {
+    Module *module = reader->module;
     const char *value;
     if ((value = after(option, "mcpu=")))
         module->cpu = value;
     else if ((value = after(option, "O")))
-        module_set(module, "O", value);
+        reader->level = value;
     else if (option[0] == '-')
         module_take_llvm_flag(module, option);
     else if (strcmp(option, "thinlto") != 0 && strcmp(option, "save-temps") != 0 &&
@@ -181,7 +183,7 @@ static void take_flag(Reader *reader, Meaning meaning, const char *value) {
     case SHARED: reader->shared = true; break;
     case NO_UNDEFINED: reader->no_undefined = true; break;
     case OPTIMIZE: reader->module->optimize = true; break;
-    case PLUGIN_OPTION: take_plugin_option(reader->module, value); break;
+    case PLUGIN_OPTION: take_plugin_option(reader, value); break;
     case LLVM_FLAG: module_take_llvm_flag(reader->module, value); break;
     }
 }
@@ -217,6 +219,7 @@ static const char *module_name(const LinkLine *line) {
 LinkLine read_link_line(char **words, Module *module) {
     size_t count = count_words(words);
     Reader reader = {.module = module,
+                     .level = "2",
                      .line = {.output = "a.out", .inputs = allocate(count + 1, sizeof(GfxcInput))},
                      .folders = allocate(count + 1, sizeof(char *))};
     for (char **word = words; *word; word++) {
@@ -231,6 +234,10 @@ LinkLine read_link_line(char **words, Module *module) {
     }
     if (!reader.shared)
         module_refuse(module, "a link without -shared is not supported");
+    module_set(module, "O", reader.level);
+    // As in lld's link-time optimisation, calls between the inputs are inlined.
+    if (reader.line.input_count > 1 && strcmp(reader.level, "0") != 0)
+        module_set(module, "optimize", NULL);
     module_set(module, reader.no_undefined ? "no-undefined" : "allow-undefined", NULL);
     for (size_t i = 0; i < reader.line.input_count; i++)
         read_input(&reader, &reader.line.inputs[i]);
