@@ -87,6 +87,7 @@ if(GFXC_STATIC AND NOT GFXC_SANITIZE)
 endif()
 
 include(cmake/library.cmake)
+include(cmake/clients.cmake)
 include(cmake/sim.cmake)
 
 add_executable(matmul EXCLUDE_FROM_ALL examples/matmul.c)

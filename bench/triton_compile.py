@@ -1,4 +1,4 @@
-"""Prints the processor milliseconds of `triton.compile`, with LLVM's back end and with gfxc.
+"""Prints the processor milliseconds of `triton.compile`, with LLVM and with gfxc.
 
     ~/.cache/gfxc-clients/bin/python bench/triton_compile.py gfx942 gfx1100
 
@@ -64,11 +64,15 @@ def main() -> None:
     with_llvm = measure()
     gfxc.use_in_triton()
     with_gfxc = measure()
+    gfxc.use_in_triton(optimize=True)
+    optimizing = measure()
     rows = [f"{kernel.__name__}, block {block} | {cpu}" for kernel, cpu, block in cases]
-    print("| Kernel | Processor | Whole, LLVM | Whole, gfxc | Back end, LLVM | Back end, gfxc |")
-    print("|---|---|--:|--:|--:|--:|")
-    for row, llvm, ours in zip([*rows, "All |"], with_llvm, with_gfxc, strict=True):
-        print(f"| {row} | {llvm[0]:.0f} | {ours[0]:.0f} | {llvm[1]:.0f} | {ours[1]:.1f} |")
+    print("| Kernel | Processor | Whole, LLVM | Whole, gfxc | Whole, `optimize` ", end="")
+    print("| Back end, LLVM | Back end, gfxc |")
+    print("|---|---|--:|--:|--:|--:|--:|")
+    for row, llvm, ours, own in zip([*rows, "All |"], with_llvm, with_gfxc, optimizing, strict=True):
+        wholes = f"{llvm[0]:.0f} | {ours[0]:.0f} | {own[0]:.0f}"
+        print(f"| {row} | {wholes} | {llvm[1]:.0f} | {ours[1]:.1f} |")
 
 
 if __name__ == "__main__":

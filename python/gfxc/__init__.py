@@ -7,7 +7,7 @@
 `emulate_in_triton("gfx942")` makes the emulator Triton's device.
 """
 
-from gfxc._compiler import Code, CompileError, Kernel, compile, cpus
+from gfxc._compiler import Code, CompileError, Kernel, assemble, compile, cpus
 from gfxc._emulator import Emulator, Fault, KernelWarning, Lds, RunError, Stats, run
 from gfxc._library import Error, version
 
@@ -22,6 +22,7 @@ __all__ = [
     "Lds",
     "RunError",
     "Stats",
+    "assemble",
     "compile",
     "cpus",
     "emulate_in_triton",
@@ -32,11 +33,14 @@ __all__ = [
 __version__ = version()
 
 
-def use_in_triton() -> None:
-    """From now on Triton compiles for AMD GPUs with gfxc, from its `llir` stage on."""
+def use_in_triton(*, optimize: bool = False) -> None:
+    """From now on Triton compiles for AMD GPUs with gfxc, from its `llir` stage on.
+
+    With `optimize`, gfxc takes the place of LLVM's optimiser in that stage too.
+    """
     from gfxc import _triton
 
-    _triton.install()
+    _triton.install(optimize)
 
 
 def emulate_in_triton(cpu: str, **options: int) -> None:

@@ -61,6 +61,7 @@ class Code(bytes):
     """The compiler's output, with its kernels by name."""
 
     kernels: dict[str, Kernel]
+    assembly: str | None  # with the flag "-keep-assembly"
 
 
 def cpus() -> list[str]:
@@ -96,13 +97,46 @@ def compile(
         else (os.fspath(item), Path(item).read_bytes())
         for index, item in enumerate(link)
     ]
-    source = ir.encode(errors="surrogateescape") if isinstance(ir, str) else bytes(memoryview(ir))
+    return _translate(api.gfxc_compile, ir, words, libraries, name, log)
+
+
+def assemble(
+    assembly: str | bytes,
+    cpu: str | None = None,
+    *,
+    filetype: str = "hsaco",
+    flags: Iterable[str] = (),
+    name: str = "<input>",
+) -> Code:
+    """Assembles a whole file to a loadable code object ("hsaco") or "obj", and raises as `compile`.
+
+    With no `cpu`, the text's .amdgcn_target decides. The result describes no kernels.
+    """
+    if isinstance(flags, str):
+        raise TypeError("flags is a list")
+    words = [f"-filetype={filetype}", f"-mcpu={cpu or ''}", *flags]
+    return _translate(api.gfxc_assemble, assembly, words, [], name, None)
+
+
+def _translate(
+    function: Any,
+    given: str | bytes,
+    words: list[str],
+    libraries: list[tuple[str, bytes]],
+    name: str,
+    log: Callable[[str], object] | None,
+) -> Code:
+    source = (
+        given.encode(errors="surrogateescape")
+        if isinstance(given, str)
+        else bytes(memoryview(given))
+    )
     options = api.gfxc_options_create()
     if not options:
         raise MemoryError
     try:
         _set_options(options, words, libraries)
-        return _compile(options, name, source, log or sys.stderr.write)
+        return _call(function, options, name, source, log or sys.stderr.write)
     finally:
         api.gfxc_options_destroy(options)
 
@@ -116,7 +150,9 @@ def _set_options(options: int, words: list[str], libraries: list[tuple[str, byte
         raise ValueError(text(api.gfxc_options_error(options)))
 
 
-def _compile(options: int, name: str, source: bytes, log: Callable[[str], object]) -> Code:
+def _call(
+    function: Any, options: int, name: str, source: bytes, log: Callable[[str], object]
+) -> Code:
     errors: list[CompileError] = []
     logged: list[str] = []  # ctypes would swallow an exception that `log` raised in the handler
 
@@ -132,7 +168,7 @@ def _compile(options: int, name: str, source: bytes, log: Callable[[str], object
     api.gfxc_options_set_handler(options, handler, None)
     result = ctypes.c_void_p()
     try:
-        failed = api.gfxc_compile(options, c_string(name), source, len(source), result)
+        failed = function(options, c_string(name), source, len(source), result)
         for piece in logged:
             log(piece)
         if failed:
@@ -140,6 +176,8 @@ def _compile(options: int, name: str, source: bytes, log: Callable[[str], object
         size = ctypes.c_size_t()
         output = api.gfxc_result_output(result, size)
         code = Code(ctypes.string_at(output, size.value))
+        assembly = api.gfxc_result_assembly(result, size)
+        code.assembly = text(ctypes.string_at(assembly, size.value)) if assembly else None
         found = (api.gfxc_result_kernel(result, index) for index in itertools.count())
         kernels = (_kernel(pointer.contents) for pointer in itertools.takewhile(bool, found))
         code.kernels = {kernel.name: kernel for kernel in kernels}

@@ -113,6 +113,8 @@ SIGNATURES: dict[str, list[Any]] = {
     "gfxc_options_error": [c_char_p, c_void_p],
     "gfxc_options_set_handler": [None, c_void_p, Handler, c_void_p],
     "gfxc_compile": [c_int, c_void_p, c_char_p, c_char_p, c_size_t, POINTER(c_void_p)],
+    "gfxc_assemble": [c_int, c_void_p, c_char_p, c_char_p, c_size_t, POINTER(c_void_p)],
+    "gfxc_result_assembly": [c_void_p, c_void_p, POINTER(c_size_t)],
     "gfxc_result_destroy": [None, c_void_p],
     "gfxc_result_output": [c_void_p, c_void_p, POINTER(c_size_t)],
     "gfxc_result_kernel": [POINTER(Kernel), c_void_p, c_size_t],

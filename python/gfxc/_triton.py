@@ -4,53 +4,63 @@ Triton has a hook for changing stages, but it is no part of the cache key, and t
 which is left to the user.
 """
 
+from functools import partial
 from typing import Any
 
 from triton import knobs
+from triton.backends.amd import compiler
 from triton.backends.amd.compiler import HIPBackend
 
 import gfxc
 from gfxc._library import cache_key
 
-_triton_make_hsaco = HIPBackend.make_hsaco
 _triton_hash = HIPBackend.hash
+_triton_llvm = compiler.llvm
 
 
 class Listing(str):
-    """Assembly for people and tools to read. The code object is made from the IR again."""
+    """Assembly for people and tools to read, with the code object of the same compilation."""
 
-    ir: str
+    code: bytes
 
 
-def _compile(ir: str, metadata: dict[str, Any], options: Any, filetype: str) -> gfxc.Code:
+class _WithoutOptimizer:
+    """Triton's bindings of LLVM, for its AMD back end alone, less the optimiser."""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(_triton_llvm, name)
+
+    def optimize_module(self, *_arguments: Any, **_keywords: Any) -> None:
+        pass
+
+
+def _make_amdgcn(optimize: bool, ir: str, metadata: dict[str, Any], options: Any) -> str:
     flags = [
         f"-fp-contract={'fast' if options.enable_fp_fusion else 'on'}",
         f"--dynamic-lds={metadata.get('shared', 0)}",
+        "-keep-assembly",
     ]
-    return gfxc.compile(ir, options.arch, filetype=filetype, flags=flags, name="<Triton's llir>")
-
-
-def _make_amdgcn(ir: str, metadata: dict[str, Any], options: Any) -> str:
-    code = _compile(ir, metadata, options, "asm")
+    code = gfxc.compile(ir, options.arch, optimize=optimize, flags=flags, name="<Triton's llir>")
     (metadata["name"],) = code.kernels
-    listing = Listing(code.decode())
-    listing.ir = ir
+    listing = Listing(code.assembly)
+    listing.code = bytes(code)
     if knobs.amd.dump_amdgcn:
         print(listing)
     return listing
 
 
-def _make_hsaco(assembly: str, metadata: dict[str, Any], options: Any) -> bytes:
+def _make_hsaco(assembly: str, _metadata: dict[str, Any], options: Any) -> bytes:
     if isinstance(assembly, Listing):
-        return bytes(_compile(assembly.ir, metadata, options, "hsaco"))
-    return bytes(_triton_make_hsaco(assembly, metadata, options))  # the user has overridden it
+        return assembly.code
+    # The user has overridden it.
+    return bytes(gfxc.assemble(assembly, options.arch, name="<Triton's amdgcn>"))
 
 
-def _hash(backend: Any) -> str:
-    return f"{_triton_hash(backend)}-{cache_key()}"
+def install(optimize: bool) -> None:
+    def hash_with_gfxc(backend: Any) -> str:
+        return f"{_triton_hash(backend)}-{cache_key()}{'-optimize' if optimize else ''}"
 
-
-def install() -> None:
-    HIPBackend.make_amdgcn = staticmethod(_make_amdgcn)
+    compiler.llvm = _WithoutOptimizer() if optimize else _triton_llvm
+    HIPBackend.make_amdgcn = staticmethod(partial(_make_amdgcn, optimize))
     HIPBackend.make_hsaco = staticmethod(_make_hsaco)
-    HIPBackend.hash = _hash
+    HIPBackend.hash = hash_with_gfxc

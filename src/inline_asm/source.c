@@ -2,8 +2,8 @@
 // targets, because later passes must understand every instruction, and put others between them.
 #include "inline_asm/source.h"
 
+#include "assembler/source/preprocess.h"
 #include "base/bits.h"
-#include "isa/syntax/scanner.h"
 
 #include <stdlib.h>
 
@@ -113,20 +113,19 @@ static void add_data(Statement *statement, Scanner *scanner, unsigned size) {
     statement->data_line = scanner->line;
 }
 
-// Those with a size of 0 have no bearing on what the code does.
+// The paddings have no bearing on what the code does.
 static void obey_directive(Statement *statement, String line) {
-    static const NamedValue sizes[] = {
-        {".byte", 1},  {".short", 2},    {".2byte", 2},   {".long", 4},    {".int", 4},
-        {".4byte", 4}, {".quad", 8},     {".8byte", 8},   {".align", 0},   {".balign", 0},
-        {".text", 0},  {".p2alignl", 0}, {".p2align", 0}, {".balignl", 0}, {""}};
+    static const NamedValue paddings[] = {{".align"},    {".balign"}, {".balignl"}, {".p2align"},
+                                          {".p2alignl"}, {".text"},   {""}};
     Scanner scanner = {line, .symbols = &statement->assembler->symbols};
-    const NamedValue *size = named_value_find(sizes, scanner_word(&scanner));
-    if (!size)
-        scanner_fail(&scanner, "this directive is not supported here");
-    else if (size->value)
+    String word = scanner_word(&scanner);
+    const NamedValue *size = named_value_find(asm_data_sizes, word);
+    if (size)
         add_data(statement, &scanner, size->value);
-    else
+    else if (named_value_find(paddings, word))
         statement->is_padded = true;
+    else
+        scanner_fail(&scanner, "this directive is not supported here");
     if (scanner.error)
         refuse_asm(statement->assembler, line, scanner.error);
 }

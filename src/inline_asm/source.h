@@ -4,12 +4,18 @@
 
 #include "mir/mir.h"
 
+typedef struct AsmName {
+    String name;
+    uint64_t value;
+} AsmName;
+
 // What a function's statements share. It starts as `(Assembler){function}`.
 typedef struct Assembler {
     MirFunction *function;
     Location location;     // the statement's
     const IsaIndex *index; // made for the first instruction
-    IsaSymbols symbols;
+    VECTOR(AsmName) names; // of .set
+    IsaSymbols symbols;    // which finds them
 } Assembler;
 
 // A branch's `control` is the index of the instruction that it goes to, or their count.

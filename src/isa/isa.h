@@ -429,18 +429,38 @@ void isa_print_register(Buffer *out, unsigned reg, unsigned size);
 
 typedef struct IsaParsed {
     IsaInst inst[2];
-    String label;          // a branch's target, if it is a name
+    String label;        // a branch's target, if it is a name
+    String late_literal; // the expression that the literal is left zero for, if it isn't known yet
+    uint8_t late_literal_size;
     const char *error;     // null on success
     uint32_t error_column; // from 0
 } IsaParsed;
 // Reads one instruction, and picks the shortest form where the mnemonic names none. What it
 // accepts, isa_check accepts.
 IsaParsed isa_parse(const IsaIndex *index, String line);
-typedef struct IsaSymbol {
-    String name;
-    uint64_t value;
-} IsaSymbol;
-typedef VECTOR(IsaSymbol) IsaSymbols;
+
+// The value of an expression. In a whole file it may be an address, or the distance between two
+// sections, which are numbered from 1. A name that the file doesn't define is a section of its own.
+typedef struct IsaValue {
+    uint64_t number;          // from the start of `section`, less the start of `subtracted`
+    uint32_t section, symbol; // and the name that the address came from
+    uint32_t subtracted;
+    uint8_t relocation; // what a suffix such as @rel32@lo asks for
+    bool is_unknown;    // it names what has not been defined yet
+    bool uses_labels;
+} IsaValue;
+
+static inline bool isa_value_is_number(IsaValue value) {
+    return !value.is_unknown && !value.section && !value.subtracted && !value.relocation;
+}
+
+typedef struct IsaSymbols {
+    bool (*find)(void *context, String name, IsaValue *value); // false if it is not defined
+    void *context;
+    // Only a whole file has these, and only there may a name be used before it is defined.
+    const struct NamedValue *suffixes;
+    const Target *target;
+} IsaSymbols;
 // The same, where expressions may use these names.
 IsaParsed isa_parse_with(const IsaIndex *index, String line, const IsaSymbols *symbols);
 

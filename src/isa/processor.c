@@ -213,3 +213,14 @@ uint32_t target_most_scratch(const Target *target) {
     unsigned granule = target->generation >= GEN_GFX11 ? 256 : 1024;
     return (uint32_t)low_mask(bits) * granule / target->wave_size;
 }
+
+// Before gfx10, flat_scratch, xnack_mask and vcc are the last three pairs of the allocation.
+unsigned target_extra_sgprs(const Target *target, bool vcc, bool flat_scratch, bool xnack_mask) {
+    if (target->generation < GEN_GFX10) {
+        if (flat_scratch || target_has(target, FEATURE_ARCHITECTED_SCRATCH))
+            return 6;
+        if (xnack_mask)
+            return 4;
+    }
+    return vcc ? 2 : 0;
+}

@@ -183,6 +183,9 @@ const char *target_apply_features(Target *target, String features);
 // Whether the row belongs to a feature that is turned off.
 bool target_withholds(const Target *target, unsigned opcode);
 
+// The SGPRs that a kernel is given beyond its numbered ones, if it has these.
+unsigned target_extra_sgprs(const Target *target, bool vcc, bool flat_scratch, bool xnack_mask);
+
 // A called function's frame starts at a multiple of this.
 enum { STACK_ALIGNMENT = 16 };
 // The most bytes of stack that a work-item can have.

@@ -1,47 +1,6 @@
-// Kernel descriptors. One list of fields makes both the 64 bytes and the assembler's directives.
+// A compiled kernel's descriptor. One list of values makes both its bytes and its directives.
 #include "base/bits.h"
 #include "object/parts.h"
-
-// Where the descriptor's words start, in bits.
-enum {
-    GROUP_SIZE = 0 * 8,
-    PRIVATE_SIZE = 4 * 8,
-    KERNARG_SIZE = 8 * 8,
-    RSRC3 = 44 * 8,
-    RSRC1 = 48 * 8,
-    RSRC2 = 52 * 8,
-    PROPERTIES = 56 * 8,
-    PRELOAD = 58 * 8
-};
-
-// It has one or the other.
-typedef struct DescriptorWriter {
-    Buffer *text;
-    uint8_t *bytes;
-} DescriptorWriter;
-
-static void directive(DescriptorWriter *writer, const char *name, uint32_t value) {
-    if (!writer->text)
-        return;
-    buffer_text(writer->text, "\t\t.amdhsa_");
-    buffer_text(writer->text, name);
-    buffer_char(writer->text, ' ');
-    buffer_decimal(writer->text, value);
-    buffer_char(writer->text, '\n');
-}
-
-static void bits(DescriptorWriter *writer, unsigned position, uint32_t value) {
-    if (!writer->bytes)
-        return;
-    uint8_t *byte = writer->bytes + position / 8;
-    for (uint64_t rest = (uint64_t)value << position % 8; rest; rest >>= 8)
-        *byte++ |= (uint8_t)rest;
-}
-
-static void field(DescriptorWriter *writer, const char *name, unsigned position, uint32_t value) {
-    directive(writer, name, value);
-    bits(writer, position, value);
-}
 
 static bool has_input(const ObjectKernel *kernel, MirInput input) {
     return kernel->inputs >> input & 1;
@@ -79,54 +38,10 @@ uint32_t object_total_vgprs(const ObjectKernel *kernel) {
     return MAX(vgprs, agprs);
 }
 
-// Before gfx10, flat_scratch, xnack_mask and vcc are the last three pairs of the allocation.
 uint32_t object_total_sgprs(const ObjectKernel *kernel) {
-    const Target *target = kernel->target;
-    uint32_t extra = kernel->resources.uses_vcc ? 2 : 0;
-    if (target->generation < GEN_GFX10) {
-        if (target_has(target, FEATURE_XNACK))
-            extra = 4;
-        if (target_has(target, FEATURE_ARCHITECTED_SCRATCH) ||
-            has_input(kernel, INPUT_FLAT_SCRATCH_INIT))
-            extra = 6;
-    }
-    return numbered_sgprs(kernel) + extra;
-}
-
-static void describe_user_sgprs(DescriptorWriter *writer, const ObjectKernel *kernel) {
-    bool architected = target_has(kernel->target, FEATURE_ARCHITECTED_SCRATCH);
-    static const char names[][36] = {[INPUT_SEGMENT_BUFFER] = "user_sgpr_private_segment_buffer",
-                                     [INPUT_DISPATCH_PTR] = "user_sgpr_dispatch_ptr",
-                                     [INPUT_QUEUE_PTR] = "user_sgpr_queue_ptr",
-                                     [INPUT_KERNARG_PTR] = "user_sgpr_kernarg_segment_ptr",
-                                     [INPUT_DISPATCH_ID] = "user_sgpr_dispatch_id",
-                                     [INPUT_FLAT_SCRATCH_INIT] = "user_sgpr_flat_scratch_init"};
-    field(writer, "user_sgpr_count", RSRC2 + 1, kernel->user_sgprs);
-    for (unsigned input = 0; input < COUNT_OF(names); input++)
-        if (!architected || (input != INPUT_SEGMENT_BUFFER && input != INPUT_FLAT_SCRATCH_INIT))
-            field(writer, names[input], PROPERTIES + input, has_input(kernel, input));
-    if (target_has(kernel->target, FEATURE_KERNARG_PRELOAD)) {
-        field(writer, "user_sgpr_kernarg_preload_length", PRELOAD, kernel->preload_dwords);
-        field(writer, "user_sgpr_kernarg_preload_offset", PRELOAD + 7, 0);
-    }
-    field(writer, "user_sgpr_private_segment_size", PROPERTIES + 6, 0);
-}
-
-static void describe_system_inputs(DescriptorWriter *writer, const ObjectKernel *kernel) {
-    if (kernel->target->generation >= GEN_GFX10)
-        field(writer, "wavefront_size32", PROPERTIES + 10, kernel->target->wave_size == 32);
-    if (!kernel->has_fixed_stack)
-        field(writer, "uses_dynamic_stack", PROPERTIES + 11, kernel->resources.dynamic_stack);
-    field(writer,
-          target_has(kernel->target, FEATURE_ARCHITECTED_SCRATCH)
-              ? "enable_private_segment"
-              : "system_sgpr_private_segment_wavefront_offset",
-          RSRC2, uses_scratch(kernel));
-    field(writer, "system_sgpr_workgroup_id_x", RSRC2 + 7, has_input(kernel, INPUT_WORKGROUP_ID_X));
-    field(writer, "system_sgpr_workgroup_id_y", RSRC2 + 8, has_input(kernel, INPUT_WORKGROUP_ID_Y));
-    field(writer, "system_sgpr_workgroup_id_z", RSRC2 + 9, has_input(kernel, INPUT_WORKGROUP_ID_Z));
-    field(writer, "system_sgpr_workgroup_info", RSRC2 + 10, 0);
-    field(writer, "system_vgpr_workitem_id", RSRC2 + 11, workitem_dimensions(kernel) - 1);
+    return numbered_sgprs(kernel) + target_extra_sgprs(kernel->target, kernel->resources.uses_vcc,
+                                                       has_input(kernel, INPUT_FLAT_SCRATCH_INIT),
+                                                       target_has(kernel->target, FEATURE_XNACK));
 }
 
 // A limit on occupancy is kept by taking more registers than the code needs.
@@ -139,79 +54,76 @@ static uint32_t allocated_vgprs(const ObjectKernel *kernel) {
     return least <= target_vgprs_for_waves(target, kernel->max_waves) ? MAX(vgprs, least) : vgprs;
 }
 
-static void describe_registers(DescriptorWriter *writer, const ObjectKernel *kernel) {
-    enum { SGPR_GRANULE = 8, ACCUMULATOR_GRANULE = 4 };
-    const Target *target = kernel->target;
-    bool unified = target_has(target, FEATURE_UNIFIED_AGPRS);
-    uint32_t granule = target->generation == GEN_GFX1250    ? 16
-                       : unified || target->wave_size == 32 ? 8
-                                                            : 4;
-    uint32_t vgprs = allocated_vgprs(kernel);
-    directive(writer, "next_free_vgpr", vgprs);
-    bits(writer, RSRC1, (uint32_t)divide_up(vgprs, granule) - 1);
-    directive(writer, "next_free_sgpr", numbered_sgprs(kernel));
-    if (target->generation < GEN_GFX10)
-        bits(writer, RSRC1 + 6, (MAX(object_total_sgprs(kernel), 1) - 1) / SGPR_GRANULE);
-    if (unified) {
-        uint32_t offset = (uint32_t)align_up(plain_vgprs(kernel), ACCUMULATOR_GRANULE);
-        directive(writer, "accum_offset", offset);
-        bits(writer, RSRC3, offset / ACCUMULATOR_GRANULE - 1);
-    }
-    directive(writer, "reserve_vcc", kernel->resources.uses_vcc);
-    if (!target_has(target, FEATURE_ARCHITECTED_SCRATCH))
-        directive(writer, "reserve_flat_scratch", has_input(kernel, INPUT_FLAT_SCRATCH_INIT));
+static void describe_inputs(const ObjectKernel *kernel, uint32_t *values) {
+    values[KD_USER_SGPR_COUNT] = kernel->user_sgprs;
+    values[KD_USER_SGPR_PRIVATE_SEGMENT_BUFFER] = has_input(kernel, INPUT_SEGMENT_BUFFER);
+    values[KD_USER_SGPR_DISPATCH_PTR] = has_input(kernel, INPUT_DISPATCH_PTR);
+    values[KD_USER_SGPR_QUEUE_PTR] = has_input(kernel, INPUT_QUEUE_PTR);
+    values[KD_USER_SGPR_KERNARG_SEGMENT_PTR] = has_input(kernel, INPUT_KERNARG_PTR);
+    values[KD_USER_SGPR_DISPATCH_ID] = has_input(kernel, INPUT_DISPATCH_ID);
+    values[KD_USER_SGPR_FLAT_SCRATCH_INIT] = has_input(kernel, INPUT_FLAT_SCRATCH_INIT);
+    values[KD_USER_SGPR_KERNARG_PRELOAD_LENGTH] = kernel->preload_dwords;
+    values[KD_USES_DYNAMIC_STACK] = !kernel->has_fixed_stack && kernel->resources.dynamic_stack;
+    values[KD_ENABLE_PRIVATE_SEGMENT] = uses_scratch(kernel);
+    values[KD_SYSTEM_SGPR_PRIVATE_SEGMENT_WAVEFRONT_OFFSET] = uses_scratch(kernel);
+    values[KD_SYSTEM_SGPR_WORKGROUP_ID_X] = has_input(kernel, INPUT_WORKGROUP_ID_X);
+    values[KD_SYSTEM_SGPR_WORKGROUP_ID_Y] = has_input(kernel, INPUT_WORKGROUP_ID_Y);
+    values[KD_SYSTEM_SGPR_WORKGROUP_ID_Z] = has_input(kernel, INPUT_WORKGROUP_ID_Z);
+    values[KD_SYSTEM_VGPR_WORKITEM_ID] = workitem_dimensions(kernel) - 1;
 }
 
-static void describe_modes(DescriptorWriter *writer, const ObjectKernel *kernel,
-                           uint64_t code_size) {
-    enum { PREFETCH_GRANULE = 128 };
-    const Target *target = kernel->target;
-    field(writer, "float_round_mode_32", RSRC1 + 12, 0);
-    field(writer, "float_round_mode_16_64", RSRC1 + 14, 0);
-    field(writer, "float_denorm_mode_32", RSRC1 + 16, kernel->mode.denormals_f32);
-    field(writer, "float_denorm_mode_16_64", RSRC1 + 18, kernel->mode.denormals_f16_f64);
-    if (target_has(target, FEATURE_IEEE_MODE)) {
-        field(writer, "dx10_clamp", RSRC1 + 21, kernel->mode.dx10_clamp);
-        field(writer, "ieee_mode", RSRC1 + 23, kernel->mode.ieee);
-    }
-    field(writer, "fp16_overflow", RSRC1 + 26, 0);
-    if (target_has(target, FEATURE_UNIFIED_AGPRS))
-        field(writer, "tg_split", RSRC3 + 16, 0);
-    if (target->generation < GEN_GFX10)
-        return;
-    if (target->generation != GEN_GFX1250)
-        field(writer, "workgroup_processor_mode", RSRC1 + 29, !target_has(target, FEATURE_CU_MODE));
-    field(writer, "memory_ordered", RSRC1 + 30, 1);
-    field(writer, "forward_progress", RSRC1 + 31, 1);
-    if (target->generation >= GEN_GFX11) {
-        uint64_t most = target->generation == GEN_GFX11 ? 63 : 255;
-        field(writer, "inst_pref_size", RSRC3 + 4,
-              (uint32_t)MIN(divide_up(code_size, PREFETCH_GRANULE), most));
-    }
-    if (kernel->named_barriers) // in fours
-        field(writer, "named_barrier_count", RSRC3 + 14,
-              (uint32_t)divide_up(kernel->named_barriers, 4));
-}
-
-static void describe(DescriptorWriter *writer, const ObjectSymbol *symbol) {
+static void describe(const ObjectSymbol *symbol, uint32_t *values) {
+    enum { PREFETCH_GRANULE = 128, ACCUMULATOR_GRANULE = 4, BARRIER_GRANULE = 4 };
     const ObjectKernel *kernel = symbol->kernel;
-    field(writer, "group_segment_fixed_size", GROUP_SIZE, kernel->resources.lds_size);
-    field(writer, "private_segment_fixed_size", PRIVATE_SIZE, kernel->resources.scratch_size);
-    field(writer, "kernarg_size", KERNARG_SIZE, kernel->kernarg_size);
-    describe_user_sgprs(writer, kernel);
-    describe_system_inputs(writer, kernel);
-    describe_registers(writer, kernel);
-    describe_modes(writer, kernel, symbol->size);
+    const Target *target = kernel->target;
+    values[KD_GROUP_SEGMENT_FIXED_SIZE] = kernel->resources.lds_size;
+    values[KD_PRIVATE_SEGMENT_FIXED_SIZE] = kernel->resources.scratch_size;
+    values[KD_KERNARG_SIZE] = kernel->kernarg_size;
+    describe_inputs(kernel, values);
+    values[KD_NEXT_FREE_VGPR] = allocated_vgprs(kernel);
+    values[KD_NEXT_FREE_SGPR] = numbered_sgprs(kernel);
+    values[KD_ACCUM_OFFSET] = (uint32_t)align_up(plain_vgprs(kernel), ACCUMULATOR_GRANULE);
+    values[KD_RESERVE_VCC] = kernel->resources.uses_vcc;
+    values[KD_RESERVE_FLAT_SCRATCH] = has_input(kernel, INPUT_FLAT_SCRATCH_INIT);
+    values[KD_WAVEFRONT_SIZE32] = target->wave_size == 32;
+    values[KD_FLOAT_DENORM_MODE_32] = kernel->mode.denormals_f32;
+    values[KD_FLOAT_DENORM_MODE_16_64] = kernel->mode.denormals_f16_f64;
+    values[KD_DX10_CLAMP] = kernel->mode.dx10_clamp;
+    values[KD_IEEE_MODE] = kernel->mode.ieee;
+    values[KD_WORKGROUP_PROCESSOR_MODE] = !target_has(target, FEATURE_CU_MODE);
+    values[KD_MEMORY_ORDERED] = values[KD_FORWARD_PROGRESS] = 1;
+    values[KD_INST_PREF_SIZE] =
+        (uint32_t)MIN(divide_up(symbol->size, PREFETCH_GRANULE),
+                      low_mask(descriptor_width(target, KD_INST_PREF_SIZE)));
+    values[KD_NAMED_BARRIER_COUNT] = (uint32_t)divide_up(kernel->named_barriers, BARRIER_GRANULE);
 }
 
-void object_encode_descriptor(const ObjectSymbol *kernel, uint8_t zeroed[DESCRIPTOR_SIZE]) {
-    describe(&(DescriptorWriter){.bytes = zeroed}, kernel);
+const char *object_encode_descriptor(const ObjectSymbol *kernel, uint8_t zeroed[DESCRIPTOR_SIZE]) {
+    uint32_t values[DESCRIPTOR_FIELD_COUNT] = {0};
+    describe(kernel, values);
+    return descriptor_encode(kernel->kernel->target, values, zeroed);
+}
+
+// The assembler has the right defaults for the rest.
+static bool is_printed(const ObjectKernel *kernel, DescriptorField field) {
+    return descriptor_has(kernel->target, field) && field != KD_RESERVE_XNACK_MASK &&
+           (field != KD_USES_DYNAMIC_STACK || !kernel->has_fixed_stack) &&
+           (field < KD_NAMED_BARRIER_COUNT ||
+            (field == KD_NAMED_BARRIER_COUNT && kernel->named_barriers));
 }
 
 void object_print_descriptor(Buffer *out, const ObjectSymbol *kernel) {
+    uint32_t values[DESCRIPTOR_FIELD_COUNT] = {0};
+    describe(kernel, values);
     buffer_text(out, "\t.amdhsa_kernel ");
     object_print_name(out, kernel);
-    buffer_char(out, '\n');
-    describe(&(DescriptorWriter){.text = out}, kernel);
-    buffer_text(out, "\t.end_amdhsa_kernel\n");
+    for (unsigned field = 0; field < DESCRIPTOR_FIELD_COUNT; field++) {
+        if (!is_printed(kernel->kernel, field))
+            continue;
+        buffer_text(out, "\n\t\t.amdhsa_");
+        buffer_text(out, descriptor_fields[field].name);
+        buffer_char(out, ' ');
+        buffer_decimal(out, values[field]);
+    }
+    buffer_text(out, "\n\t.end_amdhsa_kernel\n");
 }

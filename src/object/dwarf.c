@@ -6,6 +6,7 @@
 enum { VERSION = 4, ADDRESS_SIZE = 8, INSTRUCTION_UNIT = 4 };
 enum { LINE_BASE = -5, LINE_RANGE = 14, OPCODE_BASE = 13 };
 enum { LINE_EXTENDED, LINE_ADVANCE_PC = 2, LINE_ADVANCE_LINE, LINE_SET_FILE, LINE_SET_COLUMN };
+enum { LINE_NEGATE_STATEMENT = 6, LINE_SET_BLOCK, LINE_SET_PROLOGUE_END = 10, LINE_SET_EPILOGUE };
 enum { LINE_END_SEQUENCE = 1, LINE_SET_ADDRESS };
 enum { TAG_COMPILE_UNIT = 0x11, TAG_SUBPROGRAM = 0x2e };
 enum {
@@ -51,16 +52,26 @@ static void mend_length(Buffer *out, uint32_t place) {
     memcpy(out->items + place, &(uint32_t){out->count - place - 4}, 4);
 }
 
+unsigned object_encode_leb128(uint8_t bytes[LONGEST_LEB128], uint64_t number, bool is_signed,
+                              unsigned least_size) {
+    for (unsigned size = 1;; size++) {
+        bool fits = is_signed ? number + 0x40 < 0x80 : number < 0x80;
+        bool is_last = fits && size >= least_size;
+        bytes[size - 1] = (uint8_t)((number & 0x7f) | (is_last ? 0 : 0x80));
+        if (is_last)
+            return size;
+        number = is_signed ? (uint64_t)((int64_t)number >> 7) : number >> 7;
+    }
+}
+
 static void put_unsigned(Buffer *out, uint64_t number) {
-    for (; number >= 0x80; number >>= 7)
-        buffer_char(out, (char)(number | 0x80));
-    buffer_char(out, (char)number);
+    uint8_t bytes[LONGEST_LEB128];
+    buffer_append(out, bytes, object_encode_leb128(bytes, number, false, 1));
 }
 
 static void put_signed(Buffer *out, int64_t number) {
-    for (; number < -0x40 || number >= 0x40; number >>= 7)
-        buffer_char(out, (char)(number | 0x80));
-    buffer_char(out, (char)(number & 0x7f));
+    uint8_t bytes[LONGEST_LEB128];
+    buffer_append(out, bytes, object_encode_leb128(bytes, (uint64_t)number, true, 1));
 }
 
 static void put_string(Buffer *out, String text) {
@@ -87,16 +98,25 @@ SourceFile object_source_file(const ObjectModule *module, uint32_t file) {
     return (SourceFile){name.length ? name : STRING("<unknown>"), before_null(given.directory)};
 }
 
-static void put_line_header(Buffer *out, const ObjectModule *module) {
-    static const uint8_t operand_counts[OPCODE_BASE - 1] = {0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1};
-    // One operation to an instruction, and each row a statement.
-    static const int8_t settings[] = {INSTRUCTION_UNIT, 1, 1, LINE_BASE, LINE_RANGE, OPCODE_BASE};
-    put_number(out, 0, 4);
-    put_number(out, VERSION, 2);
-    uint32_t length = out->count, directories = 0;
-    put_number(out, 0, 4);
-    buffer_append(out, settings, sizeof settings);
-    buffer_append(out, operand_counts, sizeof operand_counts);
+// Each file has a folder of its own, with its own number.
+static void put_files_of_version_5(Buffer *out, const ObjectModule *module, SourceFile root) {
+    enum { PATH = 1, FOLDER = 2, DATA_UNSIGNED = 0x0f };
+    uint32_t count = module->lines->files.count + 1;
+    buffer_append(out, (uint8_t[]){1, PATH, DATA_STRING}, 3);
+    put_unsigned(out, count);
+    for (uint32_t i = 0; i < count; i++)
+        put_string(out, i ? object_source_file(module, i).directory : before_null(root.directory));
+    buffer_append(out, (uint8_t[]){2, PATH, DATA_STRING, FOLDER, DATA_UNSIGNED}, 5);
+    put_unsigned(out, count);
+    for (uint32_t i = 0; i < count; i++) {
+        SourceFile file = i ? object_source_file(module, i) : root;
+        put_string(out, before_null(file.name));
+        put_unsigned(out, file.directory.length ? i : 0);
+    }
+}
+
+static void put_files(Buffer *out, const ObjectModule *module) {
+    uint32_t directories = 0;
     for (uint32_t i = 1; i <= module->lines->files.count; i++)
         if (object_source_file(module, i).directory.length)
             put_string(out, object_source_file(module, i).directory);
@@ -108,12 +128,38 @@ static void put_line_header(Buffer *out, const ObjectModule *module) {
         put_number(out, 0, 2); // its time and its size are unknown
     }
     buffer_char(out, 0);
+}
+
+static void put_line_header(Buffer *out, const ObjectModule *module, const SourceFile *root) {
+    static const uint8_t operand_counts[OPCODE_BASE - 1] = {0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1};
+    // One operation to an instruction, and each row a statement.
+    static const int8_t settings[] = {INSTRUCTION_UNIT, 1, 1, LINE_BASE, LINE_RANGE, OPCODE_BASE};
+    put_number(out, 0, 4);
+    put_number(out, root ? 5 : VERSION, 2);
+    if (root) // and segments have no selector
+        put_number(out, ADDRESS_SIZE, 2);
+    uint32_t length = out->count;
+    put_number(out, 0, 4);
+    buffer_append(out, settings, sizeof settings);
+    buffer_append(out, operand_counts, sizeof operand_counts);
+    if (root)
+        put_files_of_version_5(out, module, *root);
+    else
+        put_files(out, module);
     mend_length(out, length);
 }
 
 static void put_row(Buffer *out, const ObjectLine *last, const ObjectLine *row) {
     int64_t lines = (int64_t)row->line.line - last->line.line;
-    uint32_t units = (row->offset - last->offset) / INSTRUCTION_UNIT;
+    uint32_t units = row->offset / INSTRUCTION_UNIT - last->offset / INSTRUCTION_UNIT;
+    if ((row->flags ^ last->flags) & LINE_IS_NO_STATEMENT)
+        buffer_char(out, LINE_NEGATE_STATEMENT);
+    if (row->flags & LINE_STARTS_BLOCK)
+        buffer_char(out, LINE_SET_BLOCK);
+    if (row->flags & LINE_ENDS_PROLOGUE)
+        buffer_char(out, LINE_SET_PROLOGUE_END);
+    if (row->flags & LINE_STARTS_EPILOGUE)
+        buffer_char(out, LINE_SET_EPILOGUE);
     if (row->line.file != last->line.file) {
         buffer_char(out, LINE_SET_FILE);
         put_unsigned(out, row->line.file);
@@ -149,16 +195,24 @@ static void put_sequence(Part *part, const ObjectSymbol *function, uint32_t inde
     buffer_append(out, (uint8_t[]){LINE_EXTENDED, 1, LINE_END_SEQUENCE}, 3);
 }
 
-// The assembler fills this section itself, from .file and .loc.
-static uint32_t add_line_table(ObjectModule *module, IndexVector functions) {
+ObjectSymbol object_line_table(const ObjectModule *module, const SourceFile *root) {
     Part part = start_part(module->arena, "__debug_line", ".debug_line");
-    if (module->format != OBJECT_ASSEMBLY) {
-        put_line_header(&part.bytes, module);
-        FOR_EACH (const uint32_t, index, functions)
-            put_sequence(&part, &module->symbols.items[*index], *index);
+    if (module->has_whole_sections || module->format != OBJECT_ASSEMBLY) { // or else from .loc
+        put_line_header(&part.bytes, module, root);
+        for (uint32_t i = 0; i < module->symbols.count; i++)
+            if (module->symbols.items[i].lines.count)
+                put_sequence(&part, &module->symbols.items[i], i);
         mend_length(&part.bytes, 0);
     }
-    return add_part(module, &part);
+    part.symbol.bytes = part.bytes.items;
+    part.symbol.size = part.bytes.count;
+    return part.symbol;
+}
+
+static uint32_t add_line_table(ObjectModule *module) {
+    ObjectSymbol table = object_line_table(module, NULL);
+    PUSH(module->arena, module->symbols, table);
+    return module->symbols.count - 1;
 }
 
 static uint32_t add_ranges(ObjectModule *module, IndexVector functions) {
@@ -198,7 +252,7 @@ static void add_unit(ObjectModule *module, IndexVector functions) {
     put_string(out, STRING("gfxc"));
     uint32_t file = module->symbols.items[*functions.items].lines.items->line.file;
     put_string(out, object_source_file(module, file).name);
-    put_address(&part, add_line_table(module, functions), 0, 4);
+    put_address(&part, add_line_table(module), 0, 4);
     put_number(out, 0, ADDRESS_SIZE);
     put_address(&part, add_ranges(module, functions), 0, 4);
     FOR_EACH (const uint32_t, index, functions) {

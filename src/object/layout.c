@@ -38,7 +38,9 @@ static void add_descriptor(ObjectModule *module, uint32_t index) {
     buffer_string(&name, kernel->name);
     buffer_text(&name, ".kd");
     uint8_t *bytes = arena_zeroed(arena, DESCRIPTOR_SIZE);
-    object_encode_descriptor(kernel, bytes);
+    const char *problem = object_encode_descriptor(kernel, bytes);
+    if (problem)
+        diag_fail(arena->diag, kernel->location, "%s", problem);
     ObjectSymbol descriptor = {.name = buffer_contents(&name),
                                .location = kernel->location,
                                .kind = OBJECT_DESCRIPTOR,

@@ -135,10 +135,20 @@ typedef enum ObjectVisibility {
     OBJECT_PROTECTED = 3
 } ObjectVisibility;
 
+#define ENCODED_S_NOP UINT32_C(0xbf800000)
+
+typedef enum ObjectLineFlag {
+    LINE_IS_NO_STATEMENT = 1 << 0,
+    LINE_STARTS_BLOCK = 1 << 1,
+    LINE_ENDS_PROLOGUE = 1 << 2,
+    LINE_STARTS_EPILOGUE = 1 << 3
+} ObjectLineFlag;
+
 // It holds from its offset in a function until the next one's.
 typedef struct ObjectLine {
     uint32_t offset;
     SourceLine line;
+    uint32_t flags; // ObjectLineFlag
 } ObjectLine;
 
 typedef struct ObjectSymbol {
@@ -207,6 +217,13 @@ void object_print_label(Buffer *out, uint32_t symbol, uint32_t block);
 // Appends the file to an empty buffer.
 void object_write(ObjectModule *module, Buffer *out);
 
+// The bytes and relocations of DWARF's line table, for the symbols that have lines. With a `root`,
+// which is file 0, it is of version 5.
+ObjectSymbol object_line_table(const ObjectModule *module, const SourceFile *root);
+// Pads it to `least_size`, and returns its size.
+enum { LONGEST_LEB128 = 10 };
+unsigned object_encode_leb128(uint8_t bytes[LONGEST_LEB128], uint64_t number, bool is_signed,
+                              unsigned least_size);
 // Appends the ELF note that holds metadata, which is MessagePack.
 void object_write_note(Buffer *out, String metadata);
 // The ELF header's flags for the module's target and system.

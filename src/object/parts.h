@@ -2,6 +2,7 @@
 #ifndef GFXC_OBJECT_PARTS_H
 #define GFXC_OBJECT_PARTS_H
 
+#include "object/descriptor.h"
 #include "object/object.h"
 
 // The sections that every module has, though they may be empty. Named ones follow.
@@ -37,8 +38,6 @@ enum { MOST_SECTIONS = 4096 };
 void object_place(ObjectLayout *layout, uint32_t symbol, uint32_t section); // at its end
 void object_copy_section(const ObjectLayout *layout, uint32_t index, char *zeroed);
 
-#define ENCODED_S_NOP UINT32_C(0xbf800000)
-
 // code.c. That of a pair is its first half's.
 uint32_t object_size_in_words(const MirFunction *function, MirInst *const *inst);
 
@@ -51,9 +50,8 @@ void object_relax_branches(MirFunction *function, const uint32_t *block_starts);
 // Leaves none at the distance that FEATURE_BRANCH_DISTANCE_BUG gets wrong.
 void object_pad_branches(MirFunction *function);
 
-// descriptor.c
-enum { DESCRIPTOR_SIZE = 64, DESCRIPTOR_ENTRY_OFFSET = 16 };
-void object_encode_descriptor(const ObjectSymbol *kernel, uint8_t zeroed[DESCRIPTOR_SIZE]);
+// descriptor.c. The first returns null, or what doesn't fit.
+const char *object_encode_descriptor(const ObjectSymbol *kernel, uint8_t zeroed[DESCRIPTOR_SIZE]);
 void object_print_descriptor(Buffer *out, const ObjectSymbol *kernel);
 
 // dwarf.c

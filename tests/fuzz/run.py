@@ -16,6 +16,8 @@ TARGETS = {
     "bitcode": seeds.bitcode,
     "mir": seeds.mir,
     "assembly": seeds.assembly,
+    "assembler": seeds.assembly_files,
+    "linker": seeds.objects,
     "loader": seeds.code_objects,
 }
 LIMITS = ["-timeout=20", "-rss_limit_mb=4096", f"-max_len={seeds.LONGEST}"]

@@ -80,6 +80,35 @@ def assembly(_):
             yield re.sub(rb"\\(\w\w)", lambda code: bytes.fromhex(code[1].decode()), body), cpu
 
 
+def assembly_files(tools):
+    for path in (ROOT / "tests/lit/assembler/Inputs").glob("*.s"):
+        yield from ((path.read_bytes(), choice) for choice in (0, 1, 9))
+    for turn, (data, cpu) in enumerate(modules()[::12]):
+        tool = "llc" if turn % 4 == 0 else "gfxc"
+        if made := tools.run(tool, data, TRIPLE, f"-mcpu={CPUS[cpu]}"):
+            yield re.sub(rb"\s*;.*", b"", made), cpu + 8 * (turn % 2)
+
+
+def archive(members):
+    header = "m{0}.o/           0           0     0     644     {1:<10}`\n"
+    parts = (
+        header.format(index, len(data)).encode() + data + b"\n" * (len(data) % 2)
+        for index, data in enumerate(members)
+    )
+    return b"!<arch>\n" + b"".join(parts)
+
+
+def objects(tools):
+    last = b""
+    for turn, (text, choice) in enumerate(assembly_files(tools)):
+        flags = ("-x", "assembler", f"-mcpu={CPUS[choice % 8]}")
+        if made := tools.run("gfxc", text, *flags):
+            yield made, choice
+            other = tools.run("llvm-as", modules()[turn][0]) if turn % 4 == 0 else last
+            yield archive([made, other]), choice
+            last = made
+
+
 def code_objects(tools):
     for data, cpu in modules():
         kernel = re.search(rb"amdgpu_kernel void @\w+\((.*)\)", data)
@@ -90,7 +119,7 @@ def code_objects(tools):
 
 def words(target, corpus):
     """What a mutation may insert: the reader's keywords and the seeds' own words."""
-    if target in ("bitcode", "loader"):
+    if target in ("bitcode", "linker", "loader"):
         return ["amdhsa.", "llvm.amdgcn.", "amdgpu-"]
     counts = collections.Counter()
     for path in corpus.glob("seed-*"):

@@ -23,9 +23,10 @@ static void check_diagnostic(void *context, const GfxcDiagnostic *diagnostic) {
 }
 
 // seeds.py has the processors in the same order.
-static void compile(const void *data, size_t size, unsigned choice, const char *passes) {
-    static const char *const cpus[] = {"gfx1100", "gfx942",  "gfx900",  "gfx90a",
+static const char *const cpus[] = {"gfx1100", "gfx942",  "gfx900",  "gfx90a",
                                        "gfx950",  "gfx1030", "gfx1201", "gfx1250"};
+
+static void compile(const void *data, size_t size, unsigned choice, const char *passes) {
     static const char *const levels[] = {"-O3", "-O0", "--optimize", "-listing"};
     static const char *const formats[] = {"hsaco", "asm"};
     const char *flags[] = {"-mtriple=amdgcn-amd-amdhsa",
@@ -76,6 +77,32 @@ static void fuzz_assembly(const uint8_t *data, size_t size, unsigned choice) {
     free(text);
 }
 
+static void link_inputs(const GfxcInput *inputs, size_t count, const char *cpu, const char *format) {
+    GfxcOptions *options = gfxc_options_create();
+    if (gfxc_options_parse(options, 4, (const char *[]){"-mcpu", cpu, "-filetype", format}) != GFXC_OK)
+        abort();
+    bool is_mir = false;
+    gfxc_options_set_handler(options, check_diagnostic, &is_mir);
+    GfxcResult *result;
+    if (inputs->flags & GFXC_INPUT_ASSEMBLY)
+        gfxc_assemble(options, "fuzz", inputs->data, inputs->size, &result);
+    else
+        gfxc_link(options, inputs, count, &result);
+    gfxc_result_destroy(result);
+    gfxc_options_destroy(options);
+}
+
+static void fuzz_assembler(const uint8_t *data, size_t size, unsigned choice) {
+    link_inputs(&(GfxcInput){"fuzz", data, size, GFXC_INPUT_ASSEMBLY}, 1, cpus[choice % 8],
+                choice & 8 ? "hsaco" : "obj");
+}
+
+// An object or an archive, alone or before a second copy from which members are taken as needed.
+static void fuzz_linker(const uint8_t *data, size_t size, unsigned choice) {
+    GfxcInput inputs[] = {{"first", data, size, GFXC_INPUT_WHOLE_ARCHIVE}, {"second", data, size}};
+    link_inputs(inputs, choice & 8 ? 2 : 1, cpus[choice % 8], "hsaco");
+}
+
 // Each buffer is an allocation of its own, so the sanitizer sees a kernel that gets out of one.
 static void fuzz_loader(const uint8_t *data, size_t size, unsigned choice) {
     enum { BUFFER_SIZE = 1024, MOST_BUFFERS = 4 };
@@ -108,7 +135,9 @@ static FuzzTarget *chosen_target(void) {
                    {"bitcode", fuzz_ir},
                    {"mir", fuzz_mir},
                    {"assembly", fuzz_assembly},
-                   {"loader", fuzz_loader}};
+                   {"assembler", fuzz_assembler},
+{"linker", fuzz_linker},
+{"loader", fuzz_loader}};
     const char *name = getenv("GFXC_FUZZ");
     for (size_t i = 0; name && i < sizeof targets / sizeof *targets; i++)
         if (strcmp(name, targets[i].name) == 0)

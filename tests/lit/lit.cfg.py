@@ -27,6 +27,8 @@ config.environment["ASAN_OPTIONS"] = config.environment["UBSAN_OPTIONS"] = "abor
 config.substitutions += [
     ("%python", shlex.quote(sys.executable)),
     ("%run-everywhere", shlex.quote(str(source / "Inputs" / "run-everywhere"))),
+    ("%like-llvm-mc", shlex.quote(str(source / "assembler" / "Inputs" / "like-llvm-mc"))),
+    ("%helpers", shlex.quote(str(helpers))),
     ("%examples", shlex.quote(str(source.parent.parent / "examples"))),
 ]
 if "GFXC_SANITIZE:BOOL=ON" in (binaries / "CMakeCache.txt").read_text():

@@ -12,16 +12,20 @@ typedef struct Written {
     uint64_t integer;
     double real;
     bool is_real, is_literal64;
+    String late; // an expression whose value is not known yet
 } Written;
 
 typedef struct Parser {
     Scanner scanner;
     const IsaIndex *index;
     const Target *target;
-    String label;
+    String label, late_literal;
+    uint8_t late_literal_size;
     bool implies_vcc; // the short forms of vector instructions need not name it
     Written constants[ISA_MAX_SRCS];
 } Parser;
+
+static const char not_a_register[] = "expected a register";
 
 typedef struct Bank {
     char prefix[5];
@@ -91,7 +95,7 @@ static void parse_named_register(Parser *parser, IsaOperand *operand, IsaType ty
             return;
     }
     scanner->at -= name.length;
-    scanner_fail(scanner, "expected a register");
+    scanner_fail(scanner, not_a_register);
 }
 
 // [s4, s5] is s[4:5], and [exec_lo, exec_hi] is exec.
@@ -122,6 +126,27 @@ static unsigned accept_call(Scanner *scanner, const char *name, unsigned modifie
     return modifier;
 }
 
+// As in llvm-mc, what depends on a label is a literal, whatever its value.
+static Written parse_expression(Scanner *scanner) {
+    String text = scanner_rest(scanner);
+    IsaValue value = scanner_value(scanner);
+    if (isa_value_is_number(value) && !value.uses_labels)
+        return (Written){value.number};
+    return (Written){.late = {text.data, text.length - scanner_rest(scanner).length}};
+}
+
+// In a whole file, a name that is no register is a symbol.
+static bool parse_register_or_symbol(Parser *parser, IsaInst *inst, unsigned index) {
+    Scanner *scanner = &parser->scanner, before = *scanner;
+    parse_register(parser, &inst->srcs[index], isa_table[inst->opcode].srcs[index]);
+    if (scanner->error != not_a_register || before.error || !scanner->symbols ||
+        !scanner->symbols->suffixes || inst->srcs[index].modifiers & ~MOD_LITERAL ||
+        !scanner_name(&(Scanner){before.line, before.at}).length)
+        return false;
+    *scanner = before;
+    return true;
+}
+
 static void parse_source(Parser *parser, IsaInst *inst, unsigned index) {
     Scanner *scanner = &parser->scanner;
     IsaOperand *operand = &inst->srcs[index];
@@ -134,15 +159,13 @@ static void parse_source(Parser *parser, IsaInst *inst, unsigned index) {
     bool is_literal64 = accept_call(scanner, "lit64", MOD_LITERAL, &inner);
     modifiers |= accept_call(scanner, "lit", MOD_LITERAL, &inner);
     operand->modifiers = (uint8_t)modifiers;
-    if (at_number(scanner)) {
+    if (at_number(scanner) || parse_register_or_symbol(parser, inst, index)) {
         operand->kind = ISA_CONSTANT;
-        parser->constants[index] =
-            scanner_at_float(scanner)
-                ? (Written){0, scanner_float(scanner), true}
-                : (Written){bars ? scanner_term(scanner) : scanner_integer(scanner)};
+        parser->constants[index] = scanner_at_float(scanner)
+                                       ? (Written){0, scanner_float(scanner), true}
+                                   : bars ? (Written){scanner_term(scanner)}
+                                          : parse_expression(scanner);
         parser->constants[index].is_literal64 = is_literal64;
-    } else {
-        parse_register(parser, operand, isa_table[inst->opcode].srcs[index]);
     }
     while (inner--)
         scanner_expect(scanner, ')');
@@ -199,6 +222,15 @@ static void resolve_constant(Parser *parser, IsaInst *inst, unsigned index) {
     operand->size = (uint8_t)isa_type_dwords(parser->target, isa_table[inst->opcode].srcs[index]);
     operand->constant = wide ? bits : bits & low_mask(width);
     bool takes_literal64 = isa_takes_literal64(parser->target, inst, index);
+    if (written.late.length) {
+        if (parser->late_literal.length || type == TYPE_F64 ||
+            (operand->modifiers & ~(MOD_LITERAL | MOD_OP_SEL_HI)))
+            scanner_fail(&parser->scanner, "this operand must be a number that is known here");
+        parser->late_literal = written.late;
+        parser->late_literal_size = takes_literal64 ? 8 : 4;
+        operand->modifiers |= MOD_LITERAL;
+        return;
+    }
     if (written.is_literal64 && !takes_literal64)
         scanner_fail(&parser->scanner, "this operand cannot be a 64-bit literal");
     else if (written.is_literal64)
@@ -374,6 +406,18 @@ static void parse_partner(Parser *parser, IsaInst *inst) {
     parse_operands(parser, inst, true);
 }
 
+// An instruction has one literal, and no other operand is known to equal one that comes late.
+static bool has_one_literal(const Target *target, const IsaInst *inst) {
+    unsigned count = 0;
+    for (unsigned half = 0; half <= (inst->form == FORM_DUAL_X); half++)
+        for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
+            count += inst[half].srcs[i].kind == ISA_CONSTANT &&
+                     !is_immediate_source(inst[half].opcode, i) &&
+                     !is_truth_table(inst[half].opcode, i) &&
+                     isa_constant_code(target, &inst[half], i) == CODE_LITERAL;
+    return count <= 1;
+}
+
 // `progress` tells how far a failed attempt came, so that the most apt error is reported.
 static IsaParsed attempt(Parser parser, IsaOpcode opcode, IsaForm form, bool has_def,
                          uint32_t *progress) {
@@ -384,7 +428,12 @@ static IsaParsed attempt(Parser parser, IsaOpcode opcode, IsaForm form, bool has
         parse_partner(&parser, parsed.inst + 1);
     if (scanner_peek(scanner) || scanner->at < scanner->line.length)
         scanner_fail(scanner, "unexpected text after the instruction");
+    if (parser.late_literal.length && !scanner->error &&
+        !has_one_literal(parser.target, parsed.inst))
+        scanner_fail(scanner, "the instruction can have only one literal");
     parsed.label = parser.label;
+    parsed.late_literal = parser.late_literal;
+    parsed.late_literal_size = parser.late_literal_size;
     parsed.error = scanner->error ? scanner->error : isa_check(parser.target, parsed.inst);
     parsed.error_column = scanner->error_at;
     // An encoding that the line did not ask for has the least to say.

@@ -173,6 +173,14 @@ unsigned isa_parse_swizzle(Scanner *scanner) {
 
 // A name, or a number with b or f after it: the nearest such label, backwards or forwards.
 static String parse_label(Scanner *scanner) {
+    if (scanner->symbols && scanner->symbols->suffixes) { // a file's may be any address
+        Scanner ahead = *scanner;
+        String text = scanner_rest(&ahead);
+        if (isa_value_is_number(scanner_value(&ahead)) || ahead.error)
+            return (String){0};
+        *scanner = ahead;
+        return (String){text.data, text.length - scanner_rest(scanner).length};
+    }
     if (!scanner_peek(scanner) || !scanner_at_integer(scanner))
         return scanner_word(scanner);
     String rest = {scanner->line.data + scanner->at, scanner->line.length - scanner->at};

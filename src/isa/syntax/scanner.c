@@ -58,6 +58,46 @@ String scanner_word(Scanner *scanner) {
     return (String){scanner->line.data + start, scanner->at - start};
 }
 
+String scanner_name(Scanner *scanner) {
+    if (!scanner_accept(scanner, "\""))
+        return scanner_word(scanner);
+    uint32_t start = scanner->at;
+    for (char next; (next = character_at(scanner, scanner->at)) != '"'; scanner->at++) {
+        scanner->at += next == '\\' && character_at(scanner, scanner->at + 1) >= ' ';
+        if (!next || next == '\n') {
+            scanner_fail(scanner, "the string has no end");
+            return (String){0};
+        }
+    }
+    return (String){scanner->line.data + start, scanner->at++ - start};
+}
+
+String scanner_label(Scanner *scanner) {
+    if (!is_digit(scanner_peek(scanner)))
+        return scanner_name(scanner);
+    uint32_t start = scanner->at;
+    while (is_digit(character_at(scanner, scanner->at)))
+        scanner->at++;
+    return (String){scanner->line.data + start, scanner->at - start};
+}
+
+String scanner_assigned_name(Scanner *scanner) {
+    Scanner ahead = *scanner;
+    String name = scanner_name(&ahead);
+    bool is_directive = string_is(name, ".set") || string_is(name, ".equ");
+    if (is_directive)
+        name = scanner_name(&ahead);
+    if (!name.length || !scanner_accept(&ahead, is_directive ? "," : "="))
+        return (String){0};
+    *scanner = ahead;
+    return name;
+}
+
+String scanner_rest(Scanner *scanner) {
+    scanner_peek(scanner);
+    return (String){scanner->line.data + scanner->at, scanner->line.length - scanner->at};
+}
+
 bool scanner_accept_word(Scanner *scanner, const char *word) {
     uint32_t start = scanner->at;
     if (string_is(scanner_word(scanner), word))
