@@ -62,6 +62,9 @@ static void fix_branch(Assembly *assembly, const Fixup *fixup, IsaValue value, c
     enum { FAULTY_DISTANCE = 0x3f };
     if (value.subtracted || value.relocation)
         ASM_FAIL(assembly, "expected a label");
+    const ObjectSymbol *holder = asm_object_symbol(assembly, value.section);
+    if (value.section && holder->kind != OBJECT_SECTION)
+        ASM_FAIL(assembly, "the label '%.*s' is not defined", STRING_ARGS(holder->name));
     if (value.section && !is_near(assembly, value)) {
         asm_relocate(assembly, assembly->place.section, fixup->offset, value, RELOCATE_REL16);
         return;

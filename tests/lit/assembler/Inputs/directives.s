@@ -27,7 +27,7 @@ entry:
     s_mov_b32 s1, table_end - table
 1:  s_cbranch_scc0 1f
     s_branch 1b
-1:  s_branch outside
+1:  s_branch table
     s_branch "odd name"
     s_getpc_b64 s[2:3]
 .Lpc:

@@ -1,3 +1,4 @@
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
 extern int outside(int x) __attribute__((visibility("default")));
 constant int table[3] = {1, 2, 3};
 global int counter;
