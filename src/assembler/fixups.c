@@ -67,6 +67,7 @@ static void fix_branch(Assembly *assembly, const Fixup *fixup, IsaValue value, c
         ASM_FAIL(assembly, "the label '%.*s' is not defined", STRING_ARGS(holder->name));
     if (value.section && !is_near(assembly, value)) {
         asm_relocate(assembly, assembly->place.section, fixup->offset, value, RELOCATE_REL16);
+        memset(bytes, 0xff, 2); // a branch to itself, until it is linked
         return;
     }
     int64_t distance = (int64_t)value.number;

@@ -199,13 +199,16 @@ static void read_type(Assembly *assembly, Scanner *scanner) {
     asm_object_symbol(assembly, symbol)->elf.type = type->value;
 }
 
-// .comm, .lcomm and .amdgpu_lds: a name, a size and an alignment. A local one goes into .bss.
+// .comm, .lcomm and .amdgpu_lds: a name, a size and an alignment, of which the first two give the
+// logarithm. A local one goes into .bss.
 static void read_common(Assembly *assembly, String word, Scanner *scanner) {
     uint32_t symbol = asm_read_symbol(assembly, scanner);
     bool is_lds = string_is(word, ".amdgpu_lds");
     scanner_expect(scanner, ',');
     uint64_t size = scanner_integer(scanner);
-    uint64_t alignment = scanner_accept(scanner, ",") ? scanner_integer(scanner) : is_lds ? 4 : 1;
+    uint64_t alignment = is_lds ? 4 : 1;
+    if (scanner_accept(scanner, ","))
+        alignment = is_lds ? scanner_integer(scanner) : UINT64_C(1) << scanner_in_range(scanner, 0, 31);
     asm_check(assembly, scanner);
     if (!is_power_of_two(alignment))
         ASM_FAIL(assembly, "an alignment must be a power of two");

@@ -230,6 +230,7 @@ static GfxcStatus run_job(const GfxcOptions *options, const GfxcInput *inputs, s
                    .output.diag = &job.diag,
                    .opening.name = "<input>",
                    .sources.reading = &job.opening};
+    job.arena.pool = job.scratch.pool = job.output.pool = options->pool;
     fenv_t callers; // constants are read with the host's arithmetic
     fegetenv(&callers);
     fesetenv(FE_DFL_ENV);

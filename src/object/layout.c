@@ -146,8 +146,9 @@ static void place_all(ObjectLayout *layout, ObjectSymbolKind kind) {
 static void enclose_empty_symbols(ObjectLayout *layout) {
     FOR_EACH (const ObjectSymbol, symbol, layout->module->symbols) {
         ObjectSection *section = &layout->sections.items[symbol->section];
-        bool is_placed = symbol->kind > OBJECT_UNDEFINED && symbol->kind != OBJECT_SECTION &&
-                         symbol->kind != OBJECT_VALUE && symbol->elf.type != STT_SECTION;
+        bool is_placed = symbol->kind == OBJECT_LABEL
+                             ? !object_is_local(symbol) && symbol->visibility != OBJECT_HIDDEN
+                             : symbol->kind > OBJECT_UNDEFINED && symbol->kind < OBJECT_SECTION;
         if (is_placed && !section->is_code && !section->is_debug && symbol->offset == section->size)
             section->size++;
     }

@@ -21,6 +21,7 @@ typedef struct Parser {
     const Target *target;
     String label, late_literal;
     uint8_t late_literal_size;
+    bool is_long_pair; // VOPD3
     bool implies_vcc; // the short forms of vector instructions need not name it
     Written constants[ISA_MAX_SRCS];
 } Parser;
@@ -315,10 +316,17 @@ static void parse_operands(Parser *parser, IsaInst *inst, bool has_def) {
     Slots slots = isa_slots(parser->target, inst->opcode, has_def);
     if (inst->opcode == S_ENDPGM && !scanner_peek(scanner))
         return;
+    if (parser->is_long_pair)
+        inst->fields.flags = FIELD_LONG_PAIR;
     for (unsigned i = 0, written = 0; i < slots.count; i++) {
         unsigned slot = slots.items[i];
+        if (parser->is_long_pair && slot == 2 && is_truth_table(inst->opcode, 3)) {
+            inst->srcs[slot].kind = ISA_CONSTANT; // v_dual_bitop2_b32 has no third source
+            parser->constants[slot] = (Written){0};
+            continue;
+        }
         bool is_def = slot >= SLOT_DEF0;
-        if ((is_dual(inst->form) || parser->implies_vcc) && slot != SLOT_IMMEDIATE &&
+        if ((is_dual(inst->form) || parser->implies_vcc) && !parser->is_long_pair && slot != SLOT_IMMEDIATE &&
             (is_def ? info->defs[slot - SLOT_DEF0] : info->srcs[slot]) == TYPE_MASK) {
             *(is_def ? &inst->defs[slot - SLOT_DEF0] : &inst->srcs[slot]) = (IsaOperand){
                 ISA_REGISTER, (uint8_t)isa_type_dwords(parser->target, TYPE_MASK), 0, REG_VCC};
@@ -375,6 +383,7 @@ static unsigned parse_mnemonic(Parser *parser, IsaOpcode *opcode) {
     if (string_starts_with(name, "v_dual_")) {
         text[5] = 'v';
         name = (String){text + 5, name.length - 5};
+        name = string_is(name, "v_bitop2_b32") ? STRING("v_bitop3_b32") : name;
         forms = FORM_BIT(DUAL_X);
     }
     for (size_t i = 0; i < COUNT_OF(suffixes) && forms == FORM_BIT(DUAL_X) - 1; i++) {
@@ -465,6 +474,11 @@ IsaParsed isa_parse_with(const IsaIndex *index, String line, const IsaSymbols *s
                 best_progress = progress;
             }
         }
+    }
+    // Machine IR has no VOPD3, so only a whole file may.
+    if (forms == FORM_BIT(DUAL_X) && parser.target->generation == GEN_GFX1250 && symbols->suffixes) {
+        parser.is_long_pair = true;
+        return attempt(parser, opcode, FORM_DUAL_X, true, &progress);
     }
     parser.implies_vcc = true;
     for (IsaForm form = FORM_PLAIN; form <= FORM_DPP8; form++) {

@@ -75,9 +75,22 @@ static unsigned parse_argument(Scanner *scanner, unsigned low, unsigned high) {
     return (unsigned)scanner_in_range(scanner, low, high);
 }
 
+// These names are read, and never printed.
+// clang-format off
+static const NamedValue rare_gfx12_registers[] = {
+    {"HW_REG_WAVE_STATE_PRIV", 4}, {"HW_REG_WAVE_GPR_ALLOC", 5}, {"HW_REG_WAVE_LDS_ALLOC", 6},
+    {"HW_REG_IB_STS", 7}, {"HW_REG_WAVE_EXCP_FLAG_PRIV", 17}, {"HW_REG_WAVE_EXCP_FLAG_USER", 18},
+    {"HW_REG_WAVE_TRAP_CTRL", 19}, {"HW_REG_WAVE_SCRATCH_BASE_LO", 20},
+    {"HW_REG_WAVE_SCRATCH_BASE_HI", 21}, {"HW_REG_WAVE_SCHED_MODE", 26}, {"HW_REG_IB_STS2", 28},
+    {"HW_REG_WAVE_DVGPR_ALLOC_LO", 31}, {"HW_REG_WAVE_DVGPR_ALLOC_HI", 32}, {""}};
+// clang-format on
+
 static int32_t parse_hwreg(Scanner *scanner, const Target *target) {
     scanner_expect(scanner, '(');
-    unsigned id = scanner_named(scanner, isa_hardware_registers(target), HWREG_ID_MASK);
+    const NamedValue *names = rare_gfx12_registers;
+    if (target->generation < GEN_GFX12 || !named_value_find(names, scanner_word(&(Scanner){scanner->line, scanner->at})))
+        names = isa_hardware_registers(target);
+    unsigned id = scanner_named(scanner, names, HWREG_ID_MASK);
     unsigned offset = 0, size = 32;
     if (scanner_peek(scanner) == ',') {
         offset = parse_argument(scanner, 0, 31);

@@ -23,7 +23,7 @@ mark_\@: .long \n
 .globl entry, "odd name"
 .type entry,@function
 entry:
-    s_mov_b32 s0, later
+    s_mov_b32 s0, later - 1
     s_mov_b32 s1, table_end - table
 1:  s_cbranch_scc0 1f
     s_branch 1b
@@ -83,9 +83,9 @@ pointer: .quad outside
 alias = entry + 4
 later2 = 12
 later = table_end - table
-.comm shared, 16, 8
+.comm shared, 16, 3
 .local own
-.comm own, 12, 4
+.comm own, 12, 2
 .hidden shared
 .bss
     .zero 5

@@ -22,15 +22,20 @@ loop:
 
 .rodata
 .p2align 6
+.macro describe more:vararg
 .amdhsa_kernel sum
     .amdhsa_user_sgpr_kernarg_segment_ptr 1
     .amdhsa_kernarg_size 12
     .amdhsa_next_free_vgpr .amdgcn.next_free_vgpr
     .amdhsa_next_free_sgpr .amdgcn.next_free_sgpr
-    .if .amdgcn.gfx_generation_number == 9 && .amdgcn.gfx_generation_minor >= 4
-        .amdhsa_accum_offset 4
-    .endif
+    \more
 .end_amdhsa_kernel
+.endm
+.if .amdgcn.gfx_generation_number == 9 && .amdgcn.gfx_generation_minor >= 4
+    describe .amdhsa_accum_offset 4
+.else
+    describe
+.endif
 
 .amdgpu_metadata
 ---

@@ -40,7 +40,7 @@ def problems(file):
     return [f"{path} may not include {name}" for name in wrong]
 
 
-tops = "include", "sim", "src", "tools"
+tops = "clients", "include", "sim", "src", "tools"
 files = [file for top in tops for file in sorted(root.glob(f"{top}/**/*.*"))]
 sources = [file for file in files if file.suffix in (".c", ".h", ".def")]
 sys.exit("\n".join(line for file in sources for line in problems(file)) or None)
