@@ -1,5 +1,5 @@
-// libamdgpu, which AMDGPU.jl and GPUCompiler.jl call to compile and to link. Its interface is that of
-// AMDGPU_LLVM_Backend_jll 23. A buffer is a GfxcResult.
+// libamdgpu, which AMDGPU.jl and GPUCompiler.jl call to compile and to link. Its interface is that
+// of AMDGPU_LLVM_Backend_jll 23. A buffer is a GfxcResult.
 #include "gfxc/gfxc.h"
 
 #include <pthread.h>
@@ -22,7 +22,8 @@ typedef struct JuliaOptions {
 // NOLINTBEGIN(readability-identifier-naming): the names are the client's.
 // The first two return 0 and a buffer, or 1 and a message.
 GFXC_API int AMDGPUCompile(const char *ir, size_t size, const JuliaOptions *given,
-                           JuliaHandler *handler, void *context, GfxcResult **buffer, char **message);
+                           JuliaHandler *handler, void *context, GfxcResult **buffer,
+                           char **message);
 GFXC_API int AMDGPULink(const char *object, size_t size, GfxcResult **buffer, char **message);
 GFXC_API const char **AMDGPUGetProcessors(size_t *count);
 GFXC_API const char **AMDGPUGetFeatures(size_t *count);
@@ -185,8 +186,8 @@ const char **AMDGPUGetFeatures(size_t *count) {
 // Both are those of LLVM 22, beside which gfxc is tested.
 const char *AMDGPUGetDataLayout(void) {
     return "e-m:e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32"
-"-p7:160:256:256:32-p8:128:128:128:48-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128"
-"-v192:256-v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1-ni:7:8:9";
+           "-p7:160:256:256:32-p8:128:128:128:48-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128"
+           "-v192:256-v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1-ni:7:8:9";
 }
 
 void AMDGPUGetLLVMVersion(unsigned *major, unsigned *minor, unsigned *patch) {

@@ -64,7 +64,8 @@ static bool set(const Call *call, const char *name, const char *value) {
            fail(call, gfxc_options_error(call->options));
 }
 
-static bool set_target(const Call *call, const char *triple, const char *cpu, const char *features) {
+static bool set_target(const Call *call, const char *triple, const char *cpu,
+                       const char *features) {
     return set(call, "mtriple", triple) && set(call, "mcpu", cpu) && set(call, "mattr", features);
 }
 

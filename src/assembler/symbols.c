@@ -208,7 +208,8 @@ static void read_common(Assembly *assembly, String word, Scanner *scanner) {
     uint64_t size = scanner_integer(scanner);
     uint64_t alignment = is_lds ? 4 : 1;
     if (scanner_accept(scanner, ","))
-        alignment = is_lds ? scanner_integer(scanner) : UINT64_C(1) << scanner_in_range(scanner, 0, 31);
+        alignment =
+            is_lds ? scanner_integer(scanner) : UINT64_C(1) << scanner_in_range(scanner, 0, 31);
     asm_check(assembly, scanner);
     if (!is_power_of_two(alignment))
         ASM_FAIL(assembly, "an alignment must be a power of two");

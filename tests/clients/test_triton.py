@@ -30,8 +30,10 @@ def softmax(x):
     return powers / powers.sum(-1, keepdims=True)
 
 
-def through_gfxc(compiled):
-    return gfxc.compile(compiled.asm["llir"], compiled.metadata.arch, flags=["-fp-contract=fast"])
+def through_gfxc(compiled, optimize=False):
+    ir, cpu = compiled.asm["llir"], compiled.metadata.arch
+    flags = ["-fp-contract=fast", f"--dynamic-lds={compiled.metadata.shared}"]
+    return gfxc.compile(ir, cpu, optimize=optimize, flags=flags)
 
 
 def launch(compiled, programs, *arguments):
@@ -43,16 +45,18 @@ def launch(compiled, programs, *arguments):
     gfxc.run(compiled.kernel, *arguments, None, None, **options)
 
 
-class Triton(unittest.TestCase):
+class Kernels(unittest.TestCase):
+    optimize = False
+
     def setUp(self):
-        gfxc.use_in_triton()
+        gfxc.use_in_triton(optimize=self.optimize)
 
     def check(self, kernel, block, programs, inputs, n, expected, tolerance):
         for cpu in CPUS:
             with self.subTest(cpu):
                 out = np.full(expected.shape, np.nan, np.float32)
                 compiled = kernels.compile_kernel(kernel, cpu, block)
-                self.assertEqual(compiled.kernel, through_gfxc(compiled))
+                self.assertEqual(compiled.kernel, through_gfxc(compiled, self.optimize))
                 launch(compiled, programs, *inputs, out, np.int32(n))
                 np.testing.assert_allclose(out, expected, rtol=tolerance, atol=tolerance)
 
@@ -76,6 +80,30 @@ class Triton(unittest.TestCase):
         q, k, v = random(3, 128, 64, dtype=np.float16)
         expected = softmax(q.astype(float) @ k.T / 8) @ v
         self.check(kernels.attention, 64, [2], [q, k, v], 128, expected, 1e-3)
+
+
+class OptimizedKernels(Kernels):
+    optimize = True
+
+
+class Hook(unittest.TestCase):
+    def setUp(self):
+        gfxc.use_in_triton()
+
+    def test_optimize_leaves_out_llvms_optimiser(self):
+        optimised = kernels.compile_kernel(kernels.add, "gfx942", 256)
+        gfxc.use_in_triton(optimize=True)
+        raw = kernels.compile_kernel(kernels.add, "gfx942", 256)
+        self.assertGreater(raw.asm["llir"].count("\n"), optimised.asm["llir"].count("\n"))
+
+    def test_the_assembly_is_that_of_the_code(self):
+        compiled = kernels.compile_kernel(kernels.softmax, "gfx1100", 1024)
+        x, out = random(2, 784)
+        code = gfxc.assemble(compiled.asm["amdgcn"])
+        block = compiled.metadata.num_warps * compiled.metadata.warp_size
+        sizes = {"grid": block, "block": block, "lds": compiled.metadata.shared}
+        gfxc.run(code, x, out, np.int32(784), None, None, **sizes)
+        np.testing.assert_allclose(out, softmax(x), rtol=1e-6, atol=1e-6)
 
     def test_the_cache_tells_the_compilers_apart(self):
         theirs, ours = with_llvm["add"], kernels.compile_kernel(kernels.add, "gfx942", 256)

@@ -24,7 +24,7 @@ static void check_diagnostic(void *context, const GfxcDiagnostic *diagnostic) {
 
 // seeds.py has the processors in the same order.
 static const char *const cpus[] = {"gfx1100", "gfx942",  "gfx900",  "gfx90a",
-                                       "gfx950",  "gfx1030", "gfx1201", "gfx1250"};
+                                   "gfx950",  "gfx1030", "gfx1201", "gfx1250"};
 
 static void compile(const void *data, size_t size, unsigned choice, const char *passes) {
     static const char *const levels[] = {"-O3", "-O0", "--optimize", "-listing"};
@@ -77,9 +77,11 @@ static void fuzz_assembly(const uint8_t *data, size_t size, unsigned choice) {
     free(text);
 }
 
-static void link_inputs(const GfxcInput *inputs, size_t count, const char *cpu, const char *format) {
+static void link_inputs(const GfxcInput *inputs, size_t count, const char *cpu,
+                        const char *format) {
     GfxcOptions *options = gfxc_options_create();
-    if (gfxc_options_parse(options, 4, (const char *[]){"-mcpu", cpu, "-filetype", format}) != GFXC_OK)
+    if (gfxc_options_parse(options, 4, (const char *[]){"-mcpu", cpu, "-filetype", format}) !=
+        GFXC_OK)
         abort();
     bool is_mir = false;
     gfxc_options_set_handler(options, check_diagnostic, &is_mir);
@@ -131,13 +133,10 @@ static FuzzTarget *chosen_target(void) {
     static const struct {
         const char *name;
         FuzzTarget *run;
-    } targets[] = {{"text", fuzz_ir},
-                   {"bitcode", fuzz_ir},
-                   {"mir", fuzz_mir},
-                   {"assembly", fuzz_assembly},
-                   {"assembler", fuzz_assembler},
-{"linker", fuzz_linker},
-{"loader", fuzz_loader}};
+    } targets[] = {
+        {"text", fuzz_ir},           {"bitcode", fuzz_ir},          {"mir", fuzz_mir},
+        {"assembly", fuzz_assembly}, {"assembler", fuzz_assembler}, {"linker", fuzz_linker},
+        {"loader", fuzz_loader}};
     const char *name = getenv("GFXC_FUZZ");
     for (size_t i = 0; name && i < sizeof targets / sizeof *targets; i++)
         if (strcmp(name, targets[i].name) == 0)

@@ -1,4 +1,5 @@
-// Calls the libraries of clients/ as their clients do: through dlsym, with its own idea of the types.
+// Calls the libraries of clients/ as their clients do: through dlsym, with its own idea of the
+// types.
 //
 //     call-clients triton LIBRARY CPU FEATURES IR ASSEMBLY OBJECT
 //     call-clients julia LIBRARY CPU FEATURES IR ASSEMBLY CODE_OBJECT
@@ -29,8 +30,14 @@ static int call_as_triton(const Request *request) {
         uint32_t abi_version;
         const char *triple, *processor, *features, *abi, *flags, *disabled_passes;
         uint8_t fuse, unoptimized, canonicalize, dump, time;
-    } options = {1,  "amdgcn-amd-amdhsa", request->cpu, request->features,
-                 "", "amdgpu-use-amdgpu-trackers,no-such-switch", "", 1};
+    } options = {1,
+                 "amdgcn-amd-amdhsa",
+                 request->cpu,
+                 request->features,
+                 "",
+                 "amdgpu-use-amdgpu-trackers,no-such-switch",
+                 "",
+                 1};
     int (*compile)(const char *, size_t, const void *, char **, size_t *, char **) =
         find(request, "triton_amdgpu_compile");
     int (*assemble)(const char *, size_t, const char *, const char *, const char *, char **,
@@ -110,7 +117,7 @@ int main(int argc, char **argv) {
         return 2;
     Request request = {dlopen(argv[2], RTLD_NOW | RTLD_LOCAL), argv[3], argv[4], argv[6], argv[7]};
     request.ir = read_file(argv[5], INT32_MAX, &request.size);
-    int status = !request.library || !request.ir    ? 2
+    int status = !request.library || !request.ir  ? 2
                  : strcmp(argv[1], "triton") == 0 ? call_as_triton(&request)
                                                   : call_as_julia(&request);
     free(request.ir);

@@ -22,7 +22,7 @@ typedef struct Parser {
     String label, late_literal;
     uint8_t late_literal_size;
     bool is_long_pair; // VOPD3
-    bool implies_vcc; // the short forms of vector instructions need not name it
+    bool implies_vcc;  // the short forms of vector instructions need not name it
     Written constants[ISA_MAX_SRCS];
 } Parser;
 
@@ -326,7 +326,8 @@ static void parse_operands(Parser *parser, IsaInst *inst, bool has_def) {
             continue;
         }
         bool is_def = slot >= SLOT_DEF0;
-        if ((is_dual(inst->form) || parser->implies_vcc) && !parser->is_long_pair && slot != SLOT_IMMEDIATE &&
+        if ((is_dual(inst->form) || parser->implies_vcc) && !parser->is_long_pair &&
+            slot != SLOT_IMMEDIATE &&
             (is_def ? info->defs[slot - SLOT_DEF0] : info->srcs[slot]) == TYPE_MASK) {
             *(is_def ? &inst->defs[slot - SLOT_DEF0] : &inst->srcs[slot]) = (IsaOperand){
                 ISA_REGISTER, (uint8_t)isa_type_dwords(parser->target, TYPE_MASK), 0, REG_VCC};
@@ -452,6 +453,23 @@ static IsaParsed attempt(Parser parser, IsaOpcode opcode, IsaForm form, bool has
     return parsed;
 }
 
+// On gfx1250 a flat access may have a scalar base. Its operands are then those of the global access
+// of the same name. The result is only good for encoding.
+static IsaParsed attempt_with_base(Parser parser, IsaOpcode opcode, bool has_def) {
+    char flat[MNEMONIC_SIZE], global[MNEMONIC_SIZE + 2] = "global";
+    uint32_t rest = isa_mnemonic(parser.target->generation, opcode, flat) - strlen("flat"),
+             progress;
+    memcpy(global + strlen("global"), flat + strlen("flat"), rest);
+    IsaOpcode like = isa_index_find(parser.index, (String){global, strlen("global") + rest});
+    IsaParsed parsed = {.error = not_a_register};
+    if (like != ISA_OPCODE_COUNT)
+        parsed = attempt(parser, like, FORM_PLAIN, has_def, &progress);
+    if (!parsed.inst->srcs[2].kind)
+        parsed.error = not_a_register;
+    parsed.inst->opcode = (uint16_t)opcode;
+    return parsed;
+}
+
 IsaParsed isa_parse_with(const IsaIndex *index, String line, const IsaSymbols *symbols) {
     Parser parser = {{line, .symbols = symbols}, index, &index->target};
     IsaOpcode opcode = 0;
@@ -475,8 +493,14 @@ IsaParsed isa_parse_with(const IsaIndex *index, String line, const IsaSymbols *s
             }
         }
     }
-    // Machine IR has no VOPD3, so only a whole file may.
-    if (forms == FORM_BIT(DUAL_X) && parser.target->generation == GEN_GFX1250 && symbols->suffixes) {
+    // Machine IR lacks these two forms, so only a whole file may have them.
+    bool has_more = parser.target->generation == GEN_GFX1250 && symbols->suffixes;
+    for (unsigned i = 0; has_more && info->format == FORMAT_FLAT && i <= optional_def; i++) {
+        IsaParsed parsed = attempt_with_base(parser, opcode, !i);
+        if (!parsed.error)
+            return parsed;
+    }
+    if (has_more && forms == FORM_BIT(DUAL_X)) {
         parser.is_long_pair = true;
         return attempt(parser, opcode, FORM_DUAL_X, true, &progress);
     }

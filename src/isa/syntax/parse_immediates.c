@@ -88,7 +88,8 @@ static const NamedValue rare_gfx12_registers[] = {
 static int32_t parse_hwreg(Scanner *scanner, const Target *target) {
     scanner_expect(scanner, '(');
     const NamedValue *names = rare_gfx12_registers;
-    if (target->generation < GEN_GFX12 || !named_value_find(names, scanner_word(&(Scanner){scanner->line, scanner->at})))
+    if (target->generation < GEN_GFX12 ||
+        !named_value_find(names, scanner_word(&(Scanner){scanner->line, scanner->at})))
         names = isa_hardware_registers(target);
     unsigned id = scanner_named(scanner, names, HWREG_ID_MASK);
     unsigned offset = 0, size = 32;

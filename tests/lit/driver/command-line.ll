@@ -48,7 +48,7 @@
 ; WRONG: error: the triple 'x86_64-linux-gnu' is not supported
 ; WRONG: error: unknown option '-frobnicate'
 ; WRONG: error: -link needs a value
-; WRONG: error: there is more than one input file
+; WRONG: error: unknown option '-l'
 ; WRONG: error: -mcpu needs a value
 
 ; A failure leaves the earlier output as it was.
