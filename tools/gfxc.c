@@ -134,7 +134,7 @@ static bool parse_input_flag(Inputs *inputs, size_t count, const char *const *wo
         inputs->language = LANGUAGE_ASSEMBLY;
         return value && strcmp(value, "assembler") == 0;
     } else if ((words[0][1] == 'l' || words[0][1] == 'L') && (flag[1] || count > 1) &&
-               !strchr(flag, '=')) {
+               !(flag[0] == 'l' && strchr(flag, '='))) {
         value = flag[1] ? flag + 1 : words[(*used)++];
         if (flag[0] == 'l')
             inputs_add(inputs, value, true);

@@ -1,5 +1,6 @@
 // gfxc_link and gfxc_assemble: open the inputs, choose among them, compile the IR, and write.
 #include "assembler/assembler.h"
+#include "base/bits.h"
 #include "driver/compile.h"
 #include "driver/messages.h"
 #include "driver/output/result.h"
@@ -31,7 +32,7 @@ static ObjectModule assemble(LinkJob *job, const Source *source) {
         diag_fail(&job->diag, NO_LOCATION, "assembling needs the triple amdgcn-amd-amdhsa");
     ObjectModule object = assemble_file(&job->arena, source->bytes, &given);
     FOR_EACH (ObjectSymbol, symbol, object.symbols)
-        symbol->location += source->base;
+        symbol->location = source->base + MAX(symbol->location, 1);
     return object;
 }
 

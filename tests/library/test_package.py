@@ -26,6 +26,8 @@ class Package(unittest.TestCase):
         self.assertEqual(preloaded.strip(), str(driver.resolve()))
         self.assertEqual(len(list(usr.rglob("gfxc-sim.1*"))), 1)
 
+        generators = {path.name for path in driver.parent.iterdir()}
+        self.assertLessEqual({"libtriton_amd_codegen.so", "libamdgpu.so"}, generators)
         [library] = usr.rglob("libgfxc.so")
         self.assertLess(library.stat().st_size, 4_000_000)
         example, program = ROOT / "examples/matmul", SCRATCH / "matmul"

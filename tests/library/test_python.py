@@ -1,10 +1,12 @@
 """The Python package, laid out as its wheel is."""
 
+import ctypes
 import pickle
 import subprocess
 import sys
 import unittest
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 from installed import ROOT, SCRATCH, install
@@ -40,6 +42,28 @@ define amdgpu_kernel void @tick(ptr addrspace(1) %out, ptr addrspace(3) %lds, pt
 }
 """
 NEXT = b"define i32 @next(i32 %x) {\n %y = add i32 %x, 7\n ret i32 %y\n}"
+
+
+class Assemble(unittest.TestCase):
+    def test_one_compilation_gives_code_and_assembly(self):
+        code = gfxc.compile(SAXPY, "gfx942", filetype="obj", flags=["-keep-assembly"])
+        plain = gfxc.compile(SAXPY, "gfx942", filetype="obj")
+        self.assertEqual(code, plain)
+        self.assertIsNone(plain.assembly)
+        self.assertEqual(code.assembly, gfxc.compile(SAXPY, "gfx942", filetype="asm").decode())
+        x, y = np.arange(4, dtype=np.float32), np.ones(4, np.float32)
+        gfxc.run(gfxc.assemble(code.assembly), np.float32(2), x, y, grid=4, block=4)
+        self.assertEqual(y.tolist(), [1, 3, 5, 7])
+
+    def test_an_error_has_its_place(self):
+        with self.assertRaises(gfxc.CompileError) as caught:
+            gfxc.assemble("s_nop 0\n s_bogus", "gfx942")
+        self.assertEqual((caught.exception.line, caught.exception.column), (2, 2))
+
+    def test_the_package_has_the_code_generators(self):
+        for name in "libtriton_amd_codegen.so", "libamdgpu.so":
+            library = ctypes.CDLL(str(Path(gfxc.__file__).with_name(name)))
+            self.assertFalse(hasattr(library, "gfxc_compile"))
 
 
 class Compile(unittest.TestCase):

@@ -40,7 +40,7 @@
 ; RUN: gfxc --help | grep -e -filetype
 
 ; RUN: sh -c 'for flag in -mcpu=gfx803 -O4 -filetype=exe -mtriple=x86_64-linux-gnu --frobnicate \
-; RUN:   --link k.ll -mcpu; do gfxc k.ll $flag; echo status $?; done' 2>&1 \
+; RUN:   --link -l -mcpu; do gfxc k.ll $flag; echo status $?; done' 2>&1 \
 ; RUN:   | FileCheck %s --check-prefix=WRONG --implicit-check-not='status {{[^2]}}'
 ; WRONG: error: the processor 'gfx803' is not supported
 ; WRONG: error: -O takes one of 0, 1, 2, 3, and not '4'
