@@ -87,6 +87,7 @@ if(GFXC_STATIC AND NOT GFXC_SANITIZE)
 endif()
 
 include(cmake/library.cmake)
+include(cmake/clients.cmake)
 include(cmake/sim.cmake)
 include(cmake/wrap.cmake)
 

@@ -38,7 +38,9 @@ static void add_descriptor(ObjectModule *module, uint32_t index) {
     buffer_string(&name, kernel->name);
     buffer_text(&name, ".kd");
     uint8_t *bytes = arena_zeroed(arena, DESCRIPTOR_SIZE);
-    object_encode_descriptor(kernel, bytes);
+    const char *problem = object_encode_descriptor(kernel, bytes);
+    if (problem)
+        diag_fail(arena->diag, kernel->location, "%s", problem);
     ObjectSymbol descriptor = {.name = buffer_contents(&name),
                                .location = kernel->location,
                                .kind = OBJECT_DESCRIPTOR,
@@ -144,8 +146,9 @@ static void place_all(ObjectLayout *layout, ObjectSymbolKind kind) {
 static void enclose_empty_symbols(ObjectLayout *layout) {
     FOR_EACH (const ObjectSymbol, symbol, layout->module->symbols) {
         ObjectSection *section = &layout->sections.items[symbol->section];
-        bool is_placed = symbol->kind > OBJECT_UNDEFINED && symbol->kind != OBJECT_SECTION &&
-                         symbol->kind != OBJECT_VALUE && symbol->elf.type != STT_SECTION;
+        bool is_placed = symbol->kind == OBJECT_LABEL
+                             ? !object_is_local(symbol) && symbol->visibility != OBJECT_HIDDEN
+                             : symbol->kind > OBJECT_UNDEFINED && symbol->kind < OBJECT_SECTION;
         if (is_placed && !section->is_code && !section->is_debug && symbol->offset == section->size)
             section->size++;
     }

@@ -32,6 +32,8 @@ class Package(unittest.TestCase):
         run(usr / "bin/gfxc-wrap", "--log", SCRATCH / "log", "clang-22", source, *opencl)
         self.assertIn('"compiler": "gfxc"', (SCRATCH / "log").read_text())
 
+        generators = {path.name for path in driver.parent.iterdir()}
+        self.assertLessEqual({"libtriton_amd_codegen.so", "libamdgpu.so"}, generators)
         [library] = usr.rglob("libgfxc.so")
         self.assertLess(library.stat().st_size, 4_000_000)
         example, program = ROOT / "examples/matmul", SCRATCH / "matmul"
