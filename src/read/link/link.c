@@ -141,11 +141,19 @@ static bool same_signature(const IrFunction *a, const IrFunction *b) {
     return same;
 }
 
+// A constant has one address in the global and the constant space, and reads the same in both.
+// clang defines OpenMP's settings in the first, and its runtime names them in the second.
+static bool is_seen_from(const IrSymbol *symbol, unsigned space) {
+    bool is_shared = symbol->kind == SYMBOL_VARIABLE && symbol->variable->is_constant &&
+                     symbol->space == SPACE_GLOBAL && space == SPACE_CONSTANT;
+    return symbol->space == space || is_shared;
+}
+
 // LLVM would link these, and leave the program's behaviour undefined.
 static void check_match(Linker *linker, uint32_t entry, uint32_t target) {
     const IrSymbol *own = symbol_of(linker, entry), *other = load(linker, target);
     bool aliased = own->kind == SYMBOL_ALIAS || other->kind == SYMBOL_ALIAS;
-    bool matches = own->space == other->space && (aliased || own->kind == other->kind);
+    bool matches = is_seen_from(other, own->space) && (aliased || own->kind == other->kind);
     if (matches && !aliased && own->kind == SYMBOL_FUNCTION && !own->is_defined)
         matches = same_signature(load(linker, entry)->function, other->function);
     if (matches)
