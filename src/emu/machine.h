@@ -54,6 +54,7 @@ typedef enum Suspicion {
     SUSPECT_OP_SEL,
     SUSPECT_CONSTANT,
     SUSPECT_TENSORS,
+    SUSPECT_TRANSFER_REPLAY,
     SUSPECT_SYSTEM_STORE,
     SUSPECT_SYSTEM_STORE_UNLESS_ATOMIC,
     SUSPICION_COUNT
@@ -116,7 +117,8 @@ typedef struct Machine {
     GfxcFaultKind *fault;
     bool has_warned[SUSPICION_COUNT];
     Races *races;
-    WaveTrace *traces; // for each wave, if the workgroup is in the sample
+    float *small_floats[5]; // the values of each format that a matrix product has met
+    WaveTrace *traces;      // for each wave, if the workgroup is in the sample
     struct Trial *trial;
 } Machine;
 

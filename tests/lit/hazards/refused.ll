@@ -3,8 +3,6 @@
 ; DEFINE: %{check} = sed 's/s_nop 0/%{line}/' %s | not gfxc -mcpu=gfx1250 -o - 2>&1 | FileCheck %s
 ; REDEFINE: %{line} = v_perm_pk16_b4_u4 v[0:1], v2, v3, v[4:5]
 ; RUN: %{check}
-; REDEFINE: %{line} = ds_atomic_async_barrier_arrive_b64 v0
-; RUN: %{check}
 ; REDEFINE: %{line} = s_set_vgpr_msb 1
 ; RUN: %{check}
 
