@@ -70,7 +70,9 @@ def main() -> None:
     print("| Kernel | Processor | Whole, LLVM | Whole, gfxc | Whole, `optimize` ", end="")
     print("| Back end, LLVM | Back end, gfxc |")
     print("|---|---|--:|--:|--:|--:|--:|")
-    for row, llvm, ours, own in zip([*rows, "All |"], with_llvm, with_gfxc, optimizing, strict=True):
+    for row, llvm, ours, own in zip(
+        [*rows, "All |"], with_llvm, with_gfxc, optimizing, strict=True
+    ):
         wholes = f"{llvm[0]:.0f} | {ours[0]:.0f} | {own[0]:.0f}"
         print(f"| {row} | {wholes} | {llvm[1]:.0f} | {ours[1]:.1f} |")
 

@@ -103,6 +103,31 @@ static void the_compiler_fails_cleanly(void **state) {
     fail_each_in_compiling((const char *[]){"-mcpu=gfx942", "-listing", "-report-rules"}, 3);
 }
 
+static void the_linker_and_the_assembler_fail_cleanly(void **state) {
+    (void)state;
+    static const char assembly[] = ".globl more\nmore: s_branch more\n.data\n.quad more";
+    const GfxcInput inputs[] = {{"kernel", kernel, strlen(kernel)},
+                                {"assembly", assembly, strlen(assembly), GFXC_INPUT_ASSEMBLY},
+                                {"library", library, strlen(library)}};
+    countdown = 0;
+    GfxcOptions *options = gfxc_options_create();
+    gfxc_options_parse(options, 2, (const char *[]){"-mcpu=gfx1100", "-filetype=hsaco"});
+    long before = live, failing = 0;
+    for (bool has_linked = false; !has_linked;) {
+        unsigned errors = 0;
+        gfxc_options_set_handler(options, count_memory_errors, &errors);
+        countdown = ++failing;
+        GfxcResult *result;
+        has_linked = gfxc_link(options, inputs, 3, &result) == GFXC_OK;
+        assert_true(has_linked == (countdown > 0));
+        assert_int_equal(errors, !has_linked);
+        gfxc_result_destroy(result);
+        assert_int_equal(live, before);
+    }
+    assert_true(failing > 4);
+    gfxc_options_destroy(options);
+}
+
 // Returns whether it ran.
 static bool emulate(const void *code, size_t size) {
     GfxcEmulator *emulator = gfxc_emulator_create();
@@ -147,6 +172,7 @@ static void the_emulator_fails_cleanly(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(the_compiler_fails_cleanly),
+                                       cmocka_unit_test(the_linker_and_the_assembler_fail_cleanly),
                                        cmocka_unit_test(the_emulator_fails_cleanly)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
