@@ -36,6 +36,14 @@ static MirOperand copy_out(Selector *selector, MirOperand physical) {
     return copy;
 }
 
+static bool assembly_names_flat_scratch(const IrFunction *function) {
+    FOR_EACH (const IrCall, call, function->calls)
+        for (String rest = call->text; rest.length; string_take_bytes(&rest, 1))
+            if (string_starts_with(rest, "flat_scratch"))
+                return true;
+    return false;
+}
+
 // A flat address can lie in scratch only if this function or a callee has made it so. Where the
 // stack itself is reached that way, any kernel may need it for a spill.
 static bool needs_flat_scratch(const LegalFunction *function) {
@@ -49,7 +57,7 @@ static bool needs_flat_scratch(const LegalFunction *function) {
         if (inst->op == IR_APERTURE && inst->aux == SPACE_PRIVATE && function->uses[value])
             return true;
     }
-    return function->has_calls;
+    return function->has_calls || assembly_names_flat_scratch(&function->ir);
 }
 
 // The hardware packs a kernel's enabled inputs into the first SGPRs, in this order.

@@ -91,13 +91,13 @@ static void instructions_become_operations(void **state) {
     assert_has(text, "= sext i64 %2\n");
     assert_has(text, "= mul nuw nsw i64 %5, 20\n");
     assert_has(text, "= ptradd nuw nsw exact ptr addrspace(1) %8, 12\n");
-    assert_has(text, "b0:\n  %19 = ptradd ptr addrspace(4) @table, 2\n");
-    assert_has(text, "= phi float [0x3fc00000, b0], [%22, b1]\n");
+    assert_has(text, "b0:\n  %20 = ptradd ptr addrspace(4) @table, 2\n");
+    assert_has(text, "= phi float [0x3fc00000, b0], [%23, b1]\n");
     assert_has(text, ", 0x3dcccccd, aux 5\n");
     assert_has(text, "space 1 align 4 acquire agent one-as no-fine-grained\n  jump -> b1\n");
     assert_has(text, "release workgroup skip-global\n");
     assert_has(text, "; 0 <= %11 < 64\n");
-    assert_has(text, "; 1 <= %20 < 9\n");
+    assert_has(text, "; 1 <= %21 < 9\n");
     assert_null(strstr(text, "assume"));
 }
 
@@ -201,7 +201,7 @@ static void the_reader_refuses_with_a_place(void **state) {
         {"^// saxpy\nkernel void f() {}", "C source"},
         {"@s = global [1 x i8] c^\"a", "no closing quote"},
         {"@g = global ^i2049 0", "1 to 2048 bits"},
-        {"@g = global ^fp128 0", "'fp128' is not supported"},
+        {"@g = global ^x86_fp80 0", "'x86_fp80' is not supported"},
         {"@g = global ^[1099511627776 x i8] undef", "fewer than 2^32"},
         {"@g = global ^<2147483648 x i8> undef", "1024 lanes"},
         {"%t = type { %t }\n@g = global ^%t undef", "no size"},
@@ -212,7 +212,7 @@ static void the_reader_refuses_with_a_place(void **state) {
         {"^@a = alias i8, ptr @a", "cycle"},
         {"@g = ^thread_local global i8 0", "'thread_local' is not supported"},
         {"define ^amdgpu_cs_chain void @f() { ret void }", "'amdgpu_cs_chain' is not supported"},
-        {BODY("^invoke void @f()"), "instruction 'invoke'"},
+        {BODY("^callbr void @f()"), "instruction 'callbr'"},
         {BODY("^call token @llvm.amdgcn.log.clamp.f32()"),
          "'llvm.amdgcn.log.clamp.f32' is not supported"},
         {BODY("%a = add i32 ^%b, 1"), "'%b' is not defined"},
