@@ -32,7 +32,7 @@ static const char help[] =
     "  --optimize                 optimise the IR first, for IR that no optimiser has seen\n"
     "  --link=FILE                take the functions and variables that the input needs from\n"
     "                             this library; it can be repeated, and implies --optimize\n"
-    "  -lNAME, -LFOLDER           link what is needed of libNAME.a, from one of these folders\n"
+    "  -l NAME, -L FOLDER         link what is needed of libNAME.a, from one of these folders\n"
     "  --whole-archive            link every member of the archives up to --no-whole-archive\n"
     "  -fp-contract=MODE          fuse multiplies and adds: off, on (as the IR allows) or fast\n"
     "  -denormal-fp-math=MODE     ieee, preserve-sign, positive-zero or dynamic, for functions\n"
@@ -286,11 +286,13 @@ static int compile(Command *command) {
 
 int main(int argc, char **argv) {
     let_writes_fail();
+    Inputs inputs;
+    bool has_room = inputs_create(&inputs, (size_t)argc + 1);
     Command command = {.options = gfxc_options_create(),
+                       .inputs = inputs,
                        .libraries = calloc((size_t)argc + 1, sizeof(Library))};
     int status = KEEP_GOING;
-    if (!inputs_create(&command.inputs, (size_t)argc + 1) || !command.options ||
-        !command.libraries) {
+    if (!has_room || !command.options || !command.libraries) {
         (void)fputs("gfxc: error: out of memory\n", stderr);
         status = EXIT_BAD_INPUT;
     }

@@ -115,9 +115,11 @@ static const IsaIndex *index_of_dialect(Assembly *assembly, unsigned dialect) {
         if ((dialect & DIALECT_OTHER_HALVES) && target_has(&target, FEATURE_TRUE16_ENCODING))
             buffer_format(&list, "%s%creal-true16", list.count ? "," : "",
                           target_has(&target, FEATURE_REAL_TRUE16) ? '-' : '+');
-        bool is_possible = dialect && !make_target(assembly, &target, buffer_contents(&list));
+        bool differs = dialect && !make_target(assembly, &target, buffer_contents(&list)) &&
+                       (target.wave_size != assembly->target.wave_size ||
+                        target.subsets != assembly->target.subsets);
         assembly->dialects[dialect] =
-            isa_index(assembly->arena, is_possible ? &target : &assembly->target);
+            differs || !dialect ? isa_index(assembly->arena, &target) : assembly->dialects[0];
     }
     return assembly->dialects[dialect];
 }

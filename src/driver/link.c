@@ -18,7 +18,8 @@ typedef struct LinkJob {
     Source opening;          // what is being read, before it is among the sources
     VECTOR(Source) contents; // of each file
     VECTOR(LinkFile) files;
-    Sources sources; // the contents, for diagnostics
+    Sources sources;    // the contents, for diagnostics
+    uint64_t next_base; // of their locations
     GfxcResult *result;
     bool is_reported; // the compiler has sent its error
 } LinkJob;
@@ -63,8 +64,8 @@ static ObjectModule list_ir_symbols(LinkJob *job, const Source *source) {
 }
 
 static void add_file(LinkJob *job, const char *name, String bytes, bool is_assembly, bool is_lazy) {
-    const Source *last = job->contents.count ? &LAST(job->contents) : NULL;
-    uint64_t base = last ? (uint64_t)last->base + last->bytes.length + 1 : 0;
+    uint64_t base = job->next_base;
+    job->next_base += bytes.length + UINT64_C(1);
     job->opening = (Source){name, bytes, (Location)base};
     if (base + bytes.length > INT32_MAX)
         diag_fail(&job->diag, NO_LOCATION, "the inputs must be smaller than 2 GiB together");

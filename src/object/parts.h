@@ -35,7 +35,7 @@ void object_place_sections(ObjectLayout *layout);
 
 // layout.c
 enum { MOST_SECTIONS = 4096 };
-void object_place(ObjectLayout *layout, uint32_t symbol, uint32_t section); // at its end
+void object_place(ObjectLayout *layout, uint32_t index, uint32_t section_index); // at its end
 void object_copy_section(const ObjectLayout *layout, uint32_t index, char *zeroed);
 
 // code.c. That of a pair is its first half's.

@@ -456,11 +456,12 @@ static IsaParsed attempt(Parser parser, IsaOpcode opcode, IsaForm form, bool has
 // On gfx1250 a flat access may have a scalar base. Its operands are then those of the global access
 // of the same name. The result is only good for encoding.
 static IsaParsed attempt_with_base(Parser parser, IsaOpcode opcode, bool has_def) {
-    char flat[MNEMONIC_SIZE], global[MNEMONIC_SIZE + 2] = "global";
-    uint32_t rest = isa_mnemonic(parser.target->generation, opcode, flat) - strlen("flat"),
-             progress;
-    memcpy(global + strlen("global"), flat + strlen("flat"), rest);
-    IsaOpcode like = isa_index_find(parser.index, (String){global, strlen("global") + rest});
+    // "global" takes the place of "flat", which is two letters shorter.
+    char name[MNEMONIC_SIZE + 2];
+    uint32_t length = isa_mnemonic(parser.target->generation, opcode, name + 2) + 2, progress;
+    String prefix = STRING("global");
+    memcpy(name, prefix.data, prefix.length);
+    IsaOpcode like = isa_index_find(parser.index, (String){name, length});
     IsaParsed parsed = {.error = not_a_register};
     if (like != ISA_OPCODE_COUNT)
         parsed = attempt(parser, like, FORM_PLAIN, has_def, &progress);

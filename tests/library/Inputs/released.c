@@ -24,6 +24,18 @@ FUNCTION(void, gfxc_options_set_handler, GfxcOptions *, void (*)(void *, const G
 FUNCTION(GfxcStatus, gfxc_compile, const GfxcOptions *, const char *, const void *, size_t,
          GfxcResult **);
 FUNCTION(void, gfxc_result_destroy, GfxcResult *);
+FUNCTION(GfxcStatus, gfxc_assemble, const GfxcOptions *, const char *, const void *, size_t,
+         GfxcResult **);
+FUNCTION(GfxcStatus, gfxc_link, const GfxcOptions *, const GfxcInput *, size_t, GfxcResult **);
+FUNCTION(const char *, gfxc_result_assembly, const GfxcResult *, size_t *);
+FUNCTION(const char *, gfxc_feature_name, unsigned);
+FIELD(GfxcInput, name, 0, 8);
+FIELD(GfxcInput, data, 8, 8);
+FIELD(GfxcInput, size, 16, 8);
+FIELD(GfxcInput, flags, 24, 4);
+VALUE(sizeof(GfxcInput), 32);
+VALUE(GFXC_INPUT_WHOLE_ARCHIVE, 1);
+VALUE(GFXC_INPUT_ASSEMBLY, 2);
 FUNCTION(const void *, gfxc_result_output, const GfxcResult *, size_t *);
 FUNCTION(const GfxcKernel *, gfxc_result_kernel, const GfxcResult *, size_t);
 FUNCTION(const GfxcListing *, gfxc_result_listing, const GfxcResult *, size_t);
