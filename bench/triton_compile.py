@@ -9,12 +9,19 @@ process, each with an empty cache. It counts all threads, and any child process.
 import argparse
 import resource
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import gfxc
 import triton
 import triton_kernels as kernels
+from triton.backends.amd import compiler
+
+OWN_LLVM = compiler.llvm
+OWN_METHODS = {
+    name: vars(compiler.HIPBackend)[name] for name in ("make_amdgcn", "make_hsaco", "hash")
+}
 
 CASES = [
     (kernels.add, 1024),
@@ -50,6 +57,27 @@ def milliseconds(kernel: Any, cpu: str, block: int) -> tuple[float, float]:
         return 1000 * (processor_seconds() - start), 1000 * (ends["hsaco"] - ends["llir"])
 
 
+def use_llvm() -> None:
+    for name, method in OWN_METHODS.items():
+        setattr(compiler.HIPBackend, name, method)
+    compiler.llvm = OWN_LLVM
+
+
+def least_times(case: tuple[Any, str, int], runs: int) -> list[tuple[float, float]]:
+    """With LLVM, with gfxc and with its optimiser. They take turns, so that all meet one load."""
+    choices: list[Callable[[], None]] = [
+        use_llvm,
+        gfxc.use_in_triton,
+        partial(gfxc.use_in_triton, optimize=True),
+    ]
+    times: list[list[tuple[float, float]]] = [[] for _ in choices]
+    for _ in range(runs):
+        for choose, own in zip(choices, times, strict=True):
+            choose()
+            own.append(milliseconds(*case))
+    return [min(own) for own in times]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cpus", nargs="+")
@@ -57,15 +85,11 @@ def main() -> None:
     arguments = parser.parse_args()
     cases = [(kernel, cpu, block) for cpu in arguments.cpus for kernel, block in CASES]
 
-    def measure() -> list[tuple[float, float]]:
-        times = [min(milliseconds(*case) for _ in range(arguments.runs)) for case in cases]
-        return [*times, (sum(whole for whole, _ in times), sum(last for _, last in times))]
-
-    with_llvm = measure()
-    gfxc.use_in_triton()
-    with_gfxc = measure()
-    gfxc.use_in_triton(optimize=True)
-    optimizing = measure()
+    measured = [least_times(case, arguments.runs) for case in cases]
+    with_llvm, with_gfxc, optimizing = (
+        [*times, (sum(whole for whole, _ in times), sum(last for _, last in times))]
+        for times in zip(*measured, strict=True)
+    )
     rows = [f"{kernel.__name__}, block {block} | {cpu}" for kernel, cpu, block in cases]
     print("| Kernel | Processor | Whole, LLVM | Whole, gfxc | Whole, `optimize` ", end="")
     print("| Back end, LLVM | Back end, gfxc |")
