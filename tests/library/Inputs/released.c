@@ -29,6 +29,9 @@ FUNCTION(GfxcStatus, gfxc_assemble, const GfxcOptions *, const char *, const voi
 FUNCTION(GfxcStatus, gfxc_link, const GfxcOptions *, const GfxcInput *, size_t, GfxcResult **);
 FUNCTION(const char *, gfxc_result_assembly, const GfxcResult *, size_t *);
 FUNCTION(const char *, gfxc_feature_name, unsigned);
+FUNCTION(GfxcContext *, gfxc_context_create, void);
+FUNCTION(void, gfxc_context_destroy, GfxcContext *);
+FUNCTION(void, gfxc_options_set_context, GfxcOptions *, GfxcContext *);
 FIELD(GfxcInput, name, 0, 8);
 FIELD(GfxcInput, data, 8, 8);
 FIELD(GfxcInput, size, 16, 8);
