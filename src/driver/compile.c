@@ -162,6 +162,7 @@ static void make_plan(Job *job, IrModule *module) {
                                          .format = options->format,
                                          .version = version,
                                          .allow_undefined = options->allow_undefined,
+                                         .verifies = options->verify,
                                          .keeps_assembly = options->keep_assembly,
                                          .triple = buffer_contents(&spelling)};
     describe_module(job->compilation.plan, &job->emitted.object);

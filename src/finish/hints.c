@@ -45,22 +45,30 @@ typedef struct Hints {
     LastWrite writes[TRACKED_REGISTERS];
 } Hints;
 
-static bool is_tracked(MirOperand operand) {
-    return operand.kind == MIR_PHYSICAL && operand.value + operand.size <= TRACKED_REGISTERS;
+// REG_NULL, whose entry is never written, stands for all that is not followed.
+static unsigned tracked_register(MirOperand operand) {
+    return operand.kind == MIR_PHYSICAL && operand.value + operand.size <= TRACKED_REGISTERS
+               ? operand.value
+               : REG_NULL;
+}
+
+static inline void read_register(Hints *hints, unsigned reg, uint8_t distances[PIPELINE_COUNT]) {
+    LastWrite *write = &hints->writes[reg];
+    uint8_t distance = (uint8_t)(hints->issued[write->pipeline] - write->number);
+    distance |= write->ready <= hints->cycle ? UINT8_MAX : 0;
+    distances[write->pipeline] = MIN(distances[write->pipeline], distance);
+    write->ready = 0;
 }
 
 // For each pipeline, how far back the nearest unfinished source is.
-static void find_sources(Hints *hints, const MirInst *inst, uint8_t distances[PIPELINE_COUNT]) {
-    for (unsigned i = 0; i < inst->src_count; i++) {
-        MirOperand source = mir_srcs(inst)[i];
-        for (unsigned part = 0; part < source.size && is_tracked(source); part++) {
-            LastWrite *write = &hints->writes[source.value + part];
-            if (write->ready <= hints->cycle)
-                continue;
-            uint8_t distance = (uint8_t)(hints->issued[write->pipeline] - write->number);
-            distances[write->pipeline] = MIN(distances[write->pipeline], distance);
-            write->ready = 0;
-        }
+static inline void find_sources(Hints *hints, const MirInst *inst,
+                                uint8_t distances[PIPELINE_COUNT]) {
+    for (const MirOperand *source = mir_srcs(inst), *end = source + inst->src_count; source != end;
+         source++) {
+        unsigned reg = tracked_register(*source);
+        read_register(hints, reg, distances);
+        for (unsigned part = 1; part < source->size && reg != REG_NULL; part++)
+            read_register(hints, reg + part, distances);
     }
 }
 
@@ -95,11 +103,11 @@ static void note_results(Hints *hints, const MirInst *inst) {
     unsigned latency =
         isa_table[inst->opcode].defs[0] == TYPE_F64 ? DOUBLE_LATENCY : latencies[pipeline];
     hints->issued[pipeline] += inst->form != FORM_DUAL_Y;
-    for (unsigned i = 0; i < inst->def_count; i++) {
-        MirOperand def = mir_defs(inst)[i];
-        for (unsigned part = 0; part < def.size && is_tracked(def) && def.value != REG_NULL; part++)
-            hints->writes[def.value + part] =
-                (LastWrite){hints->cycle + latency, (uint8_t)pipeline, hints->issued[pipeline]};
+    LastWrite write = {hints->cycle + latency, (uint8_t)pipeline, hints->issued[pipeline]};
+    for (const MirOperand *def = mir_defs(inst), *end = mir_srcs(inst); def != end; def++) {
+        unsigned reg = tracked_register(*def), size = reg == REG_NULL ? 0 : def->size;
+        for (unsigned part = 0; part < size; part++)
+            hints->writes[reg + part] = write;
     }
 }
 

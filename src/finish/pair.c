@@ -6,16 +6,40 @@
 #include "mir/high_vgprs.h"
 #include "mir/vopd.h"
 
-typedef struct Registers {
-    uint64_t words[REG_COUNT / 64];
-} Registers;
+// The loads that nothing has read since. To move their first reader up would move its wait up too.
+typedef struct Loading {
+    uint32_t loads[REG_COUNT]; // the last into each register; they count from 1
+    VECTOR(bool) is_read;      // of each of those
+    uint32_t first_of_block;
+    Arena *arena;
+} Loading;
+
+static uint32_t load_of(const Loading *loading, MirOperand operand, unsigned part) {
+    return loading->loads[operand.kind == MIR_PHYSICAL ? operand.value + part : REG_SCC];
+}
+
+static void note_loads(Loading *loading, const MirInst *inst) {
+    bool *is_read = loading->is_read.items;
+    for (const MirOperand *source = mir_srcs(inst), *end = source + inst->src_count; source != end;
+         source++) {
+        is_read[load_of(loading, *source, 0)] = true;
+        for (unsigned part = 1; part < source->size; part++)
+            is_read[load_of(loading, *source, part)] = true;
+    }
+    if (!mir_is(inst, ISA_LOADS) || !inst->def_count || mir_defs(inst)[0].kind != MIR_PHYSICAL)
+        return;
+    for (unsigned part = 0; part < mir_defs(inst)[0].size; part++)
+        loading->loads[mir_defs(inst)[0].value + part] = loading->is_read.count;
+    PUSH(loading->arena, loading->is_read, false);
+}
 
 // For half of a pair, whose operands are one dword each.
-static bool reads_any(const MirInst *inst, const Registers *set) {
-    for (uint32_t i = 0; i < inst->src_count; i++)
-        if (mir_srcs(inst)[i].kind == MIR_PHYSICAL &&
-            bitset_has(set->words, mir_srcs(inst)[i].value))
+static bool is_first_reader(const MirInst *inst, const Loading *loading) {
+    for (uint32_t i = 0; i < inst->src_count; i++) {
+        uint32_t load = load_of(loading, mir_srcs(inst)[i], 0);
+        if (load >= loading->first_of_block && !loading->is_read.items[load])
             return true;
+    }
     return false;
 }
 
@@ -140,14 +164,14 @@ static bool can_move_up(MirInst *const *insts, uint32_t first, uint32_t at) {
 // Returns the index of a partner for the instruction at `index`, or 0. Bit i of `candidates` is for
 // the instruction i places after it.
 static uint32_t find_partner(const Target *target, const MirBlock *block, uint32_t index,
-                             unsigned candidates, const Registers *loading) {
+                             unsigned candidates, const Loading *loading) {
     MirInst *first = block->insts.items[index];
     for (candidates &= ~1U; candidates; candidates &= candidates - 1) {
         uint32_t at = index + trailing_zeros(candidates);
         MirInst *later = block->insts.items[at];
         if (mir_defs(first)[0].value % 2 != mir_defs(later)[0].value % 2 &&
             can_move_up(block->insts.items, index, at) &&
-            (at == index + 1 || !reads_any(later, loading)) &&
+            (at == index + 1 || !is_first_reader(later, loading)) &&
             make_compatible(target, first, later))
             return at;
     }
@@ -165,42 +189,16 @@ static void join(const Target *target, MirBlock *block, uint32_t index, uint32_t
     insts[index + 1]->flags |= MIR_GLUED;
 }
 
-// The registers of the loads that nothing has read since. To move their first reader up would move
-// its wait up too.
-typedef struct Loading {
-    Registers registers;
-    MirOperand *results; // for each of those registers, the whole result of its load
-} Loading;
-
-static void note_loads(Loading *loading, const MirInst *inst) {
-    for (uint32_t i = 0; i < inst->src_count; i++) {
-        MirOperand source = mir_srcs(inst)[i];
-        for (unsigned part = 0; source.kind == MIR_PHYSICAL && part < source.size; part++) {
-            if (!bitset_has(loading->registers.words, source.value + part))
-                continue;
-            MirOperand arrived = loading->results[source.value + part];
-            for (unsigned k = 0; k < arrived.size; k++)
-                bitset_remove(loading->registers.words, arrived.value + k);
-        }
-    }
-    if (!mir_is(inst, ISA_LOADS) || !inst->def_count || mir_defs(inst)[0].kind != MIR_PHYSICAL)
-        return;
-    MirOperand result = mir_defs(inst)[0];
-    mir_add_registers(loading->registers.words, &result, 1);
-    for (unsigned part = 0; part < result.size; part++)
-        loading->results[result.value + part] = result;
-}
-
-static void pair_in_block(const Target *target, MirBlock *block) {
-    MirOperand results[REG_COUNT];
-    Loading loading = {.results = results};
+static void pair_in_block(const Target *target, MirBlock *block, Loading *loading) {
+    loading->first_of_block = loading->is_read.count;
     unsigned candidates = 0;
     for (uint32_t i = 0, seen = 0; i < block->insts.count; i++, candidates >>= 1) {
         for (; seen < MIN(block->insts.count, i + VOPD_WINDOW); seen++)
             candidates |= (unsigned)can_pair(target, block, seen) << (seen - i);
-        note_loads(&loading, block->insts.items[i]);
-        uint32_t partner =
-            candidates & 1 ? find_partner(target, block, i, candidates, &loading.registers) : 0;
+        if (loading->is_read.count > loading->first_of_block ||
+            mir_is(block->insts.items[i], ISA_LOADS))
+            note_loads(loading, block->insts.items[i]);
+        uint32_t partner = candidates & 1 ? find_partner(target, block, i, candidates, loading) : 0;
         if (!partner)
             continue;
         join(target, block, i, partner);
@@ -210,7 +208,10 @@ static void pair_in_block(const Target *target, MirBlock *block) {
 }
 
 void machine_pair(MirFunction *function) {
-    if (makes_vopd_pairs(function->target))
-        FOR_EACH (MirBlock, block, function->blocks)
-            pair_in_block(function->target, block);
+    if (!makes_vopd_pairs(function->target))
+        return;
+    Loading loading = {.arena = function->arena};
+    PUSH(loading.arena, loading.is_read, true);
+    FOR_EACH (MirBlock, block, function->blocks)
+        pair_in_block(function->target, block, &loading);
 }

@@ -29,16 +29,23 @@ static uint32_t content_between_blocks(const Builder *builder, uint32_t unit) {
     return mir_is_variable(builder->function, unit) ? unit : builder->contents[unit];
 }
 
-static inline void add_piece(Builder *builder, uint32_t unit, Segment segment) {
-    uint32_t index = builder->pieces.count, last = builder->last_piece[unit];
-    PUSH(builder->arena, builder->pieces, (Piece){segment, builder->block});
-    builder->last_piece[unit] = index;
-    if (last) {
-        builder->pieces.items[last].next = index & INT32_MAX;
-    } else {
-        builder->first_piece[unit] = index;
-        builder->liveness->order.items[builder->liveness->order.count++] = unit;
+// Adds a piece for each of a run of units. Their contents are left to the caller.
+static inline Piece *add_pieces(Builder *builder, uint32_t first, unsigned count, Segment segment) {
+    RESERVE(builder->arena, builder->pieces, count);
+    Piece *pieces = builder->pieces.items, piece = {segment, builder->block};
+    uint32_t *last_piece = builder->last_piece, start = builder->pieces.count;
+    builder->pieces.count += count;
+    for (uint32_t unit = first, index = start; unit < first + count; unit++, index++) {
+        pieces[index] = piece;
+        if (last_piece[unit]) {
+            pieces[last_piece[unit]].next = index & INT32_MAX;
+        } else {
+            builder->first_piece[unit] = index;
+            builder->liveness->order.items[builder->liveness->order.count++] = unit;
+        }
+        last_piece[unit] = index;
     }
+    return pieces + start;
 }
 
 // Its number within its bank, or MIR_MAX_REGISTERS if it is never allocated.
@@ -62,9 +69,8 @@ static void read_fixed(Builder *builder, MirOperand operand, uint32_t position) 
 static void read_live_in(Builder *builder, uint32_t unit, uint32_t position) {
     builder->liveness->is_global[unit] = true;
     uint32_t content = content_between_blocks(builder, unit);
-    add_piece(builder, unit,
-              (Segment){builder->liveness->block_start[builder->block], position, content});
-    LAST(builder->pieces).is_live_in = true;
+    Segment segment = {builder->liveness->block_start[builder->block], position, content};
+    add_pieces(builder, unit, 1, segment)->is_live_in = true;
 }
 
 static inline void read_operand(Builder *builder, const MirOperand *operand, uint32_t position) {
@@ -93,8 +99,8 @@ static void write_fixed(Builder *builder, MirOperand operand, Segment segment) {
     }
 }
 
-static void write_operand(Builder *builder, const MirInst *inst, const MirOperand *operand,
-                          uint32_t position) {
+static inline void write_operand(Builder *builder, const MirInst *inst, const MirOperand *operand,
+                                 uint32_t position) {
     Segment segment = {position - ((inst->flags & MIR_EARLY_CLOBBER) != 0), position + 1};
     if (operand->kind != MIR_VIRTUAL) {
         if (operand->kind == MIR_PHYSICAL)
@@ -105,11 +111,11 @@ static void write_operand(Builder *builder, const MirInst *inst, const MirOperan
     bool is_same = inst->opcode == MIR_COPY && source->kind == MIR_VIRTUAL &&
                    source->bank == operand->bank &&
                    !mir_is_variable(builder->function, source->value);
-    for (uint32_t i = 0, unit = operand->value, size = operand->size; i < size; i++, unit++) {
-        segment.content = builder->contents[unit] =
-            is_same ? builder->contents[source->value + i] : unit;
-        add_piece(builder, unit, segment);
-    }
+    uint32_t first = operand->value, size = operand->size, *contents = builder->contents;
+    Piece *pieces = add_pieces(builder, first, size, segment);
+    for (uint32_t i = 0; i < size; i++)
+        pieces[i].segment.content = contents[first + i] =
+            is_same ? contents[source->value + i] : first + i;
 }
 
 static void scan_special_operands(Builder *builder, const MirInst *inst, uint32_t position) {

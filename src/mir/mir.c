@@ -68,24 +68,25 @@ uint64_t mir_constant_bits(MirOperand constant, IsaType type) {
     return wide ? (uint64_t)sign_extend(constant.value, 32) : constant.value;
 }
 
-static IsaOperand operand_to_isa(MirOperand operand, IsaType type) {
-    switch (operand.kind) {
-    case MIR_PHYSICAL:
+static inline IsaOperand operand_to_isa(MirOperand operand, IsaType type) {
+    if (operand.kind == MIR_PHYSICAL)
         return (IsaOperand){ISA_REGISTER, operand.size, operand.modifiers, (uint16_t)operand.value};
-    case MIR_CONST:
-    case MIR_CONST_HIGH:
+    if (mir_is_const(operand))
         return (IsaOperand){ISA_CONSTANT, operand.size, operand.modifiers, 0,
                             mir_constant_bits(operand, type)};
-    case MIR_SYMBOL: return (IsaOperand){ISA_CONSTANT, 1, MOD_LITERAL};
-    default: return (IsaOperand){ISA_NONE};
-    }
+    return operand.kind == MIR_SYMBOL ? (IsaOperand){ISA_CONSTANT, 1, MOD_LITERAL}
+                                      : (IsaOperand){ISA_NONE};
 }
 
 void mir_to_isa(const MirInst *inst, IsaInst *out) {
     const IsaInfo *info = &isa_table[inst->opcode];
-    *out = (IsaInst){.opcode = inst->opcode, .form = inst->form, .fields = inst->fields};
-    if (info->flags & ISA_BRANCH)
-        out->fields.control = 0;
+    out->opcode = inst->opcode;
+    out->form = inst->form;
+    out->fields = inst->fields;
+    out->fields.control = info->flags & ISA_BRANCH ? 0 : inst->fields.control;
+    // Apart, because compilers clear more than this at once with a slow string instruction.
+    memset(out->defs, 0, sizeof out->defs);
+    memset(out->srcs, 0, sizeof out->srcs);
     // What has no place in the row is a call's argument or result, or a tied operand.
     for (unsigned i = 0; i < MIN(inst->def_count, (unsigned)ISA_MAX_DEFS); i++)
         if (info->defs[i] != TYPE_NONE)

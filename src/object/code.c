@@ -8,6 +8,7 @@ typedef struct Branch {
 
 typedef struct Encoding {
     IsaShapes *accepted;
+    bool checks_all;
     IndexVector words;
     uint32_t *block_starts;  // in words
     uint32_t loop_alignment; // that of the loops which were padded, in words; or 0
@@ -79,6 +80,21 @@ static void note_line(const MirFunction *function, Encoding *code, const MirInst
     PUSH(function->arena, code->line_starts, inst);
 }
 
+// Whether the instruction may hold something that came from the input: an offset, a control, or any
+// operand of inline assembly. All the rest is arithmetic whose operands were made legal as it was
+// selected, or a branch or a hint, and only the verifier checks that again.
+static bool has_users_fields(const MirInst *inst) {
+    const IsaInfo *info = &isa_table[inst->opcode];
+    if (inst->flags & MIR_FROM_ASM)
+        return true;
+    if (info->format == FORMAT_SOPP)
+        return inst->opcode != S_DELAY_ALU && !(info->flags & ISA_BRANCH);
+    return !(mir_is_valu(inst) || mir_is_salu(inst)) || info->format == FORMAT_SOPK ||
+           (inst->form > FORM_E64 && inst->form < FORM_DUAL_X) || inst->fields.control ||
+           (info->flags & (ISA_MATRIX | ISA_SIDE_EFFECTS | ISA_CROSS_LANE)) ||
+           (info->traits & TRAIT_IMMEDIATE_SRC);
+}
+
 static void encode_block(const MirFunction *function, const MirBlock *block, Encoding *code) {
     Arena *arena = function->arena;
     for (uint32_t i = 0; i < block->insts.count; i++) {
@@ -86,7 +102,10 @@ static void encode_block(const MirFunction *function, const MirBlock *block, Enc
         IsaInst pair[2];
         if (!physical_form(function, block, i, pair))
             continue;
-        const char *problem = isa_check_among(function->target, pair, code->accepted);
+        const char *problem = code->checks_all || has_users_fields(inst) ||
+                                      !isa_available(function->target, inst->opcode)
+                                  ? isa_check_among(function->target, pair, code->accepted)
+                                  : NULL;
         if (problem)
             diag_fail(arena->diag, inst->location, "internal error: %s can't be encoded: %s",
                       isa_name(inst->opcode), problem);
@@ -118,7 +137,7 @@ static void align_loop(const MirFunction *function, uint32_t header, Encoding *c
 
 // Returns false if a branch is too far from its target.
 static bool encode(ObjectModule *module, const MirFunction *function, Encoding *code) {
-    *code = (Encoding){&module->accepted[function->target->wave_size == 64],
+    *code = (Encoding){&module->accepted[function->target->wave_size == 64], module->verifies,
                        .block_starts =
                            NEW_UNSET(function->arena, uint32_t, function->blocks.count + 1)};
     code->source = module->lines && module->lines->marks.count ? module->lines : NULL;

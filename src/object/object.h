@@ -184,6 +184,7 @@ typedef struct ObjectModule {
     bool allow_undefined;    // a linked code object leaves them to the loader
     bool has_whole_sections; // it was assembled, or read from objects, and not compiled
     bool keeps_assembly;     // its functions are printed, whatever the format
+    bool verifies;           // every instruction as it is encoded
     uint32_t elf_flags;      // of a module of whole sections, which needs no target
     String triple;           // with all four parts
     VECTOR(ObjectSymbol) symbols;

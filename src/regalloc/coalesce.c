@@ -12,7 +12,8 @@ typedef struct Coalescer {
     uint32_t *leaders;
     Arena *arena;
     Range merged;
-    Range *tails; // for each unit, the end of its range, if that is set aside; or null
+    IndexVector followers; // the units that no longer lead themselves
+    Range *tails;          // for each unit, the end of its range, if that is set aside; or null
 } Coalescer;
 
 static uint32_t leader_of(uint32_t *leaders, uint32_t unit) {
@@ -34,13 +35,25 @@ static bool interfere(Range few, Range many) {
     return false;
 }
 
+static void append(Arena *arena, Range *range, Segment next) {
+    if (range->count && LAST(*range).end >= next.start && LAST(*range).content == next.content)
+        LAST(*range).end = MAX(LAST(*range).end, next.end);
+    else
+        PUSH(arena, *range, next);
+}
+
 // Only the part of the longer range that the shorter one spans is merged. The rest moves if
 // segments are added.
 static Range unite(Coalescer *coalescer, Range few, Range many) {
-    if (few.count > many.count)
+    if (!few.count || !many.count)
+        return few.count ? few : many;
+    if (few.count > many.count || (many.count == 1 && few.items->start < many.items->start))
         return unite(coalescer, many, few);
-    if (!few.count)
+    if (few.items->start >= LAST(many).start) { // as most are, since copies are met in order
+        FOR_EACH (const Segment, segment, few)
+            append(coalescer->arena, &many, *segment);
         return many;
+    }
     uint32_t kept = first_reaching(many, 0, few.items[0].start);
     uint32_t end = first_reaching(many, kept, LAST(few).end + 1);
     end += end < many.count;
@@ -48,12 +61,7 @@ static Range unite(Coalescer *coalescer, Range few, Range many) {
     merged->count = 0;
     for (uint32_t i = 0, j = kept; i < few.count || j < end;) {
         bool takes_few = j == end || (i < few.count && few.items[i].start < many.items[j].start);
-        Segment next = takes_few ? few.items[i++] : many.items[j++];
-        if (merged->count && LAST(*merged).end >= next.start &&
-            LAST(*merged).content == next.content)
-            LAST(*merged).end = MAX(LAST(*merged).end, next.end);
-        else
-            PUSH(coalescer->arena, *merged, next);
+        append(coalescer->arena, merged, takes_few ? few.items[i++] : many.items[j++]);
     }
     uint32_t new_end = kept + merged->count;
     RESERVE(coalescer->arena, many, new_end > end ? new_end - end : 0);
@@ -117,6 +125,7 @@ static void try_to_join(Coalescer *coalescer, uint32_t a, uint32_t b) {
         coalescer->ranges[outer + i] =
             unite(coalescer, coalescer->ranges[inner + i], coalescer->ranges[outer + i]);
         coalescer->leaders[inner + i] = outer + i;
+        PUSH(coalescer->arena, coalescer->followers, inner + i);
     }
 }
 
@@ -182,7 +191,7 @@ uint32_t *coalesce_registers(const MirFunction *function, Liveness *liveness, Mi
                              bool joins, Arena *scratch) {
     Coalescer coalescer = {function, liveness->ranges,
                            NEW_UNSET(scratch, uint32_t, function->units.count), scratch};
-    for (uint32_t unit = 0; unit < function->units.count; unit++)
+    for (uint32_t unit = 0, count = function->units.count; unit < count; unit++)
         coalescer.leaders[unit] = unit;
     unsigned deepest = 0;
     FOR_EACH (const Link, link, liveness->links) {
@@ -194,8 +203,8 @@ uint32_t *coalesce_registers(const MirFunction *function, Liveness *liveness, Mi
         join_copies(&coalescer, liveness, bank, deepest);
     for (uint32_t unit = 0; coalescer.tails && unit < function->units.count; unit++)
         take_from_tail(&coalescer, unit, UINT32_MAX);
-    for (uint32_t unit = 0; unit < function->units.count; unit++)
-        coalescer.leaders[unit] = leader_of(coalescer.leaders, unit);
+    FOR_EACH (const uint32_t, unit, coalescer.followers)
+        coalescer.leaders[*unit] = leader_of(coalescer.leaders, *unit);
     return coalescer.leaders;
 }
 

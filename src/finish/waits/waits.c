@@ -39,10 +39,8 @@ enum {
     NO_WAIT = UINT8_MAX,
     LONGEST_DISTANCE = 64,
     MOST_SWEEPS = 6, // after which a loop that hasn't settled waits for everything at its top
-    SCALAR_SLOTS = 128,
-    SCC_SLOT = SCALAR_SLOTS - 1, // exec's, which no load writes
-    REGISTER_SLOTS = SCALAR_SLOTS + REG_AGPR0 - REG_VGPR0,
-    FIRST_LDS_SLOT = REGISTER_SLOTS, // one for each group of loads to LDS
+    FIRST_LDS_SLOT =
+        REG_COUNT, // after a slot for each register comes one for each group of loads to LDS
     UNGROUPED_LDS_SLOT = FIRST_LDS_SLOT + MIR_LDS_GROUP_COUNT,
     SLOT_COUNT
 };
@@ -105,17 +103,34 @@ static bool has_pending_writes(const Waits *waits) {
     return pending;
 }
 
-// REGISTER_SLOTS for what no load writes.
+// What is no register gets the slots from REG_NULL on, which no load writes.
 static unsigned slot_of(MirOperand operand) {
-    if (operand.kind != MIR_PHYSICAL)
-        return REGISTER_SLOTS;
-    if (operand.value >= REG_AGPR0) // no processor has high VGPRs as well
-        return operand.value - REG_AGPR0 + MIR_MAX_REGISTERS + SCALAR_SLOTS;
-    if (operand.value >= REG_VGPR0)
-        return operand.value - REG_VGPR0 + SCALAR_SLOTS;
-    if (operand.value == REG_SCC)
-        return SCC_SLOT;
-    return operand.value < REG_NULL ? operand.value : REGISTER_SLOTS;
+    return operand.kind == MIR_PHYSICAL ? operand.value : REG_NULL;
+}
+
+static bool can_be_loaded(unsigned slot) {
+    return slot < REG_NULL || slot == REG_SCC || slot >= REG_VGPR0;
+}
+
+// Whether any operand is a register that a load has yet to write.
+static bool names_pending_register(const Waits *waits, const MirInst *inst) {
+    int32_t ahead[LOAD_COUNTERS] = {0}; // negative, once a number is past the complete one
+    for (const MirOperand *operand = inst->operands, *last = mir_srcs(inst) + inst->src_count;
+         operand != last; operand++) {
+        unsigned slot = slot_of(*operand), end = slot + operand->size;
+        do {
+            for (Counter counter = 0; counter < LOAD_COUNTERS; counter++)
+                ahead[counter] |=
+                    (int32_t)(waits->complete[counter] - waits->numbers[slot][counter]);
+        } while (++slot < end);
+    }
+    return (ahead[0] | ahead[1] | ahead[2] | ahead[3]) < 0;
+}
+
+// Most instructions are vector arithmetic that has nothing to wait for.
+static bool is_free_to_issue(const Waits *waits, const MirInst *inst) {
+    return mir_is_valu(inst) && !mir_is(inst, ISA_READS_M0 | ISA_READS_VCC | ISA_READS_SCC) &&
+           !(has_pending_writes(waits) && names_pending_register(waits, inst));
 }
 
 static bool is_ordered(const Waits *waits, Counter counter) {
@@ -138,7 +153,8 @@ static void issue(Waits *waits, const MirInst *inst, Counter counter, unsigned e
     uint32_t number = ++waits->issued[counter];
     for (unsigned i = 0; i < inst->def_count; i++) {
         unsigned slot = slot_of(mir_defs(inst)[i]);
-        for (unsigned end = MIN(slot + mir_defs(inst)[i].size, REGISTER_SLOTS); slot < end; slot++)
+        for (unsigned end = can_be_loaded(slot) ? slot + mir_defs(inst)[i].size : 0; slot < end;
+             slot++)
             note_write(waits, slot, counter, number);
     }
 }
@@ -252,7 +268,7 @@ static void execute(Waits *waits, const MirInst *inst) {
     case S_BARRIER_SIGNAL_ISFIRST:
     case S_BARRIER_LEAVE: // the barrier's answer comes as a message's does
         issue(waits, inst, waits->scalar_counter, EVENT_UNORDERED);
-        note_write(waits, SCC_SLOT, waits->scalar_counter, waits->issued[waits->scalar_counter]);
+        note_write(waits, REG_SCC, waits->scalar_counter, waits->issued[waits->scalar_counter]);
         break;
     case S_WAIT_LOADCNT:
     case S_WAIT_STORECNT:
@@ -293,7 +309,7 @@ static void need_operands(const Waits *waits, Wait *wait, Counter counter,
     uint32_t newest = 0;
     for (uint32_t i = 0; i < count; i++) {
         unsigned slot = slot_of(operands[i]);
-        for (unsigned end = MIN(slot + operands[i].size, REGISTER_SLOTS); slot < end; slot++)
+        for (unsigned end = slot + operands[i].size; slot < end; slot++)
             newest = MAX(newest, waits->numbers[slot][counter]);
     }
     need_access(waits, wait, counter, newest);
@@ -344,7 +360,10 @@ static void need_for_memory_model(const Waits *waits, Wait *wait, uint32_t kinds
 }
 
 static void need_for(const Waits *waits, Wait *wait, const MirInst *inst) {
-    for (Counter counter = 0; counter < LOAD_COUNTERS; counter++)
+    bool may_be_pending = has_pending_writes(waits) &&
+                          (mir_is(inst, ISA_READS_VCC | ISA_READS_SCC | ISA_WRITES_SCC) ||
+                           names_pending_register(waits, inst));
+    for (Counter counter = 0; may_be_pending && counter < LOAD_COUNTERS; counter++)
         if (waits->last_write[counter] > waits->complete[counter])
             need_registers(waits, wait, inst, counter);
     IsaFormat format = mir_format(inst);
@@ -493,12 +512,10 @@ static void scan_block(Waits *waits, uint32_t index) {
     Wait wait = no_wait; // a MIR_WAIT_FOR's is held, to be joined with the next instruction's
     for (uint32_t i = 0, end; i < block->insts.count; i = end) {
         MirInst *const *insts = block->insts.items;
-        end = i + 1;
-        if (mir_is_valu(insts[i]) && !mir_is(insts[i], ISA_READS_M0) &&
-            !has_pending_writes(waits) && is_no_wait(wait) &&
-            (end == block->insts.count || !is_attached(insts[end])))
-            continue;
         end = group_end(block, i);
+        if (is_no_wait(wait) && end <= i + 2 && is_free_to_issue(waits, insts[i]) &&
+            (end == i + 1 || is_free_to_issue(waits, insts[i + 1])))
+            continue;
         if (has_events(waits)) {
             for (uint32_t member = i; member < end; member++)
                 need_for(waits, &wait, insts[member]);
@@ -572,12 +589,12 @@ static bool remove_requests(MirFunction *function, MirBlock *block) {
 
 // Those of registers that the processor lacks are left unset.
 static LoadNumbers *start_numbers(const MirFunction *function) {
-    unsigned vectors = MIR_MAX_REGISTERS << target_has(function->target, FEATURE_AGPRS);
-    unsigned count =
-        target_has(function->target, FEATURE_HIGH_VGPRS) ? REGISTER_SLOTS : SCALAR_SLOTS + vectors;
+    const Target *target = function->target;
+    unsigned end = target_has(target, FEATURE_HIGH_VGPRS) ? REG_AGPR0 : REG_HIGH_VGPR0;
+    unsigned resumes = target_has(target, FEATURE_AGPRS) ? REG_AGPR0 : FIRST_LDS_SLOT;
     LoadNumbers *numbers = NEW_UNSET(function->arena, LoadNumbers, SLOT_COUNT);
-    memset(numbers, 0, count * sizeof *numbers);
-    memset(numbers + FIRST_LDS_SLOT, 0, (SLOT_COUNT - FIRST_LDS_SLOT) * sizeof *numbers);
+    memset(numbers, 0, end * sizeof *numbers);
+    memset(numbers + resumes, 0, (SLOT_COUNT - resumes) * sizeof *numbers);
     return numbers;
 }
 

@@ -11,17 +11,13 @@ typedef struct Encoder {
     bool has_literal, has_literal64;
 } Encoder;
 
-static unsigned register_code(const Encoder *encoder, IsaOperand operand) {
-    return operand.kind == ISA_REGISTER ? isa_register_code(encoder->target, operand.reg) : 0;
+static inline unsigned register_code(const Encoder *encoder, IsaOperand operand) {
+    return isa_register_code(encoder->target, operand.reg * (operand.kind == ISA_REGISTER));
 }
 
 // Also takes note of a literal.
-static unsigned source_code(Encoder *encoder, const IsaInst *inst, unsigned index) {
-    if (is_implied_source(inst->opcode, index))
-        return 0;
+static unsigned constant_code(Encoder *encoder, const IsaInst *inst, unsigned index) {
     IsaOperand operand = inst->srcs[index];
-    if (operand.kind != ISA_CONSTANT)
-        return register_code(encoder, operand);
     unsigned code = isa_constant_code(encoder->target, inst, index);
     if (code == CODE_LITERAL && isa_is_literal64(encoder->target, inst, index)) {
         encoder->has_literal = encoder->has_literal64 = true;
@@ -37,12 +33,19 @@ static unsigned source_code(Encoder *encoder, const IsaInst *inst, unsigned inde
     return code;
 }
 
+static inline unsigned source_code(Encoder *encoder, const IsaInst *inst, unsigned index) {
+    if (is_implied_source(inst->opcode, index))
+        return 0;
+    return inst->srcs[index].kind == ISA_CONSTANT ? constant_code(encoder, inst, index)
+                                                  : register_code(encoder, inst->srcs[index]);
+}
+
 static uint32_t encode_scalar(Encoder *encoder, const IsaInst *inst, unsigned opcode) {
     const IsaInfo *info = &isa_table[inst->opcode];
-    uint64_t dst = field_put(SOP_DST, register_code(encoder, inst->defs[0]));
     uint64_t immediate = field_put(SOP_IMMEDIATE, (uint32_t)inst->fields.immediate);
     if (info->format == FORMAT_SOPP)
         return (uint32_t)(SOPP_PREFIX | field_put(SOPC_OPCODE, opcode) | immediate);
+    uint64_t dst = field_put(SOP_DST, register_code(encoder, inst->defs[0]));
     unsigned src0 = source_code(encoder, inst, 0);
     if (info->format == FORMAT_SOPK) {
         if (!info->defs[0] && !encoder->has_literal)

@@ -7,15 +7,11 @@
 enum { GFX9_FLAT_SCRATCH = 102, GFX9_SPECIALS_END = 106, FLOAT_COUNT = 9 };
 
 unsigned isa_register_code(const Target *target, unsigned reg) {
-    if (reg >= REG_VGPR0)
-        return CODE_VGPR0 + (reg & 255);
-    if (reg < REG_M0)
-        return reg;
+    if (reg < REG_M0 || reg > REG_XNACK_MASK + 1)
+        return (reg >= REG_VGPR0 ? CODE_VGPR0 : 0) | (reg & 255);
     if (reg <= REG_NULL) // gfx11 exchanged the two
         return target->generation >= GEN_GFX11 ? reg ^ 1 : reg;
-    if (reg >= REG_FLAT_SCRATCH && reg <= REG_XNACK_MASK + 1)
-        return reg - REG_FLAT_SCRATCH + GFX9_FLAT_SCRATCH;
-    return reg;
+    return reg >= REG_FLAT_SCRATCH ? reg - REG_FLAT_SCRATCH + GFX9_FLAT_SCRATCH : reg;
 }
 
 bool isa_scalar_exists(const Target *target, unsigned reg) {

@@ -202,11 +202,12 @@ static bool has_vop3(const Target *target, const IsaInfo *info) {
 
 static bool has_dual_form(const Target *target, IsaOpcode opcode, IsaForm form) {
     unsigned number = isa_dual_number(opcode);
+    if (number >= (form == FORM_DUAL_X ? DUAL_X_COUNT : DUAL_COUNT))
+        return false;
     // gfx117x spells these two differently, and only in a pair is the old name no alias.
     if ((opcode == V_MAX_F32 || opcode == V_MIN_F32) && target->subsets >> SUBSET_GFX117 & 1)
         return false;
-    return number < (form == FORM_DUAL_X ? DUAL_X_COUNT : DUAL_COUNT) &&
-           (target->generation == GEN_GFX1250 ? opcode != V_AND_B32
+    return (target->generation == GEN_GFX1250 ? opcode != V_AND_B32
                                               : number < FIRST_GFX1250_DUAL) &&
            target_has(target, FEATURE_VOPD) && target->wave_size == 32;
 }

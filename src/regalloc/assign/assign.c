@@ -17,7 +17,7 @@ typedef struct Sweep {
 
 static void take_fixed(Assigner *assigner) {
     FOR_EACH (Segment, segment, assigner->liveness->fixed[assigner->bank]) {
-        interference_take(&assigner->pages[0].interference, *segment, segment->content);
+        interference_take(&assigner->pages[0].interference, *segment, segment->content, 1);
     }
     FOR_EACH (uint32_t, call, assigner->liveness->calls)
         interference_take_at(&assigner->pages[0].interference, *call, &assigner->clobbered);
@@ -104,25 +104,41 @@ static unsigned choose_number(const Assigner *assigner, unsigned page, uint32_t 
     return number;
 }
 
+static bool have_same_span(Range a, Range b) {
+    bool is_same = a.count == b.count;
+    for (uint32_t i = 0; is_same && i < a.count; i++)
+        is_same = a.items[i].start == b.items[i].start && a.items[i].end == b.items[i].end;
+    return is_same;
+}
+
+// Neighbouring dwords that are live at the same positions, as most of a wide tuple's are, go
+// through the tree together.
 static bool assign_in_page(Assigner *assigner, unsigned page, uint32_t tuple) {
     InterferenceTree *interference = &assigner->pages[page].interference;
-    unsigned size = assigner->function->units.items[tuple].size;
+    const Range *ranges = assigner->liveness->ranges + tuple;
+    unsigned size = size_of_tuple(assigner, tuple);
+    uint8_t run_lengths[UINT8_MAX]; // at the first dword of each run
     RegisterSet blocked = {0};
-    for (unsigned i = 0; i < size; i++) {
+    for (unsigned first = 0, end; first < size; first = end) {
         RegisterSet taken = {0};
-        FOR_EACH (Segment, segment, assigner->liveness->ranges[tuple + i])
+        FOR_EACH (const Segment, segment, ranges[first])
             interference_find(interference, *segment, &taken);
-        if (i)
-            taken = shifted_down(taken, i);
-        include(&blocked, &taken);
+        for (end = first;
+             end == first || (end < size && have_same_span(ranges[first], ranges[end])); end++) {
+            RegisterSet starts = end ? shifted_down(taken, end) : taken;
+            include(&blocked, &starts);
+        }
+        run_lengths[first] = (uint8_t)(end - first);
     }
     unsigned number = choose_number(assigner, page, tuple, &blocked);
-    for (unsigned i = 0; number != NO_REGISTER && i < size; i++) {
+    if (number == NO_REGISTER)
+        return false;
+    for (unsigned i = 0; i < size; i++)
         assigner->numbers[tuple + i] = (uint16_t)(page * MIR_MAX_REGISTERS + number + i);
-        FOR_EACH (Segment, segment, assigner->liveness->ranges[tuple + i])
-            interference_take(interference, *segment, number + i);
-    }
-    return number != NO_REGISTER;
+    for (unsigned first = 0; first < size; first += run_lengths[first])
+        FOR_EACH (const Segment, segment, ranges[first])
+            interference_take(interference, *segment, number + first, run_lengths[first]);
+    return true;
 }
 
 static bool assign_tuple(Assigner *assigner, uint32_t tuple) {
@@ -157,7 +173,7 @@ static void sweep_to(Sweep *sweep, uint32_t position) {
 
 // For one dword or a lane mask, which alone have rank 0.
 static bool assign_brief(Assigner *assigner, Sweep *sweep, uint32_t tuple) {
-    unsigned size = assigner->function->units.items[tuple].size;
+    unsigned size = size_of_tuple(assigner, tuple);
     Segment segment = brief_span(assigner, tuple);
     sweep_to(sweep, segment.start);
     RegisterSet blocked = sweep->active;
@@ -197,7 +213,7 @@ static unsigned rank_of(const Assigner *assigner, uint32_t tuple, Order order) {
     unsigned width = unit.flags & UNIT_LANE_MASK ? 0 : bit_length(unit.size - 1U);
     if (order == GLOBAL_FIRST && assigner->was_left_over[tuple])
         return LEFT_OVER_RANK + width;
-    bool lasts = !brief_span(assigner, tuple).end;
+    bool lasts = assigner->lasts[tuple];
     // Plain arithmetic then keeps to the first page, and needs no s_set_vgpr_msb.
     if (assigner->is_low && unit.size <= 2)
         return NARROW_RANK + lasts;
@@ -213,11 +229,14 @@ static void list_tuples(Assigner *assigner) {
         if (assigner->function->units.items[*unit].bank != assigner->bank)
             continue;
         uint32_t tuple = tuple_of(assigner, *unit);
-        if (!is_listed[tuple])
-            tuples->items[tuples->count++] = tuple;
+        tuples->items[tuples->count] = tuple;
+        tuples->count += !is_listed[tuple];
         is_listed[tuple] = true;
         assigner->is_global[tuple] |= assigner->liveness->is_global[*unit];
     }
+    assigner->lasts = NEW_UNSET(assigner->scratch, bool, assigner->function->units.count);
+    FOR_EACH (const uint32_t, tuple, *tuples)
+        assigner->lasts[*tuple] = !brief_span(assigner, *tuple).end;
 }
 
 // A counting sort. `first_brief` gets the index of the first that has rank 0.
@@ -238,12 +257,41 @@ static const uint32_t *sort_tuples(const Assigner *assigner, Order order, uint32
     return sorted;
 }
 
-static void start_afresh(Assigner *assigner) {
+// Gives the tree a leaf for each run of positions in which none of these tuples' segments, and no
+// fixed one, starts or ends. With few tuples that is a far smaller tree.
+static const uint32_t *find_leaves(const Assigner *assigner, const uint32_t *tuples,
+                                   uint32_t count) {
+    const Liveness *liveness = assigner->liveness;
+    uint32_t *leaves = NEW_ARRAY(assigner->scratch, uint32_t, liveness->position_count + 2);
+    FOR_EACH (const Segment, segment, liveness->fixed[assigner->bank])
+        leaves[segment->start] = leaves[segment->end] = 1;
+    FOR_EACH (const uint32_t, call, liveness->calls)
+        leaves[*call] = leaves[*call + 1] = 1;
+    for (uint32_t i = 0; i < count; i++)
+        for (unsigned part = 0; part < size_of_tuple(assigner, tuples[i]); part++)
+            FOR_EACH (const Segment, segment, liveness->ranges[tuples[i] + part])
+                leaves[segment->start] = leaves[segment->end] = 1;
+    leaves[0] = 0;
+    for (uint32_t position = 0, leaf = 0; position <= liveness->position_count; position++)
+        leaves[position] = leaf += leaves[position];
+    return leaves;
+}
+
+// Splitting may start and end a segment anywhere.
+static const uint32_t *leaf_for_each_position(const Assigner *assigner) {
+    uint32_t count = assigner->liveness->position_count + 1;
+    uint32_t *leaves = NEW_UNSET(assigner->scratch, uint32_t, count);
+    for (uint32_t position = 0; position < count; position++)
+        leaves[position] = position;
+    return leaves;
+}
+
+static void start_afresh(Assigner *assigner, const uint32_t *leaves) {
     size_t size = assigner->function->units.count * sizeof *assigner->numbers;
     assigner->numbers = memset(arena_allocate(assigner->scratch, size), 0xff, size);
     for (unsigned page = 0; page < assigner->page_count; page++)
-        interference_clear(&assigner->pages[page].interference, assigner->liveness->position_count,
-                           assigner->scratch);
+        interference_clear(&assigner->pages[page].interference, leaves,
+                           assigner->liveness->position_count + 1, assigner->scratch);
     take_fixed(assigner);
     if (assigner->wants_parity)
         forget_parities(assigner);
@@ -255,10 +303,10 @@ static unsigned assign_whole(Assigner *assigner) {
     const uint32_t *sorted = sort_tuples(assigner, LASTING_FIRST, &first_brief);
     Sweep sweep = {.first_ending = NEW_ARRAY(assigner->scratch, uint16_t, positions + 1)};
     unsigned end = 0;
-    start_afresh(assigner);
+    start_afresh(assigner, find_leaves(assigner, sorted, first_brief));
     for (uint32_t i = 0; i < assigner->tuples.count; i++) {
         if (i == first_brief)
-            interference_flatten(&assigner->pages[0].interference, positions);
+            interference_flatten(&assigner->pages[0].interference);
         if (!(i < first_brief ? assign_tuple(assigner, sorted[i])
                               : assign_brief(assigner, &sweep, sorted[i])))
             return NO_REGISTER;
@@ -283,10 +331,10 @@ static bool leave_to_splitting(Assigner *assigner, uint32_t tuple, uint32_t *glo
 
 typedef enum Outcome { ALL_WHOLE, NEEDS_SPLITS, SOME_LEFT_OVER } Outcome;
 
-static Outcome assign_globals_first(Assigner *assigner) {
+static Outcome assign_globals_first(Assigner *assigner, const uint32_t *leaves) {
     uint32_t first_brief, global_count = 0;
     const uint32_t *sorted = sort_tuples(assigner, GLOBAL_FIRST, &first_brief);
-    start_afresh(assigner);
+    start_afresh(assigner, leaves);
     assigner->needs_split = NEW_ARRAY(assigner->scratch, bool, assigner->liveness->position_count);
     Outcome outcome = ALL_WHOLE;
     for (uint32_t i = 0; i < assigner->tuples.count; i++) {
@@ -311,9 +359,10 @@ static bool assign_and_split(Assigner *assigner, unsigned limit, unsigned tries,
         page->cheap.words[word] &= within.words[word];
     }
     assigner->was_left_over = NEW_ARRAY(assigner->scratch, bool, assigner->function->units.count);
+    const uint32_t *leaves = leaf_for_each_position(assigner);
     Outcome outcome = SOME_LEFT_OVER;
     while (outcome == SOME_LEFT_OVER && tries--)
-        outcome = assign_globals_first(assigner);
+        outcome = assign_globals_first(assigner, leaves);
     *splits = (Splits){0};
     bool fits =
         outcome == ALL_WHOLE || (outcome == NEEDS_SPLITS && split_live_ranges(assigner, splits));
@@ -414,9 +463,11 @@ bool assign_registers(MirFunction *function, const Liveness *liveness, const uin
         return false;
     include(used, &splits.used);
     apply_splits(&assigner, &splits);
-    for (uint32_t unit = 0; unit < units; unit++)
-        if (assigner.numbers[unit] < MIR_MAX_REGISTERS)
-            bitset_add(used->words, assigner.numbers[unit]);
+    FOR_EACH (const uint32_t, tuple, assigner.tuples) {
+        unsigned first = assigner.numbers[*tuple];
+        for (unsigned i = 0; first < MIR_MAX_REGISTERS && i < size_of_tuple(&assigner, *tuple); i++)
+            bitset_add(used->words, first + i);
+    }
     rewrite_operands(&assigner);
     return true;
 }

@@ -26,6 +26,7 @@ typedef struct Assigner {
     bool may_split;
     unsigned margin;     // as the pool has it
     bool *is_global;     // of each leading tuple: some of it is live into some block
+    bool *lasts;         // of each leading tuple: it is not one short segment
     const bool *is_low;  // of each leading tuple, if there are several pages: it needs the first
     MirOperand *hints;   // of each leading tuple: where its first dword had best be
     IndexVector tuples;  // those that lead, as they are first met

@@ -101,13 +101,13 @@ bool assign_between_blocks(Assigner *assigner, uint32_t tuple) {
         RegisterSet blocked =
             with_conflicts(assigner, (RegisterSet){0}, piece->segment, piece->part);
         if (!bitset_has(blocked.words, home)) {
-            interference_take(tree, piece->segment, home + piece->part);
+            interference_take(tree, piece->segment, home + piece->part, 1);
             continue;
         }
         assigner->needs_split[piece->segment.start] = true;
         Segment ends[2];
         for (unsigned i = find_ends(assigner, *piece, ends); i-- > 0;)
-            interference_take(tree, ends[i], home + piece->part);
+            interference_take(tree, ends[i], home + piece->part, 1);
     }
     return true;
 }

@@ -2,10 +2,13 @@
 
 enum { FAN_OUT_LOG = 3, FAN_OUT = 1 << FAN_OUT_LOG };
 
-void interference_clear(InterferenceTree *tree, uint32_t positions, Arena *arena) {
-    bool is_new = !tree->levels;
+void interference_clear(InterferenceTree *tree, const uint32_t *leaves, uint32_t positions,
+                        Arena *arena) {
+    bool is_new = tree->leaves != leaves;
+    tree->leaves = leaves;
+    tree->leaf_count = leaves[positions - 1] + 1;
     tree->levels = 0;
-    for (uint32_t nodes = positions;; nodes = (nodes + FAN_OUT - 1) / FAN_OUT) {
+    for (uint32_t nodes = tree->leaf_count;; nodes = (nodes + FAN_OUT - 1) / FAN_OUT) {
         unsigned level = tree->levels++;
         size_t count = (size_t)nodes * (level ? 2 : 1);
         if (is_new)
@@ -17,10 +20,10 @@ void interference_clear(InterferenceTree *tree, uint32_t positions, Arena *arena
     }
 }
 
-void interference_flatten(InterferenceTree *tree, uint32_t positions) {
+void interference_flatten(InterferenceTree *tree) {
     for (; tree->levels > 2; tree->levels--) {
         unsigned level = tree->levels - 2;
-        for (uint32_t node = 0; node <= (positions - 1) >> FAN_OUT_LOG * level; node++) {
+        for (uint32_t node = 0; node <= (tree->leaf_count - 1) >> FAN_OUT_LOG * level; node++) {
             const RegisterSet *above = &tree->throughout[level + 1][node / FAN_OUT];
             include(&tree->throughout[level][node], above);
             include(&tree->somewhere[level][node], above);
@@ -40,11 +43,12 @@ static Middle middle_of(uint32_t low, uint32_t high, bool is_top) {
 
 void interference_find(const InterferenceTree *tree, Segment segment, RegisterSet *taken) {
     RegisterSet found = *taken;
+    uint32_t low = tree->leaves[segment.start], high = tree->leaves[segment.end - 1] + 1;
     for (unsigned level = 1; level < tree->levels; level++) {
-        include(&found, &tree->throughout[level][segment.start >> FAN_OUT_LOG * level]);
-        include(&found, &tree->throughout[level][(segment.end - 1) >> FAN_OUT_LOG * level]);
+        include(&found, &tree->throughout[level][low >> FAN_OUT_LOG * level]);
+        include(&found, &tree->throughout[level][(high - 1) >> FAN_OUT_LOG * level]);
     }
-    for (uint32_t level = 0, low = segment.start, high = segment.end; low < high; level++) {
+    for (unsigned level = 0; low < high; level++) {
         Middle middle = middle_of(low, high, level + 1 == tree->levels);
         for (; low < middle.low; low++)
             include(&found, &tree->somewhere[level][low]);
@@ -55,31 +59,38 @@ void interference_find(const InterferenceTree *tree, Segment segment, RegisterSe
     *taken = found;
 }
 
+// `bits` are those of one word of a RegisterSet.
 static void take_nodes(const InterferenceTree *tree, unsigned level, uint32_t low, uint32_t high,
-                       unsigned number) {
-    uint64_t bit = UINT64_C(1) << number % 64;
-    for (uint32_t node = low; node < high; node++)
-        tree->somewhere[level][node].words[number / 64] |= bit;
-    for (uint32_t node = low; level && node < high; node++)
-        tree->throughout[level][node].words[number / 64] |= bit;
+                       unsigned word, uint64_t bits) {
+    RegisterSet *somewhere = tree->somewhere[level], *throughout = tree->throughout[level];
+    for (uint32_t node = low; node < high; node++) {
+        somewhere[node].words[word] |= bits;
+        throughout[node].words[word] |= bits;
+    }
 }
 
-void interference_take(InterferenceTree *tree, Segment segment, unsigned number) {
+static void take_in_word(InterferenceTree *tree, Segment segment, unsigned word, uint64_t bits) {
+    uint32_t low = tree->leaves[segment.start], high = tree->leaves[segment.end - 1] + 1;
     for (unsigned level = 1; level < tree->levels; level++) {
-        bitset_add(tree->somewhere[level][segment.start >> FAN_OUT_LOG * level].words, number);
-        bitset_add(tree->somewhere[level][(segment.end - 1) >> FAN_OUT_LOG * level].words, number);
+        tree->somewhere[level][low >> FAN_OUT_LOG * level].words[word] |= bits;
+        tree->somewhere[level][(high - 1) >> FAN_OUT_LOG * level].words[word] |= bits;
     }
-    for (uint32_t level = 0, low = segment.start, high = segment.end; low < high; level++) {
+    for (unsigned level = 0; low < high; level++) {
         Middle middle = middle_of(low, high, level + 1 == tree->levels);
-        take_nodes(tree, level, low, middle.low, number);
-        take_nodes(tree, level, middle.high, high, number);
+        take_nodes(tree, level, low, middle.low, word, bits);
+        take_nodes(tree, level, middle.high, high, word, bits);
         low = middle.low / FAN_OUT, high = middle.high / FAN_OUT;
     }
 }
 
+void interference_take(InterferenceTree *tree, Segment segment, unsigned number, unsigned count) {
+    for (unsigned end = number + count; number < end; number = number / 64 * 64 + 64)
+        take_in_word(tree, segment, number / 64, low_mask(end - number) << number % 64);
+}
+
 void interference_take_at(InterferenceTree *tree, uint32_t position, const RegisterSet *set) {
     for (unsigned level = 0; level < tree->levels; level++)
-        include(&tree->somewhere[level][position >> FAN_OUT_LOG * level], set);
+        include(&tree->somewhere[level][tree->leaves[position] >> FAN_OUT_LOG * level], set);
 }
 
 unsigned lowest_start(const RegisterSet *blocked, const RegisterSet *within, unsigned size,

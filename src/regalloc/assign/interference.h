@@ -7,8 +7,10 @@
 enum { SET_WORDS = MIR_MAX_REGISTERS / 64, MAX_LEVELS = 12 };
 
 // A segment tree: a node stands for several of the level below, so a range of any length touches
-// few.
+// few. A leaf stands for a run of positions within which nothing that is taken starts or ends.
 typedef struct InterferenceTree {
+    const uint32_t *leaves; // of each position
+    uint32_t leaf_count;
     RegisterSet *somewhere[MAX_LEVELS];  // taken at some position under the node
     RegisterSet *throughout[MAX_LEVELS]; // taken by a range that covers the node
     unsigned levels;
@@ -34,13 +36,15 @@ enum { NO_REGISTER = UINT16_MAX };
 unsigned lowest_start(const RegisterSet *blocked, const RegisterSet *within, unsigned size,
                       unsigned alignment);
 
-// The first call needs all zeros.
-void interference_clear(InterferenceTree *tree, uint32_t positions, Arena *arena);
+// Empties the tree. `leaves` ascend from 0, in steps of at most 1. The first call needs all zeros.
+void interference_clear(InterferenceTree *tree, const uint32_t *leaves, uint32_t positions,
+                        Arena *arena);
 // Short ranges gain nothing from the upper levels, so once only those are left, the tree is cut.
-void interference_flatten(InterferenceTree *tree, uint32_t positions);
+void interference_flatten(InterferenceTree *tree);
 // Adds the registers that are taken anywhere in the segment.
 void interference_find(const InterferenceTree *tree, Segment segment, RegisterSet *taken);
-void interference_take(InterferenceTree *tree, Segment segment, unsigned number);
+// Takes `count` registers from `number` on.
+void interference_take(InterferenceTree *tree, Segment segment, unsigned number, unsigned count);
 void interference_take_at(InterferenceTree *tree, uint32_t position, const RegisterSet *set);
 
 #endif
