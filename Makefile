@@ -46,10 +46,15 @@ fuzz: packages
 	cmake --build build-fuzz -j $(JOBS) --target gfxc fuzz-targets
 	tests/fuzz/run.py --llvm $(LLVM_BIN) $(FUZZ)
 
-# Compares with LLVM, into build/bench. `make bench BENCH='--every 20'` takes a sample. Needs micromamba.
+# Makes every figure of docs/performance.md, into build/bench. `make bench BENCH='--every 20'` takes a
+# sample of the programs, and WAIT has more arguments for bench/wait.py. Needs micromamba.
+bench: export LLVM_BIN := $(LLVM_BIN)
 bench: all
-	tests/install-packages clang-22 lld-22 llvm-22 python3 time
-	LLVM_BIN=$(LLVM_BIN) /usr/bin/python3 bench/compare.py $(BENCH)
+	tests/install-packages clang-22 g++ lld-22 llvm-22 python3 python3-numpy time
+	/usr/bin/python3 bench/compare.py $(BENCH)
+	/usr/bin/python3 bench/interfaces.py >build/bench/interfaces.md
+	/usr/bin/python3 bench/wait.py $(WAIT) >build/bench/wait.md
+	/usr/bin/python3 bench/growth.py >build/bench/growth.txt
 
 # Without LTO and with the tests, for short edit cycles: `ctest --test-dir build-quick` runs them.
 quick sanitize:

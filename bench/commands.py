@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+ROOT = Path(__file__).resolve().parents[1]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "gfxc-bench"
 LLVM = Path(os.environ.get("LLVM_BIN", "/usr/lib/llvm-22/bin"))
 TRIPLE = "amdgcn-amd-amdhsa"
@@ -68,11 +69,35 @@ def debian_files(package: str, pattern: str) -> Path:
     return root
 
 
+def conda_prefix(name: str, packages: Sequence[str], bare: Sequence[str] = ()) -> Path:
+    """An environment of conda-forge's packages. The bare ones come without their dependencies."""
+    prefix = CACHE / "packages" / name
+    if not (prefix / "complete").exists():
+        shutil.rmtree(prefix, ignore_errors=True)
+        options = ["-qy", "-p", prefix, "-c", "conda-forge"]
+        must(["micromamba", "create", *options, *packages])
+        if bare:
+            must(["micromamba", "install", *options, "--no-deps", *bare])
+        (prefix / "complete").touch()
+    return prefix
+
+
 def device_libraries() -> Path:
-    """AMD's OpenCL and math libraries as bitcode, from conda-forge."""
-    prefix = CACHE / "packages/rocm-device-libs"
-    folder = prefix / "lib/amdgcn/bitcode"
-    if not folder.exists():
-        package = ["-c", "conda-forge", "--no-deps", "rocm-device-libs=6.4.3"]
-        must(["micromamba", "create", "-qy", "-p", prefix, *package])
-    return folder
+    """AMD's OpenCL and math libraries as bitcode."""
+    return conda_prefix("rocm-device-libs", [], ["rocm-device-libs=6.4.3"]) / "lib/amdgcn/bitcode"
+
+
+def rocm_runtime() -> Path:
+    return conda_prefix("rocm-runtime", ["hip-runtime-amd=6.3.3", "rocm-comgr=6.3.3"])
+
+
+def triton_python() -> Path:
+    """Triton's other dependencies are CUDA's and ROCm's tools."""
+    packages = ["python=3.13", "setuptools", "zstd", "libstdcxx"]
+    bare = ["triton=3.6.0", "rocm-device-libs=6.4.3"]
+    return conda_prefix("triton", packages, bare) / "bin/python"
+
+
+def table(title: str, head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = ["| " + " | ".join(row) + " |" for row in [head, *rows]]
+    return "\n".join([f"## {title}\n", lines[0], "|---" * len(head) + "|", *lines[1:], ""])

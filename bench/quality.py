@@ -11,7 +11,7 @@ from commands import LLVM, must, run
 from piglit import Launch
 from programs import Program
 
-COLUMNS = ["Instructions", "Executed", "Cycles", "VGPRs", "Waves", "Scratch"]
+COLUMNS = ["Instructions", "Executed", "Cycles", "Clocks", "VGPRs", "Waves", "Scratch"]
 LAUNCHES_A_PROGRAM = 8
 SCRATCH_ADDED = 16  # to both sides, so that none has a ratio
 
@@ -81,14 +81,13 @@ def compare(program: Program, runner: Path, ours: Path, theirs: Path) -> dict[st
         "Waves": geometric_mean(a.waves(program.cpu) / b.waves(program.cpu) for a, b in pairs),
         "Scratch": geometric_mean(a.scratch / b.scratch for a, b in pairs),
     }
-    launches = program.source.test.launches() if program.source.test else []
     runs = []
-    for launch in launches[:LAUNCHES_A_PROGRAM]:
+    for launch in program.launches()[:LAUNCHES_A_PROGRAM]:
         if their_run := emulate(runner, theirs, launch):
             if not (our_run := emulate(runner, ours, launch)):
                 raise RuntimeError(f"only LLVM's code for {launch.kernel} runs to its end")
             runs.append((our_run, their_run))
-    for column, key in ("Executed", "instructions"), ("Cycles", "cycles"):
+    for column, key in ("Executed", "instructions"), ("Cycles", "cycles"), ("Clocks", "clocks"):
         if runs:
             figures[column] = sum(a[key] for a, _ in runs) / sum(b[key] for _, b in runs)
     return figures
