@@ -84,7 +84,14 @@ def conda_prefix(name: str, packages: Sequence[str], bare: Sequence[str] = ()) -
 
 def device_libraries() -> Path:
     """AMD's OpenCL and math libraries as bitcode."""
-    return conda_prefix("rocm-device-libs", [], ["rocm-device-libs=6.4.3"]) / "lib/amdgcn/bitcode"
+    folder = conda_prefix("rocm-device-libs", [], ["rocm-device-libs=6.4.3"]) / "lib/amdgcn/bitcode"
+    newest = folder / "oclc_isa_version_1250.bc"  # which they are too old to have
+    if not newest.exists():
+        text = newest.with_suffix(".ll")
+        constant = "@__oclc_ISA_version = linkonce_odr hidden addrspace(4) constant i32 12500"
+        text.write_text(f'target triple = "{TRIPLE}"\n{constant}\n')
+        must([LLVM / "opt", text, "-o", newest])
+    return folder
 
 
 def rocm_runtime() -> Path:

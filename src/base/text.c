@@ -26,12 +26,15 @@ void buffer_hex(Buffer *buffer, uint64_t number) {
 
 void buffer_format(Buffer *buffer, const char *format, ...) {
     va_list arguments;
-    va_start(arguments, format);
-    size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
-    va_end(arguments);
-    RESERVE(buffer->arena, *buffer, length + 1);
-    va_start(arguments, format);
-    (void)vsnprintf(buffer->items + buffer->count, length + 1, format, arguments);
-    va_end(arguments);
-    buffer->count += (uint32_t)length;
+    for (size_t length = 0;;) { // twice, if it does not fit in the room that is there
+        RESERVE(buffer->arena, *buffer, length + 1);
+        size_t room = buffer->capacity - buffer->count;
+        va_start(arguments, format);
+        length = (size_t)vsnprintf(buffer->items + buffer->count, room, format, arguments);
+        va_end(arguments);
+        if (length < room) {
+            buffer->count += (uint32_t)length;
+            return;
+        }
+    }
 }

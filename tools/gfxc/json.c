@@ -1,5 +1,6 @@
 #include "json.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -18,20 +19,28 @@ static size_t character_size(const uint8_t *bytes, size_t left) {
     return code >= least[size] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) ? size : 0;
 }
 
+// What HTML gives a meaning is among these, since a page's script may hold the string.
+static bool needs_escape(uint8_t byte) {
+    return byte < ' ' || byte == '"' || byte == '\\' || byte == '<' || byte == '>' || byte == '&' ||
+           byte == 0x7f;
+}
+
 void json_bytes(FILE *out, const char *data, size_t size) {
     const uint8_t *bytes = (const uint8_t *)data;
     (void)putc('"', out);
+    size_t written = 0;
     for (size_t i = 0, length; i < size; i += length ? length : 1) {
         length = bytes[i] < 0x80 ? 1 : character_size(bytes + i, size - i);
+        if (length && !needs_escape(bytes[i]))
+            continue;
+        (void)fwrite(bytes + written, 1, i - written, out);
+        written = i + 1;
         if (!length)
             (void)fputs("\\ufffd", out);
-        else if (bytes[i] == '"' || bytes[i] == '\\')
-            (void)fprintf(out, "\\%c", bytes[i]);
-        else if (bytes[i] < ' ' || strchr("<>&\x7f", bytes[i]))
-            (void)fprintf(out, "\\u%04x", bytes[i]);
         else
-            (void)fwrite(bytes + i, 1, length, out);
+            (void)fprintf(out, bytes[i] == '"' || bytes[i] == '\\' ? "\\%c" : "\\u%04x", bytes[i]);
     }
+    (void)fwrite(bytes + written, 1, size - written, out);
     (void)putc('"', out);
 }
 

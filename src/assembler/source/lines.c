@@ -20,10 +20,14 @@ static uint32_t skip_string(String text, uint32_t at) {
 
 // YAML has its own quotes and comments, so metadata stays as it is.
 String asm_without_comments(const Preprocessor *preprocessor, String text) {
+    static const bool may_matter[UINT8_MAX + 1] = {
+        [';'] = true, ['/'] = true, ['"'] = true, ['\r'] = true, ['\n'] = true};
     char *out = text.length ? arena_copy(preprocessor->arena, text.data, text.length) : NULL;
     bool starts_line = true;
     for (uint32_t at = 0; at < text.length; at++) {
         char next = text.data[at];
+        if (!starts_line && !may_matter[(uint8_t)next])
+            continue;
         uint32_t end = at;
         if (next == ';' || (next == '/' && string_starts_with(after(text, at), "//")) ||
             (next == '#' && starts_line)) {

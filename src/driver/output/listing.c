@@ -70,10 +70,13 @@ void list_ir(Listing *listing, Arena *arena, const Sources *sources, const IrFun
             if (row.count)
                 add_row(listing, arena, NULL, NO_LOCATION, buffer_contents(&row));
             row.count = 0;
-            if (text.length)
-                buffer_format(&row, "  %.*s\n", STRING_ARGS(text));
-            else
+            if (text.length) {
+                buffer_text(&row, "  ");
+                buffer_string(&row, text);
+                buffer_char(&row, '\n');
+            } else {
                 ir_print_inst(&row, function, value);
+            }
             add_row(listing, arena, lines, location, (String){row.items, row.count - 1});
         }
     }

@@ -79,21 +79,21 @@ static void parse_named_register(Parser *parser, IsaOperand *operand, IsaType ty
                                  {"ttmp", REG_TTMP0, 16}};
     Scanner *scanner = &parser->scanner;
     String name = scanner_word(scanner);
+    operand->kind = ISA_REGISTER;
+    for (size_t i = 0; i < COUNT_OF(banks); i++) {
+        String rest = name;
+        if (name.length && name.data[0] == banks[i].prefix[0] &&
+            string_take(&rest, banks[i].prefix) &&
+            parse_register_number(scanner, &banks[i], rest, operand))
+            return;
+    }
     const NamedValue *pair = named_value_find(isa_special_pairs, name);
     const NamedValue *special = pair ? pair : find_special_register(name);
-    operand->kind = ISA_REGISTER;
     if (special) {
         bool any_size = special->value == REG_NULL || special->value >= REG_READ_ONLY;
         operand->reg = special->value;
         operand->size = (uint8_t)(any_size ? isa_type_dwords(parser->target, type) : pair ? 2 : 1);
         return;
-    }
-    for (size_t i = 0; i < COUNT_OF(banks); i++) {
-        uint32_t length = (uint32_t)strlen(banks[i].prefix);
-        if (string_starts_with(name, banks[i].prefix) &&
-            parse_register_number(scanner, &banks[i],
-                                  (String){name.data + length, name.length - length}, operand))
-            return;
     }
     scanner->at -= name.length;
     scanner_fail(scanner, not_a_register);
@@ -148,9 +148,24 @@ static bool parse_register_or_symbol(Parser *parser, IsaInst *inst, unsigned ind
     return true;
 }
 
+// Such as v5 or s[4:7], which most sources are. No symbol can have such a name.
+static bool at_numbered_register(Scanner ahead) {
+    String name = scanner_word(&ahead);
+    if (!name.length || (name.data[0] != 'v' && name.data[0] != 's'))
+        return false;
+    for (uint32_t i = 1; i < name.length; i++)
+        if (name.data[i] < '0' || name.data[i] > '9')
+            return false;
+    return name.length > 1 ? name.length <= strlen("v255") : scanner_peek(&ahead) == '[';
+}
+
 static void parse_source(Parser *parser, IsaInst *inst, unsigned index) {
     Scanner *scanner = &parser->scanner;
     IsaOperand *operand = &inst->srcs[index];
+    if (at_numbered_register(*scanner)) {
+        parse_named_register(parser, operand, isa_table[inst->opcode].srcs[index]);
+        return;
+    }
     unsigned outer = 0, inner = 0, modifiers = accept_call(scanner, "sext", MOD_SEXT, &outer);
     modifiers |= !at_number(scanner) && scanner_accept(scanner, "-")
                      ? MOD_NEG

@@ -196,12 +196,14 @@ static void print_delay(Buffer *out, uint16_t immediate) {
     const char *first = named_value_name(isa_delay_ids, immediate & 15);
     const char *skip = named_value_name(isa_delay_skips, immediate >> DELAY_SKIP_SHIFT & 7);
     const char *second = named_value_name(isa_delay_ids, immediate >> DELAY_SECOND_SHIFT);
-    if (!first || !skip || !second)
+    if (!first || !skip || !second) {
         buffer_hex(out, immediate);
-    else if (immediate >> DELAY_SKIP_SHIFT)
-        buffer_format(out, "instid0(%s) | instskip(%s) | instid1(%s)", first, skip, second);
-    else
-        buffer_format(out, "instid0(%s)", first);
+        return;
+    }
+    const char *parts[] = {"instid0(", first, ") | instskip(", skip, ") | instid1(", second};
+    for (size_t i = 0; i < (immediate >> DELAY_SKIP_SHIFT ? COUNT_OF(parts) : 2); i++)
+        buffer_text(out, parts[i]);
+    buffer_char(out, ')');
 }
 
 static void print_immediate(const Printer *printer) {

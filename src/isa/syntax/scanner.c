@@ -17,14 +17,20 @@ static bool is_digit(char character) {
     return character >= '0' && character <= '9';
 }
 
+static bool is_in_word(char character) {
+    bool is_letter = (uint8_t)((character | 32) - 'a') <= 'z' - 'a';
+    return is_letter | is_digit(character) | (character == '_') | (character == '.') |
+           (character == '$');
+}
+
 static bool starts_word(char character) {
-    return ((character | 32) >= 'a' && (character | 32) <= 'z') || character == '_' ||
-           character == '.' || character == '$';
+    return is_in_word(character) && !is_digit(character);
 }
 
 char scanner_peek(Scanner *scanner) {
     char next;
-    while ((next = character_at(scanner, scanner->at)) == ' ' || next == '\t' || next == '\r')
+    while ((next = character_at(scanner, scanner->at)) <= ' ' &&
+           (next == ' ' || next == '\t' || next == '\r'))
         scanner->at++;
     return next;
 }
@@ -32,10 +38,11 @@ char scanner_peek(Scanner *scanner) {
 bool scanner_accept(Scanner *scanner, const char *punctuation) {
     if (scanner_peek(scanner) != punctuation[0])
         return false;
-    String rest = {scanner->line.data + scanner->at, scanner->line.length - scanner->at};
-    if (!string_starts_with(rest, punctuation))
-        return false;
-    scanner->at += (uint32_t)strlen(punctuation);
+    uint32_t length = 1;
+    for (; punctuation[length]; length++)
+        if (character_at(scanner, scanner->at + length) != punctuation[length])
+            return false;
+    scanner->at += length;
     return true;
 }
 
@@ -51,11 +58,12 @@ void scanner_expect(Scanner *scanner, char character) {
 String scanner_word(Scanner *scanner) {
     if (!starts_word(scanner_peek(scanner)))
         return (String){0};
-    uint32_t start = scanner->at;
-    while (starts_word(character_at(scanner, scanner->at)) ||
-           is_digit(character_at(scanner, scanner->at)))
-        scanner->at++;
-    return (String){scanner->line.data + start, scanner->at - start};
+    String rest = {scanner->line.data + scanner->at, scanner->line.length - scanner->at};
+    uint32_t length = 1;
+    while (length < rest.length && is_in_word(rest.data[length]))
+        length++;
+    scanner->at += length;
+    return (String){rest.data, length};
 }
 
 String scanner_name(Scanner *scanner) {
@@ -100,7 +108,7 @@ String scanner_rest(Scanner *scanner) {
 
 bool scanner_accept_word(Scanner *scanner, const char *word) {
     uint32_t start = scanner->at;
-    if (string_is(scanner_word(scanner), word))
+    if (scanner_peek(scanner) == word[0] && string_is(scanner_word(scanner), word))
         return true;
     scanner->at = start;
     return false;

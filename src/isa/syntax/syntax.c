@@ -57,8 +57,8 @@ const char *named_value_name(const NamedValue *table, unsigned value) {
 }
 
 const NamedValue *named_value_find(const NamedValue *table, String name) {
-    for (; table->name[0]; table++)
-        if (string_is(name, table->name))
+    for (; name.length && table->name[0]; table++)
+        if (table->name[0] == name.data[0] && string_is(name, table->name))
             return table;
     return NULL;
 }
