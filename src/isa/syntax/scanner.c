@@ -1,5 +1,7 @@
 #include "isa/syntax/scanner.h"
 
+#include "base/bits.h"
+
 #include <math.h>
 
 void scanner_fail(Scanner *scanner, const char *error) {
@@ -17,10 +19,14 @@ static bool is_digit(char character) {
     return character >= '0' && character <= '9';
 }
 
+// The bits of a run of characters, in their word of a bit set.
+#define CHARACTERS(first, last) ((UINT64_C(2) << (last) % 64) - (UINT64_C(1) << (first) % 64))
+
 static bool is_in_word(char character) {
-    bool is_letter = (uint8_t)((character | 32) - 'a') <= 'z' - 'a';
-    return is_letter | is_digit(character) | (character == '_') | (character == '.') |
-           (character == '$');
+    static const uint64_t set[4] = {
+        CHARACTERS('$', '$') | CHARACTERS('.', '.') | CHARACTERS('0', '9'),
+        CHARACTERS('A', 'Z') | CHARACTERS('_', '_') | CHARACTERS('a', 'z')};
+    return bitset_has(set, (uint8_t)character);
 }
 
 static bool starts_word(char character) {
