@@ -1,5 +1,7 @@
 #include "isa/syntax/scanner.h"
 
+#include "base/bits.h"
+
 #include <math.h>
 
 void scanner_fail(Scanner *scanner, const char *error) {
@@ -17,14 +19,24 @@ static bool is_digit(char character) {
     return character >= '0' && character <= '9';
 }
 
+// The bits of a run of characters, in their word of a bit set.
+#define CHARACTERS(first, last) ((UINT64_C(2) << (last) % 64) - (UINT64_C(1) << (first) % 64))
+
+static bool is_in_word(char character) {
+    static const uint64_t set[4] = {
+        CHARACTERS('$', '$') | CHARACTERS('.', '.') | CHARACTERS('0', '9'),
+        CHARACTERS('A', 'Z') | CHARACTERS('_', '_') | CHARACTERS('a', 'z')};
+    return bitset_has(set, (uint8_t)character);
+}
+
 static bool starts_word(char character) {
-    return ((character | 32) >= 'a' && (character | 32) <= 'z') || character == '_' ||
-           character == '.' || character == '$';
+    return is_in_word(character) && !is_digit(character);
 }
 
 char scanner_peek(Scanner *scanner) {
     char next;
-    while ((next = character_at(scanner, scanner->at)) == ' ' || next == '\t' || next == '\r')
+    while ((next = character_at(scanner, scanner->at)) <= ' ' &&
+           (next == ' ' || next == '\t' || next == '\r'))
         scanner->at++;
     return next;
 }
@@ -32,10 +44,11 @@ char scanner_peek(Scanner *scanner) {
 bool scanner_accept(Scanner *scanner, const char *punctuation) {
     if (scanner_peek(scanner) != punctuation[0])
         return false;
-    String rest = {scanner->line.data + scanner->at, scanner->line.length - scanner->at};
-    if (!string_starts_with(rest, punctuation))
-        return false;
-    scanner->at += (uint32_t)strlen(punctuation);
+    uint32_t length = 1;
+    for (; punctuation[length]; length++)
+        if (character_at(scanner, scanner->at + length) != punctuation[length])
+            return false;
+    scanner->at += length;
     return true;
 }
 
@@ -51,16 +64,57 @@ void scanner_expect(Scanner *scanner, char character) {
 String scanner_word(Scanner *scanner) {
     if (!starts_word(scanner_peek(scanner)))
         return (String){0};
+    String rest = {scanner->line.data + scanner->at, scanner->line.length - scanner->at};
+    uint32_t length = 1;
+    while (length < rest.length && is_in_word(rest.data[length]))
+        length++;
+    scanner->at += length;
+    return (String){rest.data, length};
+}
+
+String scanner_name(Scanner *scanner) {
+    if (!scanner_accept(scanner, "\""))
+        return scanner_word(scanner);
     uint32_t start = scanner->at;
-    while (starts_word(character_at(scanner, scanner->at)) ||
-           is_digit(character_at(scanner, scanner->at)))
+    for (char next; (next = character_at(scanner, scanner->at)) != '"'; scanner->at++) {
+        scanner->at += next == '\\' && character_at(scanner, scanner->at + 1) >= ' ';
+        if (!next || next == '\n') {
+            scanner_fail(scanner, "the string has no end");
+            return (String){0};
+        }
+    }
+    return (String){scanner->line.data + start, scanner->at++ - start};
+}
+
+String scanner_label(Scanner *scanner) {
+    if (!is_digit(scanner_peek(scanner)))
+        return scanner_name(scanner);
+    uint32_t start = scanner->at;
+    while (is_digit(character_at(scanner, scanner->at)))
         scanner->at++;
     return (String){scanner->line.data + start, scanner->at - start};
 }
 
+String scanner_assigned_name(Scanner *scanner) {
+    Scanner ahead = *scanner;
+    String name = scanner_name(&ahead);
+    bool is_directive = string_is(name, ".set") || string_is(name, ".equ");
+    if (is_directive)
+        name = scanner_name(&ahead);
+    if (!name.length || !scanner_accept(&ahead, is_directive ? "," : "="))
+        return (String){0};
+    *scanner = ahead;
+    return name;
+}
+
+String scanner_rest(Scanner *scanner) {
+    scanner_peek(scanner);
+    return (String){scanner->line.data + scanner->at, scanner->line.length - scanner->at};
+}
+
 bool scanner_accept_word(Scanner *scanner, const char *word) {
     uint32_t start = scanner->at;
-    if (string_is(scanner_word(scanner), word))
+    if (scanner_peek(scanner) == word[0] && string_is(scanner_word(scanner), word))
         return true;
     scanner->at = start;
     return false;
