@@ -256,11 +256,13 @@ const MachinePassInfo machine_passes[PASS_COUNT] = {
     [PASS_HINTS] = {"hints", TAKES_REAL, .is_optional = true},
     [PASS_PRELOAD] = {"preload-header", TAKES_REAL}};
 
-void run_machine_pass(Compilation *compilation, MachinePass pass, MirFunction *code) {
+uint32_t *run_machine_pass(Compilation *compilation, MachinePass pass, MirFunction *code,
+                           uint32_t *use_counts) {
     Arena *scratch = &compilation->scratch;
+    uint32_t *new_counts = NULL;
     switch (pass) {
-    case PASS_DEAD_CODE: machine_remove_dead_code(code, scratch); break;
-    case PASS_FOLD_OPERANDS: machine_fold_operands(code, scratch); break;
+    case PASS_DEAD_CODE: new_counts = machine_remove_dead_code(code, code->arena); break;
+    case PASS_FOLD_OPERANDS: machine_fold_operands(code, use_counts, scratch); break;
     case PASS_SCHEDULE: machine_schedule(code, scratch); break;
     case PASS_ALLOCATE: allocate(compilation, code); break;
     case PASS_BRANCHES: machine_simplify_branches(code, scratch); break;
@@ -276,6 +278,7 @@ void run_machine_pass(Compilation *compilation, MachinePass pass, MirFunction *c
     default: DIAG_CHECK(scratch->diag, pass != PASS_SELECT && pass != PASS_COUNT);
     }
     after_mir_pass(compilation, machine_passes[pass].name, code);
+    return new_counts;
 }
 
 MirFunction *compile_function(Compilation *compilation, IrFunction *function,
@@ -283,11 +286,12 @@ MirFunction *compile_function(Compilation *compilation, IrFunction *function,
     MirFunction *code = select_code(compilation, function, function_arena);
     apply_stress(compilation, code);
     choose_clobbers(compilation, function, code);
+    uint32_t *use_counts = NULL;
     for (MachinePass pass = PASS_SELECT + 1;
          pass < PASS_COUNT && pass <= compilation->options->stop_after; pass++)
         if (!machine_passes[pass].is_optional ||
             (compilation->options->optimization_level > 0 && mir_chance(code, 8) != 1))
-            run_machine_pass(compilation, pass, code);
+            use_counts = run_machine_pass(compilation, pass, code, use_counts);
     note_clobbers(compilation, function, code);
     return code;
 }

@@ -88,8 +88,9 @@ MirFunction *compile_function(Compilation *compilation, IrFunction *function,
 MirFunction *compile_incompatible(Compilation *compilation, IrFunction *function,
                                   Arena *function_arena);
 
-// Any but the selector.
-void run_machine_pass(Compilation *compilation, MachinePass pass, MirFunction *code);
+// Any but the selector. Returns the use counts that it leaves for the next pass, or null.
+uint32_t *run_machine_pass(Compilation *compilation, MachinePass pass, MirFunction *code,
+                           uint32_t *use_counts);
 
 void charge_pass(Compilation *compilation, const char *pass, uint64_t nanoseconds);
 void log_times(const Compilation *compilation);

@@ -95,7 +95,7 @@ static void run_pass(Compilation *compilation, MachinePass pass, MirFunction *fu
         require_definitions_first(function, &compilation->scratch);
     if (pass == PASS_ALLOCATE)
         machine_require_allocatable(function);
-    run_machine_pass(compilation, pass, function);
+    run_machine_pass(compilation, pass, function, NULL);
 }
 
 static MirFunctions select_functions(Compilation *compilation, String source) {

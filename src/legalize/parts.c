@@ -144,6 +144,11 @@ static void pack_bytes(Builder *builder, const IrValue *pieces, const IrTypeInfo
                        IrValue *words) {
     unsigned size = info->bits / 8, stride = container_of(info->bits) / 32, lane = 0, byte = 0;
     for (unsigned word = 0; word < words_in(info); word++) {
+        if (size == 2 && lane + 1 < info->count) {
+            words[word] = build_halves(builder, pieces[lane], pieces[lane + 1]);
+            lane += 2;
+            continue;
+        }
         ByteSource bytes[4];
         for (unsigned i = 0; i < 4; i++) {
             bytes[i] = lane < info->count ? (ByteSource){pieces[lane * stride + byte / 4], byte % 4}

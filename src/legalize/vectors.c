@@ -180,12 +180,7 @@ static Parts legalize_scalar(Legalizer *legalizer, const IrInst *inst, const IrV
     return scalar_parts(legalize_lane(legalizer, &lane));
 }
 
-Parts legalize_lanewise(Legalizer *legalizer, const IrInst *inst) {
-    if (inst->count == 0 || inst->count > MAX_LANE_OPERANDS)
-        refuse(legalizer, ir_op_spelling(inst->op), inst->type);
-    const IrValue *args = ir_operands(legalizer->source, inst);
-    if (info_of(legalizer, inst->type)->kind < KIND_VECTOR)
-        return legalize_scalar(legalizer, inst, args);
+static Parts legalize_vector(Legalizer *legalizer, const IrInst *inst, const IrValue *args) {
     Parts operands[MAX_LANE_OPERANDS] = {0};
     for (uint32_t i = 0; i < inst->count; i++)
         operands[i] = parts_of(legalizer, args[i]);
@@ -218,6 +213,15 @@ Parts legalize_lanewise(Legalizer *legalizer, const IrInst *inst) {
     both.fields[0] = result;
     both.fields[1] = extra;
     return both;
+}
+
+Parts legalize_lanewise(Legalizer *legalizer, const IrInst *inst) {
+    if (inst->count == 0 || inst->count > MAX_LANE_OPERANDS)
+        refuse(legalizer, ir_op_spelling(inst->op), inst->type);
+    const IrValue *args = ir_operands(legalizer->source, inst);
+    return info_of(legalizer, inst->type)->kind < KIND_VECTOR
+               ? legalize_scalar(legalizer, inst, args)
+               : legalize_vector(legalizer, inst, args);
 }
 
 static IrValue lane_index(Legalizer *legalizer, IrValue index) {

@@ -137,9 +137,18 @@ Builder builder_start(const LegalFunction *model, uint32_t expected_values, Aren
     return builder;
 }
 
-IrValue build_shaped_const(Builder *builder, IrType shape, uint64_t bits) {
+static IrValue find_constant(Builder *builder, IrType shape, uint64_t bits) {
     IrInst inst = {.op = IR_CONST, .type = shape, .args = {(uint32_t)bits, (uint32_t)(bits >> 32)}};
-    return build_floating(builder, &inst, (KnownBits){~bits, bits});
+    IrValue value = build_floating(builder, &inst, (KnownBits){~bits, bits});
+    if (shape == IR_I32 && bits < SMALL_CONSTANTS)
+        builder->small_words[bits] = value;
+    return value;
+}
+
+IrValue build_shaped_const(Builder *builder, IrType shape, uint64_t bits) {
+    if (shape == IR_I32 && bits < SMALL_CONSTANTS && builder->small_words[bits])
+        return builder->small_words[bits];
+    return find_constant(builder, shape, bits);
 }
 
 IrValue build_undef(Builder *builder, IrType shape) {

@@ -28,7 +28,7 @@ typedef struct LegalFunction {
     bool has_calls, has_carries;
 } LegalFunction;
 
-enum { TUPLE_TABLE_BITS = 7 };
+enum { TUPLE_TABLE_BITS = 7, SMALL_CONSTANTS = 64 };
 enum { FREEZE_HIDES_BITS = 1 }; // an IR_FREEZE's aux: its operand's known bits may be false
 
 typedef struct Builder {
@@ -40,6 +40,7 @@ typedef struct Builder {
     uint16_t flags;     // for the float instructions that are built
     IrValueTable table; // of the instructions that can be shared
     IrValue tuples[1 << TUPLE_TABLE_BITS];
+    IrValue small_words[SMALL_CONSTANTS]; // a shorter way to the commonest constants, once built
     // For each address space, the last instruction that may have changed it, or that ended a block.
     IrValue last_writes[SPACE_PRIVATE + 1];
     bool has_bounds; // some value's known bits hold only if it is not poison
@@ -213,6 +214,8 @@ enum { ANY_BYTE = 4 };
 ByteSource trace_byte(const Builder *builder, ByteSource byte);
 // The dword that has these bytes, made from wherever they first come from if that is shorter.
 IrValue build_bytes(Builder *builder, const ByteSource bytes[4]);
+// The same, for the low halves of two dwords.
+IrValue build_halves(Builder *builder, IrValue low, IrValue high);
 // `count` bytes of a run of dwords, from byte `first` on. The bytes above them are undefined.
 IrValue build_byte_field(Builder *builder, const IrValue *words, unsigned first, unsigned count);
 // One instruction for a value that only moves whole bytes about, or 0.

@@ -12,6 +12,23 @@ static ByteSource of_pair(const IrInst *inst, unsigned byte) {
     return (ByteSource){inst->args[byte < 4], byte % 4};
 }
 
+// Whether these bytes of a value are sure to come from no further back, and to be no constants.
+static bool is_origin(const Builder *builder, IrValue value, uint64_t bytes) {
+    switch (built(builder, value)->op) {
+    case IR_CONST:
+    case IR_UNDEF:
+    case IR_AND:
+    case IR_OR:
+    case IR_XOR:
+    case IR_SHL:
+    case IR_LSHR:
+    case IR_ASHR:
+    case IR_PERM:
+    case IR_ALIGNBIT: return false;
+    default: return (known_maximum(builder->function, value) & bytes) == bytes;
+    }
+}
+
 // One step back, or the same byte if the instruction makes it. The byte is not known to be zero.
 static ByteSource step_back(const Builder *builder, ByteSource at) {
     const IrInst *inst = built(builder, at.value);
@@ -201,6 +218,15 @@ IrValue build_bytes(Builder *builder, const ByteSource bytes[4]) {
     return logged_bytes(builder, build_shortest(builder, bytes), bytes);
 }
 
+IrValue build_halves(Builder *builder, IrValue low, IrValue high) {
+    ByteSource bytes[4] = {{low, 0}, {low, 1}, {high, 0}, {high, 1}};
+    if (low == high || !is_vector(builder, low) || !is_origin(builder, low, UINT16_MAX) ||
+        !is_origin(builder, high, UINT16_MAX))
+        return build_bytes(builder, bytes);
+    IrValue selector = build_word(builder, PERM_LOW_HALVES);
+    return logged_bytes(builder, build3(builder, IR_PERM, IR_I32, high, low, selector), bytes);
+}
+
 IrValue build_byte_field(Builder *builder, const IrValue *words, unsigned first, unsigned count) {
     if (first % 4 == 0 && count >= 4)
         return words[first / 4];
@@ -208,7 +234,12 @@ IrValue build_byte_field(Builder *builder, const IrValue *words, unsigned first,
     for (unsigned i = 0; i < 4; i++)
         bytes[i] = i < count ? (ByteSource){words[(first + i) / 4], (first + i) % 4}
                              : (ByteSource){0, ANY_BYTE};
-    return build_bytes(builder, bytes);
+    IrValue word = words[first / 4];
+    unsigned shift = first % 4 * 8;
+    if (first % 4 + count > 4 || !is_origin(builder, word, low_mask(8 * count) << shift))
+        return build_bytes(builder, bytes);
+    return logged_bytes(builder, shift ? build_with(builder, IR_LSHR, IR_I32, word, shift) : word,
+                        bytes);
 }
 
 IrValue build_byte_shuffle(Builder *builder, IrValue value, unsigned demanded) {

@@ -406,6 +406,13 @@ static MirInst *emit_if_ready(Selector *selector, MirOperand result, IsaOpcode o
     return inst;
 }
 
+// A source into which nothing folds.
+static bool is_plain_dword(const Selector *selector, Source source, IsaType type) {
+    IrOp op = inst_of(selector, source.value)->op;
+    return is_dword(type) && op != IR_FNEG && op != IR_FABS &&
+           selector->operands[source.value].kind == MIR_VIRTUAL;
+}
+
 static MirInst *emit_vector(Selector *selector, MirOperand result, IsaOpcode opcode,
                             unsigned options, const Source *given) {
     const IsaInfo *info = &isa_table[opcode];
@@ -414,6 +421,11 @@ static MirInst *emit_vector(Selector *selector, MirOperand result, IsaOpcode opc
     sources[0] = sources[1] = (Source){0};
     for (unsigned i = 0; i < count; i++) {
         IsaType type = info->srcs[i];
+        if (is_plain_dword(selector, given[i], type)) {
+            originals[i] = given[i];
+            sources[i] = resolved(selector, given[i]);
+            continue;
+        }
         originals[i] =
             type == TYPE_V2F32 && info->format == FORMAT_VOP3P
                 ? float_pair(selector, given[i])

@@ -104,10 +104,11 @@ static bool reads_part_of_a_pair(const Selector *selector, const Operation *oper
 }
 
 bool select_with_neighbour(Selector *selector, IrValue value) {
+    if (selector->selects_alone || !isa_available(selector->target, V_PK_FMA_F32))
+        return false;
     const IrInst *inst = inst_of(selector, value);
     Operation operation = describe(selector, inst);
-    if (selector->selects_alone || !reads_part_of_a_pair(selector, &operation) ||
-        !isa_available(selector->target, V_PK_FMA_F32))
+    if (!reads_part_of_a_pair(selector, &operation))
         return false;
     IrValue later = inst->next;
     for (unsigned met = 0; met < REACH; later = inst_of(selector, later)->next) {

@@ -10,6 +10,7 @@ typedef struct Call {
     IsaOpcode opcode;
     IrValue sources[ISA_MAX_SRCS], m0;
     uint8_t modifiers[ISA_MAX_SRCS + 1]; // of each source, then of the RESULT
+    uint8_t sizes[ISA_MAX_SRCS];         // of each source, in dwords
     IsaFields fields;
     uint32_t part; // of source 0
     bool is_addressed, has_constant_source;
@@ -104,12 +105,10 @@ static Call sort_arguments(const Selector *selector, const IrInst *inst, unsigne
             place_constant(&call, *place, (uint32_t)ir_const_bits(inst_of(selector, *operand)));
         }
     }
+    IsaInst shape = {.opcode = (uint16_t)call.opcode, .fields = call.fields};
+    for (unsigned i = 0; i < isa_source_count(call.opcode); i++)
+        call.sizes[i] = (uint8_t)isa_source_dwords(selector->target, &shape, i);
     return call;
-}
-
-static unsigned source_size(const Selector *selector, const Call *call, unsigned index) {
-    IsaInst shape = {.opcode = (uint16_t)call->opcode, .fields = call->fields};
-    return isa_source_dwords(selector->target, &shape, index);
 }
 
 static unsigned result_size(const Selector *selector, IsaOpcode opcode) {
@@ -124,8 +123,7 @@ static bool sizes_agree(const Selector *selector, const IrInst *inst, const Call
     for (unsigned i = call->is_addressed; i < isa_source_count(call->opcode); i++) {
         unsigned given = call->sources[i] ? legal_words(inst_of(selector, call->sources[i])) : 0;
         bool may_be_longer = i < 2 && (isa_table[call->opcode].traits & TRAIT_FORMATS);
-        if (given && (may_be_longer ? given < source_size(selector, call, i)
-                                    : given != source_size(selector, call, i)))
+        if (given && (may_be_longer ? given < call->sizes[i] : given != call->sizes[i]))
             return false;
     }
     return legal_words(inst) ==
@@ -134,8 +132,9 @@ static bool sizes_agree(const Selector *selector, const IrInst *inst, const Call
 
 static Call choose_row(const Selector *selector, const IrInst *inst) {
     bool exists = false;
-    for (unsigned op = inst->op;
-         op < IR_OP_COUNT && strcmp(ir_op_spelling(op), ir_op_spelling(inst->op)) == 0; op++) {
+    for (unsigned op = inst->op; op < IR_OP_COUNT; op++) {
+        if (op != inst->op && strcmp(ir_op_spelling(op), ir_op_spelling(inst->op)) != 0)
+            break;
         if (!isa_available(selector->target, opcode_of(op)))
             continue;
         exists = true;
@@ -192,13 +191,12 @@ static MirInst *emit_matrix(Selector *selector, const Call *call) {
             sources[i] = mir_const(0);
         else if (i > 2 && is_dense && selector->target->generation == GEN_GFX1250 &&
                  is_all_zeros(selector, call->sources[i])) // as a constant, 0 is a scale of 1
-            sources[i] = (MirOperand){0, MIR_CONST, (uint8_t)source_size(selector, call, i)};
+            sources[i] = (MirOperand){0, MIR_CONST, call->sizes[i]};
         else if (i == 2 && bank == BANK_AGPR)
             sources[i] = in_register(selector, from_operand(in_vgprs(selector, call->sources[i])),
                                      bank, size);
         else
-            sources[i] =
-                mir_part(in_vgprs(selector, call->sources[i]), 0, source_size(selector, call, i));
+            sources[i] = mir_part(in_vgprs(selector, call->sources[i]), 0, call->sizes[i]);
     }
     MirInst *inst = emit_inst(selector, call->opcode, 1, count);
     memcpy(mir_srcs(inst), sources, count * sizeof *sources);
@@ -303,11 +301,11 @@ static MirInst *emit_other(Selector *selector, const Call *call) {
         Source source = resolved(selector, from_value(call->sources[i]));
         if (opcode == S_SETREG_B32 && source.is_constant)
             opcode = S_SETREG_IMM32_B32;
-        sources[i] = call->source_is_m0 ? mir_physical(REG_M0, 1)
-                     : call->has_constant_source || opcode == S_SETREG_IMM32_B32
-                         ? mir_const((uint32_t)source.bits)
-                         : in_register(selector, from_value(call->sources[i]), bank,
-                                       source_size(selector, call, i));
+        sources[i] =
+            call->source_is_m0 ? mir_physical(REG_M0, 1)
+            : call->has_constant_source || opcode == S_SETREG_IMM32_B32
+                ? mir_const((uint32_t)source.bits)
+                : in_register(selector, from_value(call->sources[i]), bank, call->sizes[i]);
     }
     if (call->m0)
         set_m0(selector, call->m0);
@@ -341,8 +339,7 @@ static MirInst *emit_tensor_transfer(Selector *selector, const Call *call) {
             count = TENSOR_GROUPS;
     MirOperand groups[TENSOR_GROUPS] = {0};
     for (unsigned i = 0; i < count; i++)
-        groups[i] = in_register(selector, from_value(call->sources[i]), BANK_SGPR,
-                                source_size(selector, call, i));
+        groups[i] = in_register(selector, from_value(call->sources[i]), BANK_SGPR, call->sizes[i]);
     MirInst *inst = emit_inst(selector, call->opcode, 0, count);
     memcpy(mir_srcs(inst), groups, count * sizeof *groups);
     return inst;
@@ -417,6 +414,24 @@ static MirOperand with_sign_of_address(Selector *selector, MirOperand address) {
     return extended;
 }
 
+// Matrix instructions come in long runs that differ only in their registers, and one check does for
+// all.
+static bool are_alike(const Selector *selector, const MirInst *a, const MirInst *b) {
+    if (a->opcode != b->opcode || a->flags != b->flags ||
+        memcmp(&a->fields, &b->fields, sizeof a->fields) != 0)
+        return false;
+    const MirUnit *units = selector->mir->units.items;
+    for (uint32_t i = 0; i < a->def_count + a->src_count; i++) {
+        MirOperand x = a->operands[i], y = b->operands[i];
+        if (x.kind != y.kind || x.size != y.size || x.bank != y.bank ||
+            x.modifiers != y.modifiers ||
+            (x.kind == MIR_VIRTUAL ? (units[x.value].offset ^ units[y.value].offset) % 2
+                                   : x.value != y.value))
+            return false;
+    }
+    return true;
+}
+
 MirOperand select_machine_op(Selector *selector, const IrInst *inst) {
     Call call = choose_row(selector, inst);
     drop_zero_scales(selector, &call);
@@ -425,7 +440,10 @@ MirOperand select_machine_op(Selector *selector, const IrInst *inst) {
     if (ir_op_has(inst->op, OP_WRITES) && !is_transfer)
         selector->flags |= MIR_VOLATILE;
     const MirInst *made = emit_call(selector, &call);
-    require_encodable(selector, inst, made);
+    if (!selector->checked_matrix || !are_alike(selector, made, selector->checked_matrix))
+        require_encodable(selector, inst, made);
+    if (mir_is(made, ISA_MATRIX))
+        selector->checked_matrix = made;
     if (made->def_count && mir_defs(made)[0].bank == BANK_AGPR)
         return in_register(selector, from_operand(mir_defs(made)[0]), BANK_VGPR, legal_words(inst));
     if (made->opcode == S_BARRIER_SIGNAL_ISFIRST)

@@ -39,12 +39,12 @@ static inline MirInst *def_of(const Folder *folder, MirOperand operand) {
                                                                                             : NULL;
 }
 
-static inline void count_uses(const Folder *folder, MirOperand operand, int change) {
+static inline void count_uses(uint32_t *uses, MirOperand operand, int change) {
     if (operand.kind != MIR_VIRTUAL)
         return;
-    folder->uses[operand.value] += (uint32_t)change;
+    uses[operand.value] += (uint32_t)change;
     for (unsigned i = 1; i < operand.size; i++)
-        folder->uses[operand.value + i] += (uint32_t)change;
+        uses[operand.value + i] += (uint32_t)change;
 }
 
 // What a move reads, as the source that read the move's result; or MIR_NONE.

@@ -60,9 +60,9 @@ static MirInst *adopt(Folder *folder, MirInst *inst, MirInst *draft, const char 
         return inst;
     log_rule(folder->function->log, rule);
     for (uint32_t i = 0; i < draft->src_count; i++)
-        count_uses(folder, mir_srcs(draft)[i], 1);
+        count_uses(folder->uses, mir_srcs(draft)[i], 1);
     for (uint32_t i = 0; i < inst->src_count; i++) {
-        count_uses(folder, mir_srcs(inst)[i], -1);
+        count_uses(folder->uses, mir_srcs(inst)[i], -1);
         drop_if_unread(folder, mir_srcs(inst)[i]);
     }
     return draft;

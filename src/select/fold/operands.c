@@ -16,7 +16,7 @@ static bool is_made_in_block(const Folder *folder, MirOperand operand) {
 
 void remove_inst(Folder *folder, MirInst *inst) {
     for (uint32_t i = 0; i < inst->src_count; i++)
-        count_uses(folder, mir_srcs(inst)[i], -1);
+        count_uses(folder->uses, mir_srcs(inst)[i], -1);
     inst->opcode = MIR_REMOVED;
     folder->has_removed = true;
 }
@@ -100,8 +100,8 @@ static void fold_source(Folder *folder, MirInst *inst, unsigned index) {
         return;
     log_rule(folder->function->log, "a copy or a constant => an operand");
     *source = best;
-    count_uses(folder, best, 1);
-    count_uses(folder, old, -1);
+    count_uses(folder->uses, best, 1);
+    count_uses(folder->uses, old, -1);
     for (MirInst *move = def_of(folder, old); is_move(move) && !folder->uses[old.value] &&
                                               folder->function->units.items[old.value].size == 1;
          move = def_of(folder, old)) {
@@ -141,7 +141,7 @@ static void replace_by_producer(Folder *folder, MirInst *inst, MirOperand source
     MirOperand from = mir_defs(inst)[0], to = mir_defs(producer)[0];
     if (from.kind != MIR_VIRTUAL || folder->function->units.items[from.value].size != from.size ||
         (unit_flags(folder, from) & UNIT_VARIABLE)) {
-        count_uses(folder, source, 1 - (int)folder->uses[source.value]);
+        count_uses(folder->uses, source, 1 - (int)folder->uses[source.value]);
         *inst = (MirInst){
             .opcode = MIR_COPY, .src_count = 1, .def_count = 1, .location = inst->location};
         mir_srcs(inst)[0] = mir_part(source, 0, source.size);
@@ -197,8 +197,8 @@ static void skip_copy(Folder *folder, MirInst *copy) {
     if (original.kind != MIR_VIRTUAL || original.bank != BANK_VGPR || original.modifiers)
         return;
     *source = original;
-    count_uses(folder, original, 1);
-    count_uses(folder, old, -1);
+    count_uses(folder->uses, original, 1);
+    count_uses(folder->uses, old, -1);
     remove_inst(folder, earlier);
 }
 
@@ -290,22 +290,29 @@ static MirInst *fold_inst(Folder *folder, MirInst *inst) {
     return inst;
 }
 
-static void count_all_uses(const Folder *folder, MirInstVector insts) {
+static void count_uses_in(uint32_t *uses, MirInstVector insts) {
     FOR_EACH (MirInst *, inst, insts)
         for (uint32_t i = 0; i < (*inst)->src_count; i++)
-            count_uses(folder, mir_srcs(*inst)[i], 1);
+            count_uses(uses, mir_srcs(*inst)[i], 1);
 }
 
-void machine_fold_operands(MirFunction *function, Arena *scratch) {
-    if (function->limit[BANK_AGPR] && !target_has(function->target, FEATURE_UNIFIED_AGPRS))
-        keep_accumulators_in_agprs(function, scratch);
-    Folder folder = {function, NEW_ARRAY(scratch, uint8_t, function->units.count),
-                     NEW_ARRAY(scratch, uint32_t, function->units.count),
-                     NEW_UNSET(scratch, Unit, function->units.count)};
-    FOR_EACH (MirBlock, block, function->blocks) {
-        count_all_uses(&folder, block->phis);
-        count_all_uses(&folder, block->insts);
+static uint32_t *count_all_uses(const MirFunction *function, Arena *scratch) {
+    uint32_t *uses = NEW_ARRAY(scratch, uint32_t, function->units.count);
+    FOR_EACH (const MirBlock, block, function->blocks) {
+        count_uses_in(uses, block->phis);
+        count_uses_in(uses, block->insts);
     }
+    return uses;
+}
+
+void machine_fold_operands(MirFunction *function, uint32_t *uses, Arena *scratch) {
+    if (function->limit[BANK_AGPR] && !target_has(function->target, FEATURE_UNIFIED_AGPRS)) {
+        keep_accumulators_in_agprs(function, scratch);
+        uses = NULL;
+    }
+    Folder folder = {function, NEW_ARRAY(scratch, uint8_t, function->units.count),
+                     uses ? uses : count_all_uses(function, scratch),
+                     NEW_UNSET(scratch, Unit, function->units.count)};
     FOR_EACH (const MirBlock, block, function->blocks) {
         FOR_EACH (MirInst *, inst, block->insts) {
             *inst = fold_inst(&folder, *inst);

@@ -4,7 +4,9 @@
 
 #include "mir/mir.h"
 
-void machine_remove_dead_code(MirFunction *function, Arena *scratch);
-void machine_fold_operands(MirFunction *function, Arena *scratch);
+// Returns how often each unit is then read, in an array from `arena`.
+uint32_t *machine_remove_dead_code(MirFunction *function, Arena *arena);
+// `uses` are those counts, which it changes; or null.
+void machine_fold_operands(MirFunction *function, uint32_t *uses, Arena *scratch);
 
 #endif
