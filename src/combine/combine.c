@@ -227,12 +227,11 @@ static IrValue narrow_word(Builder *builder, const IrInst *inst, uint64_t demand
 
 // The old instruction on the new operands. It has no wrap flags, since an operand's other bits may
 // have changed, and its uniformity is left to follow theirs.
-static inline IrInst with_new_operands(Combiner *combiner, const IrInst *old) {
+static inline void copy_with_new_operands(Combiner *combiner, const IrInst *old, IrInst *inst) {
     unsigned stale = (old->count ? IR_DIVERGENT : 0) | (old->op == IR_LOAD ? 0 : WRAP_FLAGS);
-    IrInst inst = {old->op, (uint16_t)(old->flags & ~stale), old->type, {old->aux}, old->count};
+    *inst = (IrInst){old->op, (uint16_t)(old->flags & ~stale), old->type, {old->aux}, old->count};
     for (uint32_t i = 0; i < old->count; i++)
-        inst.args[i] = made(combiner, old->args[i]);
-    return inst;
+        inst->args[i] = made(combiner, old->args[i]);
 }
 
 static IrValue combine_integer(Builder *builder, IrInst *inst, uint64_t demanded) {
@@ -260,7 +259,8 @@ static IrValue combine_pure(Combiner *combiner, IrValue value) {
         return combine_phi(combiner, old);
     if (old->count > IR_INLINE_OPERANDS || (old->op == IR_TUPLE && old->count > 2))
         return combine_list(combiner, old);
-    IrInst inst = with_new_operands(combiner, old);
+    IrInst inst;
+    copy_with_new_operands(combiner, old, &inst);
     uint64_t demanded = combiner->demanded[value];
     if (inst.type == IR_I32 || inst.type == IR_I64) {
         if (inst.op == IR_LOOSE || inst.op == IR_BOUNDED)
@@ -282,7 +282,8 @@ static IrValue combine_lone_effect(Combiner *combiner, IrValue value) {
     if (old->count > IR_INLINE_OPERANDS || old->op == IR_CALL || old->op == IR_ASM ||
         old->op == IR_RETURN)
         return combine_list(combiner, old);
-    IrInst inst = with_new_operands(combiner, old);
+    IrInst inst;
+    copy_with_new_operands(combiner, old, &inst);
     if (combiner->survey.sign_extends[value])
         inst.flags |= IR_NSW;
     return build_inst(&combiner->builder, &inst);

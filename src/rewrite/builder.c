@@ -77,11 +77,11 @@ static inline IrValue add_value(Builder *builder, const IrInst *inst, KnownBits 
     if (function->ir.insts.count == function->ir.insts.capacity)
         reserve_values(function, 1, builder->arena);
     IrValue value = function->ir.insts.count++;
-    IrInst *added = ir_inst(&function->ir, value);
-    memcpy(added, inst, offsetof(IrInst, block));
-    added->block = IR_NO_BLOCK;
-    added->next = 0;
-    added->location = builder->location;
+    // Field by field, since a wide load of what was just stored in parts stalls the processor.
+    *ir_inst(&function->ir, value) =
+        (IrInst){inst->op,    inst->flags, inst->type,
+                 {inst->aux}, inst->count, {inst->args[0], inst->args[1], inst->args[2]},
+                 IR_NO_BLOCK, 0,           builder->location};
     function->known[value] = known;
     function->uses[value] = 0;
     return value;
