@@ -352,37 +352,42 @@ typedef struct BusLoad {
     unsigned scalars, literals;
 } BusLoad;
 
-// A source is ready if it needs no instruction to fit it: it is a dword or a lane mask in a
-// register, or a dword's constant.
+// A source is ready if it is a lane mask, a dword or a low half that needs no instruction to fit
+// it, and takes in nothing but a sign.
 static inline bool take_if_ready(const Selector *selector, const Source *source, IsaOpcode opcode,
                                  IsaType type, MirOperand *operand, BusLoad *load) {
     IrValue value = source->value;
     unsigned modifiers = source->modifiers;
-    const IrInst *inst = inst_of(selector, value);
-    if (inst->op == IR_FNEG || inst->op == IR_FABS) {
+    bool is_half = type == TYPE_I16 || type == TYPE_F16;
+    if (!is_dword(type) && (is_half ? high_half_source(selector, value) != 0 : type != TYPE_MASK))
+        return false;
+    IrOp op = inst_of(selector, value)->op;
+    if (op == IR_FNEG || op == IR_FABS) {
+        if (is_half)
+            return false;
         Source folded = fold_signs(selector, *source, opcode, type);
         value = folded.value;
         modifiers = folded.modifiers;
-        inst = inst_of(selector, value);
+        op = inst_of(selector, value)->op;
     }
-    if (inst->op == IR_F32_FROM_F16 && (opcode == V_FMA_F32 || opcode == V_MAD_F32))
+    if (op == IR_F32_FROM_F16 && (opcode == V_FMA_F32 || opcode == V_MAD_F32))
         return false; // a mix instruction may do both
-    if (inst->op == IR_CONST || source->is_constant) {
-        *operand = mir_const(
-            (uint32_t)(value ? resolved(selector, from_value(value)).bits : source->bits));
+    if (op == IR_CONST || source->is_constant) {
+        uint64_t bits = value ? resolved(selector, from_value(value)).bits : source->bits;
+        *operand = mir_const(is_half ? (uint16_t)bits : (uint32_t)bits);
         operand->modifiers = (uint8_t)modifiers;
-        load->literals += !isa_is_inline_constant(selector->target, TYPE_I32, operand->value);
-        return is_dword(type);
+        load->literals += !isa_is_inline_constant(selector->target, type, operand->value);
+        return type != TYPE_MASK;
     }
     *operand = value ? selector->operands[value] : source->operand;
     operand->modifiers = (uint8_t)modifiers;
     if (operand->bank == BANK_VGPR)
-        return is_dword(type) && operand->size == 1;
+        return operand->size == 1;
     load->scalars++;
     if (operand->kind != MIR_VIRTUAL || operand->bank != BANK_SGPR)
         return false;
     return type == TYPE_MASK ? !selector->mir->units.items[operand->value].offset
-                             : is_dword(type) && operand->size == 1;
+                             : operand->size == 1;
 }
 
 // Most instructions can read their sources just as they are. Null if this one cannot.

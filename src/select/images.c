@@ -10,7 +10,7 @@ static bool is_in_capitals(const char *capitals, const char *name) {
 }
 
 // The row's name is the intrinsic's, in capitals.
-static IsaOpcode choose_row(const Selector *selector, const IrInst *access) {
+static IsaOpcode find_row(const Selector *selector, const IrInst *access) {
     static const char actions[][12] = {"load", "store", "get_resinfo", "sample", "gather4"};
     static const char options[][4] = {IR_IMAGE_OPTIONS};
     Buffer name = {.arena = selector->scratch};
@@ -25,6 +25,13 @@ static IsaOpcode choose_row(const Selector *selector, const IrInst *access) {
             return row;
     diag_fail(selector->scratch->diag, access->location, "%s is not supported on %s", name.items,
               selector->target->processor->name);
+}
+
+static IsaOpcode choose_row(Selector *selector, const IrInst *access) {
+    ImageRow *last = &selector->image_rows[access->image.action];
+    if (!last->opcode || last->options != access->image.options)
+        *last = (ImageRow){access->image.options, (uint16_t)find_row(selector, access)};
+    return last->opcode;
 }
 
 // Only a pixel shader has quads whose idle lanes must run too, for the others' derivatives.

@@ -147,7 +147,37 @@ static Call choose_row(const Selector *selector, const IrInst *inst) {
               selector->target->processor->name);
 }
 
-void require_encodable(const Selector *selector, const IrInst *call, const MirInst *inst) {
+// Of a virtual register, the check sees its place in its tuple, and which other operands name it.
+static bool operands_are_alike(const MirUnit *units, const MirInst *a, const MirInst *b,
+                               uint32_t index) {
+    MirOperand x = a->operands[index], y = b->operands[index];
+    if (x.kind != y.kind || x.size != y.size || x.bank != y.bank || x.modifiers != y.modifiers)
+        return false;
+    if (x.kind != MIR_VIRTUAL)
+        return x.value == y.value;
+    for (uint32_t i = 0; i < index; i++)
+        if ((a->operands[i].value == x.value) != (b->operands[i].value == y.value))
+            return false;
+    return units[x.value].offset % 4 == units[y.value].offset % 4;
+}
+
+// Whether the two differ only in the names of their registers.
+static bool are_alike(const MirFunction *function, const MirInst *a, const MirInst *b) {
+    if (a->opcode != b->opcode || a->form != b->form || a->flags != b->flags ||
+        a->def_count != b->def_count || a->src_count != b->src_count ||
+        memcmp(&a->fields, &b->fields, sizeof a->fields) != 0)
+        return false;
+    for (uint32_t i = 0; i < a->def_count + a->src_count; i++)
+        if (!operands_are_alike(function->units.items, a, b, i))
+            return false;
+    return true;
+}
+
+// Matrix instructions and samples come in long runs, and one check does for a run.
+void require_encodable(Selector *selector, const IrInst *call, const MirInst *inst) {
+    if (selector->last_checked && are_alike(selector->mir, inst, selector->last_checked))
+        return;
+    selector->last_checked = inst;
     const char *problem = mir_check_inst(selector->mir, inst);
     if (problem)
         diag_fail(selector->scratch->diag, call->location, "%s is not supported so on %s: %s",
@@ -414,24 +444,6 @@ static MirOperand with_sign_of_address(Selector *selector, MirOperand address) {
     return extended;
 }
 
-// Matrix instructions come in long runs that differ only in their registers, and one check does for
-// all.
-static bool are_alike(const Selector *selector, const MirInst *a, const MirInst *b) {
-    if (a->opcode != b->opcode || a->flags != b->flags ||
-        memcmp(&a->fields, &b->fields, sizeof a->fields) != 0)
-        return false;
-    const MirUnit *units = selector->mir->units.items;
-    for (uint32_t i = 0; i < a->def_count + a->src_count; i++) {
-        MirOperand x = a->operands[i], y = b->operands[i];
-        if (x.kind != y.kind || x.size != y.size || x.bank != y.bank ||
-            x.modifiers != y.modifiers ||
-            (x.kind == MIR_VIRTUAL ? (units[x.value].offset ^ units[y.value].offset) % 2
-                                   : x.value != y.value))
-            return false;
-    }
-    return true;
-}
-
 MirOperand select_machine_op(Selector *selector, const IrInst *inst) {
     Call call = choose_row(selector, inst);
     drop_zero_scales(selector, &call);
@@ -440,10 +452,7 @@ MirOperand select_machine_op(Selector *selector, const IrInst *inst) {
     if (ir_op_has(inst->op, OP_WRITES) && !is_transfer)
         selector->flags |= MIR_VOLATILE;
     const MirInst *made = emit_call(selector, &call);
-    if (!selector->checked_matrix || !are_alike(selector, made, selector->checked_matrix))
-        require_encodable(selector, inst, made);
-    if (mir_is(made, ISA_MATRIX))
-        selector->checked_matrix = made;
+    require_encodable(selector, inst, made);
     if (made->def_count && mir_defs(made)[0].bank == BANK_AGPR)
         return in_register(selector, from_operand(mir_defs(made)[0]), BANK_VGPR, legal_words(inst));
     if (made->opcode == S_BARRIER_SIGNAL_ISFIRST)

@@ -27,6 +27,11 @@ typedef struct Remembered {
 
 enum { REMEMBERED_COUNT = 128 };
 
+typedef struct ImageRow {
+    uint16_t options; // as IrImageAccess has them
+    uint16_t opcode;  // or 0
+} ImageRow;
+
 typedef struct Control Control;
 typedef struct Half Half;
 typedef struct PhiGroup PhiGroup;
@@ -51,14 +56,15 @@ typedef struct Selector {
     IrValue scc;     // the truth value that scc holds, if any
     uint32_t calls;  // so far: nothing is remembered across one
     MirOperand inputs[LEGAL_INPUT_COUNT];
-    MirOperand second_result;      // of the last vector instruction
-    MirOperand *results;           // of the last call or inline assembly
-    bool *is_in_tuple;             // of each value, once lds_pairs.c needs it
-    Half *halves;                  // likewise for halves.c
-    IrValue held_store;            // which goes out with the next one
-    uint8_t *whole_wave_marks;     // of each value, once whole_wave.c needs them
-    const MirInst *checked_matrix; // the last matrix instruction that was found to be encodable
-    bool selects_alone;            // no later value is selected together with this one
+    MirOperand second_result;                    // of the last vector instruction
+    MirOperand *results;                         // of the last call or inline assembly
+    bool *is_in_tuple;                           // of each value, once lds_pairs.c needs it
+    Half *halves;                                // likewise for halves.c
+    IrValue held_store;                          // which goes out with the next one
+    uint8_t *whole_wave_marks;                   // of each value, once whole_wave.c needs them
+    const MirInst *last_checked;                 // by require_encodable
+    ImageRow image_rows[IMAGE_GATHERS_FOUR + 1]; // the last that was found for each action
+    bool selects_alone; // no later value is selected together with this one
     Remembered remembered[REMEMBERED_COUNT];
 } Selector;
 
@@ -186,8 +192,9 @@ MirOperand select_image_access(Selector *selector, const IrInst *access);
 // machine_ops.c
 MirOperand select_machine_op(Selector *selector, const IrInst *inst);
 void set_m0(Selector *selector, IrValue value);
-// Refuses an intrinsic whose constants make no instruction of this processor.
-void require_encodable(const Selector *selector, const IrInst *call, const MirInst *inst);
+// Refuses an intrinsic whose constants make no instruction of this processor. The instruction must
+// be complete.
+void require_encodable(Selector *selector, const IrInst *call, const MirInst *inst);
 
 // stack_buffer.c
 MirOperand select_stack_address(Selector *selector, const IrInst *inst);
