@@ -26,7 +26,7 @@ set_target_properties(gfxc_wrap PROPERTIES OUTPUT_NAME gfxc-wrap C_VISIBILITY_PR
 set_source_files_properties(wrap/comgr/preload.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")
 
 function(add_stand_in target folder name)
-  add_executable(${target} wrap/clang/tool.c ${ARGN})
+  add_executable(${target} wrap/clang/tool.c tools/launcher/launcher.c ${ARGN})
   target_link_libraries(${target} PRIVATE gfxc_wrap_module)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name}
                                              RUNTIME_OUTPUT_DIRECTORY ${wrap_folder}/${folder})
@@ -41,7 +41,8 @@ foreach(config gfxc.cfg amdgcn-amd-amdhsa.cfg optimize/gfxc.cfg optimize/amdgcn-
   configure_file(wrap/config/${config} ${wrap_folder}/${config} COPYONLY)
 endforeach()
 
-add_executable(gfxc-wrap wrap/gfxc-wrap.c)
+add_executable(gfxc-wrap wrap/gfxc-wrap.c tools/launcher/launcher.c)
+target_include_directories(gfxc-wrap PRIVATE tools)
 target_link_libraries(gfxc-wrap PRIVATE gfxc_wrap)
 target_compile_definitions(gfxc-wrap PRIVATE _GNU_SOURCE)
 add_dependencies(gfxc-wrap gfxc_offload_lld gfxc_device_lld gfxc_linker_wrapper)

@@ -1,18 +1,16 @@
 // gfxc-sim: runs a command with the driver of a virtual AMD GPU preloaded.
 #include "gfxc/emulator.h"
 #include "gfxc/gfxc.h"
+#include "launcher/launcher.h"
 #include "library.h"
 
 #include <errno.h>
 #include <getopt.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-// The last two are the shell's.
-enum { STATUS_ERROR = 1, STATUS_USAGE = 2, STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
+const char launcher_name[] = "gfxc-sim";
 
 static const char usage[] =
     "usage: gfxc-sim -mcpu=CPU [OPTION]... COMMAND [ARGUMENT]...\n"
@@ -36,25 +34,6 @@ typedef struct Options {
     const char *cpu, *threads, *limit, *stats, *model;
     bool strict, unchecked, deterministic;
 } Options;
-
-__attribute__((format(printf, 2, 3))) static _Noreturn void fail(int status, const char *format,
-                                                                 ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    fputs("gfxc-sim: error: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
-    va_end(arguments);
-    exit(status);
-}
-
-static const char *checked_count(const char *option, const char *text, unsigned long long most) {
-    errno = 0;
-    unsigned long long count = strtoull(text, NULL, 10);
-    if (text[strspn(text, "0123456789")] || errno || count < 1 || count > most)
-        fail(STATUS_USAGE, "%s needs a number from 1 to %llu, not '%s'", option, most, text);
-    return text;
-}
 
 static Options parse_options(int argc, char **argv) {
     static const struct option known[] = {{"mcpu", required_argument, NULL, 'c'},
@@ -99,48 +78,11 @@ static Options parse_options(int argc, char **argv) {
     return options;
 }
 
-// A null value removes what an outer gfxc-sim may have set.
-static void set_variable(const char *name, const char *value) {
-    if ((value ? setenv(name, value, true) : unsetenv(name)) != 0)
-        fail(STATUS_ERROR, "cannot set %s: %s", name, strerror(errno));
-}
-
-// The command may change its folder.
-static void set_path(const char *name, const char *path) {
-    char *whole = path ? realpath(path, NULL) : NULL;
-    if (path && !whole)
-        fail(STATUS_ERROR, "cannot find %s: %s", path, strerror(errno));
-    set_variable(name, whole);
-    free(whole);
-}
-
-// The library goes last, since a sanitizer's must be the first.
-static void preload_driver(void) {
-    const char *earlier = getenv("LD_PRELOAD");
-    char *library = realpath(gfxc_sim_library_path(), NULL), *list;
-    if (!library ||
-        asprintf(&list, "%s%s%s", earlier ? earlier : "", earlier ? ":" : "", library) < 0)
-        fail(STATUS_ERROR, "cannot preload %s: %s", gfxc_sim_library_path(), strerror(errno));
-    if (strpbrk(library, " :"))
-        fail(STATUS_ERROR, "cannot preload %s: LD_PRELOAD takes no path with a space or a colon",
-             library);
-    set_variable("LD_PRELOAD", list);
-    free(library);
-    free(list);
-}
-
 static void offer_model(const Options *options) {
     if (!gfxc_sim_write_topology(options->cpu, options->model))
         fail(STATUS_ERROR, "cannot write the topology in %s: %s", options->model, strerror(errno));
-    set_path("HSA_MODEL_TOPOLOGY", options->model);
-    set_path("HSA_MODEL_LIB", gfxc_sim_library_path());
-}
-
-// Each of the command's processes appends to it.
-static void empty_file(const char *path) {
-    FILE *file = fopen(path, "w");
-    if (!file || fclose(file) != 0)
-        fail(STATUS_ERROR, "cannot write %s: %s", path, strerror(errno));
+    set_variable("HSA_MODEL_TOPOLOGY", absolute_path(options->model));
+    set_variable("HSA_MODEL_LIB", absolute_path(gfxc_sim_library_path()));
 }
 
 int main(int argc, char **argv) {
@@ -148,10 +90,9 @@ int main(int argc, char **argv) {
     if (options.model)
         offer_model(&options);
     else
-        preload_driver();
-    if (options.stats)
-        empty_file(options.stats);
-    set_path(SETTING_STATS, options.stats);
+        preload_library(absolute_path(gfxc_sim_library_path()));
+    // Nothing stays of what an outer gfxc-sim has set.
+    set_variable(SETTING_STATS, options.stats ? start_shared_file(options.stats) : NULL);
     set_variable(SETTING_CPU, options.cpu);
     set_variable(SETTING_THREADS, options.threads);
     set_variable(SETTING_DETERMINISTIC, options.deterministic ? "1" : NULL);
@@ -164,7 +105,5 @@ int main(int argc, char **argv) {
     set_variable("HSA_SVM_GUARD_PAGES", "256");
     // People set this for a real GPU. It would give the virtual one another processor's code.
     set_variable("HSA_OVERRIDE_GFX_VERSION", NULL);
-    execvp(argv[optind], argv + optind);
-    fail(errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN, "cannot run %s: %s", argv[optind],
-         strerror(errno));
+    become_command(argv + optind);
 }

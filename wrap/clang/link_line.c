@@ -84,6 +84,10 @@ static size_t count_words(char **words) {
     return count;
 }
 
+static const char *after(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
 // Splits the text in place, by GNU's rules: quotes group, and a backslash takes the next character
 // as it is. Returns where the next word goes.
 static char **split_words(char *text, char **word) {
@@ -107,6 +111,7 @@ static char **split_words(char *text, char **word) {
 }
 
 char **expand_response_files(char **words) {
+    static const char mark[] = "\xef\xbb\xbf"; // of the byte order
     size_t count = count_words(words), most = count;
     char **texts = allocate(count + 1, sizeof *texts);
     for (size_t i = 0; i < count; i++) {
@@ -115,22 +120,18 @@ char **expand_response_files(char **words) {
         size_t size;
         const char *data = read_file(words[i] + 1, INT32_MAX, &size);
         if (!data)
-            fail("cannot read %s: %s", words[i] + 1, strerror(errno));
+            fail(STATUS_ERROR, "cannot read %s: %s", words[i] + 1, strerror(errno));
         texts[i] = formatted("%.*s", (int)size, data);
         most += size;
     }
     char **expanded = allocate(most + 1, sizeof *expanded), **next = expanded;
     for (size_t i = 0; i < count; i++) {
         if (texts[i])
-            next = split_words(texts[i], next);
+            next = split_words(texts[i] + (after(texts[i], mark) ? strlen(mark) : 0), next);
         else
             *next++ = words[i];
     }
     return expanded;
-}
-
-static const char *after(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
 }
 
 // Finds the flag at `**word` and its value, and moves on if that is the next word. Null if the flag

@@ -3,20 +3,15 @@
 // The host's linker is already chosen, and is named by its path.
 #include "tool.h"
 
-#include <errno.h>
 #include <libgen.h>
 #include <stdlib.h>
-#include <string.h>
 
 int main(int argc, char **argv) {
     (void)argc;
-    char *self = realpath("/proc/self/exe", NULL);
+    const char *folder = dirname(dirname(absolute_path("/proc/self/exe")));
     const char *earlier = getenv("COMPILER_PATH");
-    if (!self || setenv("COMPILER_PATH",
-                        formatted("%s/device%s%s", dirname(dirname(self)), earlier ? ":" : "",
-                                  earlier ? earlier : ""),
-                        1) != 0)
-        fail("cannot set COMPILER_PATH: %s", strerror(errno));
+    set_variable("COMPILER_PATH",
+                 formatted("%s/device%s%s", folder, earlier ? ":" : "", earlier ? earlier : ""));
     argv[0] = find_real_tool(argv[0]);
-    become_tool(argv);
+    become_command(argv);
 }

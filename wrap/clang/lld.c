@@ -34,10 +34,10 @@ static int fall_back(const Module *module, char **argv) {
     double start = seconds_now();
     pid_t child = fork();
     if (child == 0)
-        become_tool(argv);
+        become_command(argv);
     int status;
     if (child < 0 || waitpid(child, &status, 0) < 0)
-        fail("cannot run LLVM's %s: %s", argv[0], strerror(errno));
+        fail(STATUS_ERROR, "cannot run LLVM's %s: %s", argv[0], strerror(errno));
     account_for(module, status == 0 ? OUTCOME_LLVM : OUTCOME_FAILED, seconds_now() - start);
     return status == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
@@ -66,6 +66,6 @@ int main(int argc, char **argv) {
     const void *code = gfxc_result_output(result, &size);
     let_writes_fail();
     if (!write_file(line.output, code, size))
-        fail("cannot write %s: %s", line.output, strerror(errno));
+        fail(STATUS_ERROR, "cannot write %s: %s", line.output, strerror(errno));
     return EXIT_SUCCESS;
 }

@@ -1,36 +1,15 @@
 #include "tool.h"
 
-#include <errno.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-void fail(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    fputs("gfxc-wrap: error: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
-    va_end(arguments);
-    exit(EXIT_FAILURE);
-}
-
-char *formatted(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    char *text;
-    if (vasprintf(&text, format, arguments) < 0)
-        fail("out of memory");
-    va_end(arguments);
-    return text;
-}
+const char launcher_name[] = "gfxc-wrap";
 
 void *allocate(size_t count, size_t size) {
     void *memory = calloc(count, size);
     if (!memory)
-        fail("out of memory");
+        fail(STATUS_ERROR, "out of memory");
     return memory;
 }
 
@@ -43,9 +22,4 @@ char *find_real_tool(const char *stand_in) {
             return beside;
     }
     return formatted("%s", name);
-}
-
-void become_tool(char **argv) {
-    execvp(argv[0], argv);
-    fail("cannot run LLVM's %s: %s", argv[0], strerror(errno));
 }
