@@ -135,6 +135,14 @@ def whole_wave_writes(size: int) -> Lines:
             yield line
 
 
+def whole_wave_regions(size: int) -> Lines:
+    for i in range(size):
+        yield f"%all{i} = call i32 @llvm.amdgcn.set.inactive.i32(i32 %v{i}, i32 0)"
+        yield f"%sum{i} = add i32 %all{i}, %n"
+        yield f"%v{i + 1} = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %sum{i})"
+    yield f"store i32 %v{size}, ptr addrspace(1) %mine"
+
+
 def state_machine(size: int) -> Lines:
     """Each state goes to the next or to a far one, so the loops have many entries."""
     far = [(7 * i + 3) % size for i in range(size)]
@@ -186,6 +194,7 @@ SHAPES: dict[str, tuple[Callable[[int], Lines], int]] = {
     "accesses that may alias": (lambda size: kernel(aliasing_accesses(size)), 100_000),
     "divergent branches": (lambda size: kernel(divergent_branches(size)), 100_000),
     "whole-wave writes in branches": (lambda size: kernel(whole_wave_writes(size)), 50_000),
+    "whole-wave regions": (lambda size: kernel(whole_wave_regions(size)), 20_000),
     "live values": (lambda size: kernel(live_values(size)), 10_000),
     "branches under 200 values": (lambda size: kernel(values_over_branches(size, 200)), 20_000),
     "branches under 600 values": (lambda size: kernel(values_over_branches(size, 600)), 20_000),

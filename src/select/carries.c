@@ -28,6 +28,8 @@ static bool is_word(Selector *selector, IrValue value, Source word) {
 
 // The operation after `value` that gives the carry of these three, or 0.
 static IrValue find_carry(Selector *selector, IrValue value, Source a, Source b, IrValue carry_in) {
+    if (selector->selects_alone)
+        return 0;
     for (unsigned met = 0; value && met < REACH; value = inst_of(selector, value)->next, met++) {
         const IrInst *inst = inst_of(selector, value);
         if (legal_has_effect(inst) && inst->op != IR_STORE)

@@ -6,11 +6,17 @@
 // The SGPRs that it takes: those that a callee need not save, less the stack's resource.
 enum { FIRST_SGPR = 4, END_SGPR = 30 };
 
+// What a region knows of a unit. The table outlasts the region, so that none pays for all of it.
+typedef struct SealedUnit {
+    uint32_t region;   // that the rest is about
+    uint32_t last_use; // the position of its last read or write, from 1 on
+    uint16_t reg;      // plus one
+    bool is_known;     // it has been written, or brought in
+} SealedUnit;
+
 typedef struct Sealer {
     Selector *selector;
     const SealedRegion *region;
-    uint32_t *last_uses; // of each unit: the position of its last read or write, from 1 on
-    uint16_t *registers; // of each unit, plus one
     uint32_t
         free_from[REG_HIGH_VGPR0]; // the position from which each register may be written again
     uint64_t written[REG_HIGH_VGPR0 / 64];
@@ -27,6 +33,17 @@ SealedRegion start_sealed_region(Selector *selector) {
 static _Noreturn void refuse_region(const Sealer *sealer, const char *why) {
     diag_fail(sealer->selector->scratch->diag, sealer->selector->location,
               "whole-wave mode is not supported here: %s", why);
+}
+
+// No two regions have the same count of calls.
+static SealedUnit *unit_at(const Sealer *sealer, uint32_t number) {
+    Selector *selector = sealer->selector;
+    while (selector->sealed_units.count <= number)
+        PUSH(selector->scratch, selector->sealed_units, (SealedUnit){0});
+    SealedUnit *unit = &selector->sealed_units.items[number];
+    if (unit->region != selector->calls)
+        *unit = (SealedUnit){selector->calls};
+    return unit;
 }
 
 static bool are_free(const Sealer *sealer, unsigned first, unsigned count, uint32_t position) {
@@ -60,15 +77,15 @@ static void assign_tuple(Sealer *sealer, MirOperand operand, uint32_t position) 
     MirUnit unit = sealer->selector->mir->units.items[operand.value];
     uint32_t start = operand.value - unit.offset, last = position;
     for (unsigned i = 0; i < unit.size; i++)
-        last = MAX(last, sealer->last_uses[start + i]);
+        last = MAX(last, unit_at(sealer, start + i)->last_use);
     MirOperand registers = take_registers(sealer, unit.bank, unit.size, position, last);
     for (unsigned i = 0; i < unit.size; i++)
-        sealer->registers[start + i] = (uint16_t)(registers.value + i + 1);
+        unit_at(sealer, start + i)->reg = (uint16_t)(registers.value + i + 1);
 }
 
 static MirOperand physical(const Sealer *sealer, MirOperand operand) {
     if (operand.kind == MIR_VIRTUAL) {
-        operand.value = sealer->registers[operand.value] - 1u;
+        operand.value = unit_at(sealer, operand.value)->reg - 1u;
         operand.kind = MIR_PHYSICAL;
     }
     return operand;
@@ -119,15 +136,15 @@ static void bring_in(Sealer *sealer, MirOperand dword, MirInstVector *broadcasts
 
 static MirInstVector bring_in_inputs(Sealer *sealer, MirInstVector body) {
     MirInstVector broadcasts = {0};
-    bool *is_known = NEW_ARRAY(sealer->selector->scratch, bool, sealer->selector->mir->units.count);
     FOR_EACH (MirInst *, item, body) {
         const MirInst *inst = *item;
         for (uint32_t i = inst->def_count + inst->src_count; i-- > 0;) {
             MirOperand operand = inst->operands[i];
             for (unsigned part = 0; operand.kind == MIR_VIRTUAL && part < operand.size; part++) {
-                bool is_input = i >= inst->def_count && !is_known[operand.value + part];
-                is_known[operand.value + part] = true;
-                if (is_input && !sealer->registers[operand.value])
+                bool is_input =
+                    i >= inst->def_count && !unit_at(sealer, operand.value + part)->is_known;
+                unit_at(sealer, operand.value + part)->is_known = true;
+                if (is_input && !unit_at(sealer, operand.value)->reg)
                     assign_tuple(sealer, operand, 0);
                 if (is_input)
                     bring_in(sealer, mir_part(operand, part, 1), &broadcasts);
@@ -140,7 +157,7 @@ static MirInstVector bring_in_inputs(Sealer *sealer, MirInstVector body) {
 // No result shares a register with a source, so a tied one is copied first.
 static void seal_inst(Sealer *sealer, MirInst *inst, uint32_t position) {
     for (const MirOperand *def = mir_defs(inst); def < mir_srcs(inst); def++) {
-        if (def->kind == MIR_VIRTUAL && !sealer->registers[def->value])
+        if (def->kind == MIR_VIRTUAL && !unit_at(sealer, def->value)->reg)
             assign_tuple(sealer, *def, position);
         else if (def->kind == MIR_PHYSICAL && def->value <= REG_M0)
             mir_add_registers(sealer->written, def, 1);
@@ -180,7 +197,7 @@ static void emit_statement(Sealer *sealer) {
 }
 
 MirOperand finish_sealed_region(Selector *selector, const SealedRegion *region, MirOperand result) {
-    uint32_t count = selector->insts.count - region->first, units = selector->mir->units.count;
+    uint32_t count = selector->insts.count - region->first;
     MirInstVector body = {arena_copy(selector->scratch, selector->insts.items + region->first,
                                      count * sizeof(MirInst *)),
                           count, count};
@@ -188,14 +205,12 @@ MirOperand finish_sealed_region(Selector *selector, const SealedRegion *region, 
     selector->flags = 0;
     selector->scc = 0;
     selector->calls++;
-    Sealer sealer = {selector, region, NEW_ARRAY(selector->scratch, uint32_t, units),
-                     NEW_ARRAY(selector->scratch, uint16_t, units),
-                     .text.arena = selector->mir->arena};
+    Sealer sealer = {selector, region, .text.arena = selector->mir->arena};
     for (uint32_t at = 0; at < count; at++)
         for (uint32_t i = 0; i < body.items[at]->def_count + body.items[at]->src_count; i++)
             if (body.items[at]->operands[i].kind == MIR_VIRTUAL)
-                sealer.last_uses[body.items[at]->operands[i].value] = at + 1;
-    sealer.last_uses[result.value] = count + 1;
+                unit_at(&sealer, body.items[at]->operands[i].value)->last_use = at + 1;
+    unit_at(&sealer, result.value)->last_use = count + 1;
     MirInstVector broadcasts = bring_in_inputs(&sealer, body);
     seal_inst(&sealer, body.items[0], 1);
     FOR_EACH (MirInst *, move, broadcasts)

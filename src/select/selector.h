@@ -51,13 +51,14 @@ typedef struct Selector {
     IrValue scc;     // the truth value that scc holds, if any
     uint32_t calls;  // so far: nothing is remembered across one
     MirOperand inputs[LEGAL_INPUT_COUNT];
-    MirOperand second_result;  // of the last vector instruction
-    MirOperand *results;       // of the last call or inline assembly
-    bool *is_in_tuple;         // of each value, once lds_pairs.c needs it
-    Half *halves;              // likewise for halves.c
-    IrValue held_store;        // which goes out with the next one
-    uint8_t *whole_wave_marks; // of each value, once whole_wave.c needs them
-    bool selects_alone;        // no later value is selected together with this one
+    MirOperand second_result;               // of the last vector instruction
+    MirOperand *results;                    // of the last call or inline assembly
+    bool *is_in_tuple;                      // of each value, once lds_pairs.c needs it
+    Half *halves;                           // likewise for halves.c
+    IrValue held_store;                     // which goes out with the next one
+    uint8_t *whole_wave_marks;              // of each value, once whole_wave.c needs them
+    VECTOR(struct SealedUnit) sealed_units; // sealed_region.c's, for all regions in turn
+    bool selects_alone;                     // no later value is selected together with this one
     Remembered remembered[REMEMBERED_COUNT];
 } Selector;
 

@@ -116,26 +116,26 @@ MirOperand select_whole_wave(Selector *selector, IrValue root) {
     if (!selector->whole_wave_marks)
         selector->whole_wave_marks = mark_inactive_reads(selector);
     IndexVector slice = find_slice(selector, root);
-    MirOperand *outside = selector->operands;
-    selector->operands = arena_copy(selector->scratch, outside,
-                                    selector->function->ir.insts.count * sizeof *outside);
+    MirOperand *outside = NEW_UNSET(selector->scratch, MirOperand, slice.count);
     SealedRegion region = start_sealed_region(selector);
-    FOR_EACH (const IrValue, value, slice) {
-        if (inst_of(selector, *value)->op == IR_SET_INACTIVE)
-            PUSH(selector->scratch, region.per_lane_inputs, outside[*value].value);
-        selector->operands[*value] = (MirOperand){0};
+    for (uint32_t i = 0; i < slice.count; i++) {
+        outside[i] = selector->operands[slice.items[i]];
+        selector->operands[slice.items[i]] = (MirOperand){0};
+        if (inst_of(selector, slice.items[i])->op == IR_SET_INACTIVE)
+            PUSH(selector->scratch, region.per_lane_inputs, outside[i].value);
     }
     MirOperand lanes = new_mask(selector);
     emit_alu_to(selector, lanes, MASK_OP(selector, S_OR_SAVEEXEC), 0,
                 (Source[]){from_bits(UINT64_MAX)});
     selector->selects_alone = true;
-    FOR_EACH (const IrValue, value, slice)
-        if (!selector->operands[*value].kind)
-            selector->operands[*value] = select_in_region(selector, *value, outside[*value], lanes);
+    for (uint32_t i = 0; i < slice.count; i++)
+        selector->operands[slice.items[i]] =
+            select_in_region(selector, slice.items[i], outside[i], lanes);
     selector->selects_alone = false;
     emit_alu_to(selector, exec_mask(selector), MASK_OP(selector, S_MOV), 0,
                 (Source[]){from_operand(lanes)});
     MirOperand result = selector->operands[root];
-    selector->operands = outside;
+    for (uint32_t i = 0; i < slice.count; i++)
+        selector->operands[slice.items[i]] = outside[i];
     return finish_sealed_region(selector, &region, result);
 }

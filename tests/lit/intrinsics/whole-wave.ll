@@ -5,6 +5,24 @@
 ; RUN: %run-everywhere callee.ll "gfx900 gfx942 gfx1100 gfx1250" 4 --strict --grid 4 --block 4
 ; RUN: not gfxc -mcpu=gfx942 unset.ll 2>&1 | FileCheck %s --check-prefix=ERROR
 ; ERROR: unset.ll:{{[0-9]+}}:13: error: {{.*}}set.inactive
+; RUN: %run-everywhere carries.ll "gfx900 gfx942 gfx1100" 4 --strict --grid 4 --block 4
+
+;--- carries.ll
+; The region's sum has a carry that only code after the region uses.
+; CHECK: -2 -1 1 2
+define amdgpu_kernel void @carries(ptr addrspace(1) %out) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %whole = call i32 @llvm.amdgcn.set.inactive.i32(i32 %id, i32 0)
+  %sum = add i32 %whole, -2
+  %result = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %sum)
+  %pair = call { i32, i1 } @llvm.uadd.with.overflow.i32(i32 %whole, i32 -2)
+  %carry = extractvalue { i32, i1 } %pair, 1
+  %one = zext i1 %carry to i32
+  %total = add i32 %result, %one
+  %place = getelementptr i32, ptr addrspace(1) %out, i32 %id
+  store i32 %total, ptr addrspace(1) %place
+  ret void
+}
 
 ;--- scan.ll
 ; The odd lanes sum id + 1 over themselves and the odd lanes before. The even ones keep -id meanwhile.
