@@ -70,6 +70,12 @@ static void drop_repeated_groups(Resolver *resolver, uint32_t index) {
     }
 }
 
+// llc's kernel is weak, and runs the constructors of all of llc's objects. gfxc's is strong, and
+// runs only those of its own module, so the others would be lost.
+static bool runs_constructors(String name) {
+    return string_is(name, "amdgcn.device.init") || string_is(name, "amdgcn.device.fini");
+}
+
 static void mention(Resolver *resolver, uint32_t file, uint32_t index) {
     const LinkFile *files = resolver->result.files;
     const ObjectSymbol *symbol = &files[file].object.symbols.items[index];
@@ -78,6 +84,12 @@ static void mention(Resolver *resolver, uint32_t file, uint32_t index) {
     if (strength == STRONG && name->strength == STRONG)
         diag_fail(resolver->result.arena->diag, symbol->location, "'%.*s' is already defined in %s",
                   STRING_ARGS(symbol->name), files[name->file].name);
+    if (strength && name->strength && (strength == STRONG || name->strength == STRONG) &&
+        runs_constructors(symbol->name))
+        diag_fail(resolver->result.arena->diag, symbol->location,
+                  "global constructors or destructors can't be linked with those of %s, since gfxc "
+                  "compiled only one of the two",
+                  files[name->file].name);
     bool is_larger = strength == COMMON && name->strength == COMMON &&
                      symbol->size > files[name->file].object.symbols.items[name->symbol].size;
     if (!name->is_mentioned || strength > name->strength || is_larger) {
