@@ -45,7 +45,6 @@ def _buffer(tensor: Any) -> Field:
     size = storage.data_ptr() + storage.nbytes() - tensor.data_ptr()
     if not tensor.data_ptr() or size <= 0:
         return None
-    size += -size % 4  # A 16-bit atomic works on its whole dword, for which malloc leaves room.
     return np.ctypeslib.as_array((ctypes.c_uint8 * size).from_address(tensor.data_ptr()))
 
 

@@ -53,6 +53,7 @@ typedef enum Suspicion {
     SUSPECT_BYTE_FLOAT,
     SUSPECT_OP_SEL,
     SUSPECT_CONSTANT,
+    SUSPECT_M0_RESULT,
     SUSPECT_TENSORS,
     SUSPECT_TRANSFER_REPLAY,
     SUSPECT_SYSTEM_STORE,
@@ -267,6 +268,8 @@ const char *emu_describe(Machine *machine, const Step *step);
 
 // execute/prepare.c
 Step *emu_decode(Wave *wave);
+// Returns the instruction's size in bytes, or 0 if there is none.
+unsigned emu_decode_at(const Machine *machine, uint32_t offset, IsaInst inst[2]);
 // The step with M0 added to the registers that it indexes.
 const Step *emu_resolve_indices(Wave *wave, const Step *step);
 

@@ -31,6 +31,11 @@ def product(a, b, out):
 
 
 @triton.jit
+def add_one(out, SIZE: tl.constexpr):
+    tl.atomic_add(out + tl.arange(0, 4), 1.0, tl.arange(0, 4) < SIZE)
+
+
+@triton.jit
 def take_turns(turn, order):
     """The last program goes first."""
     own = tl.num_programs(0) - 1 - tl.program_id(0)
@@ -79,6 +84,13 @@ class Device(unittest.TestCase):
         turn, order = torch.zeros(1, dtype=torch.int32), torch.zeros(12, dtype=torch.int32)
         take_turns[(12,)](turn, order)
         self.assertEqual(order.tolist(), [*reversed(range(12))])
+
+    def test_atomics_on_an_odd_number_of_halves(self):
+        for cpu in "gfx942", "gfx1100":
+            gfxc.emulate_in_triton(cpu, strict=True)
+            out = torch.zeros(3, dtype=torch.float16)
+            add_one[(5,)](out, 3)
+            self.assertEqual(out.tolist(), [5, 5, 5])
 
     def test_an_overrun_is_a_fault(self):
         gfxc.emulate_in_triton("gfx1100")

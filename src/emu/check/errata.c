@@ -77,6 +77,11 @@ static void check_wide_shift(Wave *wave, const Step *step) {
     emu_caution(wave, SUSPECT_LAST_VGPR, "erratum: %s", problem);
 }
 
+bool emu_reads_lane_into_m0(const IsaInst *inst) {
+    return (inst->opcode == V_READFIRSTLANE_B32 || inst->opcode == V_READLANE_B32) &&
+           inst->defs[0].reg == REG_M0;
+}
+
 void emu_check_errata(Wave *wave, const Step *step) {
     const Target *target = &wave->machine->target;
     const IsaInst *inst = step->inst;
@@ -88,6 +93,8 @@ void emu_check_errata(Wave *wave, const Step *step) {
         check_shared_source(wave, inst);
     if (inst->form == FORM_DUAL_X && target_has(target, FEATURE_LONG_PAIR_BUG))
         check_wide_pair(wave, inst);
+    if (emu_reads_lane_into_m0(inst))
+        emu_caution(wave, SUSPECT_M0_RESULT, "erratum: only the scalar unit is sure to write m0");
     switch (step_opcode(step)) {
     case V_LSHLREV_B64:
     case V_LSHRREV_B64:

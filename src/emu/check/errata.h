@@ -10,5 +10,6 @@ void emu_check_errata(Wave *wave, const Step *step);
 // Whether hardware hands srcs[index] an inline constant in other bits than its type suggests.
 bool emu_has_odd_constant(const Target *target, const IsaInst *inst, unsigned index);
 uint32_t emu_odd_constant(const Target *target, const IsaInst *inst, unsigned index);
+bool emu_reads_lane_into_m0(const IsaInst *inst);
 
 #endif

@@ -3,6 +3,7 @@
 // Time is a count of releases. Each wave has a vector clock: for every wave, the time up to which
 // that one's accesses are ordered before its own next one.
 #include "emu/check/races.h"
+#include "emu/check/spin_reads.h"
 #include "emu/execute/vectorized.h"
 
 enum { MAX_WAVES = 32, CHANNEL_BITS = 6, DWORD = 4, LARGEST_CELL_LOG2 = 4 };
@@ -146,6 +147,22 @@ static inline void note_read(Cell *cell, Visit visit) {
     cell->reads[0] = visit;
 }
 
+// Whether this access and an earlier one are a spin loop's load and the store that it waits for.
+// If so the word is atomic from now on, and what the storing wave has done is released.
+static bool becomes_flag(Wave *wave, uint32_t address, Cell *cell, Visit visit, Visit earlier) {
+    Machine *machine = wave->machine;
+    Visit load = visit.touch == TOUCH_READ ? visit : earlier;
+    Visit store = visit.touch == TOUCH_READ ? earlier : visit;
+    if (load.touch != TOUCH_READ || !emu_is_spin_read(machine, load.offset))
+        return false;
+    emu_release(&machine->waves[store.wave], address);
+    if (visit.touch == TOUCH_READ)
+        emu_acquire(wave, address);
+    store.touch = TOUCH_ATOMIC;
+    *cell = (Cell){store};
+    return true;
+}
+
 // An atomic load or store is a plain instruction. So one is taken for atomic where it meets an
 // atomic instruction, but for the write that gives such a word its first value.
 static inline void visit_cell(Wave *wave, int lane, uint32_t address, Cell *cell, Touch touch) {
@@ -165,15 +182,22 @@ static inline void visit_cell(Wave *wave, int lane, uint32_t address, Cell *cell
         return;
     }
     if (touch != TOUCH_REWRITE && is_unordered(races, &cell->write, number) &&
-        (touch == TOUCH_WRITE || !(cell->rewriters >> number & 1)))
+        (touch == TOUCH_WRITE || !(cell->rewriters >> number & 1))) {
+        if (becomes_flag(wave, address, cell, visit, cell->write))
+            return;
         report(wave, lane, address, touch, &cell->write);
+    }
     if (touch == TOUCH_READ || touch == TOUCH_REWRITE) {
         note_read(cell, visit);
         return;
     }
-    for (unsigned i = 0; i < COUNT_OF(cell->reads); i++)
-        if (touch == TOUCH_WRITE && is_unordered(races, &cell->reads[i], number))
-            report(wave, lane, address, touch, &cell->reads[i]);
+    for (unsigned i = 0; i < COUNT_OF(cell->reads); i++) {
+        if (touch != TOUCH_WRITE || !is_unordered(races, &cell->reads[i], number))
+            continue;
+        if (becomes_flag(wave, address, cell, visit, cell->reads[i]))
+            return;
+        report(wave, lane, address, touch, &cell->reads[i]);
+    }
     *cell = (Cell){visit};
 }
 

@@ -178,8 +178,9 @@ static bool is_code(const Machine *machine, uint32_t offset) {
     return segment && segment->executable;
 }
 
-// Returns the instruction's size in bytes, or 0 if there is none.
-static unsigned decode_at(const Machine *machine, uint32_t offset, IsaInst inst[2]) {
+unsigned emu_decode_at(const Machine *machine, uint32_t offset, IsaInst inst[2]) {
+    if (!is_code(machine, offset))
+        return 0;
     uint32_t words[ISA_MAX_WORDS];
     size_t count = MIN((emu_segment_at(machine->code, offset, 4)->end - offset) / 4, ISA_MAX_WORDS);
     memcpy(words, machine->code->image + offset, count * 4);
@@ -190,7 +191,7 @@ static void decode_bytes(Wave *wave, Step *step) {
     const Machine *machine = wave->machine;
     if (!is_code(machine, wave->offset))
         emu_fault(wave, NO_LANE, "the wave has run out of the code");
-    step->size = (uint8_t)decode_at(machine, wave->offset, step->inst);
+    step->size = (uint8_t)emu_decode_at(machine, wave->offset, step->inst);
     uint32_t first;
     memcpy(&first, machine->code->image + wave->offset, sizeof first);
     if (!step->size)
@@ -201,7 +202,7 @@ static void decode_bytes(Wave *wave, Step *step) {
 static bool is_followed_by_jump(const Machine *machine, const Step *step) {
     IsaInst next[2];
     uint32_t offset = step->offset + step->size;
-    return is_code(machine, offset) && decode_at(machine, offset, next) && next->opcode == S_BRANCH;
+    return emu_decode_at(machine, offset, next) && next->opcode == S_BRANCH;
 }
 
 static bool may_poll(const Step *step) {
@@ -214,6 +215,14 @@ static bool may_poll(const Step *step) {
 static void require_legal(Wave *wave, const char *problem) {
     if (problem)
         emu_fault(wave, NO_LANE, "the instruction is illegal: %s", problem);
+}
+
+// A lane read into m0 is illegal too, but LLVM 19 emits it, so it is an erratum.
+static void check_encoding(Wave *wave, const Step *step) {
+    IsaInst inst[2] = {step->inst[0], step->inst[1]};
+    if (emu_reads_lane_into_m0(inst))
+        inst->defs[0].reg = 0;
+    require_legal(wave, isa_check_encoding(&wave->machine->target, inst, NULL));
 }
 
 void emu_check_operands(Wave *wave, Step *step) {
@@ -235,7 +244,7 @@ Step *emu_decode(Wave *wave) {
     if (!emu_choose_executor(machine, step))
         emu_fault(wave, NO_LANE, "the emulator does not support this instruction");
     list_registers(wave, step);
-    require_legal(wave, isa_check_encoding(&machine->target, step->inst, NULL));
+    check_encoding(wave, step);
     step->precedes_jump = step->flags & ISA_BRANCH && is_followed_by_jump(machine, step);
     step->may_poll = may_poll(step);
     emu_choose_queues(machine, step);

@@ -196,6 +196,22 @@ static void order_atomic(Wave *wave, int lane, const Step *step, Place place) {
     emu_release(wave, place.address);
 }
 
+// Compilers make an atomic of 8 or 16 bits from one of these on its whole dword, of which the end
+// of a buffer may cut off a part. Returns how many of the bytes must be there.
+static unsigned bytes_needed(Wave *wave, const Access *access, Place place) {
+    enum {
+        KEEPS_NEIGHBOURS = 1 << ATOMIC_COMPARE_SWAP | 1 << ATOMIC_AND | 1 << ATOMIC_OR |
+                           1 << ATOMIC_XOR | 1 << ATOMIC_ADD_HALVES | 1 << ATOMIC_ADD_BRAINS
+    };
+    if (place.space != SPACE_GLOBAL || place.bytes != 4 ||
+        !(KEEPS_NEIGHBOURS >> access->atomic & 1))
+        return place.bytes;
+    unsigned count = place.bytes;
+    while (count && !emu_global_span(wave, place.address, count, true))
+        count--;
+    return count ? count : place.bytes;
+}
+
 // Puts what memory held in its place in `old`.
 static void update(Wave *wave, int lane, const Step *step, Place place, bool second, Data *old) {
     const Access *access = &step->access;
@@ -206,27 +222,38 @@ static void update(Wave *wave, int lane, const Step *step, Place place, bool sec
                   place.address, access->bytes);
     if (place.space == SPACE_SCRATCH && access->bytes > 4)
         emu_fault(wave, lane, "a 64-bit atomic cannot work on scratch");
-    uint8_t *bytes = bytes_at(wave, lane, place);
+    unsigned size = bytes_needed(wave, access, place);
+    uint8_t *bytes = bytes_at(wave, lane, (Place){place.space, place.address, size});
     uint8_t *shadow =
         place.space == SPACE_GLOBAL ? NULL : bytes + shadow_distance(wave, place.space);
     AtomicInputs in = atomic_inputs(wave, lane, step, second, operand_bits);
     AtomicInputs undefined = atomic_inputs(wave, lane, step, second, undefined_bits);
-    emu_read_shared(&in.old, bytes, access->bytes);
+    // Past the end, a comparison finds what it expects, and the rest find garbage.
+    uint64_t outside = low_mask(8 * access->bytes) & ~low_mask(8 * size);
+    if (access->atomic == ATOMIC_COMPARE_SWAP) {
+        in.old = in.other & outside;
+        undefined.old = undefined.other & outside;
+    } else {
+        emu_fill_garbage(&in.old, outside ? access->bytes : 0, 0);
+    }
+    emu_read_shared(&in.old, bytes, size);
     if (shadow)
         memcpy(&undefined.old, shadow, access->bytes);
     AtomicInputs inverted = {in.old ^ undefined.old, in.data ^ undefined.data,
                              in.other ^ undefined.other};
     uint64_t result = atomic_result(wave, access, place.space, in);
     uint64_t changed = result ^ atomic_result(wave, access, place.space, inverted);
+    if ((result ^ in.old) & outside)
+        bytes_at(wave, lane, place); // which faults
     if (shadow)
         memcpy(shadow, &changed, access->bytes);
-    else if (changed & low_mask(8 * access->bytes))
+    else if (changed & low_mask(8 * size))
         emu_require_defined(wave, step, 0, "what it stores");
     order_atomic(wave, lane, step, place);
     if (shadow)
         memcpy(bytes, &result, access->bytes);
     else
-        while (!emu_swap_shared(bytes, &in.old, result, access->bytes))
+        while (!emu_swap_shared(bytes, &in.old, result, size))
             result = atomic_result(wave, access, place.space, in);
     memcpy(old->dwords + second * access->bytes / 4, &in.old, access->bytes);
     memcpy(old->undefined + second * access->bytes / 4, &undefined.old, access->bytes);

@@ -46,22 +46,23 @@ void emu_fill_garbage(void *bytes, size_t size, uint32_t seed) {
     memset(next, 0xa5, size);
 }
 
-// A buffer that is misaligned in the host's memory has no atomic instruction, so it takes a lock.
-static bool swap_misaligned(uint8_t *bytes, uint64_t *expected, uint64_t desired, unsigned size) {
+// The host has no atomic instruction for a misaligned word, or for a part of one.
+static bool swap_with_lock(uint8_t *bytes, uint64_t *expected, uint64_t desired, unsigned size) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
     bool is_same = memcmp(bytes, expected, size) == 0;
-    if (is_same)
-        memcpy(bytes, &desired, size);
-    else
+    for (unsigned i = 0; is_same && i < size; i++)
+        if (bytes[i] != (uint8_t)(desired >> 8 * i)) // another thread may be storing to the others
+            bytes[i] = (uint8_t)(desired >> 8 * i);
+    if (!is_same)
         memcpy(expected, bytes, size);
     pthread_mutex_unlock(&lock);
     return is_same;
 }
 
 bool emu_swap_shared(uint8_t *bytes, uint64_t *expected, uint64_t desired, unsigned size) {
-    if ((uintptr_t)bytes % size)
-        return swap_misaligned(bytes, expected, desired, size);
+    if (size < 4 || (uintptr_t)bytes % size)
+        return swap_with_lock(bytes, expected, desired, size);
     if (size == 8)
         return __atomic_compare_exchange_n((uint64_t *)bytes, expected, desired, false,
                                            __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);

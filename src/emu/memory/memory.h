@@ -73,7 +73,7 @@ static inline void emu_write_shared(uint8_t *bytes, const uint32_t *dwords, unsi
         memcpy(bytes, dwords, size);
 }
 
-// Compare and swap, of 4 or 8 bytes. If they are not `*expected`, that gets what they are.
+// Compare and swap, of 1 to 4 bytes, or 8. If they are not `*expected`, that gets what they are.
 bool emu_swap_shared(uint8_t *bytes, uint64_t *expected, uint64_t desired, unsigned size);
 
 // The same bytes for the same seed, and unlikely to be what a kernel wants.

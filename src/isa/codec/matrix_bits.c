@@ -49,6 +49,8 @@ static Places main_places(const IsaInfo *info) {
     return places;
 }
 
+// Hardware would take an SGPR's code in the unused src2 for a dependence, and stall. AMD's tools
+// and LLVM 22 put v0 there, and LLVM 23 the constant 0. The decoder takes anything.
 static Places wmma_prefix_places(void) {
     Places places = {.fixed = field_put(VOP3_SRC(2), CODE_VGPR0)};
     add(&places, MATRIX_SCALE_ROW_SHIFT, FIELD(11, 1));

@@ -38,6 +38,13 @@ alone safe_conversion, v_cvt_f32_fp8_sdwa v1, v0 src0_sel:BYTE_0
 // GFX950: packed: status 0 {{.*}}warning: {{.*}} erratum: with op_sel:[0,1] the low result is dropped
 alone packed, v_pk_fma_f32 v[2:3], v[4:5], v[6:7], v[8:9] op_sel:[0,1,0]
 alone safe_packed, v_pk_add_f32 v[2:3], v[4:5], v[6:7] op_sel:[1,0]
+// CDNA: lane_into_m0: status 0 {{.*}}warning: `v_readfirstlane_b32 m0, v0`{{.*}} erratum: only the scalar unit is sure to write m0
+kernel lane_into_m0
+    v_mov_b32 v0, 7
+    s_nop 0
+    .long 0x7ef80500 // llvm-mc refuses it
+    expect_scalar m0, 7
+    s_endpgm
 
 .elseif GENERATION == 11
 // GFX11: first_sources: status 0 {{.*}}warning: {{.*}} erratum: the two src0 are VGPRs of one parity

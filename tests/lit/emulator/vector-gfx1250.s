@@ -99,14 +99,19 @@ kernel random_pair
     s_endpgm
 
 // Each sum has 128 products of 1.0 and 1.0, and the scales are 2 and 4.
-.macro scalar_scales name, first
+.macro scalar_scales name, first, prefix
 kernel \name, vgprs=32
     .irp register, v8, v9, v10, v11, v12, v13, v14, v15
         v_mov_b32 \register, 0x22222222
     .endr
     s_mov_b32 s4, \first
     s_mov_b32 s5, 0x81818181
-    v_wmma_scale_f32_16x16x128_f8f6f4 v[16:23], v[8:15], v[8:15], 0, s4, s5 matrix_a_fmt:MATRIX_FMT_FP4 matrix_b_fmt:MATRIX_FMT_FP4
+    .ifb \prefix
+        v_wmma_scale_f32_16x16x128_f8f6f4 v[16:23], v[8:15], v[8:15], 0, s4, s5 matrix_a_fmt:MATRIX_FMT_FP4 matrix_b_fmt:MATRIX_FMT_FP4
+    .else
+        .quad \prefix
+        v_wmma_f32_16x16x128_f8f6f4 v[16:23], v[8:15], v[8:15], 0 matrix_a_fmt:MATRIX_FMT_FP4 matrix_b_fmt:MATRIX_FMT_FP4
+    .endif
     .rept 8
         v_nop
     .endr
@@ -118,3 +123,6 @@ kernel \name, vgprs=32
 // CHECK: unequal_scales: status 3 {{.*}} a scalar scale whose bytes differ
 scalar_scales equal_scales, 0x80808080
 scalar_scales unequal_scales, 0x80
+// LLVM 23 has the constant 0 in the prefix's unused source, where LLVM 22 and gfxc have v0.
+// CHECK: other_unused_source: status 0{{$}}
+scalar_scales other_unused_source, 0x80808080, 0x02000a04cc350000
