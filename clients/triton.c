@@ -104,6 +104,7 @@ static bool configure(const Call *call, const TritonOptions *given) {
         return fail(call, "gfxc has only version 1 of Triton's interface to a code generator");
     set_switches(call, given->switches);
     return set_target(call, given->triple, given->processor, given->features) &&
+           set(call, "amdgpu-function-calls", "0") && // Triton's own inlines all but noinline
            set(call, "O", given->is_unoptimized ? "0" : "3") &&
            set(call, "fp-contract", given->fuses ? "fast" : "on") &&
            set(call, "print-after-all", given->dumps_ir ? "1" : "0") &&

@@ -38,6 +38,7 @@ def _make_amdgcn(optimize: bool, ir: str, metadata: dict[str, Any], options: Any
     flags = [
         f"-fp-contract={'fast' if options.enable_fp_fusion else 'on'}",
         f"--dynamic-lds={metadata.get('shared', 0)}",
+        "-amdgpu-function-calls=0",  # Triton inlines all that is not noinline at this stage.
         "-keep-assembly",
     ]
     code = gfxc.compile(ir, options.arch, optimize=optimize, flags=flags, name="<Triton's llir>")

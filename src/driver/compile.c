@@ -61,12 +61,16 @@ String admit_input(Diag *diag, const void *data, size_t size) {
     return without_byte_order_mark((String){size ? data : "", (uint32_t)size});
 }
 
-// As ld.lld does, once it knows that nothing outside the code object can name them.
-static void internalize_hidden_functions(IrModule *module) {
-    FOR_EACH (IrSymbol, symbol, module->symbols)
-        if (ir_has_body(symbol) && !ir_is_entry(symbol->function) &&
-            symbol->visibility == VISIBILITY_HIDDEN)
+// As ld.lld does, once it knows that nothing outside the code object can name them. A weak function
+// can then be inlined, and a weak constant folded.
+static void internalize_hidden_symbols(IrModule *module) {
+    FOR_EACH (IrSymbol, symbol, module->symbols) {
+        bool is_callable = ir_has_body(symbol) && !ir_is_entry(symbol->function);
+        bool is_constant = symbol->kind == SYMBOL_VARIABLE && symbol->is_defined &&
+                           symbol->variable->is_constant && symbol->linkage != LINKAGE_APPENDING;
+        if ((is_callable || is_constant) && symbol->visibility == VISIBILITY_HIDDEN)
             ir_make_internal(symbol);
+    }
 }
 
 static IrModule *read_module(Job *job) {
@@ -85,7 +89,7 @@ static IrModule *read_module(Job *job) {
     job->sources.count = count;
     IrModule *module = link_sources(&job->module_arena, &job->sources);
     if (job->inputs && (job->sources.pinned || job->options->format == OBJECT_LINKED))
-        internalize_hidden_functions(module);
+        internalize_hidden_symbols(module);
     after_pass(&job->compilation, "read");
     FOR_EACH (const IrSymbol, symbol, module->symbols) {
         if (!ir_has_body(symbol))
@@ -120,6 +124,22 @@ static void warn_of_unknown_features(Job *job) {
     }
 }
 
+// The passes that work on the whole module, before it is planned.
+static void transform_module(Job *job, IrModule *module, const PlanOptions *plan_options) {
+    const GfxcOptions *options = job->options;
+    Arena *scratch = &job->compilation.scratch;
+    if (plan_options->system == SYSTEM_AMDHSA)
+        lower_printf_calls(module, plan_options->version, scratch);
+    if (runs_optimizer(options) && options->internalize)
+        internalize_functions(module);
+    if (runs_optimizer(options) || options->avoids_calls) {
+        inline_calls(module, plan_options, options->avoids_calls, scratch);
+        after_pass(&job->compilation, "inline");
+    }
+    if (!runs_optimizer(options))
+        fold_control_constants(module, scratch);
+}
+
 static void make_plan(Job *job, IrModule *module) {
     const GfxcOptions *options = job->options;
     Triple triple = choose_triple(job, module);
@@ -140,14 +160,7 @@ static void make_plan(Job *job, IrModule *module) {
     plan_options.version = (uint8_t)version;
     plan_options.is_linked = options->format == OBJECT_LINKED;
     plan_options.infers_inputs = runs_optimizer(options) || options->runs_attributor;
-    if (runs_optimizer(options)) {
-        if (options->internalize)
-            internalize_functions(module);
-        inline_calls(module, &plan_options, &job->compilation.scratch);
-        after_pass(&job->compilation, "inline");
-    } else {
-        fold_control_constants(module, &job->compilation.scratch);
-    }
+    transform_module(job, module, &plan_options);
     job->compilation.module = module;
     if (module->assembly.count)
         check_module_asm(module->arena, buffer_contents(&module->assembly),

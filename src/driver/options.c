@@ -52,6 +52,10 @@ static void set_switch(GfxcOptions *options, const Option *option, const char *v
         *(bool *)((char *)options + option->field) = on;
 }
 
+static void set_function_calls(GfxcOptions *options, const Option *option, const char *value) {
+    options->avoids_calls = !is_on(options, option, value);
+}
+
 // Its Feature says that the switch is off.
 static void set_permission(GfxcOptions *options, const Option *option, const char *value) {
     feature_set_put(&options->plan.requested, option->feature, !is_on(options, option, value));
@@ -204,6 +208,7 @@ static const Option known_options[] = {
     {"optimize", set_switch, false, NULL, FIELD(optimize)},
     {"amdgpu-internalize-symbols", set_switch, false, NULL, FIELD(internalize)},
     {"amdgpu-attributor-enable", set_switch, false, NULL, FIELD(runs_attributor)},
+    {"amdgpu-function-calls", set_function_calls},
     {"link", refuse_file},
     {"dynamic-lds", set_dynamic_lds, true},
     {"stress", set_stress, true},

@@ -24,7 +24,7 @@ struct GfxcOptions {
     uint8_t optimization_level;
     uint8_t code_object_version; // for a module whose flags name none
     bool optimize, internalize, verify, print_after_all, time_passes, report_rules, listing;
-    bool runs_attributor;
+    bool runs_attributor, avoids_calls;
     bool print_rewrites, allow_undefined, no_undefined, keep_assembly;
 
     ArenaPool *pool; // of its context, or null

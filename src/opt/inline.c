@@ -41,7 +41,7 @@ typedef struct Inliner {
     Callee *callees;
     Budgets *budgets;
     const IrFunction **last_compatible;
-    bool heeds_noinline;
+    bool heeds_noinline, ignores_cost;
 } Inliner;
 
 typedef struct Copy {
@@ -108,7 +108,7 @@ static bool is_worth_it(const Inliner *inliner, const IrFunction *caller, const 
         return true;
     if (facts->is_barred || ir_attribute(attributes, "noinline"))
         return false;
-    if (facts->cost <= SMALL_CALLEE)
+    if (facts->cost <= SMALL_CALLEE || inliner->ignores_cost)
         return true;
     if (is_only_call(inliner, callee))
         return callee->blocks.count <= MOST_BLOCKS || ir_is_entry(caller);
@@ -381,12 +381,13 @@ void internalize_functions(IrModule *module) {
             ir_make_internal(symbol);
 }
 
-void inline_calls(IrModule *module, const PlanOptions *options, Arena *scratch) {
+void inline_calls(IrModule *module, const PlanOptions *options, bool whatever_the_cost,
+                  Arena *scratch) {
     Budgets budgets = {LEAST_BUDGET, LEAST_BUDGET};
     Inliner inliner = {module,   options,
                        scratch,  NEW_ARRAY(module->arena, Callee, module->symbols.count),
                        &budgets, &(const IrFunction *){NULL},
-                       true};
+                       true,     whatever_the_cost};
     FOR_EACH (const IrSymbol, symbol, module->symbols)
         if (ir_has_body(symbol))
             survey(&inliner, symbol->function);

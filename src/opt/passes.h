@@ -9,7 +9,10 @@
 void internalize_functions(IrModule *module);
 // For a whole module, before it is planned; the plan then drops the local functions that are no
 // longer called. Also simplifies each function that calls or can be called. Empties `scratch`.
-void inline_calls(IrModule *module, const PlanOptions *options, Arena *scratch);
+void inline_calls(IrModule *module, const PlanOptions *options, bool whatever_the_cost,
+                  Arena *scratch);
+// For a whole module as it was read, of this code object version. Empties `scratch` if it has any.
+void lower_printf_calls(IrModule *module, unsigned version, Arena *scratch);
 
 // Turns allocas whose addresses don't escape into SSA values. Those with variable indices become
 // vectors of i32, of `vgpr_budget` registers in all. Needs lower_memory_intrinsics to have run.

@@ -47,45 +47,16 @@ static const ActionKind *find_kind(const Comgr *comgr, unsigned number) {
     return NULL;
 }
 
-// LLVM lowers OpenCL's printf among its optimiser's passes, and gfxc takes it only in that form.
-// Bitcode holds its symbols' names as plain text.
-static bool needs_llvm_passes(const Action *action, DataSet made) {
-    Language language;
-    if (action->comgr->action_info_get_language(action->info, &language) ||
-        (language != LANGUAGE_OPENCL_1_2 && language != LANGUAGE_OPENCL_2_0))
-        return false;
-    bool needs = false;
-    for (size_t i = 0; i < comgr_count(action->comgr, made, action->kind->output); i++) {
-        Contents ir;
-        needs |= !comgr_read(action->comgr, made, action->kind->output, i, &ir) &&
-                 memmem(ir.bytes, ir.size, "printf", strlen("printf"));
-        contents_free(&ir);
-    }
-    return needs;
-}
-
 static Status run_clang(const Action *action, DataSet outputs, const char *const *further) {
     return run_with_options(action->comgr, action->number, action->info, action->inputs, outputs,
                             &action->options, further);
 }
 
-// Fills `*made` with IR. It may put a new set in its place.
-static Status make_ir(Action *action, DataSet *made) {
+static Status make_ir(const Action *action, DataSet made) {
     static const char *const optimized[] = {"-c", "-emit-llvm", NULL};
     static const char *const raw[] = {"-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes", NULL};
     size_t first = action->kind->output == DATA_EXECUTABLE ? 0 : 1; // the others have -c or -S
-    if (action->optimize) {
-        Status status = run_clang(action, *made, raw + first);
-        if (status || !needs_llvm_passes(action, *made))
-            return status;
-        DataSet empty;
-        if ((status = action->comgr->create_data_set(&empty)))
-            return status;
-        action->comgr->destroy_data_set(*made);
-        *made = empty;
-        action->optimize = false;
-    }
-    return run_clang(action, *made, optimized + first);
+    return run_clang(action, made, (action->optimize ? raw : optimized) + first);
 }
 
 // Of clang's options, these reach its code generator without leaving a mark in the IR.
@@ -215,14 +186,14 @@ static Status compile_all(const Action *action, DataSet made, double front_end_s
     return status;
 }
 
-static Status run(Action *action) {
+static Status run(const Action *action) {
     const Comgr *comgr = action->comgr;
     DataSet made;
     Status status = comgr->create_data_set(&made);
     if (status)
         return status;
     double start = seconds_now();
-    status = make_ir(action, &made);
+    status = make_ir(action, made);
     if (!status && action->kind->filetype) {
         status = compile_all(action, made, seconds_now() - start);
     } else {

@@ -9,9 +9,8 @@ bool comgr_bind(Comgr *comgr, void *library, void *(*find)(void *library, const 
           BIND(set_data) && BIND(get_data) && BIND(set_data_name) && BIND(get_data_name) &&
           BIND(create_data_set) && BIND(destroy_data_set) && BIND(data_set_add) &&
           BIND(action_data_count) && BIND(action_data_get_data) && BIND(action_info_get_isa_name) &&
-          BIND(action_info_get_language) && BIND(action_info_get_logging) &&
-          BIND(action_info_get_option_list_count) && BIND(action_info_get_option_list_item) &&
-          BIND(action_info_set_option_list)))
+          BIND(action_info_get_logging) && BIND(action_info_get_option_list_count) &&
+          BIND(action_info_get_option_list_item) && BIND(action_info_set_option_list)))
         return false;
     size_t minor_version;
     comgr->get_version(&comgr->major_version, &minor_version);

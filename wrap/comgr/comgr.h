@@ -7,7 +7,6 @@
 #include <stdint.h>
 
 typedef enum Status { STATUS_SUCCESS = 0, STATUS_ERROR = 1, STATUS_OUT_OF_RESOURCES = 3 } Status;
-typedef enum Language { LANGUAGE_OPENCL_1_2 = 1, LANGUAGE_OPENCL_2_0 = 2 } Language;
 
 typedef enum DataKind {
     DATA_SOURCE = 1,
@@ -46,7 +45,6 @@ typedef struct Comgr {
     Status (*action_data_count)(DataSet, DataKind, size_t *count);
     Status (*action_data_get_data)(DataSet, DataKind, size_t index, Data *);
     Status (*action_info_get_isa_name)(ActionInfo, size_t *size, char *name);
-    Status (*action_info_get_language)(ActionInfo, Language *);
     Status (*action_info_get_logging)(ActionInfo, bool *);
     Status (*action_info_get_option_list_count)(ActionInfo, size_t *count);
     Status (*action_info_get_option_list_item)(ActionInfo, size_t index, size_t *size, char *);

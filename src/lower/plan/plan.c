@@ -150,7 +150,7 @@ static void survey_call(Survey *survey, FunctionPlan *caller, const IrInst *call
     if (string_is(module->symbols.items[callee].name, "printf") &&
         !module->symbols.items[callee].is_defined)
         diag_fail(survey->arena->diag, call->location,
-                  "a call of OpenCL's printf is not supported until it has been lowered");
+                  "'printf' is not defined, and only OpenCL's, for amdhsa, needs no definition");
     if (survey->last_caller[callee] != function->symbol + 1)
         PUSH(survey->arena, caller->callees, callee);
     survey->last_caller[callee] = function->symbol + 1;

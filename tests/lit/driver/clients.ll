@@ -7,6 +7,8 @@
 
 ; RUN: %{triton} gfx1100 -real-true16 %t.bc %t.s %t.o | grep -E 'revision gfxc-.*-[0-9a-f]{16}$'
 ; RUN: ld.lld -shared %t.o -o %t.hsaco && %{run}
+; Triton's inlines every function that is not noinline.
+; RUN: grep -c s_swappc %t.s | grep -x 1 && grep 'kept@rel32' %t.s
 ; RUN: not %{triton} gfx1 "" %t.bc %t.s %t.o | grep "failed: the processor 'gfx1'"
 ; RUN: echo 'define' > %t.bad
 ; RUN: not %{triton} gfx942 "" %t.bad %t.s %t.o | grep "failed: <Triton's llir>:.* error"
@@ -24,8 +26,18 @@
 
 define amdgpu_kernel void @square(ptr addrspace(1) %out, i32 %x) {
   %half = sitofp i32 %x to half
-  %product = fmul half %half, %half
-  %y = fptosi half %product to i32
+  %product = call half @inlined(half %half)
+  %y = call i32 @kept(half %product)
   store i32 %y, ptr addrspace(1) %out
   ret void
+}
+
+define internal half @inlined(half %x) {
+  %product = fmul half %x, %x
+  ret half %product
+}
+
+define internal i32 @kept(half %x) noinline {
+  %y = fptosi half %x to i32
+  ret i32 %y
 }
