@@ -193,6 +193,7 @@ struct Wave {
     uint32_t scratch_filled[MAX_LANES]; // how much of each holds garbage or data
     SlotState *slots;
     QueueState queues[QUEUE_COUNT];
+    unsigned busy_queues; // a bit for each that may have yet to write a register
     uint64_t scratch_store_ticket;
     Translations translations;
     uint8_t vgpr_banks; // two high bits of the VGPR's number, for each source and then the result

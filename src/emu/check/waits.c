@@ -86,6 +86,8 @@ static inline void check_span(Wave *wave, const Step *step, Span span, bool is_w
 }
 
 void emu_check_loads(Wave *wave, const Step *step) {
+    if (!wave->busy_queues)
+        return;
     for (unsigned i = 0; i < step->read_count; i++)
         check_span(wave, step, step->reads[i], step->reads[i].role == ROLE_PRESERVED);
     for (unsigned i = 0; i < step->write_count; i++)
@@ -98,6 +100,7 @@ void emu_enqueue(Wave *wave, const Step *step, uint64_t done_cycle) {
         QueueState *queue = &wave->queues[step->queues[i]];
         uint64_t earlier = queue->done_cycle[queue->issued % QUEUE_DEPTH];
         tickets[i] = ++queue->issued;
+        wave->busy_queues |= (step->write_count != 0) << step->queues[i];
         queue->done_cycle[tickets[i] % QUEUE_DEPTH] = MAX(done_cycle, earlier);
         queue->translations[tickets[i] % QUEUE_DEPTH] = wave->translations.issued;
     }
@@ -119,6 +122,7 @@ static void wait_for_queue(Wave *wave, Queue which, unsigned left) {
     if ((left && !is_ordered(which)) || queue->issued - queue->completed <= left)
         return;
     queue->completed = queue->issued - left;
+    wave->busy_queues &= ~(unsigned)(!left << which);
     wave->cycle = MAX(wave->cycle, queue->done_cycle[queue->completed % QUEUE_DEPTH]);
     // Vector addresses are translated in order, and before their accesses complete.
     Translations *translations = &wave->translations;

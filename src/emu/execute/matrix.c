@@ -14,6 +14,9 @@
 enum { MAX_DEPTH = 128, MAX_SIDE = 32, MAX_RESULT_DWORDS = 32, FIRST_SCALE = 3 };
 enum { ROWS_AT_ONCE = 4, COLUMNS_AT_ONCE = 8 };
 
+// gcc would unroll so short a loop before it tries to vectorise it, and then fail to.
+#define FOR_EACH_COLUMN(i, count) _Pragma("GCC unroll 1") for (size_t i = 0; (i) < (count); (i)++)
+
 typedef struct Product {
     Wave *wave;
     const IsaInst *inst;
@@ -109,22 +112,22 @@ SPECIALIZED void read_run(Wave *wave, const IsaOperand *operand, MatrixElement k
     const uint32_t *row =
         operand_is_vector(operand) ? wave_row(wave, operand, at.item * width / 32) + at.lane : NULL;
     if (row && kind == ELEMENT_F32) {
-        for (size_t i = 0; i < count; i++)
+        FOR_EACH_COLUMN (i, count)
             values[i] = single_of_bits(row[i]);
     } else if (row && kind == ELEMENT_F16) {
-        for (size_t i = 0; i < count; i++)
+        FOR_EACH_COLUMN (i, count)
             values[i] = single_of_half(row[i] >> shift);
     } else if (row && kind == ELEMENT_BF16) {
-        for (size_t i = 0; i < count; i++)
+        FOR_EACH_COLUMN (i, count)
             values[i] = single_of_bits(row[i] >> shift << 16);
     } else if (row && (kind == ELEMENT_FP8 || kind == ELEMENT_BF8 || kind == ELEMENT_FP4)) {
         const float *table = small_float_values(wave->machine, kind);
-        for (size_t i = 0; i < count; i++)
+        FOR_EACH_COLUMN (i, count)
             values[i] = table[row[i] >> shift & low_mask(width)];
     } else if (row && kind >= ELEMENT_I32) {
         uint32_t field = (uint32_t)low_mask(width);
         uint32_t sign = kind >= ELEMENT_IU8 && !(operand->modifiers & MOD_NEG) ? 0 : field / 2 + 1;
-        for (size_t i = 0; i < count; i++)
+        FOR_EACH_COLUMN (i, count)
             values[i] = (int32_t)(((row[i] >> shift & field) ^ sign) - sign);
     } else {
         for (unsigned i = 0; i < count; i++)
@@ -218,10 +221,10 @@ SPECIALIZED void add_fused_products(const Product *product, unsigned count, unsi
                                     double *restrict sums) {
     const MatrixShape *shape = product->shape;
     for (unsigned k = 0; k < shape->depth && shape->factors[0] == ELEMENT_F64; k++)
-        for (size_t j = 0; j < count; j++)
+        FOR_EACH_COLUMN (j, count)
             sums[j] = fma(product->a[k][i], product->b[k][j], sums[j]);
     for (unsigned k = 0; k < shape->depth && shape->factors[0] == ELEMENT_F32; k++)
-        for (size_t j = 0; j < count; j++)
+        FOR_EACH_COLUMN (j, count)
             sums[j] = fmaf((float)product->a[k][i], (float)product->b[k][j], (float)sums[j]);
 }
 
@@ -230,7 +233,7 @@ SPECIALIZED void write_run(Product *product, unsigned count, MatrixPlace at,
     const MatrixShape *shape = product->shape;
     if (shape->result == ELEMENT_F32) {
         uint32_t *restrict row = product->result[at.item] + at.lane;
-        for (size_t j = 0; j < count; j++) {
+        FOR_EACH_COLUMN (j, count) {
             uint32_t bits = bits_of_single((float)sums[j]);
             row[j] = (int32_t)(bits & INT32_MAX) > 0x7f800000 ? 0xffc00000 : bits;
         }
@@ -238,7 +241,7 @@ SPECIALIZED void write_run(Product *product, unsigned count, MatrixPlace at,
     }
     if (shape->result == ELEMENT_I32 && !product->inst->fields.clamp) {
         uint32_t *restrict row = product->result[at.item] + at.lane;
-        for (size_t j = 0; j < count; j++) // the addition leaves the integer in the low bits
+        FOR_EACH_COLUMN (j, count) // the addition leaves the integer in the low bits
             row[j] = (uint32_t)bits_of_double(sums[j] + 0x1.8p52);
         return;
     }
