@@ -156,6 +156,7 @@ static void link_objects(LinkJob *job, const Resolution *chosen) {
     for (uint32_t i = 0; i < count; i++)
         objects[i].is_lazy = false;
     Resolution resolution = resolve_files(&job->arena, objects, count, chosen);
+    check_printf_formats(&resolution);
     ObjectModule object = merge_objects(&resolution);
     object.allow_undefined = job->options->allow_undefined;
     write_result(job, &object);

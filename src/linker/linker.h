@@ -55,6 +55,11 @@ Resolution resolve_files(Arena *arena, LinkFile *files, uint32_t count, const Re
 // Null if no file has it.
 const LinkName *resolved_name(const Resolution *resolution, String name);
 
+// printf_formats.c
+
+// Refuses objects whose formats would be mistaken for each other's.
+void check_printf_formats(const Resolution *resolution);
+
 // merge.c
 
 // One module, for object_write, of all the resolved files. None of them is IR.
