@@ -400,8 +400,9 @@ static inline MirOperand mir_part(MirOperand reg, unsigned offset, unsigned size
 }
 
 static inline bool mir_overlap(MirOperand a, MirOperand b) {
-    return mir_is_register(a) && a.kind == b.kind && a.value < b.value + b.size &&
-           b.value < a.value + a.size;
+    bool meet =
+        a.value + a.size - 1 - b.value < a.size + b.size - 1U; // the rarest, so tested first
+    return meet && a.kind == b.kind && mir_is_register(a);
 }
 
 // Adds the physical ones to a set of bits.

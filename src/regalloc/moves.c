@@ -10,15 +10,19 @@ typedef struct Contents {
     uint64_t numbers[TRACKED];
     uint64_t next;
     uint64_t known[TRACKED / 64]; // the registers whose numbers hold
+    bool knows_any;
 } Contents;
 
 static void forget_all(Contents *contents) {
-    memset(contents->known, 0, sizeof contents->known);
+    if (contents->knows_any)
+        memset(contents->known, 0, sizeof contents->known);
+    contents->knows_any = false;
 }
 
 static void set_number(Contents *contents, unsigned reg, uint64_t number) {
     contents->numbers[reg] = number;
     bitset_add(contents->known, reg);
+    contents->knows_any = true;
 }
 
 static uint64_t number_of(Contents *contents, unsigned reg) {
@@ -53,6 +57,8 @@ static bool is_needed(Contents *contents, const MirInst *inst) {
     if (inst->opcode == MIR_COPY && is_tracked(operands[0]) && !operands[1].modifiers)
         return (mir_is_const(operands[1]) || operands[0].value != operands[1].value) &&
                apply_copy(contents, operands[0], operands[1]);
+    if (!contents->knows_any)
+        return true;
     if (inst->opcode == MIR_CALL || (inst->flags & MIR_FROM_ASM))
         forget_all(contents);
     for (unsigned i = 0; i < inst->def_count; i++) {
@@ -99,6 +105,7 @@ static bool follows_on(const MirBlock *block, uint32_t index) {
 
 void machine_tidy_moves(MirFunction *function, Arena *scratch) {
     Contents *contents = NEW_UNSET(scratch, Contents, 1);
+    contents->knows_any = true;
     forget_all(contents);
     contents->next = UINT32_MAX;
     for (uint32_t index = 0; index < function->blocks.count; index++) {

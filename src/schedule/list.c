@@ -29,6 +29,7 @@ struct ListScheduler {
     uint32_t *ideal_times, *deadlines;
     Heap waiting;               // for their operands to arrive, by when they do
     Heap available[PIPE_COUNT]; // by deadline
+    unsigned filled_pipes;      // a bit for each of those heaps that may hold any
     Profile profile;            // of vector registers
     int32_t scalar_room;        // less what the nodes that are past the frontier define
     uint32_t frontier, issued;
@@ -136,10 +137,12 @@ static void release(ListScheduler *scheduler, uint32_t index) {
     const Node *node = &scheduler->graph->nodes.items[index];
     if (index == scheduler->frontier) // which is always a candidate
         return;
-    if (node->ready_time <= scheduler->time)
-        heap_push(&scheduler->available[node->timing.pipe], scheduler->deadlines[index], index);
-    else
+    if (node->ready_time > scheduler->time) {
         heap_push(&scheduler->waiting, node->ready_time, index);
+        return;
+    }
+    heap_push(&scheduler->available[node->timing.pipe], scheduler->deadlines[index], index);
+    scheduler->filled_pipes |= 1U << node->timing.pipe;
 }
 
 static uint32_t start_time(const ListScheduler *scheduler, uint32_t index) {
@@ -228,10 +231,10 @@ static uint32_t choose(ListScheduler *scheduler) {
     uint32_t stall = later - scheduler->time, best = stall ? NO_NODE : frontier;
     uint32_t horizon = MAX(scheduler->ideal_times[frontier], scheduler->progress) +
                        scheduler->graph->table->lookahead + stall;
-    for (Pipe pipe = 0; pipe < PIPE_COUNT; pipe++) {
-        if (!scheduler->available[pipe].count)
-            continue;
+    for (unsigned pipes = scheduler->filled_pipes; pipes; pipes &= pipes - 1) {
+        Pipe pipe = trailing_zeros(pipes);
         uint32_t index = heap_top(scheduler, &scheduler->available[pipe]);
+        scheduler->filled_pipes ^= (unsigned)(index == NO_NODE) << pipe;
         if (index == NO_NODE || index == frontier)
             continue;
         if (scheduler->pipe_free[pipe] > scheduler->time)
