@@ -49,6 +49,8 @@ if(NOT GFXC_SANITIZE)
   foreach(part base isa compiler)
     target_compile_options(gfxc_${part} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
   endforeach()
+  # It would load two fields at once that were just stored one by one, which stalls the processor.
+  target_compile_options(gfxc_compiler PRIVATE -fno-tree-slp-vectorize)
 endif()
 target_link_libraries(gfxc_compiler PUBLIC gfxc_isa pthread)
 
