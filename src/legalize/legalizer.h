@@ -82,7 +82,7 @@ Parts parts_of_kept(Legalizer *legalizer, IrValue value);
 
 // parts.c: values of any type. PARTS_NONE stands for an undefined one.
 Parts parts_made_at_use(Legalizer *legalizer, IrValue value);
-Scalar element_of_words(Legalizer *legalizer, const IrValue *words, IrType type, uint32_t lane);
+Scalar element_of_words(Legalizer *legalizer, const IrValue *image, IrType type, uint32_t lane);
 const IrValue *words_at(Legalizer *legalizer, Parts parts, IrType type);
 Parts parts_from_words(Legalizer *legalizer, const IrValue *words, IrType type);
 Scalar undefined_scalar(Legalizer *legalizer, unsigned bits);

@@ -225,11 +225,8 @@ Parts legalize_lanewise(Legalizer *legalizer, const IrInst *inst) {
 }
 
 static IrValue lane_index(Legalizer *legalizer, IrValue index) {
-    const IrInst *inst = source_inst(legalizer, index);
-    if (inst->op == IR_CONST && inst->type == IR_I64)
-        return build_word(&legalizer->builder, inst->args[0]);
-    Scalar scalar = element_at(legalizer, parts_of(legalizer, index), inst->type, 0);
-    unsigned bits = info_of(legalizer, inst->type)->bits;
+    Scalar scalar = element_at(legalizer, parts_of(legalizer, index), type_of(legalizer, index), 0);
+    unsigned bits = info_of(legalizer, type_of(legalizer, index))->bits;
     return int_extend(&legalizer->builder, scalar, bits, 32, false).low;
 }
 
