@@ -58,9 +58,31 @@ static void read_number(Assembly *assembly, Scanner *scanner, FixupKind kind, un
     asm_add_fixup(assembly, fixup);
 }
 
+// Reads `inf`, `infinity` or `nan` in any case, with its sign, if one is next.
+static bool read_non_finite(Scanner *scanner, double *value) {
+    Scanner ahead = *scanner;
+    uint64_t bits = scanner_accept(&ahead, "-") ? UINT64_C(1) << 63 : 0;
+    String word = scanner_word(&ahead);
+    char lower[sizeof "infinity"] = "";
+    for (uint32_t i = 0; word.length < sizeof lower && i < word.length; i++)
+        lower[i] = (char)(word.data[i] | 32);
+    if (strcmp(lower, "nan") == 0)
+        bits |= low_mask(63); // llvm-mc's has every bit of the payload set
+    else if (strcmp(lower, "inf") == 0 || strcmp(lower, "infinity") == 0)
+        bits |= low_mask(11) << 52;
+    else
+        return false;
+    memcpy(value, &bits, sizeof bits);
+    *scanner = ahead;
+    return true;
+}
+
 static void read_float(Assembly *assembly, Scanner *scanner, bool is_double) {
-    bool is_whole = !scanner_at_float(scanner);
-    double wide = is_whole ? (double)(int64_t)scanner_literal(scanner) : scanner_float(scanner);
+    double wide;
+    if (scanner_at_float(scanner))
+        wide = scanner_float(scanner);
+    else if (!read_non_finite(scanner, &wide))
+        wide = (double)(int64_t)scanner_literal(scanner);
     float narrow = (float)wide;
     if (is_double)
         asm_emit(assembly, &wide, sizeof wide);

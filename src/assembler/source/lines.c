@@ -18,10 +18,16 @@ static uint32_t skip_string(String text, uint32_t at) {
     return at < text.length && text.data[at] == '"' ? at : at - 1;
 }
 
+// To the closing quote of a constant such as ';', if one starts here.
+static uint32_t skip_character(String text, uint32_t at) {
+    uint32_t end = at + 2 + string_starts_with(after(text, at), "'\\");
+    return end < text.length && text.data[end] == '\'' && text.data[end - 1] >= ' ' ? end : at;
+}
+
 // YAML has its own quotes and comments, so metadata stays as it is.
 String asm_without_comments(const Preprocessor *preprocessor, String text) {
-    static const bool may_matter[UINT8_MAX + 1] = {
-        [';'] = true, ['/'] = true, ['"'] = true, ['\r'] = true, ['\n'] = true};
+    static const bool may_matter[UINT8_MAX + 1] = {[';'] = true,  ['/'] = true,  ['"'] = true,
+                                                   ['\''] = true, ['\r'] = true, ['\n'] = true};
     char *out = text.length ? arena_copy(preprocessor->arena, text.data, text.length) : NULL;
     bool starts_line = true;
     for (uint32_t at = 0; at < text.length; at++) {
@@ -39,6 +45,8 @@ String asm_without_comments(const Preprocessor *preprocessor, String text) {
                                   "a comment has no end");
         } else if (next == '"') {
             at = skip_string(text, at);
+        } else if (next == '\'') {
+            at = skip_character(text, at);
         } else if (next == '\r') {
             next = out[at] = '\n';
         } else if (next == '.' && starts_line &&

@@ -1,32 +1,15 @@
 #include "emu/memory/buffer_formats.h"
 
+#include "isa/buffer_formats.h"
+
 enum { RESOURCE_FORMAT_SHIFT = 12 };
 
-// Sets of ChannelNumbers.
-enum {
-    FIXED = 0x3f,
-    REAL = 1 << CHANNEL_REAL,
-    ANY = FIXED | REAL,
-    WIDE = 1 << CHANNEL_UINT | 1 << CHANNEL_SINT | REAL
-};
-
-// gfx9 has a field for the row, from 1, and one for the number. Later generations count through the
-// pairs that exist. A row with no channels has fields that are not whole bytes.
-static const struct {
-    uint8_t channels, channel_size;
-    uint8_t numbers[2]; // before gfx11, and since
-} layouts[] = {{1, 1, {FIXED, FIXED}}, {1, 2, {ANY, ANY}},    {2, 1, {FIXED, FIXED}},
-               {1, 4, {WIDE, WIDE}},   {2, 2, {ANY, ANY}},    {0, 0, {ANY, REAL}},
-               {0, 0, {ANY, REAL}},    {0, 0, {FIXED, 0x33}}, {0, 0, {FIXED, FIXED}},
-               {4, 1, {FIXED, FIXED}}, {2, 4, {WIDE, WIDE}},  {4, 2, {ANY, ANY}},
-               {3, 4, {WIDE, WIDE}},   {4, 4, {WIDE, WIDE}}};
-
 ElementFormat emu_format_numbered(Generation generation, unsigned code) {
-    for (unsigned row = 0, counted = 1; row < COUNT_OF(layouts); row++) {
-        FOR_EACH_LANE (number, layouts[row].numbers[generation >= GEN_GFX11]) {
-            if (code == (generation < GEN_GFX10 ? number << 4 | (row + 1) : counted++))
-                return (ElementFormat){layouts[row].channels,
-                                       {(uint8_t)number, layouts[row].channel_size}};
+    for (unsigned row = 0; row < BUFFER_LAYOUT_COUNT; row++) {
+        const BufferLayout *layout = &isa_buffer_layouts[row];
+        FOR_EACH_LANE (number, layout->numbers[generation >= GEN_GFX11]) {
+            if (code == isa_buffer_format_code(generation, row, number))
+                return (ElementFormat){layout->channels, {(uint8_t)number, layout->channel_size}};
         }
     }
     return (ElementFormat){0};

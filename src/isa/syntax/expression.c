@@ -287,7 +287,7 @@ bool scanner_at_integer(Scanner *scanner) {
     const IsaSymbols *symbols = scanner->symbols;
     if (!symbols || !next)
         return false;
-    if (strchr("(~!+-", next))
+    if (strchr("(~!+-'", next))
         return true;
     String name = scanner_word(&ahead);
     IsaValue value;

@@ -224,10 +224,22 @@ static uint64_t real_bits(Scanner *scanner, double value, IsaType type) {
     return is_small && !is_half && narrow.bits == 0x3e22f983 ? narrow.bits >> 16 : bits;
 }
 
+// The short encodings have no bits for neg and abs, so a float has them applied.
+static bool takes_no_modifiers(const IsaInst *inst) {
+    const IsaInfo *info = &isa_table[inst->opcode];
+    return inst->form == FORM_PLAIN && is_valu_row(info) && !is_long_form(inst) &&
+           (info->flags & ISA_HAS_NEG_ABS);
+}
+
 static void resolve_constant(Parser *parser, IsaInst *inst, unsigned index) {
     IsaOperand *operand = &inst->srcs[index];
     Written written = parser->constants[index];
     IsaType type = isa_constant_type(parser->target, inst, index);
+    if (written.is_real && takes_no_modifiers(inst)) {
+        written.real = operand->modifiers & MOD_ABS ? fabs(written.real) : written.real;
+        written.real = operand->modifiers & MOD_NEG ? -written.real : written.real;
+        operand->modifiers &= (uint8_t)~(MOD_ABS | MOD_NEG);
+    }
     bool wide = type == TYPE_F64 || type == TYPE_I64;
     uint64_t bits =
         written.is_real ? real_bits(&parser->scanner, written.real, type) : written.integer;
@@ -291,6 +303,10 @@ static void parse_slot(Parser *parser, IsaInst *inst, unsigned slot) {
                                                 : isa_parse_message(scanner, parser->target)};
     } else if (info->format == FORMAT_SMEM && slot == 1 && at_number(scanner)) {
         inst->fields.immediate = scanner_in_range(scanner, INT32_MIN, INT32_MAX);
+    } else if (info->format == FORMAT_SMEM && slot == 1 &&
+               target_has(parser->target, FEATURE_NULL_REGISTER) &&
+               scanner_accept_word(scanner, "null")) {
+        inst->srcs[slot] = (IsaOperand){0}; // which is encoded as null
     } else if (info->format == FORMAT_IMAGE && scanner_accept(scanner, "[")) {
         parse_register_list(parser, &inst->srcs[slot]);
     } else if (!scanner_accept_word(scanner, "off")) {
@@ -325,6 +341,17 @@ static void parse_truth_table(Parser *parser, IsaInst *inst, unsigned index) {
     }
 }
 
+// Whether a scalar access goes straight on to its controls, or ends.
+static bool lacks_scalar_offset(const Parser *parser) {
+    Scanner ahead = parser->scanner;
+    if (!scanner_peek(&ahead))
+        return true;
+    scanner_accept(&ahead, ",");
+    String word = scanner_word(&ahead);
+    return named_value_find(isa_cache_names(parser->target, FORMAT_SMEM), word) ||
+           (word.length && scanner_peek(&ahead) == ':');
+}
+
 static void parse_operands(Parser *parser, IsaInst *inst, bool has_def) {
     Scanner *scanner = &parser->scanner;
     const IsaInfo *info = &isa_table[inst->opcode];
@@ -355,6 +382,8 @@ static void parse_operands(Parser *parser, IsaInst *inst, bool has_def) {
         if (info->format == FORMAT_TENSOR && slot == TENSOR_SHORT_GROUPS &&
             scanner_peek(scanner) != ',')
             break;
+        if (info->format == FORMAT_SMEM && slot == 1 && lacks_scalar_offset(parser))
+            break;
         if (written++ && !scanner_accept(scanner, ",") && !scanner_peek(scanner))
             scanner_expect(scanner, ',');
         parse_slot(parser, inst, slot);
@@ -371,7 +400,12 @@ static void parse_operands(Parser *parser, IsaInst *inst, bool has_def) {
 
 #define FORM_BIT(form) (1u << FORM_##form)
 
-static String without_alias(String name) {
+static String without_alias(const Target *target, String name) {
+    // As in llvm-mc, the signs still come from neg_lo.
+    if (target->generation >= GEN_GFX11 && string_is(name, "v_dot4_i32_i8"))
+        return STRING("v_dot4_i32_iu8");
+    if (target->generation >= GEN_GFX11 && string_is(name, "v_dot8_i32_i4"))
+        return STRING("v_dot8_i32_iu4");
     static const char aliases[][2][20] = {
         {"v_accvgpr_read", "v_accvgpr_read_b32"}, {"v_accvgpr_write", "v_accvgpr_write_b32"},
         {"ds_subrev_u32", "ds_rsub_u32"},         {"ds_subrev_u64", "ds_rsub_u64"},
@@ -410,10 +444,10 @@ static unsigned parse_mnemonic(Parser *parser, IsaOpcode *opcode) {
             forms = suffixes[i].value;
         }
     }
-    *opcode = isa_index_find(parser->index, without_alias(name));
+    *opcode = isa_index_find(parser->index, without_alias(parser->target, name));
     if (*opcode == ISA_OPCODE_COUNT) {
         parser->scanner.at -= word.length;
-        scanner_fail(&parser->scanner, "this processor has no such instruction");
+        scanner_fail(&parser->scanner, "gfxc knows no such instruction for this processor");
         return 0;
     }
     return forms == FORM_BIT(E64) && isa_table[*opcode].format >= FORMAT_VOP3 ? FORM_BIT(PLAIN)

@@ -228,7 +228,7 @@ static bool parse_memory_control(Scanner *scanner, const Target *target, IsaInst
     else if (string_is(name, is_pair ? "offset0" : "offset"))
         inst->fields.immediate = parse_offset(scanner, inst->opcode);
     else if (isa_is_typed_buffer_access(inst->opcode) && string_is(name, "format"))
-        inst->fields.control = parse_value(scanner, 0, INT8_MAX);
+        inst->fields.control = isa_parse_buffer_format(scanner, target);
     else if (is_pair && string_is(name, "offset1"))
         inst->fields.control = parse_value(scanner, 0, UINT8_MAX);
     else

@@ -1,5 +1,7 @@
-// Reads the symbolic forms of immediates: waits, delays, messages, hardware registers, swizzles.
+// Reads the symbolic forms of immediates: waits, delays, messages, hardware registers, swizzles,
+// buffer formats.
 #include "base/bits.h"
+#include "isa/buffer_formats.h"
 #include "isa/syntax/scanner.h"
 
 static bool list_goes_on(Scanner *scanner) {
@@ -82,7 +84,14 @@ static const NamedValue rare_gfx12_registers[] = {
     {"HW_REG_IB_STS", 7}, {"HW_REG_WAVE_EXCP_FLAG_PRIV", 17}, {"HW_REG_WAVE_EXCP_FLAG_USER", 18},
     {"HW_REG_WAVE_TRAP_CTRL", 19}, {"HW_REG_WAVE_SCRATCH_BASE_LO", 20},
     {"HW_REG_WAVE_SCRATCH_BASE_HI", 21}, {"HW_REG_WAVE_SCHED_MODE", 26}, {"HW_REG_IB_STS2", 28},
-    {"HW_REG_WAVE_DVGPR_ALLOC_LO", 31}, {"HW_REG_WAVE_DVGPR_ALLOC_HI", 32}, {""}};
+    {"HW_REG_WAVE_DVGPR_ALLOC_LO", 31}, {"HW_REG_WAVE_DVGPR_ALLOC_HI", 32},
+    {"HW_REG_PERF_SNAPSHOT_DATA", 10}, {"HW_REG_PERF_SNAPSHOT_PC_LO", 11},
+    {"HW_REG_PERF_SNAPSHOT_PC_HI", 12}, {"HW_REG_PERF_SNAPSHOT_DATA1", 15},
+    {"HW_REG_PERF_SNAPSHOT_DATA2", 16},
+    {"HW_REG_STATE_PRIV", 4}, {"HW_REG_GPR_ALLOC", 5}, {"HW_REG_LDS_ALLOC", 6},
+    {"HW_REG_EXCP_FLAG_PRIV", 17}, {"HW_REG_EXCP_FLAG_USER", 18}, {"HW_REG_TRAP_CTRL", 19},
+    {"HW_REG_SCRATCH_BASE_LO", 20}, {"HW_REG_SCRATCH_BASE_HI", 21}, {"HW_REG_DVGPR_ALLOC_LO", 31},
+    {"HW_REG_DVGPR_ALLOC_HI", 32}, {""}};
 // clang-format on
 
 static int32_t parse_hwreg(Scanner *scanner, const Target *target) {
@@ -185,6 +194,61 @@ unsigned isa_parse_swizzle(Scanner *scanner) {
     return bits;
 }
 
+// Takes the longest name of a layout that `word` starts with. Returns its row, or the table's size.
+static unsigned take_buffer_layout(String *word) {
+    for (unsigned row = BUFFER_LAYOUT_COUNT; row-- > 0;) // a longer name is later than its prefixes
+        if (string_take(word, isa_buffer_layouts[row].name))
+            return row;
+    return BUFFER_LAYOUT_COUNT;
+}
+
+// A number, [BUF_FMT_32_FLOAT] from gfx10 on, or [BUF_DATA_FORMAT_32, BUF_NUM_FORMAT_FLOAT], of
+// which either part may be left out.
+unsigned isa_parse_buffer_format(Scanner *scanner, const Target *target) {
+    static const NamedValue numbers[] = {{"UNORM", 0}, {"SNORM", 1}, {"USCALED", 2}, {"SSCALED", 3},
+                                         {"UINT", 4},  {"SINT", 5},  {"FLOAT", 7},   {""}};
+    scanner_expect(scanner, ':');
+    if (!scanner_accept(scanner, "["))
+        return (unsigned)scanner_in_range(scanner, 0, INT8_MAX);
+    unsigned layout = 0;
+    const NamedValue *number = numbers;
+    bool is_known = true;
+    do {
+        String word = scanner_word(scanner);
+        if (target->generation >= GEN_GFX10 && string_take(&word, "BUF_FMT_")) {
+            layout = take_buffer_layout(&word);
+            number = string_take(&word, "_") ? named_value_find(numbers, word) : NULL;
+        } else if (string_take(&word, "BUF_DATA_FORMAT_")) {
+            layout = take_buffer_layout(&word);
+            is_known = !word.length;
+        } else {
+            number = string_take(&word, "BUF_NUM_FORMAT_") ? named_value_find(numbers, word) : NULL;
+        }
+        is_known &= number && layout < BUFFER_LAYOUT_COUNT;
+    } while (is_known && scanner_accept(scanner, ","));
+    unsigned code =
+        is_known ? isa_buffer_format_code(target->generation, layout, number->value) : 0;
+    if (!code)
+        scanner_fail(scanner, "this processor has no such buffer format");
+    scanner_expect(scanner, ']');
+    return code;
+}
+
+// Names or numbers, with bars between them.
+static int32_t parse_version(Scanner *scanner) {
+    static const NamedValue parts[] = {
+        {"UC_VERSION_GFX7", 0},         {"UC_VERSION_GFX8", 1},
+        {"UC_VERSION_GFX9", 2},         {"UC_VERSION_GFX10", 4},
+        {"UC_VERSION_GFX11", 6},        {"UC_VERSION_GFX12", 9},
+        {"UC_VERSION_W64_BIT", 0x2000}, {"UC_VERSION_W32_BIT", 0x4000},
+        {"UC_VERSION_MDP_BIT", 0x8000}, {""}};
+    unsigned version = 0;
+    do
+        version |= scanner_named(scanner, parts, UINT16_MAX);
+    while (scanner_accept(scanner, "|"));
+    return (int32_t)version;
+}
+
 // A name, or a number with b or f after it: the nearest such label, backwards or forwards.
 static String parse_label(Scanner *scanner) {
     if (scanner->symbols && scanner->symbols->suffixes) { // a file's may be any address
@@ -219,6 +283,8 @@ int32_t isa_parse_immediate(Scanner *scanner, const Target *target, IsaOpcode op
         return parse_dependencies(scanner, target);
     if (opcode == S_DELAY_ALU && symbolic)
         return parse_delay(scanner);
+    if (opcode == S_VERSION && symbolic)
+        return parse_version(scanner);
     if (opcode == S_SET_GPR_IDX_MODE)
         return (int32_t)isa_parse_index_mode(scanner);
     if (opcode == S_SENDMSG || opcode == S_SENDMSGHALT)

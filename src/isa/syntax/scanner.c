@@ -120,9 +120,24 @@ bool scanner_accept_word(Scanner *scanner, const char *word) {
     return false;
 }
 
+static unsigned digit_value(char character) {
+    return is_digit(character)       ? (unsigned)(character - '0')
+           : (character | 32) >= 'a' ? (unsigned)((character | 32) - 'a' + 10)
+                                     : 16;
+}
+
+static bool at_hex_prefix(const Scanner *scanner, uint32_t at) {
+    return character_at(scanner, at) == '0' && (character_at(scanner, at + 1) | 32) == 'x';
+}
+
 bool scanner_at_float(Scanner *scanner) {
     bool negative = scanner_peek(scanner) == '-';
     uint32_t start = scanner->at + negative, at = start;
+    if (at_hex_prefix(scanner, start)) {
+        for (at += 2; digit_value(character_at(scanner, at)) < 16;)
+            at++;
+        return character_at(scanner, at) == '.' || (character_at(scanner, at) | 32) == 'p';
+    }
     while (is_digit(character_at(scanner, at)))
         at++;
     if (at == start)
@@ -133,38 +148,55 @@ bool scanner_at_float(Scanner *scanner) {
 // Not strtod, which follows the locale of the program that embeds the library.
 double scanner_float(Scanner *scanner) {
     bool negative = scanner_accept(scanner, "-"), in_fraction = false;
-    long double digits = 0;
+    bool is_hex = at_hex_prefix(scanner, scanner->at);
+    scanner->at += is_hex ? 2 : 0;
+    // A hex float's exponent counts bits, four to a digit.
+    unsigned base = is_hex ? 16 : 10;
+    int digit_exponent = is_hex ? 4 : 1, most_power = is_hex ? 1200 : 400;
+    long double digits = 0, radix = is_hex ? 2 : 10;
     int exponent = 0;
-    for (char next;
-         is_digit(next = character_at(scanner, scanner->at)) || (next == '.' && !in_fraction);
+    for (char next; digit_value(next = character_at(scanner, scanner->at)) < base ||
+                    (next == '.' && !in_fraction);
          scanner->at++) {
-        exponent -= in_fraction;
+        exponent -= in_fraction ? digit_exponent : 0;
         in_fraction |= next == '.';
         if (next != '.')
-            digits = digits * 10 + (next - '0');
+            digits = digits * base + digit_value(next);
     }
-    if ((character_at(scanner, scanner->at) | 32) == 'e') {
+    if ((character_at(scanner, scanner->at) | 32) == (is_hex ? 'p' : 'e')) {
         scanner->at++;
         bool is_fraction = !scanner_accept(scanner, "+") && scanner_accept(scanner, "-");
         int power = 0;
         if (!is_digit(character_at(scanner, scanner->at)))
             scanner_fail(scanner, "expected a number");
         for (char next; is_digit(next = character_at(scanner, scanner->at)); scanner->at++)
-            if ((power = power * 10 + next - '0') > 400)
+            if ((power = power * 10 + next - '0') > most_power)
                 scanner_fail(scanner, "the number is out of range");
         exponent += is_fraction ? -power : power;
+    } else if (is_hex) {
+        scanner_fail(scanner, "a hex float needs an exponent, such as p0");
     }
-    digits = exponent < 0 ? digits / powl(10, -exponent) : digits * powl(10, exponent);
+    digits = exponent < 0 ? digits / powl(radix, -exponent) : digits * powl(radix, exponent);
     return (double)(negative ? -digits : digits);
 }
 
-static unsigned digit_value(char character) {
-    return is_digit(character)       ? (unsigned)(character - '0')
-           : (character | 32) >= 'a' ? (unsigned)((character | 32) - 'a' + 10)
-                                     : 16;
+// After the opening quote. A backslash before any other character is dropped.
+static uint64_t read_character(Scanner *scanner) {
+    static const char letters[] = "bfnrt", meanings[] = "\b\f\n\r\t";
+    bool is_escaped = character_at(scanner, scanner->at) == '\\';
+    char character = character_at(scanner, scanner->at + is_escaped);
+    if (character <= 0 || character_at(scanner, scanner->at + is_escaped + 1) != '\'') {
+        scanner_fail(scanner, "expected one ASCII character in single quotes");
+        return 0;
+    }
+    scanner->at += is_escaped + 2U;
+    const char *letter = is_escaped ? strchr(letters, character) : NULL;
+    return (uint64_t)(letter ? meanings[letter - letters] : character);
 }
 
 uint64_t scanner_literal(Scanner *scanner) {
+    if (scanner_accept(scanner, "'"))
+        return read_character(scanner);
     bool negative = scanner_accept(scanner, "-");
     unsigned base = scanner_accept(scanner, "0x") || scanner_accept(scanner, "0X") ? 16
                     : scanner_accept(scanner, "0b")                                ? 2

@@ -39,7 +39,8 @@ int32_t isa_parse_immediate(Scanner *scanner, const Target *target, IsaOpcode op
                             String *label);
 unsigned isa_parse_message(Scanner *scanner, const Target *target);
 unsigned isa_parse_index_mode(Scanner *scanner);
-unsigned isa_parse_swizzle(Scanner *scanner); // after its name
+unsigned isa_parse_swizzle(Scanner *scanner);                             // after its name
+unsigned isa_parse_buffer_format(Scanner *scanner, const Target *target); // after its name
 // Everything after the operands.
 void isa_parse_controls(Scanner *scanner, const Target *target, IsaInst *inst);
 
