@@ -51,7 +51,10 @@ typedef enum GfxcArgumentKind {
     // A struct by value. `data` points at its `size` fields, which are GfxcArguments of the other
     // kinds. Each is aligned to the largest power of two, up to 8, that divides its size, and
     // the struct is padded as in C.
-    GFXC_ARGUMENT_STRUCT = 7
+    GFXC_ARGUMENT_STRUCT = 7,
+    // A pointer `size` bytes into the buffer that the GfxcArgument at `data` describes. Pointers
+    // into one buffer are as far apart as on the host, and are the same as there modulo 64.
+    GFXC_ARGUMENT_POINTER = 8
 } GfxcArgumentKind;
 
 // One explicit argument of a kernel. This struct never grows: new kinds point at what they need.
@@ -133,6 +136,9 @@ typedef struct GfxcHost {
     void (*interrupt)(void *context, uint32_t data);
     // If not null, stands in for the emulator's own. One launch at a time may use it.
     GfxcWaveSync *wave_sync;
+    // If not null, stands in for the emulator's own clock, from which kernels' clocks count. A
+    // launch adds its longest wave's cycles, atomically, so several emulators may share one.
+    uint64_t *clock;
 } GfxcHost;
 
 typedef struct GfxcProgress {
@@ -196,6 +202,13 @@ typedef struct GfxcRunStats {
     double clocks;
 } GfxcRunStats;
 
+// From a kernel's metadata. Zeros if it has none.
+typedef struct GfxcKernelUsage {
+    size_t struct_size;
+    uint32_t vgprs;        // with the AGPRs, where they share a file
+    uint32_t scratch_size; // bytes a lane
+} GfxcKernelUsage;
+
 typedef enum GfxcFaultKind {
     GFXC_FAULT_NONE = 0,
     GFXC_FAULT_ADDRESS = 1, // an access to global memory that is not there, or is read-only
@@ -224,8 +237,11 @@ const char *gfxc_emulator_kernel_at(const GfxcEmulator *emulator, uint64_t descr
 // The name of a kernel of the loaded code object, or null past the last. Valid until the next load.
 const char *gfxc_emulator_kernel_name(const GfxcEmulator *emulator, size_t index);
 
+// Fills in what that kernel uses. Returns 0 past the last.
+int gfxc_emulator_kernel_usage(const GfxcEmulator *emulator, size_t index, GfxcKernelUsage *usage);
+
 // Runs a kernel to its end. The code object's global variables keep their values from one launch
-// to the next. `stats` may be null, and is filled in only on success.
+// to the next, and the clock runs on. `stats` may be null, and is filled in only on success.
 GfxcRunStatus gfxc_emulator_run(GfxcEmulator *emulator, const GfxcLaunch *launch,
                                 GfxcRunStats *stats);
 

@@ -8,7 +8,7 @@
 """
 
 from gfxc._compiler import Code, CompileError, Kernel, assemble, compile, cpus
-from gfxc._emulator import Emulator, Fault, KernelWarning, Lds, RunError, Stats, run
+from gfxc._emulator import Emulator, Fault, KernelWarning, Lds, Pointer, RunError, Stats, run
 from gfxc._library import Error, version
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "Kernel",
     "KernelWarning",
     "Lds",
+    "Pointer",
     "RunError",
     "Stats",
     "assemble",

@@ -17,7 +17,7 @@ from gfxc import _library
 from gfxc._library import Error, api, c_string, text
 
 VALUE, BUFFER, CONST_BUFFER, LDS, NULL = range(5)
-STRUCT = 7
+STRUCT, POINTER = 7, 8
 STATUS_FAULT = 3
 
 
@@ -40,6 +40,22 @@ class Lds:
     size: int
 
 
+@dataclass(frozen=True, eq=False)
+class Pointer:
+    """An argument that points `offset` bytes into an array, all of which the kernel may reach."""
+
+    array: NDArray[Any]
+    offset: int
+
+
+@dataclass(frozen=True)
+class Usage:
+    """What a kernel's metadata says that it uses."""
+
+    vgprs: int
+    scratch_size: int
+
+
 @dataclass(frozen=True)
 class Stats:
     instructions: int
@@ -48,7 +64,7 @@ class Stats:
     clocks: float | None = None  # if the launch had count_clocks
 
 
-Field: TypeAlias = NDArray[Any] | np.generic | bytes | Lds | None
+Field: TypeAlias = NDArray[Any] | np.generic | bytes | Lds | Pointer | None
 Argument: TypeAlias = Field | tuple[Field, ...]
 Sizes: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 
@@ -76,6 +92,11 @@ def _argument(position: int, value: Argument, alive: list[object]) -> _library.A
         array = (_library.Argument * len(fields))(*fields)
         alive.append(array)
         return _library.Argument(STRUCT, ctypes.addressof(array), len(fields))
+    if isinstance(value, Pointer):
+        buffer = _argument(position, value.array, alive)
+        alive.append(buffer)
+        offset = _unsigned("a pointer's offset", value.offset, 64)
+        return _library.Argument(POINTER, ctypes.addressof(buffer), offset)
     if isinstance(value, Lds):
         return _library.Argument(LDS, None, _unsigned("the size of LDS", value.size, 32))
     if isinstance(value, np.ndarray | np.generic) and value.dtype.hasobject:
@@ -111,6 +132,11 @@ class Emulator:
         self._check(api.gfxc_emulator_load(self._handle, data, len(data)))
         names = (api.gfxc_emulator_kernel_name(self._handle, index) for index in itertools.count())
         self.kernels = [text(name) for name in itertools.takewhile(bool, names)]
+
+    def usage(self, kernel: str) -> Usage:
+        found = _library.KernelUsage(ctypes.sizeof(_library.KernelUsage))
+        api.gfxc_emulator_kernel_usage(self._handle, self.kernels.index(kernel), found)
+        return Usage(found.vgprs, found.scratch_size)
 
     def _check(self, status: int) -> None:
         if status:

@@ -100,6 +100,10 @@ class RunStats(ctypes.Structure):
     ]
 
 
+class KernelUsage(ctypes.Structure):
+    _fields_ = [("struct_size", c_size_t), ("vgprs", c_uint32), ("scratch_size", c_uint32)]
+
+
 Handler = ctypes.CFUNCTYPE(None, c_void_p, POINTER(Diagnostic))
 
 # The result, then the parameters.
@@ -125,6 +129,7 @@ SIGNATURES: dict[str, list[Any]] = {
     "gfxc_emulator_destroy": [None, c_void_p],
     "gfxc_emulator_load": [c_int, c_void_p, c_char_p, c_size_t],
     "gfxc_emulator_kernel_name": [c_char_p, c_void_p, c_size_t],
+    "gfxc_emulator_kernel_usage": [c_int, c_void_p, c_size_t, POINTER(KernelUsage)],
     "gfxc_emulator_run": [c_int, c_void_p, POINTER(Launch), POINTER(RunStats)],
     "gfxc_emulator_message": [c_char_p, c_void_p],
     "gfxc_emulator_warning": [c_char_p, c_void_p],

@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 import triton
+from numpy.typing import NDArray
 from triton.backends.amd.driver import ty_to_cpp
 from triton.backends.compiler import GPUTarget
 from triton.backends.driver import DriverBase
 
 from gfxc._compiler import cpus
-from gfxc._emulator import Argument, Emulator, Field, RunError
+from gfxc._emulator import Argument, Emulator, Field, Pointer, RunError
 
 SCALARS: dict[str, type[np.generic]] = {
     "i1": np.int8,
@@ -27,14 +28,21 @@ SCALARS: dict[str, type[np.generic]] = {
 LDS_KIB = {"gfx950": 160, "gfx1250": 320, "gfx1251": 320}  # the others have 64
 COMPUTE_UNITS = 4  # few, since persistent kernels size their grids by it
 MAX_WORKGROUP_SIZE = 1024
-CLOCKS_PER_MILLISECOND = 1e6
+CLOCKS_PER_MILLISECOND = 1_000_000
+# A compute unit's registers, without AGPRs, and its work-items, as HIP gives them.
+REGISTERS, RESIDENT_WORK_ITEMS = 65536, 2048
+MEMORY_BUS_BITS = 256
 
 # While the autotuner times a call, the modelled clocks of its launches.
 _timed: ContextVar[list[float] | None] = ContextVar("timed", default=None)
 
 
-def _buffer(tensor: Any) -> Field:
-    """From the tensor's first element to the end of its storage, in place."""
+def _host_bytes(start: int, end: int) -> NDArray[np.uint8]:
+    return np.ctypeslib.as_array((ctypes.c_uint8 * (end - start)).from_address(start))
+
+
+def _pointer(tensor: Any) -> Pointer | None:
+    """At the tensor's first element, within its whole storage."""
     if tensor is None or (isinstance(tensor, int) and not tensor):
         return None
     while isinstance(tensor, triton.TensorWrapper):
@@ -42,10 +50,33 @@ def _buffer(tensor: Any) -> Field:
     if not hasattr(tensor, "untyped_storage") or tensor.device.type != "cpu":
         raise TypeError("a pointer argument must be a torch tensor on the CPU")
     storage = tensor.untyped_storage()
-    size = storage.data_ptr() + storage.nbytes() - tensor.data_ptr()
-    if not tensor.data_ptr() or size <= 0:
+    if not tensor.data_ptr() or not storage.nbytes():
         return None
-    return np.ctypeslib.as_array((ctypes.c_uint8 * size).from_address(tensor.data_ptr()))
+    start = storage.data_ptr()
+    return Pointer(_host_bytes(start, start + storage.nbytes()), tensor.data_ptr() - start)
+
+
+def _join_storages(arguments: Sequence[Argument]) -> list[Argument]:
+    """Makes one buffer of storages that overlap, as those from views of a numpy array do."""
+    fields = [
+        field for each in arguments for field in (each if isinstance(each, tuple) else [each])
+    ]
+    arrays = [field.array for field in fields if isinstance(field, Pointer)]
+    spans: list[range] = []
+    for start, size in sorted((array.ctypes.data, array.nbytes) for array in arrays):
+        earlier = spans.pop() if spans and start in spans[-1] else range(start, start)
+        spans.append(range(earlier.start, max(earlier.stop, start + size)))
+
+    def joined(field: Field) -> Field:
+        if not isinstance(field, Pointer):
+            return field
+        start = field.array.ctypes.data
+        span = next(span for span in spans if start in span)
+        return Pointer(_host_bytes(span.start, span.stop), start - span.start + field.offset)
+
+    return [
+        tuple(map(joined, each)) if isinstance(each, tuple) else joined(each) for each in arguments
+    ]
 
 
 def _tdm_descriptor(tensor: Any, layout: dict[str, Any], waves: int) -> Argument:
@@ -61,7 +92,7 @@ def _tdm_descriptor(tensor: Any, layout: dict[str, Any], waves: int) -> Argument
         group |= (amount * size // 4 - 1) << 25
     group |= tensor.shape[1] << 48 | tensor.shape[0] << 80 | tensor.strides[0] << 160
     group |= columns * down // waves << 112 | rows // down << 128
-    return np.uint64(0), _buffer(tensor.base), group.to_bytes(32, "little")
+    return np.uint64(0), _pointer(tensor.base), group.to_bytes(32, "little")
 
 
 def _arguments(kind: Any, value: Any, layouts: Iterator[Any], waves: int) -> Iterator[Argument]:
@@ -73,13 +104,13 @@ def _arguments(kind: Any, value: Any, layouts: Iterator[Any], waves: int) -> Ite
         if layout := next(layouts, None):
             yield _tdm_descriptor(value, layout, waves)
         else:
-            yield _buffer(value.base)
+            yield _pointer(value.base)
             yield from map(np.int64, [*value.shape, *value.strides])
             yield np.int8(value.padding == "nan")
         yield from map(np.int32, value.shape)
         yield from map(np.int64, value.strides)
     elif kind.startswith("*"):
-        yield _buffer(value)
+        yield _pointer(value)
     elif kind == "bf16":  # Triton's own launcher truncates too.
         yield np.float32(value).tobytes()[2:]
     elif kind != "constexpr":
@@ -115,8 +146,9 @@ class Launcher:
         block = self._metadata.num_warps * self._metadata.warp_size
         timed = _timed.get()
         layouts = iter(getattr(self._metadata, "tensordesc_meta", None) or [])
+        arguments = list(_arguments(self._kinds, values, layouts, self._metadata.num_warps))
         stats = emulator.run(
-            *_arguments(self._kinds, values, layouts, self._metadata.num_warps),
+            *_join_storages(arguments),
             None,  # Triton's global scratch, which its AMD back end doesn't use
             None,  # and its profiler's
             grid=(programs[0] * self._metadata.num_ctas * block, *programs[1:]),
@@ -185,12 +217,18 @@ class Driver(DriverBase):
             "warpSize": self._target.warp_size,
             "max_shared_mem": LDS_KIB.get(self._target.arch, 64) << 10,
             "multiprocessor_count": COMPUTE_UNITS,
+            "max_num_regs": REGISTERS,
+            "max_threads_per_sm": RESIDENT_WORK_ITEMS,
+            "sm_clock_rate": CLOCKS_PER_MILLISECOND,
+            "mem_clock_rate": CLOCKS_PER_MILLISECOND,
+            "mem_bus_width": MEMORY_BUS_BITS,
         }
 
-    def load_binary(self, _name: str, code: bytes, _lds: int, _device: int) -> tuple[Any, ...]:
-        """A module, its kernel, counts of registers and spills that are not known, and a limit."""
+    def load_binary(self, name: str, code: bytes, _lds: int, _device: int) -> tuple[Any, ...]:
+        """A module, its kernel, its VGPRs and dwords of scratch, and its largest workgroup."""
         emulator = Emulator(code)
-        return emulator, emulator, 0, 0, MAX_WORKGROUP_SIZE
+        usage = emulator.usage(name)
+        return emulator, emulator, usage.vgprs, usage.scratch_size // 4, MAX_WORKGROUP_SIZE
 
 
 def install(cpu: str, options: dict[str, Any]) -> None:

@@ -13,6 +13,7 @@ struct GfxcEmulator {
     LoadedCode *code;
     GfxcFaultKind fault;
     GfxcWaveSync wave_sync;
+    uint64_t clock;
     Worker *workers[GFXC_MAX_THREADS]; // made as launches need them
     char warnings[MAX_WARNINGS_SIZE];
 };
@@ -26,6 +27,7 @@ GfxcEmulator *gfxc_emulator_create(void) {
 
 static void unload(GfxcEmulator *emulator) {
     emulator->code = NULL;
+    emulator->clock = 0;
     emulator->diag.message[0] = '\0';
     arena_free(&emulator->code_arena);
     emu_free_workers(emulator->workers);
@@ -68,6 +70,15 @@ const char *gfxc_emulator_kernel_at(const GfxcEmulator *emulator, uint64_t descr
 const char *gfxc_emulator_kernel_name(const GfxcEmulator *emulator, size_t index) {
     const LoadedCode *code = emulator->code;
     return code && index < code->kernels.count ? code->kernels.items[index].name : NULL;
+}
+
+int gfxc_emulator_kernel_usage(const GfxcEmulator *emulator, size_t index, GfxcKernelUsage *usage) {
+    if (!gfxc_emulator_kernel_name(emulator, index))
+        return 0;
+    const LoadedKernel *kernel = &emulator->code->kernels.items[index];
+    GfxcKernelUsage all = {usage->struct_size, kernel->vgprs, kernel->scratch_size};
+    memcpy(usage, &all, MIN(usage->struct_size, sizeof all));
+    return 1;
 }
 
 const char *gfxc_emulator_message(const GfxcEmulator *emulator) {
@@ -151,7 +162,10 @@ static GfxcRunStatus run(GfxcEmulator *emulator, const GfxcLaunch *launch, GfxcR
         return emulator->fault ? GFXC_RUN_FAULT : GFXC_RUN_ERROR;
     Machine *machine = new_machine(emulator, launch);
     emu_prepare_launch(machine);
+    uint64_t *clock = machine->host.clock ? machine->host.clock : &emulator->clock;
+    machine->grid->start_clock = __atomic_load_n(clock, __ATOMIC_ACQUIRE);
     emu_run_grid(machine->grid);
+    __atomic_fetch_add(clock, machine->grid->longest_wave, __ATOMIC_RELEASE);
     machine->stats = machine->grid->stats;
     if (machine->sample)
         machine->stats.clocks = emu_launch_clocks(machine);

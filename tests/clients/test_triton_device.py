@@ -6,6 +6,7 @@ import tempfile
 import unittest
 
 import gfxc
+import numpy as np
 import torch
 import triton
 import triton.language as tl
@@ -48,6 +49,18 @@ def take_turns(turn, order):
 @triton.jit
 def say(x):
     tl.device_print("x is", tl.load(x))
+
+
+@triton.jit
+def inspect(a, b, out, step):
+    tl.store(out, a.to(tl.int64) - b.to(tl.int64))
+    tl.store(out + 1, a.to(tl.int64) % 16)
+    tl.store(out + 2, tl.load(a + step).to(tl.int64))
+
+
+@triton.jit(debug=True)
+def insist(x, MESSAGE: tl.constexpr):
+    tl.device_assert(tl.load(x) < 3, MESSAGE)
 
 
 @gluon.jit
@@ -96,6 +109,40 @@ class Device(unittest.TestCase):
         gfxc.emulate_in_triton("gfx1100")
         with self.assertRaisesRegex(gfxc.Fault, "writes 4 bytes at offset 400 of argument 1"):
             scale[(1,)](torch.zeros(101), torch.zeros(100), 2.0, 101, 128)
+
+    def test_views_lie_in_their_storage(self):
+        gfxc.emulate_in_triton("gfx942")
+        x, out = torch.arange(64.0), torch.zeros(3, dtype=torch.int64)
+        inspect[(1,)](x[9:], x, out, -2)
+        self.assertEqual(out.tolist(), [36, 4, 7])
+        with self.assertRaisesRegex(gfxc.Fault, "at offset -4 of argument 0"):
+            inspect[(1,)](x[9:], x, out, -10)
+
+    def test_storages_that_overlap_and_are_not_aligned(self):
+        gfxc.emulate_in_triton("gfx942")
+        x, out = np.arange(64, dtype=np.float32), torch.zeros(3, dtype=torch.int64)
+        a, b = torch.from_numpy(x[6:]), torch.from_numpy(x[1:9])
+        inspect[(1,)](a, b, out, -2)
+        self.assertEqual(out.tolist(), [20, a.data_ptr() % 16, 4])
+
+    def test_an_assertion_prints_any_message(self):
+        gfxc.emulate_in_triton("gfx942")
+        for message in *("x" * size for size in range(1, 9)), "n % size is 5%":
+            with (
+                contextlib.redirect_stdout(io.StringIO()) as output,
+                self.assertRaisesRegex(gfxc.Fault, "the kernel trapped"),
+            ):
+                insist[(1,)](torch.tensor([5]), message, num_warps=1)
+            self.assertIn(f"'{message}'", output.getvalue())
+
+    def test_what_a_kernel_needs_to_work_out_its_occupancy(self):
+        gfxc.emulate_in_triton("gfx942")
+        x = torch.zeros(1024)
+        compiled = scale[(1,)](x, x, 2.0, 1024, 1024)
+        self.assertRegex(compiled.asm["amdgcn"], rf"\.vgpr_count: +{compiled.n_regs}\n")
+        properties = triton.runtime.driver.active.utils.get_device_properties(0)
+        waves = properties["max_num_regs"] // properties["warpSize"] // compiled.n_regs
+        self.assertGreaterEqual(waves, properties["max_threads_per_sm"] // properties["warpSize"])
 
     def test_a_tdm_descriptor_from_the_host(self):
         gfxc.emulate_in_triton("gfx1250", strict=True)

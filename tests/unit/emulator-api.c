@@ -131,6 +131,18 @@ static void runs_again_after_a_fault(void **state) {
     assert_true(fixture->values[0] == 2 && fixture->values[LANES - 1] == 2);
 }
 
+static void points_into_a_buffer(void **state) {
+    Fixture *fixture = *state;
+    uint32_t values[LANES + 1] = {0};
+    GfxcArgument buffer = {GFXC_ARGUMENT_BUFFER, values, sizeof values};
+    fixture->arguments[0] = (GfxcArgument){GFXC_ARGUMENT_POINTER, &buffer, sizeof *values};
+    assert_int_equal(run(fixture), GFXC_RUN_OK);
+    assert_true(values[0] == 0 && values[1] == 1 && values[LANES] == 1);
+    fixture->arguments[0].size = sizeof values + 1;
+    assert_int_equal(run(fixture), GFXC_RUN_ERROR);
+    assert_message(fixture, "not within a buffer");
+}
+
 static void warns_of_an_undefined_value_unless_strict(void **state) {
     enum { ADDITION = 7, FROM_S2 = 2, FROM_S9 = 9 };
     Fixture *fixture = *state;
@@ -354,6 +366,7 @@ static void checks_again_after_an_unchecked_launch(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {TEST(runs_again_after_a_fault),
+                                       TEST(points_into_a_buffer),
                                        TEST(warns_of_an_undefined_value_unless_strict),
                                        TEST(refuses_a_wrong_image),
                                        TEST(counts_clocks_on_request),

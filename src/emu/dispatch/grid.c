@@ -102,6 +102,8 @@ static void retire_workgroup(Worker *worker, Machine *machine) {
     grid->stats.instructions += machine->stats.instructions;
     grid->stats.cycles += machine->stats.cycles;
     grid->stats.waves += machine->stats.waves;
+    for (unsigned i = 0; i < machine->wave_count; i++)
+        grid->longest_wave = MAX(grid->longest_wave, machine->waves[i].cycle);
     pthread_mutex_unlock(&grid->lock);
     PUSH(&worker->arena, worker->spare, machine);
 }

@@ -18,6 +18,7 @@ struct Grid {
     unsigned group_waves;  // in a whole workgroup
     unsigned most_workers; // the caller's thread is the first
     Worker **workers;
+    uint64_t start_clock; // the device's clock when every wave's own `cycle` is 0
 
     _Atomic uint64_t executed; // instructions, as the limit counts them
     _Atomic uint64_t releases; // calls of emu_release_waves
@@ -29,6 +30,7 @@ struct Grid {
     unsigned started_workers, live_workers;
     unsigned blocked_workers; // that have found all their waves blocked since the last release
     GfxcRunStats stats;       // of the finished workgroups
+    uint64_t longest_wave;    // of theirs, in cycles
     GfxcWaveSync *wave_sync;
     bool has_warned[SUSPICION_COUNT];
     char *warnings; // a line for each, in MAX_WARNINGS_SIZE bytes that outlast the launch

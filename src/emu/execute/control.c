@@ -1,5 +1,6 @@
 // Scalar instructions that act on the wave itself: jumps, waits, barriers, modes and messages.
 #include "emu/dispatch/clusters.h"
+#include "emu/dispatch/grid.h"
 #include "emu/load/printf.h"
 
 #include <inttypes.h>
@@ -96,12 +97,16 @@ static void send_message(Wave *wave, const Step *step) {
         host->interrupt(host->context, wave->scalars[REG_M0]);
 }
 
+static uint64_t device_clock(const Wave *wave) {
+    return wave->machine->grid->start_clock + wave->cycle;
+}
+
 static void read_clock(Wave *wave, const Step *step) {
     enum { MESSAGE_GET_REALTIME = 131 };
     if (step_format(step) == FORMAT_SOP1 && step->inst[0].srcs[0].kind &&
         step->inst[0].srcs[0].constant != MESSAGE_GET_REALTIME)
         emu_fault(wave, NO_LANE, "the emulator does not support this message");
-    emu_write_scalar(wave, step->inst[0].defs, wave->cycle);
+    emu_write_scalar(wave, step->inst[0].defs, device_clock(wave));
 }
 
 enum {
@@ -162,10 +167,10 @@ static void get_hardware_register(Wave *wave, const Step *step) {
     case HARDWARE_XCC_ID: value = 0; break;
     case HARDWARE_MEMORY_BASES: value = APERTURE_SHARED | APERTURE_PRIVATE >> 16; break;
     case HARDWARE_SHADER_CYCLES:
-        value = (uint32_t)(wave->cycle &
+        value = (uint32_t)(device_clock(wave) &
                            low_mask(wave->machine->target.generation < GEN_GFX12 ? 20 : 32));
         break;
-    case HARDWARE_SHADER_CYCLES_HIGH: value = (uint32_t)(wave->cycle >> 32); break;
+    case HARDWARE_SHADER_CYCLES_HIGH: value = (uint32_t)(device_clock(wave) >> 32); break;
     default: emu_fault(wave, NO_LANE, "the emulator does not support this hardware register");
     }
     emu_write_scalar(wave, step->inst[0].defs, (value & field.mask) >> field.shift);

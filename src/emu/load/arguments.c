@@ -8,6 +8,8 @@
 #include <stdio.h>
 
 enum { MAX_KERNARG_SIZE = 1 << 20, KERNARG_ALIGNMENT = 16, DEFAULT_LDS_ALIGNMENT = 16 };
+// A pointer keeps this much of its alignment on the host. More would differ from run to run.
+enum { HOST_ALIGNMENT = 64 };
 
 // Kernels read nothing of the queue but the apertures.
 typedef struct DispatchQueue {
@@ -39,16 +41,27 @@ void emu_reserve_lds(Machine *machine, uint64_t start, uint64_t size) {
     machine->lds_size = (uint32_t)(start + size);
 }
 
-static uint64_t map_buffer(Machine *machine, const GfxcArgument *argument, size_t index) {
+// The buffer starts `skew` bytes after an aligned address.
+static uint64_t map_buffer(Machine *machine, const GfxcArgument *argument, size_t index,
+                           unsigned skew) {
     bool writable = argument->kind == GFXC_ARGUMENT_BUFFER;
     FOR_EACH (const Region, region, machine->space)
         if (region->bytes == argument->data && region->size == argument->size &&
-            region->writable == writable)
+            region->writable == writable && region->address % HOST_ALIGNMENT == skew)
             return region->address;
     char name[32];
     snprintf(name, sizeof name, "argument %zu", index);
-    return emu_map_region(machine->arena, &machine->space, argument->data, argument->size, writable,
-                          name);
+    emu_map_region(machine->arena, &machine->space, argument->data, argument->size, writable, name);
+    return LAST(machine->space).address += skew;
+}
+
+static uint64_t map_pointer(Machine *machine, const GfxcArgument *pointer, size_t index) {
+    const GfxcArgument *buffer = pointer->data;
+    if (!buffer || !buffer->data || pointer->size > buffer->size ||
+        (buffer->kind != GFXC_ARGUMENT_BUFFER && buffer->kind != GFXC_ARGUMENT_CONST_BUFFER))
+        REFUSE_LAUNCH(machine, "argument %zu is a pointer that is not within a buffer", index);
+    return map_buffer(machine, buffer, index, (uintptr_t)buffer->data % HOST_ALIGNMENT) +
+           pointer->size;
 }
 
 static const char *mismatch(const KernelParameter *parameter, const GfxcArgument *argument) {
@@ -64,6 +77,7 @@ static const char *mismatch(const KernelParameter *parameter, const GfxcArgument
                    ? NULL
                    : "a sampler";
     case GFXC_ARGUMENT_VALUE: return argument->size == parameter->size ? NULL : "a value";
+    case GFXC_ARGUMENT_POINTER:
     case GFXC_ARGUMENT_BUFFER:
     case GFXC_ARGUMENT_CONST_BUFFER: return parameter->size == 8 && !wants_lds ? NULL : "a buffer";
     case GFXC_ARGUMENT_LDS:
@@ -148,8 +162,10 @@ static void pass_explicit(Machine *machine, const KernelParameter *parameter,
         pointer = emu_map_image(machine, argument->data, index);
     } else if (argument->kind == GFXC_ARGUMENT_SAMPLER) {
         pointer = emu_map_sampler(machine, argument->data, index);
+    } else if (argument->kind == GFXC_ARGUMENT_POINTER) {
+        pointer = map_pointer(machine, argument, index);
     } else if (argument->kind != GFXC_ARGUMENT_NULL) {
-        pointer = map_buffer(machine, argument, index);
+        pointer = map_buffer(machine, argument, index, 0);
     }
     put(machine, parameter, &pointer, sizeof pointer);
 }

@@ -30,7 +30,7 @@ typedef struct LoadedKernel {
     const char *name;
     uint32_t descriptor; // its place in the image
     bool has_metadata;   // which the remaining fields come from
-    uint32_t max_workgroup_size;
+    uint32_t vgprs, scratch_size, max_workgroup_size;
     uint32_t required_block[3];   // zeros if any will do
     uint32_t required_cluster[3]; // likewise
     VECTOR(KernelParameter) parameters;

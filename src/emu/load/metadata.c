@@ -128,6 +128,10 @@ static void take_kernel(Unpacker *unpacker, LoadedCode *code) {
         String key = take(unpacker, ITEM_STRING).string;
         if (string_is(key, ".symbol")) {
             symbol = take(unpacker, ITEM_STRING).string;
+        } else if (string_is(key, ".vgpr_count")) {
+            facts.vgprs = take_number(unpacker);
+        } else if (string_is(key, ".private_segment_fixed_size")) {
+            facts.scratch_size = take_number(unpacker);
         } else if (string_is(key, ".max_flat_workgroup_size")) {
             facts.max_workgroup_size = take_number(unpacker);
         } else if (string_is(key, ".reqd_workgroup_size")) {

@@ -12,7 +12,7 @@ enum { HIP_HAS_HASH = 2, HIP_SIZE_SHIFT = 2, HIP_ARGUMENT_SIZE = 8 };
 typedef struct Call {
     Machine *machine;
     String format, record;
-    bool is_hip;
+    bool is_hip, is_host_call;
     String sizes; // OpenCL's, each with a colon after it
     Buffer out;
 } Call;
@@ -67,6 +67,8 @@ static String take_argument(Call *call, bool is_string) {
         size = take_decimal(&call->sizes);
         take(call, &call->sizes, 1);
     }
+    if (is_string && call->is_host_call) // the end of the message may stand for the terminator
+        size = MIN(size, call->record.length);
     return take(call, &call->record, size);
 }
 
@@ -165,9 +167,11 @@ static void print_call(Call *call) {
     const GfxcLaunch *launch = &call->machine->launch;
     call->out.count = 0;
     while (call->format.length) {
+        // Triton sends an assertion's text as a format with no arguments, whatever it holds.
+        bool has_no_arguments = call->is_host_call && !call->record.length;
         if (accept(&call->format, "%%"))
             buffer_char(&call->out, '%');
-        else if (accept(&call->format, "%"))
+        else if (!has_no_arguments && accept(&call->format, "%"))
             print_argument(call);
         else
             buffer_char(&call->out, take_character(call));
@@ -202,7 +206,8 @@ static void take_opencl_call(Call *call, String *records) {
 }
 
 uint32_t emu_print_message(Machine *machine, String message) {
-    Call call = {machine, .record = message, .is_hip = true, .out = {.arena = machine->arena}};
+    Call call = {machine, .record = message, .is_hip = true, .is_host_call = true,
+                 .out = {.arena = machine->arena}};
     call.format = up_to_zero(take_argument(&call, true));
     print_call(&call);
     return call.out.count;

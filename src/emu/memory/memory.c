@@ -139,14 +139,16 @@ static const ImageSegment *image_segment(Wave *wave, int lane, uint64_t offset, 
 
 // Compilers widen and merge loads within what they know of the alignment, so a load may go on to
 // the end of an aligned block that it has a right to part of. It gets garbage there.
-static bool read_widened(const uint8_t *bytes, uint64_t limit, uint64_t offset, void *data,
-                         unsigned size) {
+// `start` is the kernel's address of the first byte.
+static bool read_widened(const uint8_t *bytes, uint64_t start, uint64_t limit, uint64_t offset,
+                         void *data, unsigned size) {
     if (offset <= limit && size <= limit - offset) {
         emu_read_shared(data, bytes + offset, size);
         return true;
     }
-    uint64_t block = is_power_of_two(size) && offset % size == 0 ? MAX(size, WIDENING) : WIDENING;
-    if (offset >= align_up(limit, block) || size > align_up(limit, block) - offset)
+    bool is_aligned = is_power_of_two(size) && (start + offset) % size == 0;
+    uint64_t end = align_up(start + limit, is_aligned ? MAX(size, WIDENING) : WIDENING) - start;
+    if (offset >= end || size > end - offset)
         return false;
     emu_fill_garbage(data, size, (uint32_t)offset);
     if (offset < limit)
@@ -163,7 +165,7 @@ unsigned emu_load_global(Wave *wave, int lane, uint64_t address, void *data, uns
     uint64_t offset = address - region->address, limit = region->size;
     if (region == wave->machine->space.items)
         limit = image_segment(wave, lane, offset, 1, "reads")->end;
-    if (!read_widened(region->bytes, limit, offset, data, size))
+    if (!read_widened(region->bytes, region->address, limit, offset, data, size))
         out_of_bounds(wave, lane, region, offset, size, "reads");
     return bytes_before(limit, offset, size);
 }
@@ -194,7 +196,7 @@ uint8_t *emu_lds_bytes(Wave *wave, int lane, uint64_t address, unsigned size) {
 }
 
 unsigned emu_load_lds(Wave *wave, int lane, uint64_t address, void *data, unsigned size) {
-    if (!read_widened(wave->machine->lds, wave->machine->lds_size, address, data, size))
+    if (!read_widened(wave->machine->lds, 0, wave->machine->lds_size, address, data, size))
         memcpy(data, emu_lds_bytes(wave, lane, address, size), size);
     size = bytes_before(wave->machine->lds_size, address, size);
     emu_touch_lds(wave, lane, (uint32_t)address, size, TOUCH_READ);
