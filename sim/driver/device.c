@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 static Device *_Atomic process_device;
@@ -48,15 +49,34 @@ static bool read_settings(Settings *settings) {
     return !stats || (settings->stats = fopen(stats, "ae"));
 }
 
+// Longer than any program can use up, if the process may have such a file.
+static uint64_t device_file_size(void) {
+    const uint64_t wanted = UINT64_C(1) << 62;
+    struct rlimit limit = {RLIM_INFINITY};
+    getrlimit(RLIMIT_FSIZE, &limit);
+    return limit.rlim_cur < wanted ? limit.rlim_cur : wanted;
+}
+
+// HIP's exit handlers wait for its queues. In the child of a fork, which has none of their threads,
+// they would wait for ever. They are older than this handler, so they would run after it.
+static void end_forked_child(int status, void *owner) {
+    if (getpid() == (pid_t)(intptr_t)owner)
+        return;
+    (void)fflush(NULL);
+    _exit(status);
+}
+
 static Device *new_device(void) {
     Device *device = malloc(sizeof *device);
     if (!device)
         return NULL;
     *device = (Device){.file = memfd_create("gfxc-sim", MFD_CLOEXEC),
+                       .file_size = device_file_size(),
                        .memory = {PTHREAD_MUTEX_INITIALIZER, .next_offset = DOORBELLS_SIZE},
                        .queues = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER}};
-    if (device->file >= 0 && ftruncate(device->file, DEVICE_FILE_SIZE) == 0 &&
-        read_settings(&device->settings) && prepare_events(&device->events))
+    if (device->file >= 0 && ftruncate(device->file, (off_t)device->file_size) == 0 &&
+        read_settings(&device->settings) && prepare_events(&device->events) &&
+        on_exit(end_forked_child, (void *)(intptr_t)getpid()) == 0)
         return device;
     int error = errno;
     fprintf(stderr, "gfxc-sim: error: cannot make the virtual GPU: %s\n", strerror(error));

@@ -54,6 +54,8 @@ typedef struct Queues {
 typedef struct Device {
     Settings settings;
     int file; // a sparse memfd that holds all memory; both /dev/kfd and the render node are it
+    uint64_t file_size;
+    uint64_t clock; // for GfxcHost
     AddressSpace memory;
     Events events;
     Queues queues;
@@ -77,13 +79,12 @@ struct timespec time_after(uint64_t nanoseconds);
 enum { TOPOLOGY_NODES = 2 };
 // As fopen, for reading a path under the topology's folder.
 FILE *open_topology_file(const char *cpu, const char *path);
-// Fills in the start of libdrm's amdgpu_gpu_info.
+// Fills in libdrm's amdgpu_gpu_info.
 void describe_gpu(const char *cpu, void *info);
 
 // memory.c
 // The first bytes of the device's file are the queues' doorbells.
 enum { DOORBELLS_SIZE = 8 * MAX_QUEUES };
-#define DEVICE_FILE_SIZE (UINT64_C(1) << 62)
 int allocate_memory(Device *device, KfdAllocate *request);
 int free_memory(Device *device, uint64_t handle);
 int map_memory(Device *device, KfdMap *request, bool is_mapped);

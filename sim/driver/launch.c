@@ -71,7 +71,8 @@ static QueueError emulate(Queue *queue, const Packet *packet, uint64_t index, Co
                      .find_memory = find_for_kernel,
                      .memory_version = &queue->device->memory.version,
                      .interrupt = interrupt,
-                     .wave_sync = &queue->wave_sync};
+                     .wave_sync = &queue->wave_sync,
+                     .clock = &queue->device->clock};
     GfxcLaunch launch = {.struct_size = sizeof launch,
                          .instruction_limit =
                              is_runtimes ? UINT64_MAX : settings->instruction_limit,

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -61,10 +62,17 @@ static bool make_room(AddressSpace *space) {
     return true;
 }
 
-// Offsets are never used again: the file is sparse, and longer than any program can use up.
+// Offsets are never used again, since the file is sparse.
 static bool back_with_file(Device *device, Allocation *allocation) {
     GfxcMemory *memory = &allocation->memory;
     allocation->offset = device->memory.next_offset;
+    if (memory->size > device->file_size || allocation->offset > device->file_size - memory->size) {
+        fprintf(stderr,
+                "gfxc-sim: error: all allocations so far exceed the limit on a file's size "
+                "(ulimit -f), which is %" PRIu64 " bytes\n",
+                device->file_size);
+        return false;
+    }
     memory->bytes = mmap(NULL, memory->size, PROT_READ | PROT_WRITE, MAP_SHARED, device->file,
                          (off_t)allocation->offset);
     if (memory->bytes == MAP_FAILED)

@@ -12,6 +12,17 @@
 
 // Few, since programs size their grids by it.
 enum { COMPUTE_UNITS = 4 };
+// Of the shader clock and the wall clock, which both count the emulator's cycles.
+enum { CLOCK_MHZ = 1000, CLOCK_KHZ = 1000 * CLOCK_MHZ };
+
+// libdrm's amdgpu_gpu_info.
+typedef struct GpuInfo {
+    uint32_t asic, revision, external_revision, family;
+    uint64_t flags, engine_khz, memory_khz;
+    uint32_t graphics_pipeline[8];
+    uint32_t wall_clock_khz;
+    uint32_t tiling_and_layout[85];
+} GpuInfo;
 
 // gfx90a is 9, 0, 10.
 typedef struct Version {
@@ -33,11 +44,10 @@ static Version version_of(const char *cpu) {
 // The runtime's image library wants a family that it knows, and a revision within it.
 void describe_gpu(const char *cpu, void *info) {
     static const uint32_t families[] = {[9] = 141, [10] = 143, [11] = 145, [12] = 152};
-    struct {
-        uint32_t asic, revision, external_revision, family;
-        uint64_t flags;
-    } start = {.family = families[version_of(cpu).major]};
-    memcpy(info, &start, sizeof start);
+    *(GpuInfo *)info = (GpuInfo){.family = families[version_of(cpu).major],
+                                 .engine_khz = CLOCK_KHZ,
+                                 .memory_khz = CLOCK_KHZ,
+                                 .wall_clock_khz = CLOCK_KHZ};
 }
 
 static void write_cpu(FILE *out, const char *cpu) {
@@ -71,8 +81,9 @@ static void write_gpu(FILE *out, const char *cpu) {
     fputs("cpu_cores_count 0\nmem_banks_count 1\ncaches_count 2\nio_links_count 1\n"
           "array_count 1\nsimd_arrays_per_engine 1\nmax_slots_scratch_cu 32\nnum_xcc 1\n"
           "num_gws 64\nnum_cp_queues 24\nnum_sdma_engines 2\nfw_version 1023\n"
-          "max_engine_clk_fcompute 1000\nunique_id 1\n",
+          "unique_id 1\n",
           out);
+    fprintf(out, "max_engine_clk_fcompute %d\n", CLOCK_MHZ);
 }
 
 // Heap type 1 is memory that the host can reach too, without which HIP crashes.

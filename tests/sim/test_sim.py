@@ -70,6 +70,19 @@ class CorrectPrograms(SimTest):
         lines = self.assert_right(simulate("gfx1100", "--deterministic", path, "printing"))
         self.assertEqual(lines, GREETINGS)
 
+    def test_clocks_run_on_and_are_the_same_each_time(self):
+        for cpu in "gfx942", "gfx1100":
+            path = program("runtime", cpu, "gfxc")
+            self.assertEqual(*(self.assert_right(simulate(cpu, path, "clocks")) for _ in range(2)))
+        self.assert_right(simulate(cpu, "--unchecked", path, "clocks"))
+
+    def test_a_limit_on_the_size_of_files(self):
+        path = program("runtime", "gfx942", "gfxc")
+        self.assert_right(simulate("gfx942", "prlimit", f"--fsize={1 << 30}", path, "launches"))
+        result = simulate("gfx942", "prlimit", f"--fsize={1 << 20}", path, "launches")
+        self.assertRegex(result.stderr, r"^gfxc-sim: error: .*\(ulimit -f\), which is 1048576 ")
+        self.assertNotIn(result.returncode, (0, -signal.SIGXFSZ))
+
     def test_exit_during_a_launch(self):
         self.assert_right(simulate("gfx942", program("runtime", "gfx942", "gfxc"), "early_exit"))
 

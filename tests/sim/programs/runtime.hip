@@ -197,13 +197,40 @@ void threads() {
     EXPECT(fetch(total), 6 * 256 * 55);
 }
 
+__global__ void read_clocks(long *times) {
+    times[0] = clock64();
+    times[1] = __builtin_readsteadycounter();
+}
+
+// The launches alternate between two queues.
+void clocks() {
+    constexpr auto wall_clock_rate = hipDeviceAttribute_t(10017); // which HIP 5.2's headers lack
+    int rate;
+    OK(hipDeviceGetAttribute(&rate, wall_clock_rate, 0));
+    EXPECT(rate, 1000000);
+    hipStream_t streams[2];
+    for (auto &stream : streams)
+        OK(hipStreamCreate(&stream));
+    long *times = allocate<long>(2), earlier[2] = {};
+    for (int turn = 0; turn < 4; turn++) {
+        read_clocks<<<1, 1, 0, streams[turn % 2]>>>(times);
+        OK(hipDeviceSynchronize());
+        for (int i = 0; i < 2; i++) {
+            long now = fetch(times + i);
+            EXPECT(now > earlier[i], true);
+            earlier[i] = now;
+        }
+    }
+    printf("%ld %ld\n", earlier[0], earlier[1]);
+}
+
 void expect_success(pid_t child) {
     int status;
     waitpid(child, &status, 0);
     EXPECT(status, 0);
 }
 
-// As the first case: one child has a GPU of its own, and one leaves its parent's alone.
+// As the first case: one child has a GPU of its own, and two leave their parent's alone.
 void forks() {
     pid_t child = fork();
     if (!child)
@@ -213,6 +240,9 @@ void forks() {
     add<<<1, 1>>>(x, 4);
     if (!(child = fork()))
         _exit(0);
+    expect_success(child);
+    if (!(child = fork()))
+        exit(0);
     expect_success(child);
     twice<<<1, 1>>>(x);
     EXPECT(fetch(x), 8);
@@ -230,5 +260,6 @@ int main(int, char **names) {
     return run_cases(names + 1,
                      {CASE(launches), CASE(copies), CASE(host_memory), CASE(streams_and_events),
                       CASE(graphs), CASE(printing), CASE(device_malloc), CASE(cooperative_launch),
-                      CASE(run_time_compilation), CASE(threads), CASE(forks), CASE(early_exit)});
+                      CASE(run_time_compilation), CASE(threads), CASE(forks), CASE(clocks),
+                      CASE(early_exit)});
 }
