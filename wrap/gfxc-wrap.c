@@ -69,16 +69,17 @@ static void pass_on(const char *name, const char *value) {
 }
 
 // clang's driver applies the edits in this variable to its own command line: `^WORD` puts a word
-// first, and `#` silences the report of the edits. The second file, which is for OpenCL, is one
-// that clang looks for by its target's name. Of two such folders, that of the earlier edit wins.
-static void configure_clang(const char *folder, bool overrides_outer) {
+// first, `xWORD` deletes one, and `#` silences the report of the edits. The second file, which is
+// for OpenCL, is one that clang looks for by its target's name. Of two such folders, that of the
+// earlier edit wins. With LLVM's optimiser off, the code must reach gfxc to be optimised at all.
+static void configure_clang(const char *folder, bool optimize) {
     const char *earlier = getenv("CCC_OVERRIDE_OPTIONS");
-    char *edits = formatted("^%s/gfxc.cfg ^--config ^--config-user-dir=%s", folder, folder);
+    char *edits = formatted("^%s/gfxc.cfg ^--config ^--config-user-dir=%s%s", folder, folder,
+                            optimize ? " x-fno-offload-lto" : "");
     earlier = earlier ? earlier + (*earlier == '#') : "";
     if (!strstr(earlier, edits))
-        set_variable("CCC_OVERRIDE_OPTIONS", overrides_outer
-                                                 ? formatted("# %s %s", edits, earlier)
-                                                 : formatted("# %s %s", earlier, edits));
+        set_variable("CCC_OVERRIDE_OPTIONS", optimize ? formatted("# %s %s", edits, earlier)
+                                                      : formatted("# %s %s", earlier, edits));
 }
 
 int main(int argc, char **argv) {

@@ -62,14 +62,46 @@ static void locate(Excerpt *excerpt, String source, uint32_t offset) {
     quote_line(excerpt, (String){source.data + start, end - start}, caret);
 }
 
-// Bitcode has no lines, so its errors name a function or a variable.
-static void name_place(char *place, size_t size, const Source *source, Location location) {
+// Writes `file:line:column: `, if the symbol has a line table. The search is linear, since the
+// marks are sorted only when all the bodies have been read. An instruction's line follows it in the
+// bitcode, so the reader's own errors have only that of the instruction before.
+static void name_source_line(char *place, size_t size, const Source *source, const IrSymbol *symbol,
+                             Location location, bool is_reading) {
+    const SourceLines *lines = &source->module->lines;
+    const LineMark *found = NULL;
+    FOR_EACH (const LineMark, mark, lines->marks)
+        if (mark->location <= location && (!found || mark->location >= found->location))
+            found = mark;
+    if (!found || !found->line.file || !found->line.line ||
+        bitcode_symbol_at(source->bitcode, found->location) != symbol)
+        return;
+    String file = lines->files.items[found->line.file - 1].name;
+    (void)snprintf(place, size,
+                   found->line.column ? "%s%.*s:%u:%u: " : "%s%.*s:%u: ", is_reading ? "near " : "",
+                   (int)MIN(file.length, LONGEST_FILE_NAME), file.data, found->line.line,
+                   found->line.column);
+}
+
+static bool opens_with_name(const char *text, String name) {
+    String rest = string_from(text);
+    return string_take(&rest, "'") && rest.length > name.length &&
+           memcmp(rest.data, name.data, name.length) == 0 && rest.data[name.length] == '\'';
+}
+
+// Bitcode has no lines of its own, so its errors name the program's, and a function or a variable.
+static void name_place(char *place, size_t size, const Source *source, Location location,
+                       bool is_reading, const char *text) {
     const IrSymbol *symbol = source->bitcode ? bitcode_symbol_at(source->bitcode, location) : NULL;
-    if (symbol)
-        (void)snprintf(place, size, "in '@%.*s': ", (int)MIN(symbol->name.length, LONGEST_SYMBOL),
-                       symbol->name.data);
-    else
+    if (!symbol) {
         (void)snprintf(place, size, "at byte %u: ", location - 1);
+        return;
+    }
+    name_source_line(place, size, source, symbol, location, is_reading);
+    size_t used = strlen(place);
+    if (!symbol->name.length || !opens_with_name(text, symbol->name))
+        (void)snprintf(place + used, size - used,
+                       "in '@%.*s': ", (int)MIN(symbol->name.length, LONGEST_SYMBOL),
+                       symbol->name.data);
 }
 
 static void send_located(const GfxcOptions *options, const Sources *sources, GfxcSeverity severity,
@@ -78,11 +110,12 @@ static void send_located(const GfxcOptions *options, const Sources *sources, Gfx
         return;
     const Source *source = source_at(sources, &location);
     const char *file = source->name;
-    char message[LONGEST_SYMBOL + sizeof "in '@': " + sizeof(Diag){0}.message] = "",
-                                                      position[32] = "";
+    char position[32] = "";
+    char message[LONGEST_FILE_NAME + sizeof position + LONGEST_SYMBOL +
+                 sizeof "near in '@': " + sizeof(Diag){0}.message] = "";
     Excerpt excerpt = {0};
     if (location != NO_LOCATION && is_bitcode(source->bytes)) {
-        name_place(message, sizeof message, source, location);
+        name_place(message, sizeof message, source, location, sources->reading != NULL, text);
     } else if (location != NO_LOCATION && !is_elf(source->bytes)) {
         locate(&excerpt, source->bytes, MIN(location - 1, source->bytes.length));
         (void)snprintf(position, sizeof position, ":%u:%u", excerpt.line, excerpt.column);

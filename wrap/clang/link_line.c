@@ -42,6 +42,7 @@ static const struct Flag {
     {"no-whole-archive", ALONE, NO_WHOLE_ARCHIVE},
     {&OPTIMIZE_FLAG[2], ALONE, OPTIMIZE},
     {"plugin-opt", VALUE, PLUGIN_OPTION},
+    {"plugin", VALUE, IGNORED}, // LLVMgold.so, which clang names if the host's linker is not lld
     {"mllvm", VALUE, LLVM_FLAG},
     {"flavor", VALUE, IGNORED},
     {"lto-CGO", PREFIX, IGNORED},
@@ -61,6 +62,23 @@ static const struct Flag {
     {"no-as-needed", ALONE, IGNORED},
     {"Bstatic", ALONE, IGNORED},
     {"Bdynamic", ALONE, IGNORED},
+    {"s", ALONE, IGNORED}, // the loader needs none of the symbols that these would drop
+    {"S", ALONE, IGNORED},
+    {"x", ALONE, IGNORED},
+    {"X", ALONE, IGNORED},
+    {"strip-all", ALONE, IGNORED},
+    {"strip-debug", ALONE, IGNORED},
+    {"discard-", PREFIX, IGNORED},
+    {"icf=", PREFIX, IGNORED},
+    {"hash-style=", PREFIX, IGNORED},
+    {"verbose", ALONE, IGNORED}, // these change only what lld prints
+    {"trace", ALONE, IGNORED},
+    {"demangle", ALONE, IGNORED},
+    {"no-demangle", ALONE, IGNORED},
+    {"no-color-diagnostics", ALONE, IGNORED},
+    {"fatal-warnings", ALONE, IGNORED},
+    {"no-fatal-warnings", ALONE, IGNORED},
+    {"error-limit", VALUE, IGNORED},
     {"O", VALUE, IGNORED},
     {"m", VALUE, IGNORED},
     {"o", VALUE, OUTPUT},
@@ -153,6 +171,17 @@ static const struct Flag *match_flag(char ***word, const char **value) {
     return NULL;
 }
 
+// Whether an option only guides LLVM's passes, or names a file for them to write beside the code.
+static bool is_for_llvm_alone(const char *option) {
+    static const char *const prefixes[] = {
+        "save-temps",  "jobs=",           "dwo_dir=",         "opt-remarks-",
+        "stats-file=", "sample-profile=", "cs-profile-path=", "unifiedlto"};
+    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
+        if (after(option, prefixes[i]))
+            return true;
+    return strcmp(option, "thinlto") == 0;
+}
+
 static void take_plugin_option(Reader *reader, const char *option) {
     Module *module = reader->module;
     const char *value;
@@ -162,8 +191,7 @@ static void take_plugin_option(Reader *reader, const char *option) {
         reader->level = value;
     else if (option[0] == '-')
         module_take_llvm_flag(module, option);
-    else if (strcmp(option, "thinlto") != 0 && strcmp(option, "save-temps") != 0 &&
-             !after(option, "jobs="))
+    else if (!is_for_llvm_alone(option))
         module_refuse(module, "the linker's flag -plugin-opt=%s is not supported", option);
 }
 

@@ -49,8 +49,12 @@ int main(int argc, char **argv) {
     module_begin(&module);
     LinkLine line = read_link_line(words + 1, &module);
     if (!module.refused && is_all_machine_code(&line)) {
-        module_refuse(&module, "it is machine code already");
-        return fall_back(&module, words);
+        if (!module.optimize) {
+            module_refuse(&module, "it is machine code already");
+            return fall_back(&module, words);
+        }
+        module_refuse(&module, "it is machine code already, as with -fno-lto or -fno-offload-lto, "
+                               "so under --optimize no optimiser sees it");
     }
 
     double start = seconds_now();
