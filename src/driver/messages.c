@@ -75,11 +75,13 @@ static void name_source_line(char *place, size_t size, const Source *source, con
     if (!found || !found->line.file || !found->line.line ||
         bitcode_symbol_at(source->bitcode, found->location) != symbol)
         return;
-    String file = lines->files.items[found->line.file - 1].name;
-    (void)snprintf(place, size,
-                   found->line.column ? "%s%.*s:%u:%u: " : "%s%.*s:%u: ", is_reading ? "near " : "",
-                   (int)MIN(file.length, LONGEST_FILE_NAME), file.data, found->line.line,
-                   found->line.column);
+    SourceFile file = lines->files.items[found->line.file - 1];
+    String folder = string_starts_with(file.name, "/") ? STRING("") : file.directory;
+    char path[LONGEST_FILE_NAME];
+    (void)snprintf(path, sizeof path, "%.*s%s%.*s", STRING_ARGS(folder), folder.length ? "/" : "",
+                   STRING_ARGS(file.name));
+    (void)snprintf(place, size, found->line.column ? "%s%s:%u:%u: " : "%s%s:%u: ",
+                   is_reading ? "near " : "", path, found->line.line, found->line.column);
 }
 
 static bool opens_with_name(const char *text, String name) {

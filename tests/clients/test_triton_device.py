@@ -48,7 +48,7 @@ def take_turns(turn, order):
 
 @triton.jit
 def say(x):
-    tl.device_print("x is", tl.load(x))
+    tl.device_print("100%, x is", tl.load(x))
 
 
 @triton.jit
@@ -155,7 +155,7 @@ class Device(unittest.TestCase):
         gfxc.emulate_in_triton("gfx942")
         with contextlib.redirect_stdout(io.StringIO()) as output:
             say[(1,)](torch.tensor([77]), num_warps=1)
-        self.assertRegex(output.getvalue(), r"pid \(0, 0, 0\) .*x is: 77\n")
+        self.assertRegex(output.getvalue(), r"pid \(0, 0, 0\) .*100%, x is: 77\n")
 
     def test_the_autotuner_goes_by_the_model(self):
         gfxc.emulate_in_triton("gfx942")

@@ -21,7 +21,7 @@ typedef struct Specifier {
     char flags[8];
     int width, precision; // the latter is negative if there is none
     unsigned lanes, bytes;
-    char letter;
+    char letter; // 0 if the specifier is not valid
 } Specifier;
 
 static _Noreturn void malformed(const Call *call) {
@@ -97,10 +97,10 @@ static Specifier take_specifier(Call *call) {
                               accept(format, "j") || accept(format, "t")
                           ? 8
                           : 4;
-    specifier.letter = *take(call, format, 1).data;
+    specifier.letter = format->length ? *take(call, format, 1).data : 0;
     if (!specifier.letter || !strchr("diuoxXcspfFeEgGaA", specifier.letter) || !specifier.lanes ||
         specifier.lanes > LONGEST_VECTOR)
-        malformed(call);
+        specifier.letter = 0;
     return specifier;
 }
 
@@ -135,8 +135,19 @@ static void print_value(Call *call, const Specifier *specifier, String bytes) {
         buffer_format(&call->out, format, width, precision, (unsigned long long)value);
 }
 
+// Triton puts users' text in a host call's format as it is, so there a percent sign that has no
+// valid specifier, or no argument left, stands for itself.
 static void print_argument(Call *call) {
-    Specifier specifier = take_specifier(call);
+    Call before = *call;
+    bool has_no_arguments = call->is_host_call && !call->record.length;
+    Specifier specifier = has_no_arguments ? (Specifier){0} : take_specifier(call);
+    if (!specifier.letter) {
+        if (!call->is_host_call)
+            malformed(call);
+        *call = before;
+        buffer_char(&call->out, '%');
+        return;
+    }
     String bytes = take_argument(call, specifier.letter == 's');
     uint32_t size = bytes.length / (specifier.lanes == 3 ? 4 : specifier.lanes);
     for (unsigned lane = 0; lane < specifier.lanes; lane++) {
@@ -167,11 +178,9 @@ static void print_call(Call *call) {
     const GfxcLaunch *launch = &call->machine->launch;
     call->out.count = 0;
     while (call->format.length) {
-        // Triton sends an assertion's text as a format with no arguments, whatever it holds.
-        bool has_no_arguments = call->is_host_call && !call->record.length;
         if (accept(&call->format, "%%"))
             buffer_char(&call->out, '%');
-        else if (!has_no_arguments && accept(&call->format, "%"))
+        else if (accept(&call->format, "%"))
             print_argument(call);
         else
             buffer_char(&call->out, take_character(call));
