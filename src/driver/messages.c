@@ -80,8 +80,9 @@ static void name_source_line(char *place, size_t size, const Source *source, con
     char path[LONGEST_FILE_NAME];
     (void)snprintf(path, sizeof path, "%.*s%s%.*s", STRING_ARGS(folder), folder.length ? "/" : "",
                    STRING_ARGS(file.name));
-    (void)snprintf(place, size, found->line.column ? "%s%s:%u:%u: " : "%s%s:%u: ",
-                   is_reading ? "near " : "", path, found->line.line, found->line.column);
+    (void)snprintf(place, size,
+                   found->line.column ? "%s%s:%u:%u: " : "%s%s:%u: ", is_reading ? "near " : "",
+                   path, found->line.line, found->line.column);
 }
 
 static bool opens_with_name(const char *text, String name) {
