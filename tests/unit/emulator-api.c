@@ -133,7 +133,7 @@ static void runs_again_after_a_fault(void **state) {
 
 static void points_into_a_buffer(void **state) {
     Fixture *fixture = *state;
-    uint32_t values[LANES + 1] = {0};
+    float values[LANES + 1] = {0};
     GfxcArgument buffer = {GFXC_ARGUMENT_BUFFER, values, sizeof values};
     fixture->arguments[0] = (GfxcArgument){GFXC_ARGUMENT_POINTER, &buffer, sizeof *values};
     assert_int_equal(run(fixture), GFXC_RUN_OK);

@@ -176,6 +176,13 @@ static void get_hardware_register(Wave *wave, const Step *step) {
     emu_write_scalar(wave, step->inst[0].defs, (value & field.mask) >> field.shift);
 }
 
+// Trap handlers use s_setvskip to turn the skipping off.
+static void set_vector_skip(Wave *wave, const Step *step) {
+    const IsaOperand *srcs = step->inst[0].srcs;
+    if (emu_read_scalar(wave, srcs) >> (emu_read_scalar(wave, srcs + 1) & 31) & 1)
+        emu_fault(wave, NO_LANE, "the emulator does not support skipping vector instructions");
+}
+
 static void set_mode(Wave *wave, const Step *step) {
     HardwareField field = hardware_field(step);
     uint32_t value = (uint32_t)emu_read_scalar(wave, step->inst[0].srcs);
@@ -280,6 +287,7 @@ static const Control controls[ISA_OPCODE_COUNT] = {
     [S_GETREG_B32] = {get_hardware_register},
     [S_SETREG_B32] = {set_mode},
     [S_SETREG_IMM32_B32] = {set_mode},
+    [S_SETVSKIP] = {set_vector_skip},
     [S_ROUND_MODE] = {set_mode},
     [S_DENORM_MODE] = {set_mode},
     [S_SET_GPR_IDX_ON] = {set_indexing},

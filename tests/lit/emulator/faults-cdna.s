@@ -15,3 +15,8 @@ kernel past_agprs, agprs=8
 // CHECK: odd_tuple: status 3 {{.*}} the tuple at v1 is not aligned to 2 registers
 kernel odd_tuple
     .long 0x7e027080
+
+// CHECK: vector_skip: status 3 {{.*}}`s_setvskip 2, 1`{{.*}} does not support skipping
+kernel vector_skip
+    s_setvskip 2, 0
+    s_setvskip 2, 1
