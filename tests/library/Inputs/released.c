@@ -54,6 +54,7 @@ FUNCTION(GfxcRunStatus, gfxc_emulator_attach_bare, GfxcEmulator *, const char *,
 FUNCTION(const char *, gfxc_emulator_kernel_at, const GfxcEmulator *, uint64_t);
 FUNCTION(GfxcFaultKind, gfxc_emulator_fault_kind, const GfxcEmulator *);
 FUNCTION(const char *, gfxc_emulator_kernel_name, const GfxcEmulator *, size_t);
+FUNCTION(int, gfxc_emulator_kernel_usage, const GfxcEmulator *, size_t, GfxcKernelUsage *);
 FUNCTION(GfxcRunStatus, gfxc_emulator_run, GfxcEmulator *, const GfxcLaunch *, GfxcRunStats *);
 FUNCTION(const char *, gfxc_emulator_message, const GfxcEmulator *);
 FUNCTION(const char *, gfxc_emulator_warning, const GfxcEmulator *);
