@@ -178,24 +178,31 @@ static uint32_t length_without_suffixes(String name) {
     return end;
 }
 
-// Whether the name is the spelling and type suffixes. Some spellings end in what looks like one, so
-// the longest match wins.
-static bool matches_better(String name, String spelling, uint32_t *shortest) {
-    if (spelling.length < *shortest || spelling.length > name.length ||
-        (spelling.length < name.length && name.data[spelling.length] != '.') ||
-        memcmp(name.data, spelling.data, spelling.length) != 0)
-        return false;
-    *shortest = spelling.length + 1;
-    return true;
-}
-
-Intrinsic intrinsic_named(String name) {
-    static const uint8_t lengths[] = {
-#define IR_OP(name, spelling, ...) sizeof(spelling) - 1,
+// An operation's own spelling, with "llvm.", or one of `spellings`.
+static Intrinsic intrinsic_spelt(String name) {
+    // A byte for each operation, so that memchr finds the few that a name may be.
+#define DIGEST(text, length) (char)((text)[(length) / 2] * 37 + (text)[(length) - 1] * 11 + (length))
+    static const char digests[] = {
+#define IR_OP(name, spelling, ...) DIGEST(spelling, sizeof(spelling) - 1),
 #include "ir/ops.def"
 #undef IR_OP
     };
-    const uint32_t prefix = sizeof "llvm." - 1;
+    const char *end = digests + sizeof digests;
+    for (const char *at = digests;
+         (at = memchr(at, DIGEST(name.data, name.length), (size_t)(end - at))); at++)
+        if (at - digests != IR_REDUCE && string_is(name, ir_op_spelling((IrOp)(at - digests))))
+            return (Intrinsic)(at - digests);
+    string_take(&name, "llvm.");
+    for (uint32_t i = 0; name.length && name.length < sizeof spellings->name && i < COUNT_OF(spellings); i++)
+        if (spellings[i].name[name.length - 1] == name.data[name.length - 1] &&
+            string_is(name, spellings[i].name))
+            return IR_OP_COUNT + i;
+    return UNKNOWN_INTRINSIC;
+}
+
+// A name is a spelling and type suffixes. Some spellings end in what looks like one, so the longest
+// match wins.
+Intrinsic intrinsic_named(String name) {
     if (!string_starts_with(name, "llvm."))
         return UNKNOWN_INTRINSIC;
     if (is_buffer_intrinsic(name))
@@ -204,19 +211,15 @@ Intrinsic intrinsic_named(String name) {
         return IR_IMAGE_READ;
     if (string_starts_with(name, CONSTRAINED_PREFIX))
         return is_constrained_intrinsic(name) ? IR_OP_COUNT : UNKNOWN_INTRINSIC;
-    Intrinsic best = UNKNOWN_INTRINSIC;
-    uint32_t shortest = MAX(length_without_suffixes(name), prefix);
-    for (IrOp op = 0; op < IR_OP_COUNT; op++)
-        if (op != IR_REDUCE &&
-            matches_better(name, (String){ir_op_spelling(op), lengths[op]}, &shortest))
-            best = op;
-    String rest = {name.data + prefix, name.length - prefix};
-    shortest -= prefix;
-    for (uint32_t i = 0; i < COUNT_OF(spellings); i++)
-        if (rest.length && spellings[i].name[0] == rest.data[0] &&
-            matches_better(rest, string_from(spellings[i].name), &shortest))
-            best = IR_OP_COUNT + i;
-    return best;
+    uint32_t shortest = MAX(length_without_suffixes(name), sizeof "llvm." - 1);
+    for (uint32_t length = name.length; length >= shortest; length--) {
+        if (length < name.length && name.data[length] != '.')
+            continue;
+        Intrinsic intrinsic = intrinsic_spelt((String){name.data, length});
+        if (intrinsic != UNKNOWN_INTRINSIC)
+            return intrinsic;
+    }
+    return UNKNOWN_INTRINSIC;
 }
 
 const char *intrinsic_name(unsigned index) {

@@ -183,9 +183,12 @@ static bool read_plain_attribute(Reader *reader) {
 bool read_function_attribute(Reader *reader, IrValue owner) {
     if (!looking_at(reader, TOKEN_HASH) || !token_of(reader)->numbered)
         return read_plain_attribute(reader);
-    if (owner != NOT_DEFINED)
-        add_fixup(reader, FIX_ATTRIBUTES, owner, here(reader));
+    Reference group = reference_at_hand(reader);
     next(reader);
+    if (owner == NOT_DEFINED)
+        return true;
+    add_numbered_fixup(reader, FIX_ATTRIBUTES, owner, group);
+    note_hole(reader, (Hole){HOLE_GROUP}, group.location);
     return true;
 }
 
@@ -214,8 +217,11 @@ void read_attribute_group(Reader *reader) {
 // LLVM takes a group that is never defined for an empty one.
 void apply_attribute_group(Reader *reader, const Fixup *fixup) {
     IrFunction *function = fixup->function;
-    lexer_seek(&reader->lexer, fixup->location);
-    uint32_t meaning = *names_find(&reader->group_names, token_of(reader));
+    if (fixup->number == NOT_DEFINED)
+        lexer_seek(&reader->lexer, fixup->location);
+    uint32_t meaning = *(fixup->number == NOT_DEFINED
+                             ? names_find(&reader->group_names, token_of(reader))
+                             : names_find_number(&reader->group_names, fixup->number));
     if (!meaning)
         return;
     IrAttributes group = reader->groups.items[meaning - 1];

@@ -54,7 +54,7 @@ static _Noreturn void fail_at_name(Reader *reader, Location location, const char
 static uint32_t *find_for_definition(Reader *reader, const Token *name) {
     Body *body = &reader->body;
     if (!name)
-        return names_find(&body->locals, &(Token){.numbered = true, .number = body->next_number++});
+        return names_find_number(&body->locals, body->next_number++);
     if (name->numbered && name->number < body->next_number)
         FAIL(reader, name->location, "numbers must rise: expected '%%%llu' or higher",
              (unsigned long long)body->next_number);
@@ -102,7 +102,6 @@ IrValue use_local(Reader *reader, IrType type) {
     IrValue value = *meaning / 2;
     check_use(reader, here(reader), value, type);
     body->needs_mending |= ir_inst(function, value)->op == IR_NOTHING;
-    next(reader);
     return value;
 }
 
@@ -118,11 +117,7 @@ static uint32_t label_for(Reader *reader, uint32_t *meaning) {
 }
 
 uint32_t use_label(Reader *reader) {
-    if (!looking_at(reader, TOKEN_LOCAL))
-        lexer_fail_expected(&reader->lexer, "a label");
-    uint32_t label = label_for(reader, names_find(&reader->body.locals, token_of(reader)));
-    next(reader);
-    return label;
+    return label_for(reader, names_find(&reader->body.locals, token_of(reader)));
 }
 
 static void start_block(Reader *reader) {
@@ -145,31 +140,79 @@ static void skip_debug_records(Reader *reader) {
     }
 }
 
-// Returns the instruction's result, or itself; 0 if it vanished.
-static IrValue read_line(Reader *reader) {
+// Returns the value that stands for the instruction.
+static IrValue name_result(Reader *reader, const Token *name, IrValue value) {
     Emitter *emitter = &reader->emitter;
-    IrFunction *function = emitter->function;
-    skip_debug_records(reader);
-    Token name = *token_of(reader);
-    bool named = accept_token(reader, TOKEN_LOCAL);
-    if (named)
-        expect(reader, '=');
-    emitter->location = here(reader);
-    IrValue first_new = function->insts.count;
-    IrValue value = read_instruction(reader);
-    if (value && ir_inst(function, value)->op == IR_NOTHING)
+    if (value && ir_inst(emitter->function, value)->op == IR_NOTHING)
         value = emit(emitter, IR_COPY, emit_type_of(emitter, value), &value, 1);
     if (emit_type_of(emitter, value) != IR_VOID)
-        define_local(reader, named ? &name : NULL, value);
-    else if (named)
-        fail_at_name(reader, name.location, "names an instruction that has no result");
+        define_local(reader, name, value);
+    else if (name)
+        fail_at_name(reader, name->location, "names an instruction that has no result");
+    return value;
+}
+
+static IrValue parse_instruction(Reader *reader, const Token *name, IrValue first_new) {
+    Location start = reader->emitter.location;
+    lexer_seek(&reader->lexer, start);
+    IrValue value = name_result(reader, name, read_instruction(reader));
     for (bool more = reader->took_comma || accept_token(reader, ','); more;
          more = accept_token(reader, ','))
         read_attachment(reader, value >= first_new ? value : 0);
+    reader->took_comma = false;
+    add_pattern(reader, start);
+    return value;
+}
+
+// The holes that follow the operands of a line that fitted its pattern.
+static void attach_references(Reader *reader, IrValue value) {
+    const Patterns *patterns = &reader->patterns;
+    for (uint32_t i = patterns->operand_count; i < patterns->hole_count; i++) {
+        const FilledHole *filled = &patterns->holes[i];
+        Reference reference = {filled->start, filled->content};
+        String name = {reader->lexer.source + filled->hole.detail, filled->hole.name_length};
+        if (filled->hole.kind == HOLE_GROUP)
+            add_numbered_fixup(reader, FIX_ATTRIBUTES, value, reference);
+        else
+            attach_node(reader, value, name, reference);
+    }
+}
+
+// Goes past any `%name =`, to the instruction's first character.
+static const char *find_instruction(Reader *reader) {
+    const Lexer *lexer = &reader->lexer;
+    const char *at = lexer->at;
+    if (looking_at(reader, TOKEN_LOCAL)) {
+        if (at[0] == ' ' && at[1] == '=' && at[2] == ' ' && at[3] >= 'a')
+            return at + 3;
+        next(reader);
+        expect(reader, '=');
+    }
+    return lexer->source + here(reader) - 1;
+}
+
+// Returns the instruction's result, or itself; 0 if it vanished.
+static IrValue read_line(Reader *reader) {
+    const IrFunction *function = reader->emitter.function;
+    skip_debug_records(reader);
+    Token first = *token_of(reader);
+    const Token *name = first.kind == TOKEN_LOCAL ? &first : NULL;
+    const char *start = find_instruction(reader);
+    reader->emitter.location = lexer_location(&reader->lexer, start);
+    IrValue first_new = function->insts.count, value;
+    uint32_t operands[MOST_HOLES];
+    const Form *form = match_pattern(reader, start, operands);
+    if (form) {
+        value = emit_form(reader, form, operands, reader->patterns.operand_count);
+        value = name_result(reader, name, value);
+        attach_references(reader, value >= first_new ? value : 0);
+    } else {
+        value = parse_instruction(reader, name, first_new);
+    }
     for (IrValue made = first_new; reader->body.needs_mending && made < function->insts.count;
          made++)
         PUSH(reader->arena, reader->body.unfinished, made);
-    reader->took_comma = reader->body.needs_mending = false;
+    reader->body.needs_mending = false;
     return value;
 }
 

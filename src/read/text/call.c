@@ -50,28 +50,29 @@ static void skip_bundles(Reader *reader, bool is_hint) {
     } while (list_goes_on(reader, ']'));
 }
 
-static IrValue read_intrinsic_call(Reader *reader, uint32_t name, IrType type, unsigned flags) {
-    GlobalName *global = &reader->globals.items[name];
+static IrValue read_intrinsic_call(Reader *reader, Form form) {
+    GlobalName *global = &reader->globals.items[form.aux];
     if (global->intrinsic == UNKNOWN_INTRINSIC)
         global->intrinsic = intrinsic_named(global->name);
-    IntrinsicCall call = {global->intrinsic, global->name, type, flags};
-    bool is_unknown = call.intrinsic == UNKNOWN_INTRINSIC;
-    bool skips_operands = is_unknown || intrinsic_is_hint(call.intrinsic);
-    uint32_t base = reader->stack.count;
+    Intrinsic intrinsic = global->intrinsic;
+    bool skips_operands = intrinsic == UNKNOWN_INTRINSIC || intrinsic_is_hint(intrinsic);
+    uint32_t base = reader->stack.count, count;
     MetadataArgument metadata = {0};
     if (skips_operands && looking_at(reader, '('))
         lexer_skip_brackets(&reader->lexer);
     else
         read_arguments(reader, &metadata);
-    call.metadata = metadata.text;
-    call.arguments = pop_list(reader, base, &call.count);
-    call.params = reader->params.items;
-    IrValue value = is_unknown ? emit_unknown_intrinsic(&reader->emitter, call.name, type)
-                               : emit_intrinsic(&reader->emitter, &call);
-    if (call.intrinsic == IR_READ_REGISTER && metadata.location)
+    IrCall *call = &reader->patterns.call.call;
+    call->text = metadata.text;
+    call->params = reader->params.items;
+    const IrValue *arguments = pop_list(reader, base, &count);
+    IrValue value = emit_parsed(reader, form, arguments, count);
+    if (intrinsic == IR_READ_REGISTER && metadata.location) {
         add_fixup(reader, FIX_REGISTER_NAME, value, metadata.location);
+        rule_out_pattern(reader);
+    }
     read_call_attributes(reader, NOT_DEFINED);
-    skip_bundles(reader, skips_operands || intrinsic_is_assumption(call.intrinsic));
+    skip_bundles(reader, skips_operands || intrinsic_is_assumption(intrinsic));
     return value;
 }
 
@@ -97,8 +98,8 @@ static void gather_extra_arguments(Reader *reader, uint32_t fixed_count) {
     PUSH(reader->arena, reader->params, (IrParam){.type = ir_pointer_type(SPACE_FLAT)});
 }
 
-static IrValue read_real_call(Reader *reader, IrCall *call, unsigned flags, AddressSpace space) {
-    IrFunction *function = reader->emitter.function;
+static IrValue read_real_call(Reader *reader, Form form, AddressSpace space) {
+    IrCall *call = &reader->patterns.call.call;
     uint32_t base = reader->stack.count, count;
     bool is_variadic = reader->function_is_variadic;
     uint32_t fixed_count = reader->function_param_count;
@@ -115,11 +116,13 @@ static IrValue read_real_call(Reader *reader, IrCall *call, unsigned flags, Addr
     call->params =
         arena_copy(reader->arena, reader->params.items, reader->params.count * sizeof(IrParam));
     const IrValue *operands = pop_list(reader, base, &count);
-    IrValue value = emit_with(&reader->emitter, op, flags, function->calls.count, call->result.type,
-                              operands, count);
+    form.op = op;
+    IrValue value = emit_parsed(reader, form, operands, count);
+    if (is_variadic)
+        rule_out_pattern(reader);
     call->attributes = read_call_attributes(reader, value);
+    LAST(reader->emitter.function->calls).attributes = call->attributes;
     skip_bundles(reader, false);
-    PUSH(reader->arena, function->calls, *call);
     return value;
 }
 
@@ -135,20 +138,17 @@ static IrType read_result_type(Reader *reader) {
 }
 
 IrValue read_call(Reader *reader, unsigned tail) {
-    IrFunction *function = reader->emitter.function;
-    IrCall call = {.tail = tail != TAIL_NEVER, .must_tail = tail == TAIL_MUST};
-    Range range = {0};
-    unsigned flags = read_flags(reader, FAST_MATH_FLAGS);
-    read_param_attributes(reader, &call.result, &range, &call.convention);
+    CallForm *spelt = &reader->patterns.call;
+    IrCall *call = &spelt->call;
+    *spelt = (CallForm){{.tail = tail != TAIL_NEVER, .must_tail = tail == TAIL_MUST}};
+    Form form = {FORM_CALL, .flags = read_flags(reader, FAST_MATH_FLAGS), .call = spelt};
+    read_param_attributes(reader, &call->result, &spelt->range, &call->convention);
     AddressSpace space = read_address_space(reader);
-    call.result.type = read_result_type(reader);
-    IrValue first_new = function->insts.count, value;
+    form.type = call->result.type = read_result_type(reader);
     const Token *callee = token_of(reader);
-    if (callee->kind == TOKEN_GLOBAL && string_starts_with(callee->text, "llvm."))
-        value = read_intrinsic_call(reader, take_global_name(reader), call.result.type, flags);
-    else
-        value = read_real_call(reader, &call, flags, space);
-    if (value >= first_new && ir_inst(function, value)->block != IR_NO_BLOCK)
-        add_range(function, value, range);
-    return value;
+    if (callee->kind != TOKEN_GLOBAL || !string_starts_with(callee->text, "llvm."))
+        return read_real_call(reader, form, space);
+    form.kind = FORM_INTRINSIC;
+    form.aux = take_global_name(reader);
+    return read_intrinsic_call(reader, form);
 }

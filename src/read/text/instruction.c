@@ -50,6 +50,10 @@ static Opcode read_opcode(Reader *reader) {
     return opcode;
 }
 
+static Form form_of(FormKind kind, const Opcode *opcode, IrType type) {
+    return (Form){kind, opcode->op, opcode->flags, type, {opcode->predicate}};
+}
+
 static IrValue read_binary(Reader *reader, const Opcode *opcode) {
     Emitter *emitter = &reader->emitter;
     IrType type = read_sized_type(reader);
@@ -58,14 +62,14 @@ static IrValue read_binary(Reader *reader, const Opcode *opcode) {
     operands[1] = emitter->in_constant ? read_operand(reader) : read_value(reader, type);
     if (opcode->kind == TOKEN_COMPARE)
         type = emit_type_like(emitter, type, IR_I1);
-    return emit_with(emitter, opcode->op, opcode->flags, opcode->predicate, type, operands, 2);
+    return emit_parsed(reader, form_of(FORM_PLAIN, opcode, type), operands, 2);
 }
 
 static IrValue read_cast(Reader *reader, const Opcode *opcode) {
     IrValue operand = read_operand(reader);
     lexer_take(&reader->lexer, TOKEN_TO, "'to'");
     IrType type = read_sized_type(reader);
-    return emit_cast(&reader->emitter, opcode->op, opcode->flags, type, operand);
+    return emit_parsed(reader, form_of(FORM_CAST, opcode, type), &operand, 1);
 }
 
 static IrValue read_element_address(Reader *reader, const Opcode *opcode) {
@@ -78,7 +82,7 @@ static IrValue read_element_address(Reader *reader, const Opcode *opcode) {
     const IrValue *operands = pop_list(reader, base, &count);
     if (!count)
         lexer_fail_expected(&reader->lexer, "a pointer");
-    return emit_element_address(&reader->emitter, opcode->flags, type, operands, count);
+    return emit_parsed(reader, form_of(FORM_ELEMENT_ADDRESS, opcode, type), operands, count);
 }
 
 static IrValue read_lane_operation(Reader *reader, const Opcode *opcode) {
@@ -88,7 +92,7 @@ static IrValue read_lane_operation(Reader *reader, const Opcode *opcode) {
         expect(reader, ',');
         operands[i] = read_operand(reader);
     }
-    return emit_lane_operation(&reader->emitter, opcode->op, opcode->flags, operands);
+    return emit_parsed(reader, form_of(FORM_LANE_OPERATION, opcode, IR_VOID), operands, count);
 }
 
 static IrValue read_operation(Reader *reader, const Opcode *opcode) {
@@ -101,8 +105,8 @@ static IrValue read_operation(Reader *reader, const Opcode *opcode) {
     default: break;
     }
     IrValue operand = read_operand(reader);
-    return emit_with(&reader->emitter, opcode->op, opcode->flags, 0,
-                     emit_type_of(&reader->emitter, operand), &operand, 1);
+    return emit_parsed(reader, form_of(FORM_PLAIN, opcode, emit_type_of(&reader->emitter, operand)),
+                       &operand, 1);
 }
 
 IrValue read_constant_expression(Reader *reader) {
@@ -137,6 +141,8 @@ static uint32_t read_path(Reader *reader, IrValue aggregate, uint32_t path[IR_MA
 static IrValue read_extract_value(Reader *reader) {
     IrValue value = read_operand(reader);
     uint32_t path[IR_MAX_TYPE_DEPTH], depth = read_path(reader, value, path);
+    if (depth == 1)
+        return emit_parsed(reader, (Form){FORM_EXTRACT_VALUE, .aux = path[0]}, &value, 1);
     return emit_extract_value(&reader->emitter, value, path, depth);
 }
 
@@ -145,10 +151,12 @@ static IrValue read_insert_value(Reader *reader) {
     expect(reader, ',');
     IrValue value = read_operand(reader);
     uint32_t path[IR_MAX_TYPE_DEPTH], depth = read_path(reader, aggregate, path);
+    if (depth == 1)
+        return emit_parsed(reader, (Form){FORM_INSERT_VALUE, .aux = path[0]},
+                           (IrValue[]){aggregate, value}, 2);
     return emit_insert_value(&reader->emitter, aggregate, value, path, depth);
 }
 
-// Its blocks are labels until the function ends.
 static IrValue read_phi(Reader *reader) {
     unsigned flags = read_flags(reader, allowed_flags(IR_PHI));
     IrType type = read_sized_type(reader);
@@ -157,40 +165,26 @@ static IrValue read_phi(Reader *reader) {
         expect(reader, '[');
         push(reader, read_value(reader, type));
         expect(reader, ',');
-        push(reader, use_label(reader));
+        push(reader, read_label(reader));
         expect(reader, ']');
     }
     const uint32_t *pairs = pop_list(reader, base, &count);
-    reader->body.needs_mending = true;
-    return emit_phi(&reader->emitter, flags, type, pairs, count / 2);
+    return emit_parsed(reader, (Form){FORM_PHI, IR_PHI, flags, type}, pairs, count);
 }
 
 static uint32_t read_target(Reader *reader) {
     lexer_take(&reader->lexer, TOKEN_LABEL_TYPE, "'label'");
-    return use_label(reader);
-}
-
-static void add_successor(Reader *reader, uint32_t label) {
-    PUSH(reader->arena, reader->body.targets, label);
-    ir_block(reader->emitter.function, reader->emitter.block)->succs.count++;
+    return read_label(reader);
 }
 
 static IrValue read_branch(Reader *reader) {
-    IrValue condition = 0;
-    if (!looking_at(reader, TOKEN_LABEL_TYPE)) {
-        condition = read_operand(reader);
+    uint32_t count = looking_at(reader, TOKEN_LABEL_TYPE) ? 1 : 3;
+    uint32_t operands[3] = {count == 1 ? read_target(reader) : read_operand(reader)};
+    for (uint32_t i = 1; i < count; i++) {
         expect(reader, ',');
+        operands[i] = read_target(reader);
     }
-    uint32_t first = read_target(reader), second = first;
-    add_successor(reader, first);
-    if (condition) {
-        expect(reader, ',');
-        second = read_target(reader);
-    }
-    if (first == second)
-        return emit(&reader->emitter, IR_JUMP, IR_VOID, NULL, 0);
-    add_successor(reader, second);
-    return emit(&reader->emitter, IR_BRANCH, IR_VOID, &condition, 1);
+    return emit_parsed(reader, (Form){FORM_BRANCH}, operands, count);
 }
 
 static IrValue read_switch(Reader *reader) {
@@ -211,7 +205,7 @@ static IrValue read_switch(Reader *reader) {
 static IrValue read_return(Reader *reader) {
     IrType type = read_type(reader);
     IrValue value = type == IR_VOID ? 0 : read_value(reader, type);
-    return emit(&reader->emitter, IR_RETURN, IR_VOID, &value, value != 0);
+    return emit_parsed(reader, (Form){FORM_PLAIN, IR_RETURN}, &value, value != 0);
 }
 
 static void expect_word(Reader *reader, const char *word, const char *quoted) {
@@ -221,6 +215,7 @@ static void expect_word(Reader *reader, const char *word, const char *quoted) {
 
 static IrValue read_invoke(Reader *reader) {
     IrValue result = read_call(reader, TAIL_NEVER);
+    rule_out_pattern(reader);
     expect_word(reader, "to", "'to'");
     uint32_t normal = read_target(reader);
     expect_word(reader, "unwind", "'unwind'");

@@ -1,6 +1,7 @@
 #include "read/text/lexer.h"
 
 #include "base/bits.h"
+#include "read/text/scan.h"
 
 #define NOINLINE __attribute__((noinline))
 
@@ -16,7 +17,15 @@ static const Keyword keywords[] = {
 #undef KEYWORD
 };
 
-enum { EXACT_KEY_LENGTH = 9, LONGEST_EXACT_INTEGER = 18, LONGEST_QUOTATION = 40 };
+// A byte for each keyword, so that memchr finds the few that a word may be.
+#define DIGEST(text, length) (char)((text)[0] * 37 + (text)[(length) - 1] * 11 + (length))
+static const char keyword_digests[] = {
+#define KEYWORD(spelling, kind, payload) DIGEST(spelling, sizeof(spelling) - 1),
+#include "read/text/keywords.def"
+#undef KEYWORD
+};
+
+enum { LONGEST_EXACT_INTEGER = 18, LONGEST_QUOTATION = 40 };
 
 // A row for every 32 characters. 'w' starts a word, and 'n' may only continue one or a name.
 // '(' and ')' are brackets, ',' is other punctuation, and '!' starts a string or a comment.
@@ -37,26 +46,48 @@ static bool is_digit(char character) {
     return (unsigned)(character - '0') < 10;
 }
 
-static Location location_of(const Lexer *lexer, const char *at) {
-    return (Location)(at - lexer->source) + 1;
-}
 
 static const char *find(const Lexer *lexer, const char *from, char wanted) {
     return memchr(from, wanted, (size_t)(lexer->last + 1 - from));
 }
 
 // A lone carriage return ends a line too, or one comment would swallow such a file.
-static const char *line_end(const char *from) {
-    return from + strcspn(from, "\r\n");
+static const char *line_end(const Lexer *lexer, const char *at) {
+    for (unsigned length = CHUNK_SIZE; length == CHUNK_SIZE; at += length) {
+        Chunk chunk = chunk_at(lexer, at);
+        length = chunk_first((chunk == '\n') | (chunk == '\r'));
+    }
+    return at;
 }
 
-static void classify_word(const Token *token, KnownWord *known) {
+static const char *name_end(const Lexer *lexer, const char *at) {
+    for (unsigned length = CHUNK_SIZE; length == CHUNK_SIZE; at += length) {
+        Chunk chunk = chunk_at(lexer, at), folded = chunk | 0x20;
+        length = chunk_first(~(((folded >= 'a') & (folded <= 'z')) |
+                               ((chunk >= '-') & (chunk <= '9') & (chunk != '/')) | (chunk == '_') |
+                               (chunk == '$')));
+    }
+    return at;
+}
+
+// Returns the end of the digits.
+static inline const char *read_decimal(const char *at, uint64_t *result) {
+    uint64_t number = 0;
+    for (unsigned digit; (digit = (unsigned char)*at - '0') < 10; at++)
+        number = 10 * number + digit;
+    *result = number;
+    return at;
+}
+
+static void classify_word(Token *token) {
     String word = token->text;
-    for (const Keyword *keyword = keywords; keyword != keywords + COUNT_OF(keywords); keyword++) {
-        if (keyword->length == word.length && keyword->spelling[0] == word.data[0] &&
-            memcmp(keyword->spelling, word.data, word.length) == 0) {
-            known->kind = keyword->kind;
-            known->payload = keyword->payload;
+    const char *digests_end = keyword_digests + sizeof keyword_digests;
+    for (const char *at = keyword_digests;
+         (at = memchr(at, DIGEST(word.data, word.length), (size_t)(digests_end - at))); at++) {
+        const Keyword *keyword = &keywords[at - keyword_digests];
+        if (string_equal(word, (String){keyword->spelling, keyword->length})) {
+            token->kind = keyword->kind;
+            token->payload = keyword->payload;
             return;
         }
     }
@@ -64,45 +95,19 @@ static void classify_word(const Token *token, KnownWord *known) {
     for (; end < word.length && is_digit(word.data[end]); end++)
         width = MIN(10 * width + (uint32_t)(word.data[end] - '0'), UINT16_MAX);
     bool is_type = word.data[0] == 'i' && end > 1 && end == word.length;
-    known->kind = is_type ? TOKEN_ODD_INTEGER_TYPE : TOKEN_WORD;
-    known->payload = (uint16_t)width;
-}
-
-// Each spelling is sought among the keywords once, so no table needs building at the start.
-NOINLINE static void look_up_word(Lexer *lexer, uint64_t key, uint32_t index) {
-    Token *token = &lexer->token;
-    KnownWord *known = &lexer->known[index];
-    while (known->length &&
-           (known->key != key || known->length != token->text.length ||
-            memcmp(lexer->source + known->offset, token->text.data, known->length) != 0))
-        known = &lexer->known[++index % COUNT_OF(lexer->known)];
-    KnownWord found = *known;
-    if (!found.length) {
-        found = (KnownWord){key, token->location - 1, (uint8_t)token->text.length};
-        classify_word(token, &found);
-        if (found.length == token->text.length &&
-            lexer->known_count < 3 * COUNT_OF(lexer->known) / 4) {
-            *known = found;
-            lexer->known_count++;
-        }
-    }
-    token->kind = found.kind;
-    token->payload = found.payload;
+    token->kind = is_type ? TOKEN_ODD_INTEGER_TYPE : TOKEN_WORD;
+    token->payload = (uint16_t)width;
 }
 
 static RecentWord *recent_word(Lexer *lexer, const char *start) {
     uint32_t bytes;
     memcpy(&bytes, start, sizeof bytes);
-    return &lexer->recent[bytes * 0x9e3779b1 >> (32 - KNOWN_WORD_BITS)];
+    return &lexer->recent[bytes * 0x9e3779b1 >> (32 - RECENT_WORD_BITS)];
 }
 
 NOINLINE static void spell_word(Lexer *lexer, const char *start) {
     Token *token = &lexer->token;
-    const char *at = start;
-    uint64_t key = 0;
-    do
-        key = key << 7 | (unsigned char)*at++;
-    while (is_name_character(*at));
+    const char *at = name_end(lexer, start + 1);
     uint32_t length = (uint32_t)(at - start);
     token->text = (String){start, length};
     lexer->at = at;
@@ -112,14 +117,7 @@ NOINLINE static void spell_word(Lexer *lexer, const char *start) {
         lexer->at++;
         return;
     }
-    uint32_t index = (uint32_t)(key * 0x9e3779b97f4a7c15 >> (64 - KNOWN_WORD_BITS));
-    const KnownWord *known = &lexer->known[index];
-    if (known->key == key && known->length == length && length <= EXACT_KEY_LENGTH) {
-        token->kind = known->kind;
-        token->payload = known->payload;
-    } else {
-        look_up_word(lexer, key, index);
-    }
+    classify_word(token);
     if (lexer->last - start >= RECENT_WORD_SIZE && length < RECENT_WORD_SIZE) {
         RecentWord *recent = recent_word(lexer, start);
         *recent = (RecentWord){.length = (uint8_t)length, token->kind, token->payload};
@@ -171,14 +169,20 @@ static String unescape(Arena *arena, String text) {
 static const char *closing_quote(const Lexer *lexer, const char *quote) {
     const char *end = find(lexer, quote + 1, '"');
     if (!end)
-        LEXER_FAIL(lexer, location_of(lexer, quote), "this string has no closing quote");
+        LEXER_FAIL(lexer, lexer_location(lexer, quote), "this string has no closing quote");
     return end;
 }
 
 NOINLINE static void read_quoted(Lexer *lexer, const char *quote, TokenKind kind) {
-    const char *end = closing_quote(lexer, quote);
+    const char *end = quote + 1; // or the first character that needs more care
+    for (unsigned length = CHUNK_SIZE; length == CHUNK_SIZE; end += length) {
+        Chunk chunk = chunk_at(lexer, end);
+        length = chunk_first((chunk == '"') | (chunk == '\\') | (chunk == '\r') | (chunk == '\n'));
+    }
+    bool is_plain = *end == '"';
+    end = is_plain ? end : closing_quote(lexer, quote);
     String text = {quote + 1, (uint32_t)(end - quote - 1)};
-    if (memchr(text.data, '\\', text.length) || memchr(text.data, '\r', text.length))
+    if (!is_plain)
         text = unescape(lexer->arena, text);
     bool is_label = kind == TOKEN_STRING && end[1] == ':';
     lexer->token.kind = is_label ? TOKEN_LABEL : kind;
@@ -187,18 +191,11 @@ NOINLINE static void read_quoted(Lexer *lexer, const char *quote, TokenKind kind
     lexer->at = end + 1 + is_label;
 }
 
-NOINLINE static void read_name(Lexer *lexer, const char *sigil, TokenKind kind) {
+// One that is not just a number.
+NOINLINE static void read_spelt_name(Lexer *lexer, const char *sigil, TokenKind kind) {
     Token *token = &lexer->token;
-    const char *start = sigil + 1, *at = start;
-    uint64_t number = 0;
-    for (; is_digit(*at); at++)
-        number = 10 * number + (uint64_t)(*at - '0');
-    const char *digits_end = at;
-    while (is_name_character(*at))
-        at++;
-    token->kind = kind;
-    token->numbered = at == digits_end && at - start <= LONGEST_EXACT_INTEGER;
-    token->number = number;
+    const char *start = sigil + 1, *at = name_end(lexer, start);
+    token->numbered = false;
     token->text = (String){start, (uint32_t)(at - start)};
     lexer->at = at;
     if (at != start)
@@ -211,13 +208,29 @@ NOINLINE static void read_name(Lexer *lexer, const char *sigil, TokenKind kind) 
         LEXER_FAIL(lexer, token->location, "expected a name after '%c'", *sigil);
 }
 
+static inline void read_name(Lexer *lexer, const char *sigil, TokenKind kind) {
+    Token *token = &lexer->token;
+    const char *start = sigil + 1, *at = read_decimal(start, &token->number);
+    token->kind = kind;
+    if (at == start || at - start > LONGEST_EXACT_INTEGER || is_name_character(*at)) {
+        read_spelt_name(lexer, sigil, kind);
+        return;
+    }
+    token->numbered = true;
+    token->text = (String){start, (uint32_t)(at - start)};
+    lexer->at = at;
+}
+
+void lexer_read_local(Lexer *lexer, const char *at) {
+    lexer->token.location = lexer_location(lexer, at);
+    read_name(lexer, at, TOKEN_LOCAL);
+}
+
 NOINLINE static void read_number(Lexer *lexer, const char *start) {
     Token *token = &lexer->token;
-    const char *digits = start + !is_digit(*start), *at = digits;
-    uint64_t number = 0;
-    for (; is_digit(*at); at++)
-        number = 10 * number + (uint64_t)(*at - '0');
-    const char *digits_end = at;
+    uint64_t number;
+    const char *digits = start + !is_digit(*start), *digits_end = read_decimal(digits, &number);
+    const char *at = digits_end;
     while (is_name_character(*at) || (*at == '+' && (at[-1] | 0x20) == 'e'))
         at++;
     bool plain = at == digits_end && at != digits && at - digits <= LONGEST_EXACT_INTEGER;
@@ -231,13 +244,13 @@ NOINLINE static void read_number(Lexer *lexer, const char *start) {
 
 static const char *skip_block_comment(const Lexer *lexer, const char *start) {
     if (start[1] == '/')
-        LEXER_FAIL(lexer, location_of(lexer, start), C_SOURCE_MESSAGE);
+        LEXER_FAIL(lexer, lexer_location(lexer, start), C_SOURCE_MESSAGE);
     if (start[1] != '*')
-        LEXER_FAIL(lexer, location_of(lexer, start), "unexpected character '/'");
+        LEXER_FAIL(lexer, lexer_location(lexer, start), "unexpected character '/'");
     for (const char *star = start + 1; (star = find(lexer, star + 1, '*'));)
         if (star[1] == '/')
             return star + 2;
-    LEXER_FAIL(lexer, location_of(lexer, start), "this comment has no end");
+    LEXER_FAIL(lexer, lexer_location(lexer, start), "this comment has no end");
 }
 
 NOINLINE static void read_rare_token(Lexer *lexer, const char *at) {
@@ -264,18 +277,21 @@ static bool is_blank(char character) {
 
 NOINLINE static void read_after_comment(Lexer *lexer, const char *at) {
     while (at != lexer->last && (is_blank(*at) || *at == ';' || *at == '/'))
-        at = *at == ';' ? line_end(at) : *at == '/' ? skip_block_comment(lexer, at) : at + 1;
+        at = *at == ';' ? line_end(lexer, at) : *at == '/' ? skip_block_comment(lexer, at) : at + 1;
+    const char *previous_end = lexer->previous_end;
     lexer->at = at;
     lexer_next(lexer);
+    lexer->previous_end = previous_end;
 }
 
-// Every call here is the function's last act and none is inlined, so it needs no stack frame.
+// Every call here is the function's last act, so it needs no stack frame.
 void lexer_next(Lexer *lexer) {
+    lexer->previous_end = lexer->at;
     const char *at = lexer->at + (*lexer->at == ' ');
     while ((unsigned char)*at <= ' ' && is_blank(*at) && at != lexer->last)
         at++;
     char first = *at;
-    lexer->token.location = location_of(lexer, at);
+    lexer->token.location = lexer_location(lexer, at);
     if (first == '%') {
         read_name(lexer, at, TOKEN_LOCAL);
     } else if (class_of(first) == 'w') {
@@ -313,6 +329,9 @@ void lexer_start(Lexer *lexer, Arena *arena, String source) {
     lexer->arena = arena;
     lexer->source = source.data;
     lexer->last = source.data + source.length - 1;
+    size_t kept = MIN(source.length - 1, CHUNK_SIZE);
+    memset(lexer->ending, '\n', sizeof lexer->ending);
+    memcpy(lexer->ending + CHUNK_SIZE - kept, lexer->last - kept, kept);
     lexer_seek(lexer, string_starts_with(source, "\xef\xbb\xbf") ? 4 : 1);
 }
 
@@ -321,15 +340,27 @@ void lexer_seek(Lexer *lexer, Location location) {
     lexer_next(lexer);
 }
 
+void lexer_pass_equals(Lexer *lexer) {
+    bool is_plain = lexer->at[0] == ' ' && lexer->at[1] == '=';
+    lexer->at += is_plain ? 2 : 0;
+    lexer_next(lexer);
+    if (!is_plain)
+        lexer_expect(lexer, '=');
+}
+
 const char *lexer_skip_brackets(Lexer *lexer) {
     uint32_t depth = 1;
     const char *at = lexer->at;
     for (; depth && at <= lexer->last; at++) {
-        char kind = class_of(*at);
-        if (kind > ')')
+        unsigned plain = chunk_first(chunk_marks(chunk_at(lexer, at)));
+        if (plain == CHUNK_SIZE) {
+            at += MIN(CHUNK_SIZE - 1, lexer->last - at);
             continue;
+        }
+        at += plain;
+        char kind = class_of(*at);
         if (kind == '!')
-            at = *at == '"' ? closing_quote(lexer, at) : line_end(at);
+            at = *at == '"' ? closing_quote(lexer, at) : line_end(lexer, at);
         else if (kind == '(')
             depth++;
         else if (kind == ')')
@@ -357,8 +388,8 @@ void lexer_note_phrase(const Lexer *lexer, Phrase *phrase, Location start, uint3
 
 bool lexer_accept_phrase(Lexer *lexer, const Phrase *phrase) {
     const char *start = lexer->source + lexer->token.location - 1;
-    if (!phrase->length || lexer->last - start < phrase->length ||
-        memcmp(start, lexer->source + phrase->offset, phrase->length) != 0)
+    if (!phrase->length || start < lexer->source + phrase->offset ||
+        !repeats_text(lexer, start, phrase->offset, phrase->length))
         return false;
     lexer->at = start + phrase->length;
     lexer_next(lexer);
@@ -377,7 +408,7 @@ void lexer_fail_expected(const Lexer *lexer, const char *what) {
     if (lexer->token.kind == TOKEN_END)
         LEXER_FAIL(lexer, location, "expected %s, but the file ends", what);
     const char *start = lexer->source + location - 1;
-    ptrdiff_t length = MIN(MIN(lexer->at, line_end(start)) - start, LONGEST_QUOTATION);
+    ptrdiff_t length = MIN(MIN(lexer->at, line_end(lexer, start)) - start, LONGEST_QUOTATION);
     LEXER_FAIL(lexer, location, "expected %s, but found '%.*s'", what, (int)length, start);
 }
 

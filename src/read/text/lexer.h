@@ -79,15 +79,7 @@ typedef struct Token {
     String text; // with its escapes undone
 } Token;
 
-// A word that has been looked up before.
-typedef struct KnownWord {
-    uint64_t key; // its last characters, in seven bits each
-    uint32_t offset;
-    uint8_t length, kind;
-    uint16_t payload;
-} KnownWord;
-
-enum { KNOWN_WORD_BITS = 8, RECENT_WORD_SIZE = 16 };
+enum { RECENT_WORD_BITS = 8, RECENT_WORD_SIZE = 16 };
 
 typedef struct RecentWord {
     uint64_t spelling[RECENT_WORD_SIZE / 8]; // and what followed it
@@ -103,13 +95,13 @@ typedef struct Phrase {
 
 typedef struct Lexer {
     Token token;
-    const char *at; // just past the token
+    const char *at;           // just past the token
+    const char *previous_end; // and past the one before
     // The source ends with a newline, at `last`. So only loops that cross lines test for the end.
     const char *source, *last;
+    char ending[48]; // the 16 bytes before `last`, and then newlines, for scan.h
     Arena *arena;
-    uint32_t known_count;
-    KnownWord known[1 << KNOWN_WORD_BITS];
-    RecentWord recent[1 << KNOWN_WORD_BITS]; // by their first bytes
+    RecentWord recent[1 << RECENT_WORD_BITS]; // by their first bytes
 } Lexer;
 
 // The lexer must be zeroed. Reads the first token.
@@ -117,6 +109,10 @@ void lexer_start(Lexer *lexer, Arena *arena, String source);
 void lexer_next(Lexer *lexer);
 // Reads on from a token that was met before.
 void lexer_seek(Lexer *lexer, Location location);
+// Reads the token that starts with this '%'.
+void lexer_read_local(Lexer *lexer, const char *at);
+// Passes over the name at hand and the '=' that must follow it.
+void lexer_pass_equals(Lexer *lexer);
 // Passes over the opening bracket at hand and all up to its partner, whose place it returns.
 const char *lexer_skip_brackets(Lexer *lexer);
 // Notes the text from `start` up to the token at hand, if it is short and on one line.
@@ -130,6 +126,10 @@ _Noreturn void lexer_fail_expected_mark(const Lexer *lexer, char mark);
 
 #define C_SOURCE_MESSAGE "this looks like C source, not LLVM IR; clang -S -emit-llvm makes IR of it"
 #define LEXER_FAIL(lexer, location, ...) diag_fail((lexer)->arena->diag, location, __VA_ARGS__)
+
+static inline Location lexer_location(const Lexer *lexer, const char *at) {
+    return (Location)(at - lexer->source) + 1;
+}
 
 static inline bool lexer_accept(Lexer *lexer, unsigned kind) {
     if (lexer->token.kind != kind)

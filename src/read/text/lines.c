@@ -1,5 +1,6 @@
 // Source lines from !dbg. As in LLVM, debug information that is wrong is dropped and not refused.
 #include "base/bits.h"
+#include "read/text/scan.h"
 #include "read/text/text.h"
 
 enum { MAX_SCOPE_DEPTH = 64 }; // of scopes that name no file
@@ -29,14 +30,12 @@ void begin_lines(Reader *reader, Location function) {
     PUSH(reader->arena, reader->line_uses, (LineUse){function});
 }
 
-void note_line(Reader *reader, Location location) {
-    const Token *token = token_of(reader);
-    LineUse use = {location, token->location, token->numbered ? token->number + 1 : 0};
-    if (token->kind != TOKEN_METADATA ||
-        (use.number && use.number == LAST(reader->line_uses).number))
+void note_line(Reader *reader, Location location, Reference node) {
+    if (node.number != NOT_DEFINED && LAST(reader->line_uses).node.location &&
+        node.number == LAST(reader->line_uses).node.number)
         return;
     reader->line_uses.count -= LAST(reader->line_uses).location == location;
-    PUSH(reader->arena, reader->line_uses, use);
+    PUSH(reader->arena, reader->line_uses, (LineUse){location, node});
     reader->has_lines = true;
 }
 
@@ -44,27 +43,38 @@ static bool is_letter(char character) {
     return (unsigned char)((character | 32) - 'a') < 26;
 }
 
-static void note_field(Fields *fields, String name, const char *value) {
-    static const String names[FIELD_COUNT] = {{"line", 4}, {"column", 6},   {"scope", 5},
-                                              {"file", 4}, {"filename", 8}, {"directory", 9}};
+// The name is the letters before the colon.
+static void note_field(Fields *fields, const char *start, const char *colon) {
+    const char *first = colon, *value = colon + 1;
+    while (first > start && is_letter(first[-1]))
+        first--;
     while (*value == ' ' || *value == '\t')
         value++;
-    for (unsigned i = 0; i < FIELD_COUNT; i++)
-        if (string_equal(name, names[i]))
-            fields->values[i] = value;
+    String name = {first, (uint32_t)(colon - first)};
+    Field field = string_is(name, "line")        ? FIELD_LINE
+                  : string_is(name, "column")    ? FIELD_COLUMN
+                  : string_is(name, "scope")     ? FIELD_SCOPE
+                  : string_is(name, "file")      ? FIELD_FILE
+                  : string_is(name, "filename")  ? FIELD_FILENAME
+                  : string_is(name, "directory") ? FIELD_DIRECTORY
+                                                 : FIELD_COUNT;
+    if (field != FIELD_COUNT)
+        fields->values[field] = value;
 }
 
 // Of the node such as !DIFile(...) that is spelt here. Its tokens are many, and of kinds that IR
 // has nowhere else, so the lexer is no use.
-static Fields read_fields(const Lexer *lexer, const char *at) {
+static Fields read_fields(const Lexer *lexer, const char *start) {
     Fields fields = {0};
-    for (int depth = 0; at && at < lexer->last; at++) {
-        if (is_letter(*at)) {
-            const char *start = at;
-            while (is_letter(at[1]))
-                at++;
-            if (at[1] == ':' && depth == 1)
-                note_field(&fields, (String){start, (uint32_t)(at + 1 - start)}, at + 2);
+    int depth = 0;
+    for (const char *at = start; at && at < lexer->last; at++) {
+        Chunk chunk = chunk_at(lexer, at);
+        unsigned plain = chunk_first(chunk_marks(chunk) | (chunk == ':'));
+        at += MIN(plain, CHUNK_SIZE - 1);
+        if (plain == CHUNK_SIZE)
+            continue;
+        if (*at == ':' && depth == 1) {
+            note_field(&fields, start, at);
         } else if (*at == '"' || *at == ';') {
             at = memchr(at + 1, *at == '"' ? '"' : '\n', (size_t)(lexer->last - at));
             if (!at)
@@ -144,17 +154,16 @@ static uint32_t file_in(Resolver *resolver, const Fields *fields, unsigned depth
 static SourceLine line_of(Resolver *resolver, const LineUse *use) {
     Reader *reader = resolver->reader;
     const SourceLines *lines = &reader->module->lines;
-    if (!use->node)
+    if (!use->node.location)
         return (SourceLine){0};
-    if (use->number) {
-        uint32_t *known =
-            names_find(&resolver->lines, &(Token){.numbered = true, .number = use->number - 1});
+    if (use->node.number != NOT_DEFINED) {
+        uint32_t *known = names_find_number(&resolver->lines, use->node.number);
         if (*known)
             return lines->marks.items[*known - 1].line;
         *known = lines->marks.count + 1;
     }
     Fields fields =
-        read_fields(&reader->lexer, body_of(reader, reader->lexer.source + use->node - 1));
+        read_fields(&reader->lexer, body_of(reader, reader->lexer.source + use->node.location - 1));
     return (SourceLine){file_in(resolver, &fields, 0), number_at(fields.values[FIELD_LINE]),
                         number_at(fields.values[FIELD_COLUMN])};
 }

@@ -35,14 +35,15 @@ static IrValue read_load_or_store(Reader *reader, IrOp op) {
     bool is_atomic = accept_token(reader, TOKEN_ATOMIC);
     IrAccess access = {.is_volatile = accept_token(reader, TOKEN_VOLATILE)};
     IrType type = read_sized_type(reader);
-    IrValue operands[2] = {0, op == IR_STORE ? read_value(reader, type) : 0};
+    IrValue operands[2] = {op == IR_STORE ? read_value(reader, type) : 0};
     expect(reader, ',');
-    operands[0] = read_operand(reader);
+    uint32_t count = op == IR_STORE ? 2 : 1;
+    operands[count - 1] = read_operand(reader);
     if (is_atomic)
         read_atomicity(reader, &access);
     access.align_log2 = read_align_log2(reader, type);
-    return op == IR_STORE ? emit_access(&reader->emitter, op, access, IR_VOID, operands, 2)
-                          : emit_access(&reader->emitter, op, access, type, operands, 1);
+    Form form = {op == IR_STORE ? FORM_STORE : FORM_LOAD, .type = type, .access = access};
+    return emit_parsed(reader, form, operands, count);
 }
 
 static IrAtomicOp read_atomic_op(Reader *reader) {
@@ -85,7 +86,8 @@ static IrValue read_alloca(Reader *reader) {
         else
             count = read_operand(reader);
     }
-    return emit_alloca(&reader->emitter, type, count, align_log2, space);
+    Form form = {FORM_ALLOCA, .type = type, .access = {.align_log2 = align_log2, .space = space}};
+    return emit_parsed(reader, form, &count, count != 0);
 }
 
 IrValue read_memory_instruction(Reader *reader, IrOp op) {

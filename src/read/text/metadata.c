@@ -22,8 +22,7 @@ static void skip_node(Reader *reader) {
 
 void read_metadata_definition(Reader *reader) {
     Token name = *token_of(reader);
-    next(reader);
-    expect(reader, '=');
+    lexer_pass_equals(&reader->lexer);
     accept_word(reader, "distinct");
     if (at_node_number(reader))
         lexer_fail_expected(&reader->lexer, "a metadata node");
@@ -56,7 +55,7 @@ void read_function_attachment(Reader *reader) {
     Token name = *token_of(reader);
     next(reader);
     if (string_is(name.text, "dbg"))
-        note_line(reader, LAST(reader->line_uses).location);
+        note_line(reader, LAST(reader->line_uses).location, reference_at_hand(reader));
     else
         add_fixup(reader, FIX_FUNCTION_METADATA, 0, name.location);
     skip_node(reader);
@@ -70,36 +69,45 @@ void read_variable_attachment(Reader *reader) {
     skip_node(reader);
 }
 
-static void attach_to_access(Reader *reader, String name, IrValue value) {
+static void attach_to_access(Reader *reader, String name, IrValue value, Reference node) {
     IrAccess *access = &ir_inst(reader->emitter.function, value)->access;
     set_access_flag(access, name);
     if (string_is(name, "noalias.addrspace"))
-        add_fixup(reader, FIX_EXCLUDED_SPACES, value, here(reader));
+        add_numbered_fixup(reader, FIX_EXCLUDED_SPACES, value, node);
+}
+
+void attach_node(Reader *reader, IrValue value, String name, Reference node) {
+    const IrInst *inst = ir_inst(reader->emitter.function, value);
+    unsigned op = inst->op;
+    if (string_is(name, "dbg"))
+        note_line(reader, reader->emitter.location, node);
+    else if (string_is(name, "tbaa") && (op == IR_LOAD || op == IR_STORE))
+        add_numbered_fixup(reader, FIX_TYPE_CLASS, value, node);
+    else if ((op == IR_JUMP || op == IR_BRANCH) && string_is(name, "llvm.loop"))
+        add_numbered_fixup(reader, FIX_LOOP, value, node);
+    else if (is_scope_list(name) && ir_lds_pointer(reader->emitter.function, inst))
+        add_numbered_fixup(
+            reader, string_is(name, "noalias") ? FIX_EXCLUDED_SCOPES : FIX_ALIAS_SCOPES, value, node);
+    else if (string_is(name, "range") && !ir_op_has(op, OP_FLOATING))
+        add_numbered_fixup(reader, FIX_RANGE, value, node);
+    else if (ir_op_has(op, OP_POINTER_ACCESS))
+        attach_to_access(reader, name, value, node);
+    else if ((op == IR_FDIV || op == IR_SQRT) && string_is(name, "fpmath"))
+        add_numbered_fixup(reader, FIX_FPMATH, value, node);
+    else if (op == IR_FENCE && string_is(name, "mmra"))
+        add_numbered_fixup(reader, FIX_FENCE_SPACES, value, node);
 }
 
 void read_attachment(Reader *reader, IrValue value) {
     String name = token_of(reader)->text;
     lexer_take(&reader->lexer, TOKEN_METADATA, "metadata");
-    const IrInst *inst = ir_inst(reader->emitter.function, value);
-    unsigned op = inst->op;
-    if (string_is(name, "dbg"))
-        note_line(reader, reader->emitter.location);
-    else if ((op == IR_LOAD || op == IR_STORE) && string_is(name, "tbaa"))
-        add_fixup(reader, FIX_TYPE_CLASS, value, here(reader));
-    else if ((op == IR_JUMP || op == IR_BRANCH) && string_is(name, "llvm.loop"))
-        add_fixup(reader, FIX_LOOP, value, here(reader));
-    else if (is_scope_list(name) && ir_lds_pointer(reader->emitter.function, inst))
-        add_fixup(reader, string_is(name, "noalias") ? FIX_EXCLUDED_SCOPES : FIX_ALIAS_SCOPES,
-                  value, here(reader));
-    else if (string_is(name, "range") && !ir_op_has(op, OP_FLOATING))
-        add_fixup(reader, FIX_RANGE, value, here(reader));
-    else if (ir_op_has(op, OP_POINTER_ACCESS))
-        attach_to_access(reader, name, value);
-    else if ((op == IR_FDIV || op == IR_SQRT) && string_is(name, "fpmath"))
-        add_fixup(reader, FIX_FPMATH, value, here(reader));
-    else if (op == IR_FENCE && string_is(name, "mmra"))
-        add_fixup(reader, FIX_FENCE_SPACES, value, here(reader));
+    Reference node = reference_at_hand(reader);
+    attach_node(reader, value, name, node);
     skip_node(reader);
+    Hole hole = {HOLE_NODE, (uint8_t)name.length, (uint32_t)(name.data - reader->lexer.source)};
+    note_hole(reader, hole, node.location);
+    if (node.number == NOT_DEFINED || hole.name_length != name.length)
+        rule_out_pattern(reader);
 }
 
 // Where the node that is spelt or named here is spelt.
@@ -224,15 +232,15 @@ static uint16_t read_type_class(Reader *reader) {
     return type_class_of(&path);
 }
 
-static void apply_type_class(Reader *reader, IrInst *access) {
+static void apply_type_class(Reader *reader, const Fixup *fixup) {
     TypeClassCache *cache = &reader->type_classes;
-    Location tag = body_of_node(reader);
-    unsigned slot = tag % COUNT_OF(cache->tags);
-    if (cache->tags[slot] != tag) {
-        cache->tags[slot] = tag;
+    unsigned slot = fixup->number % COUNT_OF(cache->tags);
+    if (fixup->number == NOT_DEFINED || cache->tags[slot] != fixup->number + 1) {
+        lexer_seek(&reader->lexer, fixup->location);
+        cache->tags[slot] = fixup->number + 1;
         cache->classes[slot] = read_type_class(reader);
     }
-    access->flags |= cache->classes[slot];
+    ir_inst(fixup->function, fixup->value)->flags |= cache->classes[slot];
 }
 
 // Among the properties stand the node itself, and the loop's source lines.
@@ -303,6 +311,10 @@ static void apply_function_metadata(Reader *reader, IrFunction *function) {
 }
 
 void apply_metadata(Reader *reader, const Fixup *fixup) {
+    if (fixup->kind == FIX_TYPE_CLASS) {
+        apply_type_class(reader, fixup);
+        return;
+    }
     lexer_seek(&reader->lexer, fixup->location);
     if (fixup->kind == FIX_FUNCTION_METADATA) {
         apply_function_metadata(reader, fixup->function);
@@ -312,9 +324,8 @@ void apply_metadata(Reader *reader, const Fixup *fixup) {
         apply_alias_scopes(reader, fixup);
         return;
     }
-    if (fixup->kind == FIX_TYPE_CLASS || fixup->kind == FIX_LOOP) {
-        (fixup->kind == FIX_LOOP ? apply_loop_properties : apply_type_class)(
-            reader, ir_inst(fixup->function, fixup->value));
+    if (fixup->kind == FIX_LOOP) {
+        apply_loop_properties(reader, ir_inst(fixup->function, fixup->value));
         return;
     }
     enter_node(reader);

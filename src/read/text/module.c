@@ -111,6 +111,7 @@ static Reader *start_reader(IrModule *module, String source) {
         reader->node_names = names_create(arena, source.length / 8);
     RESERVE(arena, reader->stack, 32);
     lexer_start(&reader->lexer, arena, source);
+    clear_patterns(reader);
     return reader;
 }
 

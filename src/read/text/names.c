@@ -2,7 +2,28 @@
 
 #include "base/bits.h"
 
-enum { FIRST_CAPACITY = 16, NUMBERS_AT_A_TIME = 64 };
+enum { FIRST_CAPACITY = 16, LARGE_CAPACITY = 4096, NUMBERS_AT_A_TIME = 64 };
+
+// A word at a time. The last word may overlap the one before.
+static uint64_t hash_text(String text) {
+    uint64_t hash = 0, word;
+    if (text.length < sizeof(uint32_t)) {
+        for (uint32_t i = 0; i < text.length; i++)
+            hash = hash << 8 | (unsigned char)text.data[i];
+        return hash;
+    }
+    if (text.length <= sizeof word) {
+        uint32_t first, last;
+        memcpy(&first, text.data, sizeof first);
+        memcpy(&last, text.data + text.length - sizeof last, sizeof last);
+        return ((uint64_t)first << 32 | last) * 0x9e3779b97f4a7c15;
+    }
+    for (uint32_t i = 0; i < text.length; i += sizeof word) {
+        memcpy(&word, text.data + MIN(i, text.length - sizeof word), sizeof word);
+        hash = (hash ^ hash >> 29 ^ word) * 0x9e3779b97f4a7c15;
+    }
+    return hash;
+}
 
 // A hashed number has no text, and keeps its halves in `length` and `hash`.
 static HashedName key_for(const Token *name) {
@@ -10,13 +31,7 @@ static HashedName key_for(const Token *name) {
         return (HashedName){.length = (uint32_t)(name->number >> 32),
                             .hash = (uint32_t)name->number};
     String text = name->text;
-    uint64_t hash = 0, word;
-    for (uint32_t i = 0; text.length >= sizeof word && i < text.length; i += sizeof word) {
-        memcpy(&word, text.data + MIN(i, text.length - sizeof word), sizeof word);
-        hash = (hash ^ hash >> 29 ^ word) * 0x9e3779b97f4a7c15;
-    }
-    for (uint32_t i = 0; text.length < sizeof word && i < text.length; i++)
-        hash = hash * 131 + (unsigned char)text.data[i];
+    uint64_t hash = hash_text(text);
     return (HashedName){
         .data = text.data, .length = text.length, .hash = (uint32_t)(hash ^ hash >> 32)};
 }
@@ -38,7 +53,7 @@ static HashedName *find_slot(const Names *names, const HashedName *key) {
 static void grow_hashed(Names *names) {
     const HashedName *old = names->hashed;
     uint32_t old_capacity = names->hashed_capacity;
-    names->hashed_capacity = MAX(FIRST_CAPACITY, 2 * old_capacity);
+    names->hashed_capacity = MAX(FIRST_CAPACITY, (old_capacity < LARGE_CAPACITY ? 4 : 2) * old_capacity);
     names->hashed = NEW_ARRAY(names->arena, HashedName, names->hashed_capacity);
     for (uint32_t i = 0; i < old_capacity; i++)
         if (old[i].entry.generation == names->generation)

@@ -36,14 +36,24 @@ static inline void names_clear(Names *names) {
 
 NameEntry *names_find_slowly(Names *names, const Token *name);
 
-// The name's meaning, which is 0 until the caller sets it. Good until the next look-up.
-static inline uint32_t *names_find(Names *names, const Token *name) {
-    NameEntry *entry = name->numbered && name->number < names->numbered.count
-                           ? &names->numbered.items[name->number]
-                           : names_find_slowly(names, name);
+static inline uint32_t *names_meaning(const Names *names, NameEntry *entry) {
     if (entry->generation != names->generation)
         *entry = (NameEntry){.generation = names->generation};
     return &entry->meaning;
+}
+
+// The name's meaning, which is 0 until the caller sets it. Good until the next look-up.
+static inline uint32_t *names_find(Names *names, const Token *name) {
+    return names_meaning(names, name->numbered && name->number < names->numbered.count
+                                    ? &names->numbered.items[name->number]
+                                    : names_find_slowly(names, name));
+}
+
+static inline uint32_t *names_find_number(Names *names, uint64_t number) {
+    return names_meaning(
+        names, number < names->numbered.count
+                   ? &names->numbered.items[number]
+                   : names_find_slowly(names, &(Token){.numbered = true, .number = number}));
 }
 
 #endif

@@ -6,6 +6,7 @@
 #include "read/annotations.h"
 #include "read/intrinsics/intrinsics.h"
 #include "read/text/names.h"
+#include "read/text/patterns.h"
 
 #define NOT_DEFINED UINT32_MAX
 
@@ -42,25 +43,31 @@ typedef enum FixupKind {
     FIX_FUNCTION_METADATA // the location is that of its name
 } FixupKind;
 
+// Where a node or a group of attributes is named, or spelt out.
+typedef struct Reference {
+    Location location;
+    uint32_t number; // or NOT_DEFINED
+} Reference;
+
 // Work for when the whole module has been read.
 typedef struct Fixup {
     IrFunction *function;
     IrValue value;
     Location location; // of the reference
     FixupKind kind;
+    uint32_t number; // of the node or the group that the reference names, or NOT_DEFINED
 } Fixup;
 
 // A !dbg, until the whole module has been read.
 typedef struct LineUse {
     Location location; // of the instruction or the function
-    Location node;     // 0 for a function that has none
-    uint64_t number;   // the node's, plus one; 0 if it is spelt out
+    Reference node;    // at no location for a function that has none
 } LineUse;
 
 // The classes of the !tbaa tags that were met last, since a few serve all accesses.
 typedef struct TypeClassCache {
-    Location tags[61];
-    uint16_t classes[61];
+    uint32_t tags[64]; // their numbers, plus one
+    uint16_t classes[64];
 } TypeClassCache;
 
 // The function at hand. The vectors are used again for the next one.
@@ -81,6 +88,7 @@ typedef struct Reader {
     Phrase flags, spelt_types[16]; // the last of each that took several tokens
     Emitter emitter;
     Body body;
+    Patterns patterns;
     IrModule *module;
     Arena *arena;
     unsigned nesting;
@@ -178,8 +186,21 @@ static inline void enter_nesting(Reader *reader) {
         FAIL(reader, here(reader), "types and constants nest at most %d deep", MAX_NESTING);
 }
 
+static inline void add_numbered_fixup(Reader *reader, FixupKind kind, IrValue value,
+                                      Reference reference) {
+    PUSH(reader->arena, reader->fixups, (Fixup){reader->emitter.function, value, reference.location,
+                                                kind, reference.number});
+}
+
 static inline void add_fixup(Reader *reader, FixupKind kind, IrValue value, Location location) {
-    PUSH(reader->arena, reader->fixups, (Fixup){reader->emitter.function, value, location, kind});
+    add_numbered_fixup(reader, kind, value, (Reference){location, NOT_DEFINED});
+}
+
+static inline Reference reference_at_hand(const Reader *reader) {
+    const Token *token = token_of(reader);
+    bool has_number = (token->kind == TOKEN_METADATA || token->kind == TOKEN_HASH) &&
+                      token->numbered && token->number < NOT_DEFINED;
+    return (Reference){token->location, has_number ? (uint32_t)token->number : NOT_DEFINED};
 }
 
 // type.c
@@ -190,6 +211,8 @@ void read_type_definition(Reader *reader);
 
 // value.c
 IrValue read_value(Reader *reader, IrType type);
+IrValue read_constant(Reader *reader, IrType type);
+uint32_t read_label(Reader *reader);
 IrValue read_operand(Reader *reader); // a type and a value
 uint32_t take_global_name(Reader *reader);
 // Calls `read_member` for each member of the vector, array or struct that is spelt out here.
@@ -216,6 +239,7 @@ Range read_range_bounds(Reader *reader, bool typed_twice);
 // metadata.c
 void read_metadata_definition(Reader *reader);
 void read_attachment(Reader *reader, IrValue value);
+void attach_node(Reader *reader, IrValue value, String name, Reference node);
 void read_function_attachment(Reader *reader);
 void read_variable_attachment(Reader *reader); // of the symbol that is added next
 // Returns a string's text, or nothing for a node.
@@ -226,13 +250,32 @@ void apply_named_metadata(Reader *reader);
 
 // lines.c
 void begin_lines(Reader *reader, Location function);
-void note_line(Reader *reader, Location location); // from the node at hand
+void note_line(Reader *reader, Location location, Reference node);
 void resolve_lines(Reader *reader);
 
 // instruction.c
 unsigned read_flags(Reader *reader, unsigned allowed);
 IrValue read_instruction(Reader *reader); // its result, or itself; 0 if it vanished
 IrValue read_constant_expression(Reader *reader);
+
+// form.c. The operands are values and labels, in the order of the text.
+IrValue emit_form(Reader *reader, const Form *form, const uint32_t *operands, uint32_t count);
+// The same, and the form becomes that of the line's pattern.
+IrValue emit_parsed(Reader *reader, Form form, const uint32_t *operands, uint32_t count);
+void add_successor(Reader *reader, uint32_t label);
+
+// patterns.c
+void clear_patterns(Reader *reader);
+// For the instruction at `at`. Fills `operands`, which has room for MOST_HOLES, and the line's
+// holes, and goes to the next instruction. After null the line must be parsed, with the next three.
+const Form *match_pattern(Reader *reader, const char *at, uint32_t *operands);
+// Passes over the operand at hand, if the match had read it before it failed.
+bool take_matched_operand(Reader *reader, uint32_t *content);
+void note_hole(Reader *reader, Hole hole, Location start); // once it has been passed
+void add_pattern(Reader *reader, Location start);
+static inline void rule_out_pattern(Reader *reader) {
+    reader->patterns.form.kind = FORM_NONE;
+}
 
 // memory.c
 IrValue read_memory_instruction(Reader *reader, IrOp op);
@@ -243,6 +286,7 @@ IrValue read_call(Reader *reader, unsigned tail);
 // body.c
 void begin_body(Reader *reader, IrFunction *function);
 void define_local(Reader *reader, const Token *name, IrValue value); // unnamed if `name` is null
+// These two leave the name at hand.
 IrValue use_local(Reader *reader, IrType type);
 uint32_t use_label(Reader *reader);
 void read_body(Reader *reader);

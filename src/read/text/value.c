@@ -124,7 +124,7 @@ static IrValue read_compound(Reader *reader, IrType type) {
     return value;
 }
 
-static IrValue read_constant(Reader *reader, IrType type) {
+IrValue read_constant(Reader *reader, IrType type) {
     Emitter *emitter = &reader->emitter;
     const Token *token = token_of(reader);
     unsigned kind = type_info(reader, type)->kind, payload = token->payload;
@@ -160,11 +160,34 @@ static IrValue read_constant(Reader *reader, IrType type) {
 }
 
 IrValue read_value(Reader *reader, IrType type) {
-    if (!looking_at(reader, TOKEN_LOCAL))
+    bool is_local = looking_at(reader, TOKEN_LOCAL);
+    if (reader->emitter.in_constant) {
+        if (is_local)
+            lexer_fail_expected(&reader->lexer, "a constant");
         return read_constant(reader, type);
-    if (reader->emitter.in_constant)
-        lexer_fail_expected(&reader->lexer, "a constant");
-    return use_local(reader, type);
+    }
+    Location start = here(reader);
+    IrValue value;
+    if (take_matched_operand(reader, &value))
+        return value;
+    value = is_local ? use_local(reader, type) : read_constant(reader, type);
+    if (is_local)
+        next(reader);
+    note_hole(reader, (Hole){HOLE_VALUE, .detail = type}, start);
+    return value;
+}
+
+uint32_t read_label(Reader *reader) {
+    Location start = here(reader);
+    uint32_t label;
+    if (take_matched_operand(reader, &label))
+        return label;
+    if (!looking_at(reader, TOKEN_LOCAL))
+        lexer_fail_expected(&reader->lexer, "a label");
+    label = use_label(reader);
+    next(reader);
+    note_hole(reader, (Hole){HOLE_LABEL}, start);
+    return label;
 }
 
 IrValue read_operand(Reader *reader) {
