@@ -73,9 +73,11 @@ IrValue ir_create(IrFunction *function, IrOp op, IrType type, const IrValue *ope
     *inst = (IrInst){.op = (uint16_t)op, .type = type, .count = count, .block = IR_NO_BLOCK};
     if (ir_is_pooled(inst))
         inst->args[0] = add_to_pool(function, operands, op == IR_PHI ? 2 * count : count);
-    else if (operands)
-        for (uint32_t i = 0; i < IR_INLINE_OPERANDS; i++)
-            inst->args[i] = i < count ? operands[i] : 0;
+    else if (operands && count) { // with no branch on the count, which is hard to foresee
+        inst->args[0] = operands[0];
+        inst->args[1] = operands[count > 1] & -(uint32_t)(count > 1);
+        inst->args[2] = operands[count - 1] & -(uint32_t)(count > 2);
+    }
     return function->insts.count++;
 }
 
@@ -103,9 +105,6 @@ void ir_insert(IrFunction *function, IrBlockId block, IrValue after, IrValue val
         list->last = value;
 }
 
-void ir_append(IrFunction *function, IrBlockId block, IrValue value) {
-    ir_insert(function, block, ir_block(function, block)->last, value);
-}
 
 void ir_replace(IrFunction *function, IrValue value, IrValue replacement) {
     IrInst *inst = ir_inst(function, value);

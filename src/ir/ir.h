@@ -561,7 +561,16 @@ IrValue ir_create_const(IrFunction *function, IrType type, uint64_t bits);
 IrBlockId ir_create_block(IrFunction *function);
 // `after` is 0 for the start of the block.
 void ir_insert(IrFunction *function, IrBlockId block, IrValue after, IrValue value);
-void ir_append(IrFunction *function, IrBlockId block, IrValue value);
+
+static inline void ir_append(IrFunction *function, IrBlockId block, IrValue value) {
+    IrBlock *list = ir_block(function, block);
+    IrInst *inst = ir_inst(function, value);
+    *(list->last ? &ir_inst(function, list->last)->next : &list->first) = value;
+    list->last = value;
+    inst->block = block;
+    inst->next = 0;
+}
+
 // Turns an instruction into a copy of another value.
 void ir_replace(IrFunction *function, IrValue value, IrValue replacement);
 void ir_compute_predecessors(IrFunction *function);

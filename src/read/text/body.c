@@ -141,7 +141,7 @@ static void skip_debug_records(Reader *reader) {
 }
 
 // Returns the value that stands for the instruction.
-static IrValue name_result(Reader *reader, const Token *name, IrValue value) {
+static inline IrValue name_result(Reader *reader, const Token *name, IrValue value) {
     Emitter *emitter = &reader->emitter;
     if (value && ir_inst(emitter->function, value)->op == IR_NOTHING)
         value = emit(emitter, IR_COPY, emit_type_of(emitter, value), &value, 1);
@@ -160,16 +160,16 @@ static IrValue parse_instruction(Reader *reader, const Token *name, IrValue firs
          more = accept_token(reader, ','))
         read_attachment(reader, value >= first_new ? value : 0);
     reader->took_comma = false;
-    add_pattern(reader, start);
+    add_pattern(reader, lexer_text_at(&reader->lexer, start));
     return value;
 }
 
 // The holes that follow the operands of a line that fitted its pattern.
-static void attach_references(Reader *reader, IrValue value) {
+static void attach_references(Reader *reader, const Form *form, IrValue value) {
     const Patterns *patterns = &reader->patterns;
-    for (uint32_t i = patterns->operand_count; i < patterns->hole_count; i++) {
+    for (uint32_t i = form->operand_count; i < patterns->hole_count; i++) {
         const FilledHole *filled = &patterns->holes[i];
-        Reference reference = {filled->start, filled->content};
+        Reference reference = {lexer_location(&reader->lexer, filled->start), patterns->contents[i]};
         String name = {reader->lexer.source + filled->hole.detail, filled->hole.name_length};
         if (filled->hole.kind == HOLE_GROUP)
             add_numbered_fixup(reader, FIX_ATTRIBUTES, value, reference);
@@ -188,7 +188,7 @@ static const char *find_instruction(Reader *reader) {
         next(reader);
         expect(reader, '=');
     }
-    return lexer->source + here(reader) - 1;
+    return lexer_text_at(lexer, here(reader));
 }
 
 // Returns the instruction's result, or itself; 0 if it vanished.
@@ -200,12 +200,11 @@ static IrValue read_line(Reader *reader) {
     const char *start = find_instruction(reader);
     reader->emitter.location = lexer_location(&reader->lexer, start);
     IrValue first_new = function->insts.count, value;
-    uint32_t operands[MOST_HOLES];
-    const Form *form = match_pattern(reader, start, operands);
+    const Form *form = match_pattern(reader, start);
     if (form) {
-        value = emit_form(reader, form, operands, reader->patterns.operand_count);
+        value = emit_form(reader, form, reader->patterns.contents);
         value = name_result(reader, name, value);
-        attach_references(reader, value >= first_new ? value : 0);
+        attach_references(reader, form, value >= first_new ? value : 0);
     } else {
         value = parse_instruction(reader, name, first_new);
     }

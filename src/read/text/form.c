@@ -40,8 +40,9 @@ static IrValue emit_call(Reader *reader, const Form *form, const IrValue *operan
     return value;
 }
 
-IrValue emit_form(Reader *reader, const Form *form, const uint32_t *operands, uint32_t count) {
+IrValue emit_form(Reader *reader, const Form *form, const uint32_t *operands) {
     Emitter *emitter = &reader->emitter;
+    uint32_t count = form->operand_count;
     switch (form->kind) {
     case FORM_CAST: return emit_cast(emitter, form->op, form->flags, form->type, operands[0]);
     case FORM_ELEMENT_ADDRESS:
@@ -68,9 +69,8 @@ IrValue emit_form(Reader *reader, const Form *form, const uint32_t *operands, ui
 }
 
 IrValue emit_parsed(Reader *reader, Form form, const uint32_t *operands, uint32_t count) {
-    if (!reader->emitter.in_constant) {
+    form.operand_count = count;
+    if (!reader->emitter.in_constant)
         reader->patterns.form = form;
-        reader->patterns.operand_count = count;
-    }
-    return emit_form(reader, &form, operands, count);
+    return emit_form(reader, &form, operands);
 }

@@ -336,7 +336,7 @@ void lexer_start(Lexer *lexer, Arena *arena, String source) {
 }
 
 void lexer_seek(Lexer *lexer, Location location) {
-    lexer->at = lexer->source + location - 1;
+    lexer->at = lexer_text_at(lexer, location);
     lexer_next(lexer);
 }
 
@@ -376,7 +376,7 @@ const char *lexer_skip_brackets(Lexer *lexer) {
 void lexer_note_phrase(const Lexer *lexer, Phrase *phrase, Location start, uint32_t meaning) {
     enum { LONGEST_PHRASE = 64 };
     uint32_t length = lexer->token.location - start;
-    const char *text = lexer->source + start - 1;
+    const char *text = lexer_text_at(lexer, start);
     length -= length > 1 && text[length - 1] == ' ' && class_of(text[length - 2]) < 'n';
     if (length > LONGEST_PHRASE || is_name_character(text[length - 1]))
         return;
@@ -387,7 +387,7 @@ void lexer_note_phrase(const Lexer *lexer, Phrase *phrase, Location start, uint3
 }
 
 bool lexer_accept_phrase(Lexer *lexer, const Phrase *phrase) {
-    const char *start = lexer->source + lexer->token.location - 1;
+    const char *start = lexer_text_at(lexer, lexer->token.location);
     if (!phrase->length || start < lexer->source + phrase->offset ||
         !repeats_text(lexer, start, phrase->offset, phrase->length))
         return false;
@@ -397,7 +397,7 @@ bool lexer_accept_phrase(Lexer *lexer, const Phrase *phrase) {
 }
 
 bool lexer_starts_line(const Lexer *lexer) {
-    const char *at = lexer->source + lexer->token.location - 1;
+    const char *at = lexer_text_at(lexer, lexer->token.location);
     while (at != lexer->source && (at[-1] == ' ' || at[-1] == '\t'))
         at--;
     return at == lexer->source || at[-1] == '\n' || at[-1] == '\r';
@@ -407,7 +407,7 @@ void lexer_fail_expected(const Lexer *lexer, const char *what) {
     Location location = lexer->token.location;
     if (lexer->token.kind == TOKEN_END)
         LEXER_FAIL(lexer, location, "expected %s, but the file ends", what);
-    const char *start = lexer->source + location - 1;
+    const char *start = lexer_text_at(lexer, location);
     ptrdiff_t length = MIN(MIN(lexer->at, line_end(lexer, start)) - start, LONGEST_QUOTATION);
     LEXER_FAIL(lexer, location, "expected %s, but found '%.*s'", what, (int)length, start);
 }

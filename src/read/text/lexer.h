@@ -131,6 +131,10 @@ static inline Location lexer_location(const Lexer *lexer, const char *at) {
     return (Location)(at - lexer->source) + 1;
 }
 
+static inline const char *lexer_text_at(const Lexer *lexer, Location location) {
+    return lexer->source + location - 1;
+}
+
 static inline bool lexer_accept(Lexer *lexer, unsigned kind) {
     if (lexer->token.kind != kind)
         return false;

@@ -7,7 +7,7 @@
 #include "read/text/text.h"
 
 enum {
-    MOST_SIBLINGS_TRIED = 8, // the newest come first
+    MOST_CHILDREN = 8, // the newest come first
     MOST_EDGES = 1 << 17,    // then the trie starts afresh
     MOST_CHUNKS_HASHED = 12,
     BYTES_A_ROOT = 256,
@@ -43,6 +43,13 @@ static uint32_t root_for(const Reader *reader, const char *at) {
     return (uint32_t)(hash >> (64 - reader->patterns.root_bits));
 }
 
+// 0 unless the value of this number is defined, and has the type.
+static inline IrValue defined_local(Reader *reader, uint32_t number, IrType type) {
+    uint32_t meaning = *names_find_number(&reader->body.locals, number);
+    const IrInst *inst = ir_inst(reader->emitter.function, meaning & 1 ? 0 : meaning / 2);
+    return inst->op != IR_NOTHING && inst->type == type ? meaning / 2 : 0;
+}
+
 // Other tokens might go on with a type or its attributes, or name an intrinsic.
 static bool starts_constant(const Token *token) {
     if (token->kind == TOKEN_GLOBAL)
@@ -58,75 +65,87 @@ static bool starts_instruction(const Token *token) {
            (token->kind == TOKEN_HASH && !token->numbered);
 }
 
-static const char *fill_with_constant(Reader *reader, IrType type, uint32_t *content) {
+// Reads a number of up to seven digits that ends a token, with no loop. Needs eight bytes of text.
+// Returns its end, or null.
+static inline const char *read_short_number(const char *at, uint32_t *number) {
+    const uint64_t bytes = UINT64_MAX / 0xff;
+    uint64_t digits;
+    memcpy(&digits, at, sizeof digits);
+    digits ^= '0' * bytes;
+    uint64_t others = ((digits + (0x80 - 10) * bytes) | digits) & 0x80 * bytes;
+    unsigned length = (unsigned)__builtin_ctzll(others | UINT64_C(1) << 63) / 8;
+    if (!length || at[length] > ',' || at[length] == '$')
+        return NULL;
+    digits <<= 64 - 8 * length; // then join them in pairs, in fours, and all eight
+    digits = (digits * (1 + (10 << 8)) >> 8) & 0x00ff00ff00ff00ff;
+    digits = (digits * (1 + (100 << 16)) >> 16) & 0x0000ffff0000ffff;
+    *number = (uint32_t)(digits * (1 + (UINT64_C(10000) << 32)) >> 32);
+    return at + length;
+}
+
+// Each of these returns the end of what is in the hole, or null if the text is something else.
+static const char *fill_with_tokens(Reader *reader, Hole hole, const char *at, uint32_t *content) {
     Lexer *lexer = &reader->lexer;
-    const IrTypeInfo *info = type_info(reader, type);
-    if (looking_at(reader, TOKEN_INTEGER) && info->kind == KIND_INTEGER && info->bits <= 64) {
-        *content = emit_const(&reader->emitter, type, lexer->token.number);
+    lexer_seek(lexer, lexer_location(lexer, at));
+    if (looking_at(reader, TOKEN_LOCAL)) {
+        *content = hole.kind == HOLE_VALUE ? use_local(reader, hole.detail) : use_label(reader);
         return lexer->at;
     }
-    if (!starts_constant(&lexer->token))
+    if (hole.kind != HOLE_VALUE || !starts_constant(&lexer->token))
         return NULL;
-    *content = read_constant(reader, type);
+    *content = read_constant(reader, hole.detail);
     return lexer->previous_end;
 }
 
-// Returns the end of what is in the hole, or null if the text there is something else.
-static const char *fill_hole(Reader *reader, Hole hole, const char *at, uint32_t *content) {
-    Lexer *lexer = &reader->lexer;
-    const Token *token = &lexer->token;
-    if (*at == '%') {
-        lexer_read_local(lexer, at);
-        if (hole.kind == HOLE_VALUE)
-            *content = use_local(reader, hole.detail);
-        else if (hole.kind == HOLE_LABEL)
-            *content = use_label(reader);
-        else if (hole.kind != HOLE_END)
-            return NULL;
-        return lexer->at;
+// Most holes hold a number: that of a value which is defined, an integer, or that of a node.
+static inline const char *fill_hole(Reader *reader, Hole hole, const char *at, uint32_t *content) {
+    uint32_t number = 0;
+    const char *end = read_short_number(at + (*at < '-'), &number);
+    if (hole.kind >= HOLE_GROUP) {
+        *content = number;
+        return *at == (hole.kind == HOLE_NODE ? '!' : '#') ? end : NULL;
     }
-    lexer_seek(lexer, lexer_location(lexer, at));
-    if (hole.kind == HOLE_VALUE)
-        return fill_with_constant(reader, hole.detail, content);
-    if (hole.kind == HOLE_END)
-        return starts_instruction(token) ? lexer->at : NULL;
-    *content = (uint32_t)token->number;
-    return hole.kind != HOLE_LABEL &&
-                   token->kind == (hole.kind == HOLE_NODE ? TOKEN_METADATA : TOKEN_HASH) &&
-                   token->numbered && token->number == *content
-               ? lexer->at
-               : NULL;
+    if (end && hole.kind == HOLE_VALUE) {
+        if (*at == '%' && (*content = defined_local(reader, number, hole.detail)))
+            return end;
+        if (*at >= '0' && hole.detail >= IR_I1 && hole.detail <= IR_I64) {
+            *content = emit_const(&reader->emitter, hole.detail, number);
+            return end;
+        }
+    }
+    return fill_with_tokens(reader, hole, at, content);
 }
 
-const Form *match_pattern(Reader *reader, const char *at, uint32_t *operands) {
+static bool reaches_instruction(Lexer *lexer, const char *at) {
+    if (*at == '%')
+        lexer_read_local(lexer, at);
+    else
+        lexer_seek(lexer, lexer_location(lexer, at));
+    return starts_instruction(&lexer->token);
+}
+
+const Form *match_pattern(Reader *reader, const char *at) {
     Patterns *patterns = &reader->patterns;
-    const Lexer *lexer = &reader->lexer;
+    Lexer *lexer = &reader->lexer;
     const PatternEdge *edges = patterns->edges.items;
-    uint32_t parent = root_for(reader, at), count = 0, operand_count = 0, tries = 0;
-    for (uint32_t index = edges[parent].child; index && tries < MOST_SIBLINGS_TRIED;) {
+    uint32_t parent = root_for(reader, at), count = 0;
+    for (uint32_t index = edges[parent].child; index;) {
         const PatternEdge *edge = &edges[index];
-        uint32_t content = 0;
-        const char *end = repeats_text(lexer, at, edge->offset, edge->length)
-                              ? fill_hole(reader, edge->hole, at + edge->length, &content)
-                              : NULL;
-        if (!end) {
-            index = edge->sibling;
-            tries++;
-            continue;
-        }
-        if (edge->hole.kind == HOLE_END) {
+        const char *start = at + edge->length, *end;
+        bool fits = repeats_text(lexer, at, edge->offset, edge->length);
+        if (fits && edge->hole.kind == HOLE_END && reaches_instruction(lexer, start)) {
             patterns->hole_count = count;
-            patterns->operand_count = operand_count;
             return &patterns->forms.items[edge->hole.detail];
         }
-        patterns->holes[count++] = (FilledHole){edge->hole, lexer_location(lexer, at + edge->length),
-                                                lexer_location(lexer, end), content};
-        operands[operand_count] = content;
-        operand_count += edge->hole.kind <= HOLE_LABEL;
-        at = end;
-        parent = index;
-        index = edge->child;
-        tries = 0;
+        if (fits && edge->hole.kind != HOLE_END &&
+            (end = fill_hole(reader, edge->hole, start, &patterns->contents[count]))) {
+            patterns->holes[count++] = (FilledHole){edge->hole, start, end};
+            at = end;
+            parent = index;
+            index = edge->child;
+        } else {
+            index = edge->sibling;
+        }
     }
     patterns->matched_count = count;
     patterns->hole_count = 0;
@@ -139,10 +158,11 @@ bool take_matched_operand(Reader *reader, uint32_t *content) {
     Patterns *patterns = &reader->patterns;
     if (patterns->hole_count >= patterns->matched_count)
         return false;
-    const FilledHole *filled = &patterns->holes[patterns->hole_count++];
-    DIAG_CHECK(reader->arena->diag, filled->start == here(reader));
-    *content = filled->content;
-    lexer_seek(&reader->lexer, filled->end);
+    Lexer *lexer = &reader->lexer;
+    const FilledHole *filled = &patterns->holes[patterns->hole_count];
+    DIAG_CHECK(reader->arena->diag, filled->start == lexer_text_at(lexer, here(reader)));
+    *content = patterns->contents[patterns->hole_count++];
+    lexer_seek(lexer, lexer_location(lexer, filled->end));
     return true;
 }
 
@@ -151,25 +171,24 @@ void note_hole(Reader *reader, Hole hole, Location start) {
     const Lexer *lexer = &reader->lexer;
     if (patterns->hole_count < MOST_HOLES)
         patterns->holes[patterns->hole_count] =
-            (FilledHole){hole, start, lexer_location(lexer, lexer->previous_end)};
+            (FilledHole){hole, lexer_text_at(lexer, start), lexer->previous_end};
     patterns->hole_count++;
 }
 
 // Whether the instruction that was parsed is all that its line holds, and each of its holes is an
 // operand of its form or comes after those.
-static bool has_pattern(const Reader *reader, Location start) {
+static bool has_pattern(const Reader *reader, const char *start) {
     const Patterns *patterns = &reader->patterns;
     const Lexer *lexer = &reader->lexer;
     if (patterns->form.kind == FORM_NONE || patterns->hole_count >= MOST_HOLES ||
-        patterns->hole_count < patterns->operand_count || !starts_instruction(&lexer->token))
+        patterns->hole_count < patterns->form.operand_count || !starts_instruction(&lexer->token))
         return false;
-    const char *text = lexer->source + start - 1;
-    if (memchr(text, '\n', (size_t)(lexer->previous_end - text)) || !lexer_starts_line(lexer))
+    if (memchr(start, '\n', (size_t)(lexer->previous_end - start)) || !lexer_starts_line(lexer))
         return false;
     for (uint32_t i = 0; i < patterns->hole_count; i++) {
         const FilledHole *filled = &patterns->holes[i];
-        if ((filled->hole.kind <= HOLE_LABEL) != (i < patterns->operand_count) ||
-            lexer->source[filled->start - 2] != ' ') // or a token might run on into the hole
+        if ((filled->hole.kind <= HOLE_LABEL) != (i < patterns->form.operand_count) ||
+            filled->start[-1] != ' ') // or a token might run on into the hole
             return false;
     }
     return true;
@@ -182,28 +201,39 @@ static uint32_t keep_form(Reader *reader) {
         CallForm *kept = arena_copy(reader->arena, form.call, sizeof *kept);
         if (form.kind == FORM_INTRINSIC)
             kept->call.params = arena_copy(reader->arena, kept->call.params,
-                                           patterns->operand_count * sizeof(IrParam));
+                                           patterns->form.operand_count * sizeof(IrParam));
         form.call = kept;
     }
     PUSH(reader->arena, patterns->forms, form);
     return patterns->forms.count - 1;
 }
 
-void add_pattern(Reader *reader, Location start) {
+// The oldest child gives way if there are too many.
+static uint32_t add_child(Reader *reader, uint32_t parent, PatternEdge edge) {
     Patterns *patterns = &reader->patterns;
+    uint32_t index = patterns->edges.count, last = index;
+    edge.sibling = patterns->edges.items[parent].child;
+    PUSH(reader->arena, patterns->edges, edge);
+    PatternEdge *edges = patterns->edges.items;
+    edges[parent].child = index;
+    for (unsigned count = 1; count < MOST_CHILDREN && edges[last].sibling; count++)
+        last = edges[last].sibling;
+    edges[last].sibling = 0;
+    return index;
+}
+
+void add_pattern(Reader *reader, const char *start) {
+    Patterns *patterns = &reader->patterns;
+    const Lexer *lexer = &reader->lexer;
     if (!has_pattern(reader, start))
         return;
     patterns->holes[patterns->hole_count] =
-        (FilledHole){{HOLE_END, .detail = keep_form(reader)}, here(reader)};
+        (FilledHole){{HOLE_END, .detail = keep_form(reader)}, lexer_text_at(lexer, here(reader))};
     uint32_t parent = patterns->last_edge;
     for (uint32_t i = patterns->matched_count; i <= patterns->hole_count; i++) {
         const FilledHole *filled = &patterns->holes[i];
-        Location from = i ? filled[-1].end : start;
-        PatternEdge edge = {from - 1, filled->start - from, filled->hole,
-                            patterns->edges.items[parent].child};
-        patterns->edges.items[parent].child = patterns->edges.count;
-        parent = patterns->edges.count;
-        PUSH(reader->arena, patterns->edges, edge);
+        const char *from = i ? filled[-1].end : start;
+        parent = add_child(reader, parent, (PatternEdge){(uint32_t)(from - lexer->source), (uint32_t)(filled->start - from), filled->hole});
     }
     if (patterns->edges.count > MOST_EDGES)
         clear_patterns(reader);

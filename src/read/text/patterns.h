@@ -37,6 +37,7 @@ typedef struct Form {
         uint32_t aux;
         IrAccess access;
     };
+    uint32_t operand_count;
     const CallForm *call;
 } Form;
 
@@ -56,8 +57,7 @@ typedef struct Hole {
 
 typedef struct FilledHole {
     Hole hole;
-    Location start, end;
-    uint32_t content; // a value, a label, or a node's number
+    const char *start, *end;
 } FilledHole;
 
 // Patterns that start alike share their first edges in a trie. An edge is a run of the source, and
@@ -77,11 +77,11 @@ typedef struct Patterns {
 
     // Of the line at hand
     FilledHole holes[MOST_HOLES];
+    uint32_t contents[MOST_HOLES]; // of those: a value, a label, or the number of a node or a group
     uint32_t hole_count;
     uint32_t matched_count; // of the holes that were filled before the line ceased to fit
     uint32_t last_edge;     // that fitted, or the root
     Form form;
-    uint32_t operand_count;
     CallForm call;
 } Patterns;
 

@@ -259,20 +259,20 @@ IrValue read_instruction(Reader *reader); // its result, or itself; 0 if it vani
 IrValue read_constant_expression(Reader *reader);
 
 // form.c. The operands are values and labels, in the order of the text.
-IrValue emit_form(Reader *reader, const Form *form, const uint32_t *operands, uint32_t count);
+IrValue emit_form(Reader *reader, const Form *form, const uint32_t *operands);
 // The same, and the form becomes that of the line's pattern.
 IrValue emit_parsed(Reader *reader, Form form, const uint32_t *operands, uint32_t count);
 void add_successor(Reader *reader, uint32_t label);
 
 // patterns.c
 void clear_patterns(Reader *reader);
-// For the instruction at `at`. Fills `operands`, which has room for MOST_HOLES, and the line's
-// holes, and goes to the next instruction. After null the line must be parsed, with the next three.
-const Form *match_pattern(Reader *reader, const char *at, uint32_t *operands);
+// For the instruction at `at`. Fills the line's holes, and goes to the next instruction. After null
+// the line must be parsed, with the functions that follow.
+const Form *match_pattern(Reader *reader, const char *at);
 // Passes over the operand at hand, if the match had read it before it failed.
 bool take_matched_operand(Reader *reader, uint32_t *content);
 void note_hole(Reader *reader, Hole hole, Location start); // once it has been passed
-void add_pattern(Reader *reader, Location start);
+void add_pattern(Reader *reader, const char *start);
 static inline void rule_out_pattern(Reader *reader) {
     reader->patterns.form.kind = FORM_NONE;
 }

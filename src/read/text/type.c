@@ -124,7 +124,7 @@ static uint32_t note_definition(Reader *reader) {
 // A type may be used above its definition. The first such use finds all that are still to come.
 static void find_later_definitions(Reader *reader) {
     const Lexer *lexer = &reader->lexer;
-    const char *line = lexer->source + here(reader) - 1;
+    const char *line = lexer_text_at(lexer, here(reader));
     reader->found_all_types = true;
     while ((line = memchr(line, '\n', (size_t)(lexer->last - line)))) {
         line += 1 + strspn(line + 1, " \t");
@@ -250,7 +250,7 @@ static IrType read_compound_type(Reader *reader) {
     enum { SPACE_COLUMN = sizeof "ptr addrspace(" - 1 };
     Lexer *lexer = &reader->lexer;
     Location start = here(reader);
-    const char *text = lexer->source + start - 1;
+    const char *text = lexer_text_at(lexer, start);
     bool is_pointer = looking_at(reader, TOKEN_PTR);
     unsigned key = lexer->last - text <= SPACE_COLUMN ? 0
                    : is_pointer                       ? (unsigned)text[SPACE_COLUMN] + 8

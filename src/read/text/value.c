@@ -130,6 +130,8 @@ IrValue read_constant(Reader *reader, IrType type) {
     unsigned kind = type_info(reader, type)->kind, payload = token->payload;
     if (kind == KIND_VOID)
         FAIL(reader, here(reader), "there is no value of type void");
+    if (accept_token(reader, TOKEN_UNDEF))
+        return emit_undef(emitter, type);
     if (kind == KIND_INTEGER && (token->kind == TOKEN_INTEGER || token->kind == TOKEN_NUMBER ||
                                  token->kind == TOKEN_WORD)) {
         uint64_t limbs[IR_MAX_LIMBS];
@@ -147,8 +149,6 @@ IrValue read_constant(Reader *reader, IrType type) {
         return read_global_address(reader, type);
     if (type == IR_I1 && accept_token(reader, TOKEN_BOOLEAN))
         return emit_const(emitter, type, payload);
-    if (accept_token(reader, TOKEN_UNDEF))
-        return emit_undef(emitter, type);
     if (accept_token(reader, TOKEN_ZERO) ||
         (kind == KIND_POINTER && accept_token(reader, TOKEN_NULL)))
         return emit_zero(emitter, type);
