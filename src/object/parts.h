@@ -2,6 +2,7 @@
 #ifndef GFXC_OBJECT_PARTS_H
 #define GFXC_OBJECT_PARTS_H
 
+#include "object/descriptor.h"
 #include "object/object.h"
 
 // The sections that every module has, though they may be empty. Named ones follow.
@@ -15,6 +16,7 @@ typedef struct ObjectSection {
     uint32_t relocation_count;
     bool is_debug;
     IndexVector symbols; // in order
+    ObjectElf elf;       // if it is made of whole sections
 } ObjectSection;
 
 // What follows the last instruction, so that prefetching stays within the segment.
@@ -28,10 +30,13 @@ typedef struct ObjectLayout {
     CodePadding padding; // zeros if there is none
 } ObjectLayout;
 
-// layout.c
-void object_copy_section(const ObjectLayout *layout, uint32_t index, char *zeroed);
+// sections.c
+void object_place_sections(ObjectLayout *layout);
 
-#define ENCODED_S_NOP UINT32_C(0xbf800000)
+// layout.c
+enum { MOST_SECTIONS = 4096 };
+void object_place(ObjectLayout *layout, uint32_t index, uint32_t section_index); // at its end
+void object_copy_section(const ObjectLayout *layout, uint32_t index, char *zeroed);
 
 // code.c. That of a pair is its first half's.
 uint32_t object_size_in_words(const MirFunction *function, MirInst *const *inst);
@@ -45,9 +50,8 @@ void object_relax_branches(MirFunction *function, const uint32_t *block_starts);
 // Leaves none at the distance that FEATURE_BRANCH_DISTANCE_BUG gets wrong.
 void object_pad_branches(MirFunction *function);
 
-// descriptor.c
-enum { DESCRIPTOR_SIZE = 64, DESCRIPTOR_ENTRY_OFFSET = 16 };
-void object_encode_descriptor(const ObjectSymbol *kernel, uint8_t zeroed[DESCRIPTOR_SIZE]);
+// descriptor.c. The first returns null, or what doesn't fit.
+const char *object_encode_descriptor(const ObjectSymbol *kernel, uint8_t zeroed[DESCRIPTOR_SIZE]);
 void object_print_descriptor(Buffer *out, const ObjectSymbol *kernel);
 
 // dwarf.c
@@ -66,9 +70,5 @@ void object_write_assembly(const ObjectLayout *layout, Buffer *out);
 // relocatable.c and linked.c
 void object_write_relocatable(const ObjectLayout *layout, Buffer *out);
 void object_write_linked(const ObjectLayout *layout, Buffer *out);
-
-static inline bool object_is_local(const ObjectSymbol *symbol) {
-    return symbol->binding == BINDING_LOCAL || symbol->binding == BINDING_PRIVATE;
-}
 
 #endif
