@@ -56,16 +56,28 @@ static bool hears_from_other_waves(const IrInst *inst, const Flow *flow) {
            (inst->op == IR_LOAD && (inst->access.ordering || inst->access.is_volatile));
 }
 
-// `anywhere` is all that the kernel writes.
-static Objects written_in(const IrFunction *kernel, const Flow *flow, IrBlockId first,
+// Lists the instructions that touch memory, in block order.
+static IndexVector find_accesses(const IrFunction *kernel, const Flow *flow, Arena *arena) {
+    IndexVector accesses = {NEW_UNSET(arena, IrValue, kernel->insts.count)};
+    for (IrBlockId block = 0; block < flow->count; block++) {
+        IR_FOR_EACH_INST (value, kernel, block) {
+            accesses.items[accesses.count] = value;
+            accesses.count += ir_op_has(ir_inst(kernel, value)->op, OP_READS | OP_WRITES);
+        }
+    }
+    return accesses;
+}
+
+// By the accesses from `first` on that come before the block `end`. `anywhere` is all that the
+// kernel writes.
+static Objects written_in(const IrFunction *kernel, const Flow *flow, IndexVector accesses, uint32_t first,
                           IrBlockId end, Objects anywhere) {
     Objects written = 0;
-    for (IrBlockId block = first; block < end; block++) {
-        IR_FOR_EACH_INST (value, kernel, block) {
-            const IrInst *inst = ir_inst(kernel, value);
-            written |= hears_from_other_waves(inst, flow) ? anywhere | written_by(kernel, inst)
-                                                          : written_by(kernel, inst);
-        }
+    for (uint32_t i = first; i < accesses.count; i++) {
+        const IrInst *inst = ir_inst(kernel, accesses.items[i]);
+        if (inst->block >= end)
+            break;
+        written |= written_by(kernel, inst) | (hears_from_other_waves(inst, flow) ? anywhere : 0);
     }
     return written;
 }
@@ -74,11 +86,13 @@ bool *find_unclobbered_loads(const IrFunction *kernel, const Flow *flow, Arena *
     bool *unclobbered = NEW_ARRAY(arena, bool, kernel->insts.count);
     Objects apart = parameters_with(kernel, PARAM_NOALIAS);
     Objects constant = parameters_with(kernel, PARAM_NOALIAS | PARAM_READONLY), written = 0;
-    Objects anywhere = written_in(kernel, flow, 0, flow->count, 0);
-    for (IrBlockId block = 0; block < flow->count; block++) {
+    IndexVector accesses = find_accesses(kernel, flow, arena);
+    Objects anywhere = written_in(kernel, flow, accesses, 0, flow->count, 0);
+    for (uint32_t block = 0, next = 0; block < flow->count; block++) {
         if (flow->blocks[block].loop_end && flow->blocks[block].loop_depth == 1)
-            written |= written_in(kernel, flow, block, flow->blocks[block].loop_end, anywhere);
-        IR_FOR_EACH_INST (value, kernel, block) {
+            written |= written_in(kernel, flow, accesses, next, flow->blocks[block].loop_end, anywhere);
+        for (; next < accesses.count && ir_inst(kernel, accesses.items[next])->block == block; next++) {
+            IrValue value = accesses.items[next];
             const IrInst *inst = ir_inst(kernel, value);
             if (inst->op == IR_LOAD && inst->access.space == SPACE_GLOBAL) {
                 Objects object = object_of(kernel, inst->args[0]);

@@ -222,18 +222,28 @@ static bool seems_divergent(const Sweep *sweep, IrValue value) {
     return !induction.next || sweep->facts[induction.step].is_divergent;
 }
 
+static void inherit(ValueFacts *facts, const ValueFacts *operand) {
+    facts->level = MAX(facts->level, operand->level);
+    facts->is_loaded |= operand->is_loaded;
+    facts->is_divergent |= operand->is_divergent;
+}
+
 static ValueFacts guess(const Sweep *sweep, IrValue value) {
     const IrInst *inst = ir_inst(sweep->function, value);
     uint16_t depth = (uint16_t)MIN(sweep->flow->blocks[inst->block].loop_depth, UINT16_MAX);
     ValueFacts facts = {anything, is_pure(inst) ? 0 : depth, seems_divergent(sweep, value),
                         inst->op == IR_LOAD};
-    const IrValue *operands = ir_operands(sweep->function, inst);
-    for (uint32_t i = 0; i < inst->count; i++) {
-        const ValueFacts *operand = &sweep->facts[operands[i]];
-        facts.level = MAX(facts.level, MIN(operand->level, depth));
-        facts.is_loaded |= operand->is_loaded;
-        facts.is_divergent |= operand->is_divergent && !ir_op_has(inst->op, OP_UNIFORM);
+    ValueFacts inherited = {0};
+    if (ir_is_pooled(inst)) {
+        for (uint32_t i = 0; i < inst->count; i++)
+            inherit(&inherited, &sweep->facts[ir_operands(sweep->function, inst)[i]]);
+    } else {
+        for (unsigned i = 0; i < IR_INLINE_OPERANDS; i++)
+            inherit(&inherited, &sweep->facts[ir_operand_or_0(inst, i)]);
     }
+    facts.level = MAX(facts.level, MIN(inherited.level, depth));
+    facts.is_loaded |= inherited.is_loaded;
+    facts.is_divergent |= inherited.is_divergent & !ir_op_has(inst->op, OP_UNIFORM);
     return facts;
 }
 

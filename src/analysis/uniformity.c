@@ -18,7 +18,7 @@ typedef struct Analysis {
     bool *is_waiting;
     IrBlockId *first_exit;         // of each divergent loop: the earliest block that it leaves for
     IrBlockId *divergent_loop_end; // of each block: the end of its innermost divergent loop
-    bool changed;
+    bool has_divergent_loop, changed;
 } Analysis;
 
 static IrBlockId first_waiting(const Analysis *analysis) {
@@ -52,7 +52,7 @@ static bool is_divergent_phi(const Analysis *analysis, const IrInst *phi) {
     return analysis->flow->blocks[phi->block].waits;
 }
 
-static bool is_divergent(const Analysis *analysis, const IrInst *inst) {
+static inline bool is_divergent(const Analysis *analysis, const IrInst *inst) {
     if (inst->op == IR_ASM)
         return !ir_has_scalar_outputs(analysis->function->calls.items[inst->aux].constraints);
     if (ir_op_has(inst->op, OP_DIVERGENT | OP_UNIFORM))
@@ -63,6 +63,12 @@ static bool is_divergent(const Analysis *analysis, const IrInst *inst) {
         return true;
     if (inst->op == IR_PHI)
         return is_divergent_phi(analysis, inst);
+    if (!analysis->has_divergent_loop && !ir_is_pooled(inst)) {
+        unsigned flags = 0;
+        for (unsigned i = 0; i < IR_INLINE_OPERANDS; i++)
+            flags |= ir_inst(analysis->function, ir_operand_or_0(inst, i))->flags;
+        return flags & IR_DIVERGENT;
+    }
     const IrValue *operands = ir_operands(analysis->function, inst);
     for (uint32_t i = 0; i < inst->count; i++)
         if (is_divergent_in(analysis, operands[i], inst->block))
@@ -125,6 +131,7 @@ static void enter_block(Analysis *analysis, IrBlockId id) {
         analysis->is_waiting[heap_pop(&analysis->waiting)] = false;
     state->divergent_loop = analysis->first_exit[id] != IR_NO_BLOCK;
     if (state->divergent_loop) {
+        analysis->has_divergent_loop = true;
         wait_at(analysis, analysis->first_exit[id]); // lanes of earlier iterations are there
         analysis->divergent_loop_end[id] = state->loop_end;
     } else {
@@ -235,10 +242,6 @@ void lower_uniformity(IrFunction *function, Flow *flow, bool is_kernel, Arena *a
             give_up_on_loops(&analysis);
 
     find_rejoins(&analysis);
-    for (IrBlockId id = 0; id < flow->count; id++) {
-        if (flow->blocks[id].divergent_loop) {
-            keep_leaving_values(&analysis);
-            break;
-        }
-    }
+    if (analysis.has_divergent_loop)
+        keep_leaving_values(&analysis);
 }

@@ -87,11 +87,12 @@ static IrModule *read_module(Job *job) {
     if (job->inputs && (job->sources.pinned || job->options->format == OBJECT_LINKED))
         internalize_hidden_functions(module);
     after_pass(&job->compilation, "read");
+    IrValidShapes shapes = {0};
     FOR_EACH (const IrSymbol, symbol, module->symbols) {
         if (!ir_has_body(symbol))
             continue;
         job->place = symbol->location;
-        ir_verify(symbol->function, &job->function_arena);
+        ir_verify_with(symbol->function, &shapes, &job->function_arena);
         arena_reset(&job->function_arena);
     }
     job->place = NO_LOCATION;

@@ -138,8 +138,9 @@ static void place_arrays(Compilation *compilation, IrFunction *function) {
 static Flow prepare(Compilation *compilation, IrFunction *function) {
     const FunctionPlan *plan = plan_of(compilation->plan, function);
     Arena *scratch = &compilation->scratch;
-    lower_memory_intrinsics(function, scratch);
     unsigned constructs = compilation->plan->constructs;
+    if (constructs & HAS_MEMORY_INTRINSICS)
+        lower_memory_intrinsics(function, scratch);
     if (constructs & HAS_ATOMICS)
         lower_mark_atomics(function, plan, scratch);
     lower_atomics_but_global(function, &plan->target, scratch);
@@ -150,7 +151,8 @@ static Flow prepare(Compilation *compilation, IrFunction *function) {
     after_ir_pass(compilation, "lower-memory", function);
     if (compilation->options->optimization_level > 0)
         place_arrays(compilation, function);
-    lower_float_remainders(function, scratch);
+    if (constructs & HAS_REMAINDERS)
+        lower_float_remainders(function, scratch);
     if (constructs & HAS_POWERS)
         lower_integer_powers(function, scratch);
     if (constructs & HAS_WIDE_INTEGERS)

@@ -16,7 +16,7 @@ static Vertex new_vertex(const IrFunction *function, IrBlockId block, uint32_t p
     return (Vertex){block, parent, parent, parent, 0, ir_block(function, block)->succs.count};
 }
 
-// Leaves the postorder in `result`. Successors are searched last to first, so that the reverse
+// Fills the order from the end of its table. Successors are searched last to first, so that the reverse
 // postorder has the first successor first.
 static void search(const IrFunction *function, Vertex *vertices, uint32_t *number,
                    IrDominators *result) {
@@ -26,7 +26,7 @@ static void search(const IrFunction *function, Vertex *vertices, uint32_t *numbe
     for (uint32_t current = 0; current != IR_NO_BLOCK;) {
         Vertex *vertex = &vertices[current];
         if (!vertex->successors_left) {
-            result->order[result->count++] = vertex->block;
+            result->order[function->blocks.count - ++result->count] = vertex->block;
             current = vertex->dominator;
             continue;
         }
@@ -92,27 +92,42 @@ static void number_tree(IrDominators *result, uint32_t block_count, uint32_t *ne
     }
 }
 
-IrDominators ir_dominators(const IrFunction *function, Arena *arena) {
+static IrDominators order_blocks(const IrFunction *function, Vertex *vertices, uint32_t *number,
+                                 Arena *arena) {
     uint32_t count = function->blocks.count;
     IrDominators result = {.order = NEW_UNSET(arena, IrBlockId, count),
-                           .position = ir_new_block_table(arena, count),
-                           .parent = ir_new_block_table(arena, count),
-                           .tree_index = ir_new_block_table(arena, count),
-                           .tree_size = NEW_UNSET(arena, uint32_t, count)};
+                           .position = ir_new_block_table(arena, count)};
     if (!count)
         return result;
-    Vertex *vertices = NEW_UNSET(arena, Vertex, count);
-    uint32_t *number = ir_new_block_table(arena, count);
     search(function, vertices, number, &result);
-    for (uint32_t low = 0, high = result.count - 1; low < high; low++, high--) {
-        IrBlockId block = result.order[low];
-        result.order[low] = result.order[high];
-        result.order[high] = block;
-    }
+    result.order += count - result.count;
     for (uint32_t i = 0; i < result.count; i++)
         result.position[result.order[i]] = i;
-    find_parents(function, vertices, number, &result);
-    number_tree(&result, count, number);
+    return result;
+}
+
+IrDominators ir_reverse_postorder(const IrFunction *function, Arena *arena) {
+    uint32_t count = function->blocks.count;
+    return order_blocks(function, NEW_UNSET(arena, Vertex, count), ir_new_block_table(arena, count), arena);
+}
+
+IrDominators ir_dominators(const IrFunction *function, Arena *arena) {
+    uint32_t count = function->blocks.count;
+    if (count == 1) {
+        static const uint32_t tables[] = {0, 0, IR_NO_BLOCK, 0, 1};
+        uint32_t *copy = arena_copy(arena, tables, sizeof tables);
+        return (IrDominators){copy, 1, copy + 1, copy + 2, copy + 3, copy + 4};
+    }
+    Vertex *vertices = NEW_UNSET(arena, Vertex, count);
+    uint32_t *number = ir_new_block_table(arena, count);
+    IrDominators result = order_blocks(function, vertices, number, arena);
+    result.parent = ir_new_block_table(arena, count);
+    result.tree_index = ir_new_block_table(arena, count);
+    result.tree_size = NEW_UNSET(arena, uint32_t, count);
+    if (count) {
+        find_parents(function, vertices, number, &result);
+        number_tree(&result, count, number);
+    }
     return result;
 }
 

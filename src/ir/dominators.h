@@ -17,6 +17,9 @@ typedef struct IrDominators {
 // Needs predecessors.
 IrDominators ir_dominators(const IrFunction *function, Arena *arena);
 
+// Finds only `order`, `count` and `position`, and needs no predecessors.
+IrDominators ir_reverse_postorder(const IrFunction *function, Arena *arena);
+
 // The reachable blocks, by their tree indices.
 IrBlockId *ir_dominator_preorder(const IrDominators *dominators, Arena *arena);
 

@@ -119,22 +119,15 @@ void ir_replace(IrFunction *function, IrValue value, IrValue replacement) {
 void ir_compute_predecessors(IrFunction *function) {
     FOR_EACH (IrBlock, block, function->blocks)
         block->preds.count = 0;
-    FOR_EACH (IrBlock, block, function->blocks)
-        FOR_EACH (IrBlockId, successor, block->succs)
-            ir_block(function, *successor)->preds.count++;
-    FOR_EACH (IrBlock, block, function->blocks) {
-        if (block->preds.count > block->preds.capacity) {
-            block->preds.items = NEW_UNSET(function->arena, IrBlockId, block->preds.count);
-            block->preds.capacity = block->preds.count;
-        }
-        block->preds.count = 0;
-    }
-    for (IrBlockId block = 0; block < function->blocks.count; block++)
+    for (IrBlockId block = 0; block < function->blocks.count; block++) {
         FOR_EACH (IrBlockId, successor, ir_block(function, block)->succs) {
             IndexVector *preds = &ir_block(function, *successor)->preds;
+            if (!preds->capacity) // most have one or two
+                *preds = (IndexVector){NEW_UNSET(function->arena, IrBlockId, 2), 0, 2};
             if (!preds->count || LAST(*preds) != block)
-                preds->items[preds->count++] = block;
+                PUSH(function->arena, *preds, block);
         }
+    }
 }
 
 void ir_add_module_assembly(IrModule *module, String lines, Location location) {

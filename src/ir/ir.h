@@ -529,6 +529,26 @@ static inline IrValue *ir_operands(const IrFunction *function, const IrInst *ins
     return ir_is_pooled(inst) ? function->pool.items + inst->args[0] : (IrValue *)inst->args;
 }
 
+// Of an instruction that is not pooled; 0 past its last. It takes no branch, so the hottest loops
+// look at all three this way, sooner than go round a number of times that is hard to predict.
+static inline IrValue ir_operand_or_0(const IrInst *inst, unsigned index) {
+    return inst->args[index] & -(uint32_t)(index < inst->count);
+}
+
+// Replaces each operand by its entry in a table, whose first entry is 0.
+static inline void ir_map_operands(const IrFunction *function, IrInst *inst, const IrValue *map) {
+    if (ir_is_pooled(inst)) {
+        IrValue *operands = ir_operands(function, inst);
+        for (uint32_t i = 0; i < inst->count; i++)
+            operands[i] = map[operands[i]];
+        return;
+    }
+    for (unsigned i = 0; i < IR_INLINE_OPERANDS; i++) {
+        IrValue operand = ir_operand_or_0(inst, i); // a constant's bits stay as they are
+        inst->args[i] += map[operand] - operand;
+    }
+}
+
 // The block that each of a phi's operands comes from. Each predecessor is there exactly once.
 static inline IrBlockId *ir_phi_blocks(const IrFunction *function, const IrInst *phi) {
     return function->pool.items + phi->args[0] + phi->count;
@@ -580,9 +600,24 @@ void ir_add_module_assembly(IrModule *module, String lines, Location location);
 // Null if it is absent.
 const String *ir_attribute(IrAttributes attributes, const char *key);
 
+// An instruction with types in place of its operands.
+typedef struct IrShape {
+    uint32_t op_and_count, aux;
+    IrType type, operands[IR_INLINE_OPERANDS];
+} IrShape;
+
+enum { IR_SHAPE_BITS = 7 };
+
+// Those that have passed the verifier lately, and are not checked again. It starts as zeros, and
+// serves the functions of one module.
+typedef struct IrValidShapes {
+    IrShape slots[1 << IR_SHAPE_BITS];
+} IrValidShapes;
+
 // Fails with a located error unless types agree, blocks are well formed and definitions dominate
 // their uses. `scratch` is for side tables.
 void ir_verify(const IrFunction *function, Arena *scratch);
+void ir_verify_with(const IrFunction *function, IrValidShapes *shapes, Arena *scratch);
 // For messages: the text lives in the arena.
 const char *ir_type_name(Arena *arena, const IrTypes *types, IrType type);
 void ir_print_inst(Buffer *out, const IrFunction *function, IrValue value); // as a line

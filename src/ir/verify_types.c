@@ -344,3 +344,8 @@ void ir_verify_types(const IrFunction *function, const IrInst *inst, Arena *scra
                           : !matches_signature(&check, signature) || !meets_conditions(&check))
         fail_types(&check);
 }
+
+bool ir_shape_settles_types(IrOp op) {
+    return op != IR_SHUFFLE && op != IR_SWITCH && op != IR_RETURN && op != IR_CALL &&
+           op != IR_ASM && !strchr(ir_op_signature(op), '#');
+}

@@ -7,5 +7,7 @@
 void ir_verify_types(const IrFunction *function, const IrInst *inst, Arena *scratch);
 // The same for legal IR.
 void ir_verify_legal_inst(const IrFunction *function, IrValue value, Arena *scratch);
+// Whether that looks at no more of such an instruction than its IrShape.
+bool ir_shape_settles_types(IrOp op);
 
 #endif

@@ -24,7 +24,7 @@ static unsigned divergent_scalar_operands(const IrFunction *function, const IrIn
 
 static bool needs_loop(const IrFunction *function, const IrInst *inst, const void *context) {
     (void)context;
-    return divergent_scalar_operands(function, inst) != 0;
+    return scalar_operands(inst) && divergent_scalar_operands(function, inst);
 }
 
 static IrValue and_equal(IrCursor *at, IrValue so_far, IrValue a, IrValue b) {

@@ -155,6 +155,15 @@ static bool takes_space(const Inference *inference, const IrInst *inst, uint32_t
     return is_address(inst, index) && !(writes && space == SPACE_CONSTANT);
 }
 
+static bool may_use_space(const Inference *inference, const IrInst *inst) {
+    if (ir_is_pooled(inst))
+        return true;
+    bool found = false;
+    for (unsigned i = 0; i < IR_INLINE_OPERANDS; i++)
+        found |= space_of(inference, ir_operand_or_0(inst, i)) != SPACE_FLAT;
+    return found;
+}
+
 static void rewrite_operands(const Inference *inference, IrValue value) {
     IrFunction *function = inference->function;
     const IrInst old = *ir_inst(function, value);
@@ -202,7 +211,7 @@ static void rewrite(const Inference *inference) {
     for (IrBlockId block = 0; block < function->blocks.count; block++) {
         IrValue previous = 0;
         IR_FOR_EACH_INST (value, function, block) {
-            if (value < inference->count)
+            if (value < inference->count && may_use_space(inference, ir_inst(function, value)))
                 rewrite_operands(inference, value);
             if (is_retyped(inference, value))
                 retype(function, previous, value, inference->spaces[value]);

@@ -11,7 +11,7 @@ enum { LARGEST_ARM = 6, MOST_SELECTS = 8, WIDEST_JOIN = 32 };
 
 typedef struct Graph {
     IrFunction *function;
-    IrDominators dominators;
+    IrDominators dominators; // only their order
     uint32_t *entries; // how many blocks lead to each
     IrBlockId *owner;  // the block that each has become part of, or a step towards it
 } Graph;
@@ -26,19 +26,37 @@ static IrInst *terminator_of(const Graph *graph, IrBlockId block) {
     return ir_inst(graph->function, ir_block(graph->function, block)->last);
 }
 
-static void count_entries(Graph *graph, Arena *scratch) {
+// Returns whether any phi has an operand for an edge that is gone.
+static bool count_entries(Graph *graph, Arena *scratch) {
+    const IrFunction *function = graph->function;
+    IrBlockId *last_entry = ir_new_block_table(scratch, function->blocks.count);
+    for (uint32_t i = 0; i < graph->dominators.count; i++) {
+        IrBlockId block = graph->dominators.order[i];
+        FOR_EACH (IrBlockId, successor, ir_block(function, block)->succs) {
+            graph->entries[*successor] += last_entry[*successor] != block;
+            last_entry[*successor] = block;
+        }
+    }
+    for (uint32_t i = 1; i < graph->dominators.count; i++)
+        IR_FOR_EACH_PHI (value, function, graph->dominators.order[i])
+            if (ir_inst(function, value)->count != graph->entries[graph->dominators.order[i]])
+                return true;
+    return false;
+}
+
+static void drop_lost_operands(const Graph *graph, Arena *scratch) {
     IrFunction *function = graph->function;
     IrBlockId *leads_to = NEW_ARRAY(scratch, IrBlockId, function->blocks.count);
+    ir_compute_predecessors(function);
     for (uint32_t i = 1; i < graph->dominators.count; i++) {
         IrBlockId block = graph->dominators.order[i];
-        FOR_EACH (IrBlockId, from, ir_block(function, block)->preds) {
-            if (ir_is_reachable(&graph->dominators, *from)) {
-                leads_to[*from] = block;
-                graph->entries[block]++;
-            }
-        }
         IR_FOR_EACH_PHI (value, function, block) {
             IrInst *phi = ir_inst(function, value);
+            if (phi->count == graph->entries[block])
+                continue;
+            FOR_EACH (IrBlockId, from, ir_block(function, block)->preds)
+                if (ir_is_reachable(&graph->dominators, *from))
+                    leads_to[*from] = block;
             for (uint32_t k = phi->count; k-- > 0;)
                 if (leads_to[ir_phi_blocks(function, phi)[k]] != block)
                     ir_phi_blocks(function, phi)[k] = IR_NO_BLOCK;
@@ -62,15 +80,18 @@ static void append_block(Graph *graph, IrBlockId to, IrBlockId from) {
     graph->owner[from] = to;
 }
 
+static bool is_arm(const Graph *graph, IrBlockId block) {
+    unsigned op = terminator_of(graph, block)->op;
+    return graph->entries[block] == 1 && (op == IR_JUMP || op == IR_BRANCH);
+}
+
 // Whether the block can run for lanes that would have passed it by.
-static bool is_short_arm(const Graph *graph, IrBlockId block) {
-    if (graph->entries[block] != 1)
-        return false;
+static bool is_short(const Graph *graph, IrBlockId block) {
     unsigned cost = 0, length = 0;
     IR_FOR_EACH_INST (value, graph->function, block) {
         const IrInst *inst = ir_inst(graph->function, value);
         if (!inst->next)
-            return inst->op == IR_JUMP || inst->op == IR_BRANCH;
+            return true;
         cost += estimated_cost(graph->function, inst);
         if (cost > LARGEST_ARM || ++length > 16 * LARGEST_ARM ||
             (inst->op != IR_NOTHING && !is_pure(inst)))
@@ -134,18 +155,19 @@ static bool absorb_arm(Graph *graph, IrBlockId block, unsigned side) {
     IrFunction *function = graph->function;
     const IrBlockId *targets = ir_block(function, block)->succs.items;
     IrBlockId arm = targets[side], other = targets[!side], from[2];
-    if (!is_short_arm(graph, arm))
+    if (!is_arm(graph, arm))
         return false;
     IndexVector onward = ir_block(function, arm)->succs;
     bool is_diamond = onward.items[0] != other && LAST(onward) != other;
-    if (is_diamond && (onward.count != 1 || !is_short_arm(graph, other) ||
+    if (is_diamond && (onward.count != 1 || !is_arm(graph, other) ||
                        terminator_of(graph, other)->op != IR_JUMP ||
                        ir_block(function, other)->succs.items[0] != onward.items[0]))
         return false;
     IrBlockId join = is_diamond ? onward.items[0] : other;
     from[side] = arm;
     from[!side] = is_diamond ? other : block;
-    if (!can_select(graph, join, from))
+    if (!is_short(graph, arm) || (is_diamond && !is_short(graph, other)) ||
+        !can_select(graph, join, from))
         return false;
     IrValue condition = terminator_of(graph, block)->args[0];
     IrCursor at = {function, arm, terminator_of(graph, block)->location};
@@ -219,14 +241,18 @@ void simplify_control(IrFunction *function, Arena *scratch) {
     uint32_t count = function->blocks.count;
     if (count == 1)
         return;
-    ir_compute_predecessors(function);
-    Graph graph = {function, ir_dominators(function, scratch), NEW_ARRAY(scratch, uint32_t, count),
+    Graph graph = {function, ir_reverse_postorder(function, scratch), NEW_ARRAY(scratch, uint32_t, count),
                    NEW_UNSET(scratch, IrBlockId, count)};
     for (IrBlockId block = 0; block < count; block++)
         graph.owner[block] = block;
-    count_entries(&graph, scratch);
-    for (uint32_t i = graph.dominators.count; i-- > 0;)
+    if (count_entries(&graph, scratch))
+        drop_lost_operands(&graph, scratch);
+    bool has_changed = graph.dominators.count != count;
+    for (uint32_t i = graph.dominators.count; i-- > 0;) {
+        has_changed |= graph.dominators.order[i] != i;
         while (grow_block(&graph, graph.dominators.order[i]))
-            continue;
-    renumber(&graph, scratch);
+            has_changed = true;
+    }
+    if (has_changed)
+        renumber(&graph, scratch);
 }

@@ -5,9 +5,8 @@
 
 // Only of a plain load is it known that reading is all it does.
 static bool has_effect(const IrInst *inst) {
-    if (inst->op == IR_LOAD)
-        return inst->access.is_volatile || inst->access.ordering;
-    return ir_op_has(inst->op, OP_TERMINATOR | OP_READS | OP_WRITES);
+    bool is_plain_load = (inst->op == IR_LOAD) & !inst->access.is_volatile & !inst->access.ordering;
+    return ir_op_has(inst->op, OP_TERMINATOR | OP_READS | OP_WRITES) & !is_plain_load;
 }
 
 // Shortens the chain of copies too, so that none is walked twice.
@@ -21,40 +20,52 @@ static IrValue resolve(const IrFunction *function, IrValue value) {
     return end;
 }
 
+typedef struct Marker {
+    const IrFunction *function;
+    bool *live;
+    IrValue *work; // the live instructions, in the order in which they were found
+    uint32_t count;
+} Marker;
+
+// `value` is the operand, or 0 if there is none.
+static inline void mark_operand(Marker *marker, IrValue *operand, IrValue value) {
+    if (ir_inst(marker->function, value)->op == IR_COPY)
+        value = *operand = resolve(marker->function, value);
+    marker->work[marker->count] = value;
+    marker->count += !marker->live[value];
+    marker->live[value] = true;
+}
+
 static bool *find_live(const IrFunction *function, IrValue *work, Arena *scratch) {
-    bool *live = NEW_ARRAY(scratch, bool, function->insts.count);
-    uint32_t pending = 0;
-    memset(live, true, function->param_count + 1);
+    Marker marker = {function, NEW_ARRAY(scratch, bool, function->insts.count), work};
+    memset(marker.live, true, function->param_count + 1);
     for (IrBlockId block = 0; block < function->blocks.count; block++) {
         IR_FOR_EACH_INST (value, function, block) {
-            live[value] = has_effect(ir_inst(function, value));
-            work[pending] = value;
-            pending += live[value];
+            marker.live[value] = has_effect(ir_inst(function, value));
+            work[marker.count] = value;
+            marker.count += marker.live[value];
         }
     }
-    while (pending) {
-        const IrInst *inst = ir_inst(function, work[--pending]);
-        IrValue *operands = ir_operands(function, inst);
-        for (uint32_t i = 0; i < inst->count; i++) {
-            if (live[operands[i]])
-                continue;
-            IrValue operand = operands[i] = resolve(function, operands[i]);
-            if (!live[operand])
-                work[pending++] = operand;
-            live[operand] = true;
+    for (uint32_t done = 0; done < marker.count; done++) {
+        IrInst *inst = ir_inst(function, work[done]);
+        if (ir_is_pooled(inst)) {
+            IrValue *operands = ir_operands(function, inst);
+            for (uint32_t i = 0; i < inst->count; i++)
+                mark_operand(&marker, &operands[i], operands[i]);
+        } else {
+            for (unsigned i = 0; i < IR_INLINE_OPERANDS; i++)
+                mark_operand(&marker, &inst->args[i], ir_operand_or_0(inst, i));
         }
     }
-    return live;
+    return marker.live;
 }
 
 static void unlink_dead(IrFunction *function, const IrValue *numbers) {
     FOR_EACH (IrBlock, block, function->blocks) {
         IrValue *link = &block->first;
         for (IrValue value = block->first; value; value = ir_inst(function, value)->next) {
-            if (numbers[value]) {
-                *link = numbers[value];
-                link = &ir_inst(function, value)->next;
-            }
+            *link = numbers[value]; // the terminator is live, so the last of these is right
+            link = numbers[value] ? &ir_inst(function, value)->next : link;
         }
         block->last = numbers[block->last];
     }
@@ -76,11 +87,14 @@ static void renumber_alias_scopes(IrFunction *function, const IrValue *numbers) 
 static void renumber_ranges(IrFunction *function, const IrValue *numbers, Arena *scratch) {
     const IrRange **declared = NEW_ARRAY(scratch, const IrRange *, function->insts.count);
     bool *is_lost = NEW_ARRAY(scratch, bool, function->insts.count);
-    FOR_EACH (const IrRange, range, function->ranges)
+    FOR_EACH (const IrRange, range, function->ranges) {
+        const IrInst *inst = ir_inst(function, range->value);
         declared[range->value] = range;
+        is_lost[range->value] = is_pure(inst) && inst->count;
+    }
     for (IrValue value = function->param_count + 1; value < function->insts.count; value++) {
-        const IrInst *inst = ir_inst(function, value);
-        is_lost[value] |= is_pure(inst) && inst->count;
+        if (ir_inst(function, value)->op != IR_COPY)
+            continue;
         IrValue source = resolve(function, value);
         const IrRange *own = declared[value], *shared = declared[source];
         if (shared && source > function->param_count)
@@ -98,19 +112,20 @@ void remove_dead_code(IrFunction *function, Arena *scratch) {
     uint32_t count = 0;
     IrValue *numbers = NEW_UNSET(scratch, IrValue, function->insts.count);
     const bool *live = find_live(function, numbers, scratch);
-    for (IrValue value = 0; value < function->insts.count; value++)
-        numbers[value] = live[value] ? count++ : 0;
-    unlink_dead(function, numbers);
+    IrValue *kept = NEW_UNSET(scratch, IrValue, function->insts.count);
+    for (IrValue value = 0; value < function->insts.count; value++) {
+        numbers[value] = count & -(uint32_t)live[value];
+        kept[count] = value;
+        count += live[value];
+    }
+    if (count < function->insts.count)
+        unlink_dead(function, numbers);
     if (function->ranges.count)
         renumber_ranges(function, numbers, scratch);
-    for (IrValue value = 1; value < function->insts.count; value++) {
-        if (!live[value])
-            continue;
-        IrInst *inst = ir_inst(function, numbers[value]);
-        *inst = *ir_inst(function, value);
-        IrValue *operands = ir_operands(function, inst);
-        for (uint32_t i = 0; i < inst->count; i++)
-            operands[i] = numbers[operands[i]];
+    for (IrValue value = 1; value < count && count < function->insts.count; value++) {
+        IrInst *inst = ir_inst(function, value);
+        *inst = *ir_inst(function, kept[value]);
+        ir_map_operands(function, inst, numbers);
     }
     function->insts.count = count;
     renumber_alias_scopes(function, numbers);

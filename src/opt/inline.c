@@ -23,7 +23,7 @@ enum {
 
 typedef struct Callee {
     bool is_entered, is_ready; // ready: it is simplified, and can be inlined
-    bool is_forced, is_barred, has_calls;
+    bool is_forced, is_barred, has_calls, has_allocas;
     uint32_t next_value; // where the search for the functions that it names has got to
     uint32_t calls, size, cost;
     uint64_t frame; // the bytes of its allocas
@@ -34,13 +34,23 @@ typedef struct Budgets {
     uint64_t to_copy, to_move; // a function moves when its one call is inlined
 } Budgets;
 
+typedef struct FunctionTarget {
+    String cpu, features;
+} FunctionTarget;
+
+// The latest targets that were found to suit the processor.
+typedef struct Compatible {
+    FunctionTarget targets[8];
+    uint32_t count;
+} Compatible;
+
 typedef struct Inliner {
     IrModule *module;
     const PlanOptions *options;
     Arena *scratch;
     Callee *callees;
     Budgets *budgets;
-    const IrFunction **last_compatible;
+    Compatible *compatible;
     bool heeds_noinline;
 } Inliner;
 
@@ -131,48 +141,62 @@ static bool wants(const IrFunction *caller, const IrInst *call, const void *cont
            suits(caller, call, callee) && is_worth_it(inliner, caller, call, callee);
 }
 
-// Its operands are still the callee's.
-static IrValue copy_inst(const Copy *copy, const IrInst *inst) {
-    IrValue value =
-        ir_create(copy->to, inst->op, inst->type, ir_operands(copy->from, inst), inst->count);
-    IrInst *made = ir_inst(copy->to, value);
-    if (inst->op == IR_CONST)
-        *made = *inst;
-    made->flags = inst->flags;
-    made->aux = inst->aux;
-    made->location = inst->location;
-    if (inst->op == IR_CALL || inst->op == IR_ASM) {
-        made->aux = copy->to->calls.count;
-        PUSH(copy->to->arena, copy->to->calls, copy->from->calls.items[inst->aux]);
-        LAST(copy->to->calls).tail = LAST(copy->to->calls).must_tail = false;
+// What an instruction has outside the array of instructions.
+static void copy_side_tables(const Copy *copy, const IrInst *old, IrInst *made) {
+    IrFunction *to = copy->to;
+    if (ir_is_pooled(old)) {
+        uint32_t size = old->op == IR_PHI ? 2 * old->count : old->count;
+        RESERVE(to->arena, to->pool, size);
+        made->args[0] = to->pool.count;
+        for (uint32_t i = 0; i < size; i++)
+            to->pool.items[to->pool.count++] =
+                ir_operands(copy->from, old)[i] + (i < old->count ? 0 : copy->first_block);
     }
-    return value;
+    if (old->op == IR_CALL || old->op == IR_ASM) {
+        made->aux = to->calls.count;
+        PUSH(to->arena, to->calls, copy->from->calls.items[old->aux]);
+        LAST(to->calls).tail = LAST(to->calls).must_tail = false;
+    }
 }
 
+// The callee's instructions keep their order and their links. It has no dead ones.
 static void copy_values(const Copy *copy) {
-    IrValue start = copy->to->insts.count;
-    for (IrValue value = copy->from->param_count + 1; value < copy->from->insts.count; value++)
-        copy->values[value] = copy_inst(copy, ir_inst(copy->from, value));
-    for (IrValue value = start; value < copy->to->insts.count; value++) {
-        const IrInst *inst = ir_inst(copy->to, value);
-        IrValue *operands = ir_operands(copy->to, inst);
-        for (uint32_t i = 0; i < inst->count; i++) {
-            operands[i] = copy->values[operands[i]];
-            if (inst->op == IR_PHI)
-                ir_phi_blocks(copy->to, inst)[i] += copy->first_block;
-        }
+    IrFunction *to = copy->to;
+    IrValue first = copy->from->param_count + 1, end = copy->from->insts.count;
+    copy->values[0] = 0;
+    for (IrValue value = first; value < end; value++)
+        copy->values[value] = to->insts.count + value - first;
+    RESERVE(to->arena, to->insts, end - first);
+    for (IrValue value = first; value < end; value++) {
+        const IrInst *old = ir_inst(copy->from, value);
+        IrInst *made = ir_inst(to, to->insts.count++);
+        *made = *old;
+        made->block += old->block == IR_NO_BLOCK ? 0 : copy->first_block;
+        made->next = old->block == IR_NO_BLOCK ? 0 : copy->values[old->next];
+        copy_side_tables(copy, old, made);
+        ir_map_operands(to, made, copy->values);
     }
 }
 
 static void copy_block(const Copy *copy, IrBlockId block) {
-    IrBlockId made = ir_create_block(copy->to);
-    FOR_EACH (const IrBlockId, successor, ir_block(copy->from, block)->succs)
-        PUSH(copy->to->arena, ir_block(copy->to, made)->succs, *successor + copy->first_block);
-    IR_FOR_EACH_INST (value, copy->from, block) {
-        if (ir_inst(copy->from, value)->op == IR_ALLOCA)
-            ir_insert(copy->to, 0, 0, copy->values[value]);
+    const IrBlock *old = ir_block(copy->from, block);
+    IrBlockId id = ir_create_block(copy->to);
+    IrBlock *made = ir_block(copy->to, id);
+    made->first = copy->values[old->first];
+    made->last = copy->values[old->last];
+    FOR_EACH (const IrBlockId, successor, old->succs)
+        PUSH(copy->to->arena, made->succs, *successor + copy->first_block);
+}
+
+// From the callee's entry block, which has them all, to the caller's.
+static void move_allocas(const Copy *copy) {
+    IrFunction *to = copy->to;
+    for (IrValue value = ir_take_insts(to, copy->first_block), next; value; value = next) {
+        next = ir_inst(to, value)->next;
+        if (ir_inst(to, value)->op == IR_ALLOCA)
+            ir_insert(to, 0, 0, value);
         else
-            ir_append(copy->to, made, copy->values[value]);
+            ir_append(to, copy->first_block, value);
     }
 }
 
@@ -241,8 +265,9 @@ static IrValue inline_call(IrCursor *at, IrInst call, const void *context) {
     const IrFunction *callee = function_at(caller, ir_operands(caller, &call)[0]);
     Copy copy = {caller, callee, NEW_UNSET(inliner->scratch, IrValue, callee->insts.count),
                  caller->blocks.count};
-    *budget_for(inliner, callee) -= inliner->callees[callee->symbol].size;
-    if (!is_only_call(inliner, callee))
+    const Callee *facts = &inliner->callees[callee->symbol];
+    *budget_for(inliner, callee) -= facts->size;
+    if (facts->has_calls && !is_only_call(inliner, callee))
         count_calls(inliner, callee);
     IrValue first_new = caller->insts.count, before_call = ir_block(caller, at->block)->last;
     IrBlockId start = at->block;
@@ -252,12 +277,18 @@ static IrValue inline_call(IrCursor *at, IrInst call, const void *context) {
                                  ? pass_by_value(at, &callee->params[i], argument)
                                  : argument;
     }
+    bool copies_argument = caller->insts.count > first_new;
     ir_put_jump(at, copy.first_block);
     copy_values(&copy);
     for (IrBlockId block = 0; block < callee->blocks.count; block++)
         copy_block(&copy, block);
+    bool has_allocas = facts->has_allocas || copies_argument;
+    if (facts->has_allocas)
+        move_allocas(&copy);
     IrValue result = join_returns(at, &copy, inliner->scratch);
-    IndexVector allocas = unmarked_allocas(caller, first_new, inliner->scratch);
+    IndexVector allocas = {0};
+    if (has_allocas)
+        allocas = unmarked_allocas(caller, first_new, inliner->scratch);
     FOR_EACH (IrValue, slot, allocas) {
         // The allocas have gone to the top of the entry block, which may have been empty.
         ir_insert(caller, start, before_call || start ? before_call : *slot,
@@ -283,13 +314,15 @@ static bool measure(const IrFunction *function, Callee *facts) {
         IR_FOR_EACH_INST (value, function, block) {
             const IrInst *inst = ir_inst(function, value);
             facts->cost += MIN(estimated_cost(function, inst), UINT32_MAX - facts->cost);
-            fits &= inst->op != IR_CALL ||
-                    function_at(function, ir_operands(function, inst)[0]) != function;
-            fits &= inst->op != IR_CALL || !function->calls.items[inst->aux].must_tail;
-            facts->has_calls |= inst->op == IR_CALL;
-            facts->frame += inst->op == IR_ALLOCA ? ir_inst(function, inst->args[0])->args[0] : 0;
-            fits &= inst->op != IR_ALLOCA ||
-                    (!block && ir_inst(function, inst->args[0])->op == IR_CONST);
+            if (inst->op == IR_CALL) {
+                facts->has_calls = true;
+                fits &= function_at(function, ir_operands(function, inst)[0]) != function &&
+                        !function->calls.items[inst->aux].must_tail;
+            } else if (inst->op == IR_ALLOCA) {
+                facts->has_allocas = true;
+                facts->frame += ir_inst(function, inst->args[0])->args[0];
+                fits &= !block && ir_inst(function, inst->args[0])->op == IR_CONST;
+            }
         }
     }
     for (uint32_t i = 0; i < function->param_count; i++)
@@ -299,21 +332,23 @@ static bool measure(const IrFunction *function, Callee *facts) {
     return fits;
 }
 
-static bool has_same_attribute(const IrFunction *a, const IrFunction *b, const char *key) {
-    const String *first = ir_attribute(a->attributes, key),
-                 *second = ir_attribute(b->attributes, key);
-    return first && second ? string_equal(*first, *second) : first == second;
+static String attribute_of(const IrFunction *function, const char *key) {
+    const String *value = ir_attribute(function->attributes, key);
+    return value ? *value : STRING("");
 }
 
-// Most functions have the same target as the one before.
+// A module's functions have few targets between them.
 static bool may_be_incompatible(const Inliner *inliner, const IrFunction *function) {
-    const IrFunction *known = *inliner->last_compatible;
-    if (known && has_same_attribute(known, function, "target-features") &&
-        has_same_attribute(known, function, "target-cpu"))
-        return false;
+    Compatible *known = inliner->compatible;
+    FunctionTarget own = {attribute_of(function, "target-cpu"),
+                          attribute_of(function, "target-features")};
+    for (uint32_t i = 0; i < MIN(known->count, COUNT_OF(known->targets)); i++)
+        if (string_equal(known->targets[i].features, own.features) &&
+            string_equal(known->targets[i].cpu, own.cpu))
+            return false;
     if (plan_may_be_incompatible(function, inliner->options))
         return true;
-    *inliner->last_compatible = function;
+    known->targets[known->count++ % COUNT_OF(known->targets)] = own;
     return false;
 }
 
@@ -333,7 +368,7 @@ static void finish_function(const Inliner *inliner, IrFunction *function) {
     Callee *facts = &inliner->callees[function->symbol];
     facts->is_forced = ir_attribute(function->attributes, "alwaysinline");
     facts->is_barred = inliner->heeds_noinline && ir_attribute(function->attributes, "noinline");
-    facts->is_ready = measure(function, facts) && !ir_is_entry(function) &&
+    facts->is_ready = !ir_is_entry(function) && measure(function, facts) &&
                       ir_is_final(&inliner->module->symbols.items[function->symbol]) &&
                       !may_be_incompatible(inliner, function);
 }
@@ -385,7 +420,7 @@ void inline_calls(IrModule *module, const PlanOptions *options, Arena *scratch) 
     Budgets budgets = {LEAST_BUDGET, LEAST_BUDGET};
     Inliner inliner = {module,   options,
                        scratch,  NEW_ARRAY(module->arena, Callee, module->symbols.count),
-                       &budgets, &(const IrFunction *){NULL},
+                       &budgets, &(Compatible){0},
                        true};
     FOR_EACH (const IrSymbol, symbol, module->symbols)
         if (ir_has_body(symbol))

@@ -187,9 +187,10 @@ static void study_access(const Promotion *promotion, Slot *slot, const IrInst *i
 }
 
 static bool derives_address(const IrFunction *function, const IrInst *inst) {
+    if (inst->op != IR_ADDRSPACECAST)
+        return inst->op == IR_PTRADD || inst->op == IR_COPY;
     unsigned space = ir_type(function, inst->type)->space;
-    return inst->op == IR_PTRADD || inst->op == IR_COPY ||
-           (inst->op == IR_ADDRSPACECAST && (space == SPACE_FLAT || space == SPACE_PRIVATE));
+    return space == SPACE_FLAT || space == SPACE_PRIVATE;
 }
 
 static bool is_candidate(const IrFunction *function, const IrInst *inst) {
@@ -221,7 +222,10 @@ static void trace_address(Promotion *promotion, IrValue value) {
 
 static void study_uses(Promotion *promotion, IrValue value) {
     const IrInst *inst = ir_inst(promotion->function, value);
-    for (uint32_t i = 0; i < inst->count; i++) {
+    uint32_t any_slot = ir_is_pooled(inst);
+    for (unsigned i = 0; i < IR_INLINE_OPERANDS && !ir_is_pooled(inst); i++)
+        any_slot |= promotion->pointers[ir_operand_or_0(inst, i)].slot;
+    for (uint32_t i = 0; any_slot && i < inst->count; i++) {
         Slot *slot = slot_of(promotion, ir_operands(promotion->function, inst)[i]);
         if (slot && i == 0 && (inst->op == IR_LOAD || inst->op == IR_STORE))
             study_access(promotion, slot, inst);
@@ -566,11 +570,14 @@ bool promote_allocas(IrFunction *function, unsigned vgpr_budget, Arena *scratch)
     promotion.pointers = NEW_ARRAY(scratch, Pointer, function->insts.count);
     const IrBlockId *order = promotion.variables.order;
     uint32_t count = promotion.variables.dominators.count;
-    for (uint32_t i = 0; i < count; i++)
-        IR_FOR_EACH_INST (value, function, order[i])
+    for (uint32_t i = 0; i < count; i++) {
+        IR_FOR_EACH_INST (value, function, order[i]) {
             trace_address(&promotion, value);
-    for (uint32_t i = 0; i < count; i++)
-        IR_FOR_EACH_INST (value, function, order[i])
+            study_uses(&promotion, value);
+        }
+    }
+    for (uint32_t i = 0; i < count; i++) // a phi's operands may come after it
+        IR_FOR_EACH_PHI (value, function, order[i])
             study_uses(&promotion, value);
     if (!choose_forms(&promotion, vgpr_budget))
         return false;

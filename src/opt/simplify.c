@@ -13,10 +13,19 @@ void simplify(IrFunction *function, Arena *scratch) {
     arena_reset(scratch);
 }
 
+static bool has_alloca(const IrFunction *function) {
+    FOR_EACH (const IrInst, inst, function->insts)
+        if (inst->op == IR_ALLOCA)
+            return true;
+    return false;
+}
+
 void simplify_variables(IrFunction *function, Arena *scratch) {
     lower_memory_intrinsics(function, scratch);
     simplify_control(function, scratch);
     for (unsigned round = 0; round < MOST_ROUNDS; round++) {
+        if (round && !has_alloca(function))
+            return;
         if (round && speculate_loads(function, scratch))
             remove_dead_code(function, scratch);
         if (!promote_allocas(function, 0, scratch) && round)

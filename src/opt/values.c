@@ -26,19 +26,20 @@ typedef struct Walk {
 
 enum { ANY_WAY = 0, DEEPEST_CONDITION = 4 };
 
-static void resolve_operands(const Walk *walk, IrInst *inst) {
+static void resolve_operand(const Walk *walk, const IrInst *inst, IrValue *operand) {
     const Folder *folder = &walk->folder;
-    IrValue *operands = ir_operands(folder->function, inst);
+    IrValue value = *operand = ir_resolve(folder->function, *operand);
+    const Equality *known = &walk->equalities[value < walk->value_count ? value : 0];
     // Lanes that did not take the branch have other values.
-    bool reads_other_lanes =
-        ir_op_has(inst->op, OP_CONVERGENT) || inst->op == IR_CALL || inst->op == IR_ASM;
-    for (uint32_t i = 0; i < inst->count; i++) {
-        IrValue value = operands[i] = ir_resolve(folder->function, operands[i]);
-        const Equality *known = &walk->equalities[value < walk->value_count ? value : 0];
-        if (known->constant && !reads_other_lanes &&
-            ir_dominates(&folder->dominators, known->block, folder->block))
-            operands[i] = known->constant;
-    }
+    if (known->constant && ir_dominates(&folder->dominators, known->block, folder->block) &&
+        !ir_op_has(inst->op, OP_CONVERGENT) && inst->op != IR_CALL && inst->op != IR_ASM)
+        *operand = known->constant;
+}
+
+static void resolve_operands(const Walk *walk, IrInst *inst) {
+    IrValue *operands = ir_operands(walk->folder.function, inst);
+    for (uint32_t i = 0; i < inst->count; i++)
+        resolve_operand(walk, inst, &operands[i]);
 }
 
 static void note_equality(Walk *walk, IrValue value, IrValue constant) {
@@ -190,6 +191,10 @@ static void visit_block(Walk *walk) {
     for (IrValue value = ir_take_insts(function, folder->block), next; value; value = next) {
         IrInst *inst = ir_inst(function, value);
         next = inst->next;
+        if (inst->op == IR_COPY) {
+            resolve_operand(walk, inst, &inst->args[0]);
+            continue;
+        }
         folder->location = inst->location;
         IrValue result = 0;
         if (inst->op == IR_PHI)
@@ -210,7 +215,7 @@ static void visit_block(Walk *walk) {
 }
 
 void fold_values(IrFunction *function, Arena *scratch) {
-    Walk walk = {folder_start(function, function->insts.count / 2, scratch),
+    Walk walk = {folder_start(function, function->insts.count / 4 * 3, scratch),
                  .is_entered = NEW_ARRAY(scratch, bool, function->blocks.count),
                  .only_way = NEW_ARRAY(scratch, IrBlockId, function->blocks.count),
                  .equalities = NEW_ARRAY(scratch, Equality, function->insts.count),

@@ -7,6 +7,7 @@ typedef struct Survey {
     IndexVector pending; // kept, and not yet looked into
     uint32_t *last_user; // for each symbol, the last that named it, plus one
     uint32_t *last_caller;
+    bool is_ordinary[IR_OP_COUNT]; // it has been met, and asks for nothing
 } Survey;
 
 // "amdgpu-agpr-alloc" gives the least that the function needs, and perhaps the most.
@@ -107,26 +108,33 @@ static uint32_t input_of(IrOp op) {
     }
 }
 
-static unsigned construct_of(const IrFunction *function, const IrInst *inst) {
-    if (ir_op_has(inst->op, OP_WAVE_STATE))
+static uint16_t construct_of(IrOp op) {
+    if (ir_op_has(op, OP_WAVE_STATE))
         return HAS_MACHINE_STATE;
-    if (ir_is_lifetime_marker(inst->op))
+    if (ir_is_lifetime_marker(op))
         return HAS_LIFETIMES;
-    if (ir_loads_to_lds(inst->op))
+    if (ir_loads_to_lds(op))
         return HAS_LOADS_TO_LDS;
-    if (inst->op == IR_ATOMIC)
+    if (op == IR_ATOMIC)
         return HAS_ATOMICS;
-    if (inst->op >= IR_UDIV && inst->op <= IR_SREM &&
-        ir_type(function, inst->type)->element == IR_I64)
+    if (op >= IR_UDIV && op <= IR_SREM)
         return HAS_LONG_DIVISIONS;
-    if (inst->op == IR_BARRIER)
+    if (op == IR_BARRIER)
         return HAS_BARRIERS;
-    bool may_be_dynamic = inst->op == IR_ALLOCA
-                              ? inst->block || ir_inst(function, inst->args[0])->op != IR_CONST
-                              : inst->op == IR_STACK_SAVE || inst->op == IR_STACK_RESTORE;
-    if (may_be_dynamic)
+    if (op == IR_ALLOCA || op == IR_STACK_SAVE || op == IR_STACK_RESTORE)
         return HAS_DYNAMIC_STACK;
-    return inst->op == IR_WAVE_REDUCE ? HAS_WAVE_REDUCTIONS : 0;
+    if (op == IR_FREM)
+        return HAS_REMAINDERS;
+    if (op >= IR_MEMCPY && op <= IR_MEMSET)
+        return HAS_MEMORY_INTRINSICS;
+    return op == IR_WAVE_REDUCE ? HAS_WAVE_REDUCTIONS : 0;
+}
+
+// Whether it is not of its operation's construct after all.
+static bool is_harmless(const IrFunction *function, const IrInst *inst) {
+    if (inst->op >= IR_UDIV && inst->op <= IR_SREM)
+        return ir_type(function, inst->type)->element != IR_I64;
+    return inst->op == IR_ALLOCA && !inst->block && ir_inst(function, inst->args[0])->op == IR_CONST;
 }
 
 static void survey_call(Survey *survey, FunctionPlan *caller, const IrInst *call) {
@@ -171,6 +179,8 @@ static void survey_body(Survey *survey, FunctionPlan *plan) {
     FOR_EACH (const IrInst, inst, function->insts) {
         if (inst->type == ir_pointer_type(SPACE_BUFFER_FAT))
             survey->plan->constructs |= HAS_FAT_POINTERS;
+        if (survey->is_ordinary[inst->op])
+            continue;
         if (inst->op == IR_GLOBAL) {
             note_use(survey, function->symbol, inst->aux);
             names_functions |= function->module->symbols.items[inst->aux].kind != SYMBOL_VARIABLE;
@@ -180,7 +190,8 @@ static void survey_body(Survey *survey, FunctionPlan *plan) {
             survey->plan->constructs |= HAS_POWERS;
         } else {
             plan->callee_inputs |= input_of(inst->op);
-            survey->plan->constructs |= (uint16_t)construct_of(function, inst);
+            survey->plan->constructs |= is_harmless(function, inst) ? 0 : construct_of(inst->op);
+            survey->is_ordinary[inst->op] = !input_of(inst->op) && !construct_of(inst->op);
         }
     }
     if (names_functions)

@@ -142,7 +142,9 @@ typedef enum PlanConstruct {
     HAS_LOADS_TO_LDS = 1 << 8,
     HAS_BARRIERS = 1 << 9,
     HAS_ATOMICS = 1 << 10,
-    HAS_LONG_DIVISIONS = 1 << 11
+    HAS_LONG_DIVISIONS = 1 << 11,
+    HAS_REMAINDERS = 1 << 12,
+    HAS_MEMORY_INTRINSICS = 1 << 13
 } PlanConstruct;
 
 typedef struct ModulePlan {

@@ -15,7 +15,7 @@ Folder folder_start(IrFunction *function, uint32_t expected_values, Arena *scrat
 }
 
 // `home` is the instruction's own value, or 0 if it has none yet.
-static IrValue place(Folder *folder, const IrInst *inst, IrValue home) {
+static inline IrValue place(Folder *folder, const IrInst *inst, IrValue home) {
     IrFunction *function = folder->function;
     if (!home) {
         PUSH(function->arena, function->insts, *inst);
@@ -82,13 +82,15 @@ static IrValue simplify(Folder *folder, IrInst *inst) {
 }
 
 IrValue fold_value(Folder *folder, IrValue value) {
-    IrInst inst = *folded(folder, value);
-    if (ir_op_has(inst.op, OP_PINNED | OP_TERMINATOR | OP_READS | OP_WRITES) ||
-        inst.count > IR_INLINE_OPERANDS)
-        return place(folder, &inst, value);
-    if (ir_op_has(inst.op, OP_CONVERGENT)) // a block's instructions all have the same lanes
-        return inst.count ? number(folder, &inst, value) : place(folder, &inst, value);
-    IrValue simpler = ir_op_has(inst.op, OP_FLOATING) ? 0 : simplify(folder, &inst);
+    const IrInst *own = folded(folder, value);
+    if (ir_op_has(own->op, OP_PINNED | OP_TERMINATOR | OP_READS | OP_WRITES) ||
+        own->count > IR_INLINE_OPERANDS || (ir_op_has(own->op, OP_CONVERGENT) && !own->count))
+        return place(folder, own, value);
+    // Convergent ones are only shared within a block, whose instructions all have the same lanes.
+    if (ir_op_has(own->op, OP_CONVERGENT | OP_FLOATING))
+        return number(folder, own, value);
+    IrInst inst = *own;
+    IrValue simpler = simplify(folder, &inst);
     if (simpler)
         return simpler;
     *ir_inst(folder->function, value) = inst;
