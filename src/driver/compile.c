@@ -2,6 +2,7 @@
 #include "driver/compile.h"
 
 #include "base/bits.h"
+#include "driver/context.h"
 #include "driver/messages.h"
 #include "driver/output/describe.h"
 #include "driver/output/emit.h"
@@ -79,6 +80,8 @@ static IrModule *read_module(Job *job) {
         } else {
             sources[i] = job->options->libraries.items[i - input_count];
             sources[i].bytes = without_byte_order_mark(sources[i].bytes);
+            if (job->options->context)
+                sources[i].kept = context_library(job->options->context, sources[i].bytes);
         }
     }
     job->sources.items = sources;

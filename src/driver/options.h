@@ -27,7 +27,8 @@ struct GfxcOptions {
     bool runs_attributor;
     bool print_rewrites, allow_undefined, no_undefined, keep_assembly;
 
-    ArenaPool *pool; // of its context, or null
+    GfxcContext *context; // or null
+    ArenaPool *pool;      // of that
     GfxcDiagnosticHandler *handler;
     void *handler_context;
 };

@@ -172,3 +172,21 @@ IrType ir_opaque_type(IrTypes *types, IrOpaque which) {
 IrType ir_unsized_type(IrTypes *types) {
     return intern(types, (IrTypeInfo){.kind = KIND_OTHER});
 }
+
+const IrType *ir_import_types(IrTypes *types, const IrTypes *other) {
+    IrType *numbers = NEW_UNSET(types->arena, IrType, other->infos.count);
+    for (IrType type = 0; type < other->infos.count; type++) {
+        IrTypeInfo info = *info_of(other, type);
+        if (has_members(&info))
+            info.element = numbers[info.element];
+        if (info.kind == KIND_STRUCT) {
+            IrType *fields = NEW_UNSET(types->arena, IrType, info.count);
+            for (uint32_t i = 0; i < info.count; i++)
+                fields[i] = numbers[info.fields[i]];
+            info.fields = fields;
+            info.offsets = arena_copy(types->arena, info.offsets, info.count * sizeof(uint64_t));
+        }
+        numbers[type] = type < IR_FIXED_TYPE_COUNT ? type : intern(types, info);
+    }
+    return numbers;
+}

@@ -418,9 +418,10 @@ void internalize_functions(IrModule *module) {
 
 void inline_calls(IrModule *module, const PlanOptions *options, Arena *scratch) {
     Budgets budgets = {LEAST_BUDGET, LEAST_BUDGET};
+    Compatible compatible = {.count = 0};
     Inliner inliner = {module,   options,
                        scratch,  NEW_ARRAY(module->arena, Callee, module->symbols.count),
-                       &budgets, &(Compatible){0},
+                       &budgets, &compatible,
                        true};
     FOR_EACH (const IrSymbol, symbol, module->symbols)
         if (ir_has_body(symbol))

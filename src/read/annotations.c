@@ -72,9 +72,9 @@ static const struct {
     char name[16];
     uint8_t number, convention;
 } conventions[] = {
+    {"ccc", 0, CONVENTION_C},
     {"amdgpu_kernel", 91, CONVENTION_KERNEL},
     {"spir_kernel", 76, CONVENTION_KERNEL},
-    {"ccc", 0, CONVENTION_C},
     {"fastcc", 8, CONVENTION_C},
     {"coldcc", 9, CONVENTION_C},
     {"spir_func", 75, CONVENTION_C},

@@ -16,6 +16,8 @@ bool is_bitcode(String source);
 // Fills a module that has types and nothing else. Its symbols, intrinsics among them, have only a
 // name, a kind, a linkage and an address space until they are loaded.
 Bitcode *bitcode_open(IrModule *module, String source);
+// The same from a reader that has loaded nothing. That stays as it is, and must outlast the copy.
+Bitcode *bitcode_copy(IrModule *module, const Bitcode *opened);
 // Reads a function, a variable or what an alias names. Once for each symbol, at most.
 void bitcode_load(Bitcode *reader, uint32_t index);
 IrConvention bitcode_convention(const Bitcode *reader, uint32_t index); // of a function

@@ -57,10 +57,12 @@ typedef struct ValueEntry {
     uint32_t generation; // if this is the reader's
 } ValueEntry;
 
+// A library has thousands that are never used, so a record is read again when it is needed.
 typedef struct SymbolEntry {
-    Kept record; // after the name
-    BitBlock body;
-    Intrinsic intrinsic; // once it has been looked up
+    uint64_t record, body_start, body_end; // in bits
+    Intrinsic intrinsic;
+    uint8_t body_width;
+    uint8_t convention; // IrConvention
     bool is_intrinsic;
 } SymbolEntry;
 
@@ -84,6 +86,7 @@ typedef VECTOR(String) Strings;
 
 struct Bitcode {
     Bitstream stream;
+    BitBlock module_block;
     Emitter emitter; // its location is that of every error
     IrModule *module;
     Arena *arena;
@@ -271,6 +274,6 @@ void read_function_body(Bitcode *reader, BitBlock block);
 
 // symbol.c
 typedef enum ModuleCode { MODULE_VARIABLE = 7, MODULE_FUNCTION = 8, MODULE_ALIAS = 14 } ModuleCode;
-void declare_symbol(Bitcode *reader, const BitRecord *record);
+void declare_symbol(Bitcode *reader, const BitEntry *found);
 
 #endif

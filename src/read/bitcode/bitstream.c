@@ -4,7 +4,7 @@
 
 enum { END_BLOCK, ENTER_BLOCK, DEFINE_ABBREVIATION, UNABBREVIATED, FIRST_ABBREVIATION };
 enum { LITERAL, FIXED, VBR, ARRAY, CHAR6, BLOB };
-enum { WIDEST_FIELD = 32, MOST_FIELDS = 64, SET_BLOCK_ID = 1, TOP_LEVEL_ID = KNOWN_BLOCK_IDS };
+enum { WIDEST_FIELD = 32, SET_BLOCK_ID = 1, TOP_LEVEL_ID = KNOWN_BLOCK_IDS };
 
 static _Noreturn void fail(const Bitstream *stream, const char *problem) {
     diag_fail(stream->arena->diag, bitstream_location(stream, stream->bit),
@@ -50,7 +50,7 @@ static void align_to_word(Bitstream *stream) {
 }
 
 // Of things that take `width` bits or more each.
-static uint32_t read_length(Bitstream *stream, unsigned width) {
+static inline uint32_t read_length(Bitstream *stream, unsigned width) {
     uint64_t length = read_vbr(stream, 6);
     if (length > UINT32_MAX / 2)
         fail(stream, "a record is too long");
@@ -77,20 +77,23 @@ static Abbreviation read_abbreviation(Bitstream *stream) {
     if (!count || count > MOST_FIELDS)
         fail(stream, "an abbreviation has no fields, or too many");
     AbbreviatedField *fields = NEW_UNSET(stream->arena, AbbreviatedField, count);
+    uint32_t scalar_count = (uint32_t)count;
     bool is_usable = true; // Zig defines some that are not, and never uses them
     for (uint32_t i = 0; i < count; i++) {
         fields[i] = read_field_definition(stream);
         unsigned encoding = fields[i].encoding;
+        if (encoding == ARRAY || encoding == BLOB)
+            scalar_count = MIN(scalar_count, i);
         bool is_element = i && fields[i - 1].encoding == ARRAY;
         if ((encoding == ARRAY && (!i || i + 2 != count)) ||
             (encoding == BLOB && (!i || i + 1 != count || is_element)) ||
             (encoding == LITERAL && is_element))
             is_usable = false;
     }
-    return (Abbreviation){fields, is_usable ? (uint32_t)count : 0};
+    return (Abbreviation){fields, is_usable ? (uint32_t)count : 0, scalar_count};
 }
 
-static inline uint64_t read_scalar(Bitstream *stream, const AbbreviatedField *field) {
+static uint64_t read_scalar(Bitstream *stream, const AbbreviatedField *field) {
     static const char letters[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
     switch (field->encoding) {
@@ -101,11 +104,69 @@ static inline uint64_t read_scalar(Bitstream *stream, const AbbreviatedField *fi
     }
 }
 
-static void read_array(Bitstream *stream, const AbbreviatedField *element) {
-    uint32_t length = read_length(stream, (unsigned)element->value);
+// Most records lie far enough from the stream's end for each field to be taken from one load, with
+// no test of its own. They are held to their block's end afterwards.
+enum { WINDOW_BITS = 57 }; // of a load, whatever its first bit
+
+static inline uint64_t window_at(const uint8_t *data, uint64_t bit) {
+    uint64_t word;
+    memcpy(&word, data + bit / 8, sizeof word);
+    return word >> bit % 8;
+}
+
+static inline bool has_windows(const Bitstream *stream, uint64_t count) {
+    return stream->bit / 8 + 8 * (count + 1) <= stream->size;
+}
+
+// Moves `*bit` past the field. False if it is too long for the window, or of letters.
+static inline bool take_from_window(const uint8_t *data, uint64_t *bit, AbbreviatedField field,
+                                    uint64_t *result) {
+    uint64_t window = window_at(data, *bit), value = field.value;
+    unsigned width = (unsigned)field.value, length = 0;
+    if (field.encoding == VBR) {
+        uint64_t more = UINT64_C(1) << (width - 1);
+        value = window & (more - 1);
+        length = width;
+        for (unsigned shift = width - 1; window & more; shift += width - 1) {
+            if ((length += width) > WINDOW_BITS)
+                return false;
+            window >>= width;
+            value |= (window & (more - 1)) << shift;
+        }
+    } else if (field.encoding == FIXED) {
+        value = window & ((UINT64_C(1) << width) - 1);
+        length = width;
+    } else if (field.encoding != LITERAL) {
+        return false;
+    }
+    *bit += length;
+    *result = value;
+    return true;
+}
+
+// `step` is 0 if one field describes them all.
+static inline void read_scalars(Bitstream *stream, const AbbreviatedField *fields, unsigned step,
+                                uint64_t *values, uint32_t count) {
+    uint32_t done = 0;
+    if (has_windows(stream, count)) {
+        const uint8_t *data = stream->data;
+        uint64_t bit = stream->bit;
+        while (done < count && take_from_window(data, &bit, fields[done * step], &values[done]))
+            done++;
+        if (bit <= stream->end)
+            stream->bit = bit;
+        else
+            done = 0; // so that the error has its place
+    }
+    for (; done < count; done++)
+        values[done] = read_scalar(stream, &fields[done * step]);
+}
+
+static inline void read_array(Bitstream *stream, AbbreviatedField element) {
+    uint32_t length = read_length(stream, (unsigned)element.value);
     RESERVE(stream->arena, stream->operands, length);
-    for (uint32_t i = 0; i < length; i++)
-        stream->operands.items[stream->operands.count++] = read_scalar(stream, element);
+    read_scalars(stream, &element, 0, stream->operands.items + stream->operands.count, length);
+    stream->operands.count += length;
 }
 
 static String read_blob(Bitstream *stream) {
@@ -130,27 +191,36 @@ static const Abbreviation *find_abbreviation(const Bitstream *stream, const BitB
     return &block->own.items[index];
 }
 
-static BitRecord read_record(Bitstream *stream, const BitBlock *block, uint64_t number) {
-    static const AbbreviatedField plain[] = {{6, VBR}, {6, ARRAY}, {6, VBR}};
-    Abbreviation form = number == UNABBREVIATED
-                            ? (Abbreviation){plain, COUNT_OF(plain)}
-                            : *find_abbreviation(stream, block, number - FIRST_ABBREVIATION);
-    if (!form.count)
-        fail(stream, "an abbreviation misplaces an array or a blob");
-    uint64_t code = read_scalar(stream, form.fields);
-    BitRecord record = {.code = (uint32_t)MIN(code, UINT32_MAX)};
-    stream->operands.count = 0;
-    for (uint32_t i = 1; i < form.count; i++) {
-        if (form.fields[i].encoding == ARRAY)
-            read_array(stream, &form.fields[++i]);
-        else if (form.fields[i].encoding == BLOB)
-            record.blob = read_blob(stream);
-        else
-            stream->operands.items[stream->operands.count++] = read_scalar(stream, &form.fields[i]);
+// The code comes first among the stream's operands.
+static inline void read_record(Bitstream *stream, const BitBlock *block, uint64_t number, BitRecord *record) {
+    record->blob = (String){0};
+    if (number == UNABBREVIATED) {
+        stream->operands.items[0] = read_vbr(stream, 6);
+        stream->operands.count = 1;
+        read_array(stream, (AbbreviatedField){6, VBR});
+    } else {
+        const Abbreviation *form = find_abbreviation(stream, block, number - FIRST_ABBREVIATION);
+        if (!form->count)
+            fail(stream, "an abbreviation misplaces an array or a blob");
+        read_scalars(stream, form->fields, 1, stream->operands.items, form->scalar_count);
+        stream->operands.count = form->scalar_count;
+        if (form->count == form->scalar_count + 2)
+            read_array(stream, form->fields[form->count - 1]);
+        else if (form->count > form->scalar_count)
+            record->blob = read_blob(stream);
     }
-    record.count = stream->operands.count;
-    record.operands = stream->operands.items;
-    return record;
+    record->code = (uint32_t)MIN(stream->operands.items[0], UINT32_MAX);
+    record->count = stream->operands.count - 1;
+    record->operands = stream->operands.items + 1;
+}
+
+BitRecord bitstream_record_at(Bitstream *stream, const BitBlock *block, uint64_t bit) {
+    BitBlock rest = *block;
+    BitEntry entry = {0};
+    rest.start = bit;
+    bitstream_enter(stream, &rest);
+    bitstream_next(stream, &rest, &entry);
+    return entry.record;
 }
 
 static BitBlock pass_block(Bitstream *stream) {
@@ -170,11 +240,12 @@ static bool next_entry(Bitstream *stream, const BitBlock *block, Abbreviations *
                        BitEntry *entry) {
     stream->end = block->end;
     for (;;) {
+        entry->bit = stream->bit;
         entry->location = bitstream_location(stream, stream->bit);
         uint64_t number = read_fixed(stream, block->width);
         entry->is_block = number == ENTER_BLOCK;
         if (number >= UNABBREVIATED) {
-            entry->record = read_record(stream, block, number);
+            read_record(stream, block, number, &entry->record);
             return true;
         }
         if (number == ENTER_BLOCK) {

@@ -12,11 +12,12 @@ typedef struct AbbreviatedField {
 typedef struct Abbreviation {
     const AbbreviatedField *fields;
     uint32_t count;
+    uint32_t scalar_count; // of the fields before any array or blob
 } Abbreviation;
 
 typedef VECTOR(Abbreviation) Abbreviations;
 
-enum { KNOWN_BLOCK_IDS = 32 };
+enum { KNOWN_BLOCK_IDS = 32, MOST_FIELDS = 64 };
 
 typedef struct Bitstream {
     Arena *arena;
@@ -44,6 +45,7 @@ typedef struct BitRecord {
 
 typedef struct BitEntry {
     bool is_block;
+    uint64_t bit; // where it starts
     Location location;
     BitBlock block;
     BitRecord record;
@@ -61,6 +63,8 @@ void bitstream_enter(Bitstream *stream, const BitBlock *block);
 bool bitstream_next(Bitstream *stream, BitBlock *block, BitEntry *entry);
 // The same, for a block whose inner blocks don't matter.
 bool bitstream_next_record(Bitstream *stream, BitBlock *block, BitEntry *entry);
+// Reads a record again.
+BitRecord bitstream_record_at(Bitstream *stream, const BitBlock *block, uint64_t bit);
 // Reads a BLOCKINFO block, which has the abbreviations that blocks share.
 void bitstream_read_shared(Bitstream *stream, BitBlock *block);
 

@@ -96,10 +96,8 @@ static IrValue decode_real_call(Bitcode *reader, Fields *fields, CallRecord *rec
 }
 
 static IrValue decode_intrinsic(Bitcode *reader, Fields *fields, CallRecord *record) {
-    SymbolEntry *entry = &reader->symbols.items[record->callee.id];
+    const SymbolEntry *entry = &reader->symbols.items[record->callee.id];
     String name = reader->module->symbols.items[record->callee.id].name;
-    if (entry->intrinsic == UNKNOWN_INTRINSIC)
-        entry->intrinsic = intrinsic_named(name);
     if (entry->intrinsic == UNKNOWN_INTRINSIC)
         return emit_unknown_intrinsic(&reader->emitter, name, record->call.result.type);
     IntrinsicCall call = {entry->intrinsic, name, record->call.result.type, record->flags};

@@ -70,7 +70,8 @@ static AddressSpace find_alloca_space(const Bitcode *reader, String layout) {
     return space;
 }
 
-static void read_module_record(Bitcode *reader, const BitRecord *record) {
+static void read_module_record(Bitcode *reader, const BitEntry *entry) {
+    const BitRecord *record = &entry->record;
     IrModule *module = reader->module;
     Fields fields = fields_of(record);
     switch (record->code) {
@@ -93,7 +94,7 @@ static void read_module_record(Bitcode *reader, const BitRecord *record) {
     case MODULE_SOURCE_NAME: module->source_name = take_text(reader, &fields, fields.left); break;
     case MODULE_VARIABLE:
     case MODULE_FUNCTION:
-    case MODULE_ALIAS: declare_symbol(reader, record); break;
+    case MODULE_ALIAS: declare_symbol(reader, entry); break;
     case MODULE_ASSEMBLY:
         ir_add_module_assembly(module, take_text(reader, &fields, fields.left),
                                reader->emitter.location);
@@ -137,14 +138,18 @@ static void read_module(Bitcode *reader, BitBlock *block) {
     for (BitEntry entry; bitstream_next(&reader->stream, block, &entry);) {
         reader->emitter.location = entry.location;
         if (!entry.is_block) {
-            read_module_record(reader, &entry.record);
+            read_module_record(reader, &entry);
         } else if (entry.block.id != BLOCK_FUNCTION) {
             read_table(reader, &entry.block);
         } else {
             next_body = find_definition(reader, next_body);
-            ITEM_AT(reader, reader->symbols, next_body++, "a function")->body = entry.block;
+            SymbolEntry *function = ITEM_AT(reader, reader->symbols, next_body++, "a function");
+            function->body_start = entry.block.start;
+            function->body_end = entry.block.end;
+            function->body_width = (uint8_t)entry.block.width;
         }
     }
+    reader->module_block = *block;
     if (find_definition(reader, next_body) < reader->symbols.count)
         fail_malformed(reader, "a function has no body");
 }
@@ -188,5 +193,32 @@ Bitcode *bitcode_open(IrModule *module, String source) {
     reader->stream = unwrap(reader, source);
     BitBlock block = find_module(reader);
     read_module(reader, &block);
+    return reader;
+}
+
+// Gives a vector items of its own, and room for those of a function.
+#define UNSHARE(arena, vector) ((vector).capacity = 0, RESERVE(arena, vector, MOST_FIELDS + (vector).count / 8))
+
+// Only the tables that loading changes are copied.
+Bitcode *bitcode_copy(IrModule *module, const Bitcode *opened) {
+    Arena *arena = module->arena;
+    IrTypes types = module->types;
+    *module = *opened->module;
+    module->arena = arena;
+    module->types = types;
+    UNSHARE(arena, module->symbols);
+    Bitcode *reader = arena_copy(arena, opened, sizeof *reader);
+    reader->module = module;
+    reader->arena = reader->stream.arena = arena;
+    UNSHARE(arena, reader->stream.operands);
+    UNSHARE(arena, reader->pool);
+    UNSHARE(arena, reader->stack);
+    UNSHARE(arena, reader->types);
+    UNSHARE(arena, reader->values);
+    UNSHARE(arena, reader->metadata);
+    UNSHARE(arena, reader->metadata_kinds);
+    const IrType *numbers = ir_import_types(&module->types, &opened->module->types);
+    FOR_EACH (TypeEntry, entry, reader->types)
+        entry->type = numbers[entry->type];
     return reader;
 }

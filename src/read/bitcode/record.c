@@ -40,8 +40,10 @@ String take_text(Bitcode *reader, Fields *fields, uint64_t length) {
         fail_malformed(reader, "a record is too short");
     spend(reader, length);
     char *text = arena_allocate(reader->arena, length);
+    const uint64_t *letters = fields->next;
     for (uint32_t i = 0; i < length; i++)
-        text[i] = (char)take(reader, fields);
+        text[i] = (char)letters[i];
+    *fields = (Fields){fields->next + length, fields->left - (uint32_t)length};
     return (String){text, (uint32_t)length};
 }
 

@@ -98,7 +98,9 @@ static String take_name(Bitcode *reader, Fields *fields) {
     return (String){table.data + offset, (uint32_t)length};
 }
 
-void declare_symbol(Bitcode *reader, const BitRecord *record) {
+void declare_symbol(Bitcode *reader, const BitEntry *found) {
+    const BitRecord *record = &found->record;
+    SymbolEntry entry = {found->bit, .convention = CONVENTION_C};
     Fields fields = fields_of(record);
     IrSymbol symbol = {take_name(reader, &fields), .location = reader->emitter.location};
     if (fields.left < LEAST_FIELDS || reader->values.count != reader->symbols.count)
@@ -108,6 +110,7 @@ void declare_symbol(Bitcode *reader, const BitRecord *record) {
         symbol.kind = SYMBOL_FUNCTION;
         symbol.is_defined = !field_at(fields, FUNCTION_IS_DECLARATION);
         space = field_at(fields, FUNCTION_SPACE);
+        convention_numbered(field_at(fields, FUNCTION_CONVENTION), &entry.convention);
         decode_linkage(reader, &symbol, field_at(fields, FUNCTION_LINKAGE),
                        field_at(fields, FUNCTION_VISIBILITY), field_at(fields, FUNCTION_DSO_LOCAL));
     } else if (record->code == MODULE_VARIABLE) {
@@ -124,17 +127,26 @@ void declare_symbol(Bitcode *reader, const BitRecord *record) {
                        field_at(fields, ALIAS_VISIBILITY), field_at(fields, ALIAS_DSO_LOCAL));
     }
     symbol.space = (uint8_t)decode_space(reader, space);
-    SymbolEntry entry = {keep_fields(reader, record->code, fields)};
+    spend(reader, fields.left);
     entry.is_intrinsic = symbol.kind == SYMBOL_FUNCTION && string_starts_with(symbol.name, "llvm.");
     if (entry.is_intrinsic && (symbol.is_defined || symbol.space))
         BITCODE_FAIL(reader, "an intrinsic can't be defined, or have an address space");
+    if (entry.is_intrinsic)
+        entry.intrinsic = intrinsic_named(symbol.name);
     PUSH(reader->arena, reader->symbols, entry);
     PUSH(reader->arena, reader->values, (ValueEntry){.record.code = VALUE_SYMBOL});
     PUSH(reader->arena, reader->module->symbols, symbol);
 }
 
-static Fields symbol_fields(const Bitcode *reader, uint32_t index) {
-    return kept_fields(reader, reader->symbols.items[index].record);
+// Those after the name. They are good until the next record is read.
+static Fields symbol_fields(Bitcode *reader, uint32_t index) {
+    BitRecord record =
+        bitstream_record_at(&reader->stream, &reader->module_block, reader->symbols.items[index].record);
+    Fields fields = fields_of(&record);
+    spend(reader, fields.left);
+    take(reader, &fields);
+    take(reader, &fields);
+    return fields;
 }
 
 static void refuse_field(const Bitcode *reader, Fields fields, uint32_t index, const char *word) {
@@ -189,8 +201,9 @@ static void load_function(Bitcode *reader, IrSymbol *symbol, uint32_t index) {
         IrParam extra = emit_variadic_param(&reader->emitter, function->param_count);
         function->params[function->param_count++] = extra;
     }
+    const SymbolEntry *entry = &reader->symbols.items[index];
     if (symbol->is_defined)
-        read_function_body(reader, reader->symbols.items[index].body);
+        read_function_body(reader, (BitBlock){BLOCK_FUNCTION, entry->body_width, entry->body_start, entry->body_end});
 }
 
 static void load_variable(Bitcode *reader, IrSymbol *symbol, Fields fields) {
@@ -237,17 +250,15 @@ void bitcode_load(Bitcode *reader, uint32_t index) {
 }
 
 IrConvention bitcode_convention(const Bitcode *reader, uint32_t index) {
-    uint8_t convention = CONVENTION_C;
-    convention_numbered(field_at(symbol_fields(reader, index), FUNCTION_CONVENTION), &convention);
-    return convention;
+    return reader->symbols.items[index].convention;
 }
 
 const IrSymbol *bitcode_symbol_at(const Bitcode *reader, Location location) {
     for (uint32_t i = 0; i < reader->symbols.count; i++) {
-        const BitBlock *body = &reader->symbols.items[i].body;
+        const SymbolEntry *entry = &reader->symbols.items[i];
         if (reader->module->symbols.items[i].location == location ||
-            (body->end && location >= bitstream_location(&reader->stream, body->start) &&
-             location <= bitstream_location(&reader->stream, body->end)))
+            (entry->body_end && location >= bitstream_location(&reader->stream, entry->body_start) &&
+             location <= bitstream_location(&reader->stream, entry->body_end)))
             return &reader->module->symbols.items[i];
     }
     return NULL;

@@ -3,6 +3,8 @@
 #include "read/link/inherit.h"
 #include "read/text/names.h"
 
+#include <stdlib.h>
+
 #define NOT_RESOLVED UINT32_MAX
 
 // One for each symbol of each source.
@@ -19,8 +21,8 @@ typedef struct Linker {
     IrTypes types; // lent to the module that is being read, so that all number types alike
     uint32_t *first_entries;
     VECTOR(Entry) entries;
-    Names definitions; // a meaning is an entry, plus one
-    IndexVector pending;
+    Names definitions; // the inputs', and names that were sought; a meaning is an entry, plus one
+    IndexVector needed; // entries
 } Linker;
 
 static Source *source_of(const Linker *linker, uint32_t entry) {
@@ -53,12 +55,28 @@ static bool is_from_library(const Linker *linker, uint32_t entry) {
     return linker->entries.items[entry].source >= linker->sources->input_count;
 }
 
+// A body that is only a copy of one elsewhere gives way to the real one.
+static bool is_wanting(const Linker *linker, uint32_t meaning) {
+    return !meaning || symbol_of(linker, meaning - 1)->linkage == LINKAGE_AVAILABLE_EXTERNALLY;
+}
+
+// The libraries are asked only for names that are used.
+static uint32_t *find_definition(Linker *linker, String name) {
+    const Sources *sources = linker->sources;
+    uint32_t *meaning = find_name(&linker->definitions, name);
+    for (uint32_t i = sources->input_count; i < sources->count && is_wanting(linker, *meaning); i++) {
+        uint32_t found = export_named(sources->items[i].module, sources->items[i].exports, name);
+        *meaning = found ? linker->first_entries[i] + found : *meaning;
+    }
+    return meaning;
+}
+
 // Whether another source's definition takes its place.
 static bool is_overridden(Linker *linker, uint32_t entry) {
     const IrSymbol *symbol = symbol_of(linker, entry);
     return linker->sources->input_count > 1 && !is_local(symbol) &&
            symbol->linkage != LINKAGE_APPENDING &&
-           *find_name(&linker->definitions, symbol->name) != entry + 1;
+           *find_definition(linker, symbol->name) != entry + 1;
 }
 
 static void lend_types(Linker *linker, const Source *source) {
@@ -84,14 +102,13 @@ static bool overrides(Linker *linker, uint32_t entry, uint32_t earlier) {
     return symbol->linkage == LINKAGE_EXTERNAL;
 }
 
-// A body that is only a copy of one elsewhere gives way to the real one.
+// Of an input.
 static void offer_definition(Linker *linker, uint32_t entry) {
     const IrSymbol *symbol = symbol_of(linker, entry);
     uint32_t *meaning = find_name(&linker->definitions, symbol->name);
     if (*meaning > first_of(linker, entry))
         fail_at(linker, entry, "is defined twice");
-    if (!*meaning || symbol_of(linker, *meaning - 1)->linkage == LINKAGE_AVAILABLE_EXTERNALLY ||
-        (!is_from_library(linker, entry) && overrides(linker, entry, *meaning - 1)))
+    if (is_wanting(linker, *meaning) || overrides(linker, entry, *meaning - 1))
         *meaning = entry + 1;
 }
 
@@ -100,19 +117,36 @@ static void open_source(Linker *linker, uint32_t index) {
     source->module = NEW(linker->arena, IrModule);
     source->module->arena = linker->arena;
     lend_types(linker, source);
-    if (is_bitcode(source->bytes))
+    if (source->kept)
+        source->bitcode = bitcode_copy(source->module, source->kept->bitcode);
+    else if (is_bitcode(source->bytes))
         source->bitcode = bitcode_open(source->module, source->bytes);
     else
         read_text_into(source->module, source->bytes);
+    if (index >= linker->sources->input_count)
+        source->exports = source->kept ? source->kept->exports : find_exports(source->module);
     take_types_back(linker);
-    linker->first_entries[index] = linker->entries.count;
-    RESERVE(linker->arena, linker->entries, source->module->symbols.count);
-    FOR_EACH (const IrSymbol, symbol, source->module->symbols) {
-        PUSH(linker->arena, linker->entries,
-             (Entry){index, NOT_RESOLVED, .loaded = !source->bitcode});
-        if (symbol->is_defined && !is_local(symbol) &&
-            (!index || symbol->linkage != LINKAGE_APPENDING))
-            offer_definition(linker, linker->entries.count - 1);
+}
+
+static void add_entries(Linker *linker) {
+    const Sources *sources = linker->sources;
+    size_t total = 0;
+    for (uint32_t index = 0; index < sources->count; index++)
+        total += sources->items[index].module->symbols.count;
+    RESERVE(linker->arena, linker->entries, total);
+    for (uint32_t index = 0; index < sources->count; index++) {
+        const Source *source = &sources->items[index];
+        uint32_t first = linker->first_entries[index] = linker->entries.count;
+        uint32_t end = linker->entries.count += source->module->symbols.count;
+        Entry fresh = {index, NOT_RESOLVED, .loaded = !source->bitcode};
+        for (uint32_t entry = first; entry < end; entry++)
+            linker->entries.items[entry] = fresh;
+        for (uint32_t entry = first; entry < end && index < sources->input_count; entry++) {
+            const IrSymbol *symbol = symbol_of(linker, entry);
+            if (symbol->is_defined && !is_local(symbol) &&
+                (!index || symbol->linkage != LINKAGE_APPENDING))
+                offer_definition(linker, entry);
+        }
     }
 }
 
@@ -130,7 +164,7 @@ static void need(Linker *linker, uint32_t entry) {
     if (linker->entries.items[entry].needed)
         return;
     linker->entries.items[entry].needed = true;
-    PUSH(linker->arena, linker->pending, entry);
+    PUSH(linker->arena, linker->needed, entry);
 }
 
 static bool same_signature(const IrFunction *a, const IrFunction *b) {
@@ -176,7 +210,7 @@ static void resolve(Linker *linker, uint32_t entry) {
         return;
     uint32_t target = entry;
     if (!is_local(symbol_of(linker, entry))) {
-        uint32_t *meaning = find_name(&linker->definitions, symbol_of(linker, entry)->name);
+        uint32_t *meaning = find_definition(linker, symbol_of(linker, entry)->name);
         *meaning = *meaning ? *meaning : entry + 1;
         target = *meaning - 1;
     }
@@ -226,9 +260,9 @@ static bool is_entry_point(const Linker *linker, uint32_t entry) {
 
 // What an object names must stay, though no IR uses it.
 static void pin_symbols(Linker *linker) {
-    for (uint32_t entry = 0; entry < linker->entries.count; entry++) {
+    for (uint32_t entry = 0; entry < linker->entries.count && !is_from_library(linker, entry); entry++) {
         IrSymbol *symbol = symbol_of(linker, entry);
-        if (!symbol->is_defined || is_local(symbol) || is_from_library(linker, entry) ||
+        if (!symbol->is_defined || is_local(symbol) ||
             !string_map_get(linker->sources->pinned, symbol->name))
             continue;
         symbol->is_pinned = true;
@@ -246,8 +280,8 @@ static void find_needs(Linker *linker) {
             (!discardable || is_entry_point(linker, entry)) && !is_overridden(linker, entry))
             need(linker, entry);
     }
-    for (uint32_t i = 0; i < linker->pending.count; i++)
-        follow_uses(linker, linker->pending.items[i]);
+    for (uint32_t i = 0; i < linker->needed.count; i++)
+        follow_uses(linker, linker->needed.items[i]);
 }
 
 // Of a library that something is taken from.
@@ -268,10 +302,10 @@ static void check_library(Linker *linker, const Source *library) {
         diag_fail(diag, module->assembly_location, "a library with 'module asm' is not supported");
     if (module->printf_formats.count)
         diag_fail(diag, NO_LOCATION, "a library with !llvm.printf.fmts is not supported");
-    FOR_EACH (const IrSymbol, symbol, module->symbols)
-        if (string_is(symbol->name, "llvm.global_ctors") ||
-            string_is(symbol->name, "llvm.global_dtors"))
-            diag_fail(diag, symbol->location, "%.*s is not supported", STRING_ARGS(symbol->name));
+    if (library->exports.constructors) {
+        const IrSymbol *list = &module->symbols.items[library->exports.constructors - 1];
+        diag_fail(diag, list->location, "%.*s is not supported", STRING_ARGS(list->name));
+    }
     linker->sources->reading = NULL;
 }
 
@@ -336,20 +370,29 @@ static void make_names_unique(IrModule *module) {
     }
 }
 
-// Functions come last, as in the text that LLVM writes. Returns the count so far.
+static int compare_entries(const void *a, const void *b) {
+    uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
+    return (left > right) - (left < right);
+}
+
+// Functions come last, as in the text that LLVM writes. `count` is that of the earlier sources'
+// symbols, whose entries come first among those that are needed. Returns the count so far.
 static uint32_t number_symbols(Linker *linker, uint32_t source, uint32_t count) {
-    const IrModule *module = linker->sources->items[source].module;
-    Entry *entries = linker->entries.items + linker->first_entries[source];
+    const IndexVector *needed = &linker->needed;
+    uint32_t first = count, end = first;
+    while (end < needed->count && linker->entries.items[needed->items[end]].source == source)
+        end++;
     for (unsigned functions = 0; functions < 2; functions++)
-        for (uint32_t i = 0; i < module->symbols.count; i++)
-            if (entries[i].needed &&
-                (module->symbols.items[i].kind == SYMBOL_FUNCTION) == functions)
-                entries[i].index = count++;
+        for (uint32_t i = first; i < end; i++)
+            if ((symbol_of(linker, needed->items[i])->kind == SYMBOL_FUNCTION) == functions)
+                linker->entries.items[needed->items[i]].index = count++;
     return count;
 }
 
 static IrModule *gather(Linker *linker) {
     IrModule *module = arena_copy(linker->arena, linker->sources->items->module, sizeof *module);
+    if (linker->needed.count)
+        qsort(linker->needed.items, linker->needed.count, sizeof(uint32_t), compare_entries);
     uint32_t own_count = 0;
     for (uint32_t source = 0; source < linker->sources->input_count; source++)
         own_count = number_symbols(linker, source, own_count);
@@ -365,10 +408,8 @@ static IrModule *gather(Linker *linker) {
     module->lines = link_lines(linker->arena, linker->sources);
     module->symbols.items = NEW_UNSET(linker->arena, IrSymbol, count);
     module->symbols.count = module->symbols.capacity = count;
-    for (uint32_t entry = 0; entry < linker->entries.count; entry++)
-        if (linker->entries.items[entry].needed)
-            module->symbols.items[linker->entries.items[entry].index] =
-                adopt(linker, entry, module);
+    FOR_EACH (const uint32_t, entry, linker->needed)
+        module->symbols.items[linker->entries.items[*entry].index] = adopt(linker, *entry, module);
     if (linker->sources->input_count > 1)
         join_inputs(module, linker->sources);
     make_names_unique(module);
@@ -396,6 +437,7 @@ IrModule *link_sources(Arena *arena, Sources *sources) {
     lay_out_locations(arena, sources);
     for (uint32_t i = 0; i < sources->count; i++)
         open_source(&linker, i);
+    add_entries(&linker);
     if (sources->pinned)
         pin_symbols(&linker);
     find_needs(&linker);

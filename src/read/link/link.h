@@ -3,7 +3,7 @@
 #define GFXC_READ_LINK_LINK_H
 
 #include "base/string_map.h"
-#include "read/read.h"
+#include "read/link/library.h"
 
 // In the linked module, locations run through the sources as if they lay end to end.
 typedef struct Source {
@@ -12,6 +12,8 @@ typedef struct Source {
     Location base;    // what is added to its own locations
     IrModule *module; // as it was read
     Bitcode *bitcode; // null for text
+    Exports exports; // of a library
+    const OpenLibrary *kept; // the same library, if it is open already
 } Source;
 
 typedef struct Sources {

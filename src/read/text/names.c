@@ -5,7 +5,7 @@
 enum { FIRST_CAPACITY = 16, LARGE_CAPACITY = 4096, NUMBERS_AT_A_TIME = 64 };
 
 // A word at a time. The last word may overlap the one before.
-static uint64_t hash_text(String text) {
+static uint64_t mix_words(String text) {
     uint64_t hash = 0, word;
     if (text.length < sizeof(uint32_t)) {
         for (uint32_t i = 0; i < text.length; i++)
@@ -25,15 +25,17 @@ static uint64_t hash_text(String text) {
     return hash;
 }
 
+uint32_t names_hash(String text) {
+    uint64_t hash = mix_words(text);
+    return (uint32_t)(hash ^ hash >> 32);
+}
+
 // A hashed number has no text, and keeps its halves in `length` and `hash`.
 static HashedName key_for(const Token *name) {
     if (name->numbered)
         return (HashedName){.length = (uint32_t)(name->number >> 32),
                             .hash = (uint32_t)name->number};
-    String text = name->text;
-    uint64_t hash = hash_text(text);
-    return (HashedName){
-        .data = text.data, .length = text.length, .hash = (uint32_t)(hash ^ hash >> 32)};
+    return (HashedName){.data = name->text.data, .length = name->text.length, .hash = names_hash(name->text)};
 }
 
 static bool same_name(const HashedName *a, const HashedName *b) {
