@@ -74,6 +74,8 @@ void *vector_grow(Arena *arena, const void *items, size_t item_size, uint32_t co
                       vector_grow(arena, (vector).items, sizeof *(vector).items, (vector).count,   \
                                   (size_t)(vector).count + (extra), &(vector).capacity))           \
          : (void)0)
+// Gives a vector items of its own, and room for at least one more.
+#define UNSHARE(arena, vector, extra) ((vector).capacity = 0, RESERVE(arena, vector, extra))
 // The item must not read the vector's count or push to the same vector.
 #define PUSH(arena, vector, ...)                                                                   \
     (RESERVE(arena, vector, 1), (void)((vector).items[(vector).count++] = (__VA_ARGS__)))

@@ -29,7 +29,8 @@ typedef struct Job {
     Buffer log;
     Compilation compilation;
     Emitted emitted;
-    Crew *crew; // null without threads
+    IrTeam team; // for the work on the whole module
+    Crew *crew;  // for the functions' own; null without threads
     GfxcResult *result;
 } Job;
 
@@ -74,6 +75,19 @@ static void internalize_hidden_symbols(IrModule *module) {
     }
 }
 
+static void verify_function(IrFunction *function, Arena *scratch, uint32_t worker, void *shapes) {
+    ir_verify_with(function, (IrValidShapes *)shapes + worker, scratch);
+}
+
+static void verify_module(Job *job, const IrModule *module) {
+    IrFunctions bodies = {0};
+    FOR_EACH (const IrSymbol, symbol, module->symbols)
+        if (ir_has_body(symbol))
+            PUSH(&job->module_arena, bodies, symbol->function);
+    ir_team_run(&job->team, bodies, verify_function,
+                NEW_ARRAY(&job->module_arena, IrValidShapes, MIN(job->team.size, bodies.count)));
+}
+
 static IrModule *read_module(Job *job) {
     uint32_t input_count = job->sources.input_count;
     uint32_t count = input_count + job->options->libraries.count;
@@ -90,19 +104,11 @@ static IrModule *read_module(Job *job) {
     }
     job->sources.items = sources;
     job->sources.count = count;
-    IrModule *module = link_sources(&job->module_arena, &job->sources);
+    IrModule *module = link_sources(&job->module_arena, &job->sources, &job->team);
     if (job->inputs && (job->sources.pinned || job->options->format == OBJECT_LINKED))
         internalize_hidden_symbols(module);
     after_pass(&job->compilation, "read");
-    IrValidShapes shapes = {0};
-    FOR_EACH (const IrSymbol, symbol, module->symbols) {
-        if (!ir_has_body(symbol))
-            continue;
-        job->place = symbol->location;
-        ir_verify_with(symbol->function, &shapes, &job->function_arena);
-        arena_reset(&job->function_arena);
-    }
-    job->place = NO_LOCATION;
+    verify_module(job, module);
     after_pass(&job->compilation, "verify input");
     return module;
 }
@@ -137,7 +143,7 @@ static void transform_module(Job *job, IrModule *module, const PlanOptions *plan
     if (runs_optimizer(options) && options->internalize)
         internalize_functions(module);
     if (runs_optimizer(options) || options->avoids_calls) {
-        inline_calls(module, plan_options, options->avoids_calls, scratch);
+        inline_calls(module, plan_options, options->avoids_calls, &job->team);
         after_pass(&job->compilation, "inline");
     }
     if (!runs_optimizer(options))
@@ -346,6 +352,7 @@ static GfxcStatus compile(const GfxcOptions *options, const char *name, const vo
                                .legal.diag = &job.diag}};
     job.module_arena.pool = job.function_arena.pool = options->pool;
     job.compilation.scratch.pool = job.compilation.legal.pool = options->pool;
+    job.team = (IrTeam){MAX(options->threads, 1), &job.module_arena, &job.compilation.scratch, &job.place};
     fenv_t callers; // constants are read and folded with the host's arithmetic
     fegetenv(&callers);
     fesetenv(FE_DFL_ENV);
@@ -363,6 +370,7 @@ static GfxcStatus compile(const GfxcOptions *options, const char *name, const vo
         arena_free(&job.function_arena);
     }
     crew_free(job.crew);
+    ir_team_free(&job.team);
     arena_free(&job.compilation.scratch);
     arena_free(&job.compilation.legal);
     arena_free(&job.module_arena);

@@ -45,7 +45,7 @@ static ObjectModule list_ir_symbols(LinkJob *job, const Source *source) {
     if (is_bitcode(source->bytes))
         bitcode_open(module, source->bytes);
     else
-        read_text_into(module, source->bytes);
+        read_text_into(module, source->bytes, NULL);
     ObjectModule object = {&job->arena};
     FOR_EACH (const IrSymbol, symbol, module->symbols) {
         if (symbol->linkage >= LINKAGE_APPENDING)

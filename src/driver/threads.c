@@ -67,12 +67,8 @@ static void equip(Worker *worker, Crew *crew, const Compilation *shared, const E
 
     // Lowering may add a type, whose number never decides the code.
     worker->module = *shared->module;
-    IrTypes *types = &worker->module.types;
-    worker->module.arena = types->arena = &worker->arena;
-    types->infos.items =
-        arena_copy(shared->arena, types->infos.items, types->infos.count * sizeof(IrTypeInfo));
-    types->infos.capacity = types->infos.count;
-    types->slots = arena_copy(shared->arena, types->slots, types->slot_count * sizeof(uint32_t));
+    worker->module.types = ir_copy_types(shared->arena, &shared->module->types);
+    worker->module.arena = worker->module.types.arena = &worker->arena;
 
     Compilation *own = &worker->compilation;
     *own = *shared;

@@ -54,6 +54,13 @@ const char *ir_atomic_spelling(IrAtomicOp op) {
     return spellings[op];
 }
 
+IrModule *ir_create_module(Arena *arena) {
+    IrModule *module = NEW(arena, IrModule);
+    module->arena = arena;
+    ir_types_init(&module->types, arena);
+    return module;
+}
+
 static uint32_t add_to_pool(IrFunction *function, const IrValue *operands, uint32_t count) {
     uint32_t start = function->pool.count;
     if (!count)

@@ -574,6 +574,7 @@ static inline IrValue ir_resolve(const IrFunction *function, IrValue value) {
     return value;
 }
 
+IrModule *ir_create_module(Arena *arena);
 // Makes an instruction that is in no block yet. A phi's operands are its values, then their blocks,
 // and `count` counts the values; null leaves them to be filled in.
 IrValue ir_create(IrFunction *function, IrOp op, IrType type, const IrValue *operands,

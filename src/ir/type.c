@@ -173,6 +173,13 @@ IrType ir_unsized_type(IrTypes *types) {
     return intern(types, (IrTypeInfo){.kind = KIND_OTHER});
 }
 
+IrTypes ir_copy_types(Arena *arena, const IrTypes *types) {
+    IrTypes copy = *types;
+    UNSHARE(arena, copy.infos, 1);
+    copy.slots = arena_copy(arena, types->slots, types->slot_count * sizeof(uint32_t));
+    return copy;
+}
+
 const IrType *ir_import_types(IrTypes *types, const IrTypes *other) {
     IrType *numbers = NEW_UNSET(types->arena, IrType, other->infos.count);
     for (IrType type = 0; type < other->infos.count; type++) {

@@ -95,6 +95,8 @@ IrType ir_array_type(IrTypes *types, IrType element, uint32_t count);
 IrType ir_struct_type(IrTypes *types, const IrType *fields, uint32_t count, bool packed);
 IrType ir_unsized_type(IrTypes *types); // the one type of KIND_OTHER
 IrType ir_opaque_type(IrTypes *types, IrOpaque which);
+// The caller gives the copy an arena to grow in.
+IrTypes ir_copy_types(Arena *arena, const IrTypes *types);
 // Adds all of another table's types, and returns the number that each has here.
 const IrType *ir_import_types(IrTypes *types, const IrTypes *other);
 void ir_print_type(Buffer *out, const IrTypes *types, IrType type);

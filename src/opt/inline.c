@@ -1,10 +1,14 @@
 // Inlines calls, callees first, and simplifies each function before it is copied. A call on a GPU
 // costs registers and scratch, so the limits are there only to bound the code's growth.
+//
+// It takes the call graph a level at a time. The choices are made in turn, and so never depend on
+// threads; the functions of a level are then simplified side by side.
 #include "analysis/alias.h"
 #include "analysis/costs.h"
 #include "base/bits.h"
 #include "ir/edit.h"
 #include "lower/plan/plan.h"
+#include "opt/call_levels.h"
 #include "opt/passes.h"
 
 // In instructions. Only the module's budgets bind alwaysinline and a local function's one call.
@@ -22,9 +26,8 @@ enum {
 };
 
 typedef struct Callee {
-    bool is_entered, is_ready; // ready: it is simplified, and can be inlined
+    bool is_ready; // it is simplified, and can be inlined
     bool is_forced, is_barred, has_calls, has_allocas;
-    uint32_t next_value; // where the search for the functions that it names has got to
     uint32_t calls, size, cost;
     uint64_t frame; // the bytes of its allocas
 } Callee;
@@ -47,6 +50,7 @@ typedef struct Compatible {
 typedef struct Inliner {
     IrModule *module;
     const PlanOptions *options;
+    IrTeam *team;
     Arena *scratch;
     Callee *callees;
     Budgets *budgets;
@@ -60,18 +64,6 @@ typedef struct Copy {
     IrValue *values;
     IrBlockId first_block;
 } Copy;
-
-// Null unless the value is the address of a function with a body.
-static IrFunction *function_at(const IrFunction *user, IrValue value) {
-    const IrModule *module = user->module;
-    const IrInst *inst = ir_inst(user, value);
-    if (inst->op != IR_GLOBAL)
-        return NULL;
-    const IrSymbol *symbol = &module->symbols.items[inst->aux];
-    if (symbol->kind == SYMBOL_ALIAS && ir_is_final(symbol))
-        symbol = &module->symbols.items[plan_resolve_alias(module, inst->aux)];
-    return ir_has_body(symbol) ? symbol->function : NULL;
-}
 
 // The size of the largest alloca that it passes, or 0.
 static uint64_t passed_alloca(const IrFunction *caller, const IrInst *call) {
@@ -298,12 +290,6 @@ static IrValue inline_call(IrCursor *at, IrInst call, const void *context) {
     return result;
 }
 
-static bool has_call(const IrFunction *function) {
-    FOR_EACH (const IrInst, inst, function->insts)
-        if (inst->op == IR_CALL)
-            return true;
-    return false;
-}
 
 // Returns whether the body can stand in a caller: it doesn't call itself or jump to another
 // function, and its allocas can go to the entry.
@@ -352,45 +338,43 @@ static bool may_be_incompatible(const Inliner *inliner, const IrFunction *functi
     return false;
 }
 
-static void finish_function(const Inliner *inliner, IrFunction *function) {
-    if (ir_is_entry(function) && !has_call(function))
-        return;
-    simplify_variables(function, inliner->scratch);
+static void simplify_function(IrFunction *function, Arena *scratch, uint32_t worker, void *context) {
+    (void)worker, (void)context;
+    simplify_variables(function, scratch);
+}
+
+// Returns the functions that have changed.
+static IrFunctions inline_into(const Inliner *inliner, IrFunctions callers) {
     IrExpander expander = {IR_CALL, IR_CALL, wants, inline_call, inliner};
-    for (unsigned round = 0; round < MOST_ROUNDS; round++) {
-        uint32_t before = function->insts.count;
-        ir_expand(function, &expander, inliner->scratch);
+    IrFunctions changed = {0};
+    for (uint32_t i = 0; i < callers.count; i++) {
+        uint32_t before = callers.items[i]->insts.count;
+        ir_expand(callers.items[i], &expander, inliner->scratch);
         arena_reset(inliner->scratch);
-        if (function->insts.count == before)
-            break;
-        simplify_variables(function, inliner->scratch);
+        if (callers.items[i]->insts.count != before)
+            PUSH(inliner->module->arena, changed, callers.items[i]);
     }
+    return changed;
+}
+
+static void offer_as_callee(const Inliner *inliner, const IrFunction *function) {
     Callee *facts = &inliner->callees[function->symbol];
     facts->is_forced = ir_attribute(function->attributes, "alwaysinline");
     facts->is_barred = inliner->heeds_noinline && ir_attribute(function->attributes, "noinline");
-    facts->is_ready = !ir_is_entry(function) && measure(function, facts) &&
+    facts->is_ready = measure(function, facts) &&
                       ir_is_final(&inliner->module->symbols.items[function->symbol]) &&
                       !may_be_incompatible(inliner, function);
 }
 
-// A function on a cycle of calls is not ready for those that it leads to, which keep their calls.
-static void walk_from(const Inliner *inliner, uint32_t root, IndexVector *path) {
-    inliner->callees[root].is_entered = true;
-    PUSH(inliner->module->arena, *path, root);
-    while (path->count) {
-        IrFunction *function = inliner->module->symbols.items[LAST(*path)].function;
-        Callee *facts = &inliner->callees[function->symbol];
-        if (facts->next_value == function->insts.count) {
-            finish_function(inliner, function);
-            path->count--;
-            continue;
-        }
-        const IrFunction *named = function_at(function, facts->next_value++);
-        if (named && !inliner->callees[named->symbol].is_entered) {
-            inliner->callees[named->symbol].is_entered = true;
-            PUSH(inliner->module->arena, *path, named->symbol);
-        }
+static void finish_level(const Inliner *inliner, IrFunctions level) {
+    IrFunctions changed = level;
+    for (unsigned round = 0; round < MOST_ROUNDS && changed.count; round++) {
+        changed = inline_into(inliner, changed);
+        ir_team_run(inliner->team, changed, simplify_function, NULL);
     }
+    for (uint32_t i = 0; i < level.count; i++)
+        if (!ir_is_entry(level.items[i]))
+            offer_as_callee(inliner, level.items[i]);
 }
 
 // No kernel can be inlined, so noinline on one shows a front end that puts it on every function, as
@@ -403,12 +387,6 @@ static void survey(Inliner *inliner, const IrFunction *function) {
     count_calls(inliner, function);
 }
 
-static void walk_from_table(const Inliner *inliner, const IrVariable *table, IndexVector *path) {
-    FOR_EACH (const IrRelocation, entry, table->relocations)
-        if (ir_has_body(&inliner->module->symbols.items[entry->symbol]) &&
-            !inliner->callees[entry->symbol].is_entered)
-            walk_from(inliner, entry->symbol, path);
-}
 
 void internalize_functions(IrModule *module) {
     FOR_EACH (IrSymbol, symbol, module->symbols)
@@ -417,24 +395,16 @@ void internalize_functions(IrModule *module) {
 }
 
 void inline_calls(IrModule *module, const PlanOptions *options, bool whatever_the_cost,
-                  Arena *scratch) {
+                  IrTeam *team) {
     Budgets budgets = {LEAST_BUDGET, LEAST_BUDGET};
     Compatible compatible = {.count = 0};
-    Inliner inliner = {module,   options,
-                       scratch,  NEW_ARRAY(module->arena, Callee, module->symbols.count),
-                       &budgets, &compatible,
-                       true,     whatever_the_cost};
+    Inliner inliner = {module, options, team, team->scratch, NEW_ARRAY(module->arena, Callee, module->symbols.count),
+                       &budgets, &compatible, true, whatever_the_cost};
     FOR_EACH (const IrSymbol, symbol, module->symbols)
         if (ir_has_body(symbol))
             survey(&inliner, symbol->function);
-    IndexVector path = {0};
-    for (uint32_t i = 0; i < module->symbols.count; i++) {
-        const IrSymbol *symbol = &module->symbols.items[i];
-        if (ir_has_body(symbol) && !inliner.callees[i].is_entered &&
-            (symbol->linkage <= LINKAGE_WEAK || ir_is_entry(symbol->function)))
-            walk_from(&inliner, i, &path);
-        if (symbol->kind == SYMBOL_VARIABLE)
-            walk_from_table(&inliner, symbol->variable, &path);
-    }
-    arena_reset(scratch);
+    CallLevels levels = find_call_levels(module);
+    ir_team_run(team, levels.all, simplify_function, NULL);
+    FOR_EACH (const IrFunctions, level, levels.levels)
+        finish_level(&inliner, *level);
 }

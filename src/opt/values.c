@@ -91,7 +91,7 @@ static bool have_same_operands(const IrFunction *function, const IrInst *a, cons
 // The folder's table has no room for a list's members, so a small one remembers the latest lists.
 static IrValue first_like_list(const IrFunction *function, IrValue *lists, IrValue value) {
     const IrInst *list = ir_inst(function, value);
-    uint32_t hash = list->type;
+    uint32_t hash = list->count;
     for (uint32_t i = 0; i < list->count; i++)
         hash = (hash + ir_resolve(function, ir_operands(function, list)[i])) * 0x9e3779b1U;
     IrValue *slot = &lists[hash >> (32 - LIST_TABLE_BITS)];

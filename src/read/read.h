@@ -4,11 +4,11 @@
 #ifndef GFXC_READ_READ_H
 #define GFXC_READ_READ_H
 
-#include "ir/ir.h"
+#include "ir/team.h"
 
 IrModule *read_text(Arena *arena, String source);
-// Fills a module that has types and nothing else.
-void read_text_into(IrModule *module, String source);
+// Fills a module that has types and nothing else. The team may be null.
+void read_text_into(IrModule *module, String source, IrTeam *team);
 
 typedef struct Bitcode Bitcode;
 

@@ -196,27 +196,25 @@ Bitcode *bitcode_open(IrModule *module, String source) {
     return reader;
 }
 
-// Gives a vector items of its own, and room for those of a function.
-#define UNSHARE(arena, vector) ((vector).capacity = 0, RESERVE(arena, vector, MOST_FIELDS + (vector).count / 8))
-
 // Only the tables that loading changes are copied.
 Bitcode *bitcode_copy(IrModule *module, const Bitcode *opened) {
+    enum { ROOM_FOR_A_BODY = 2048 };
     Arena *arena = module->arena;
     IrTypes types = module->types;
     *module = *opened->module;
     module->arena = arena;
     module->types = types;
-    UNSHARE(arena, module->symbols);
+    UNSHARE(arena, module->symbols, 1);
     Bitcode *reader = arena_copy(arena, opened, sizeof *reader);
     reader->module = module;
     reader->arena = reader->stream.arena = arena;
-    UNSHARE(arena, reader->stream.operands);
-    UNSHARE(arena, reader->pool);
-    UNSHARE(arena, reader->stack);
-    UNSHARE(arena, reader->types);
-    UNSHARE(arena, reader->values);
-    UNSHARE(arena, reader->metadata);
-    UNSHARE(arena, reader->metadata_kinds);
+    UNSHARE(arena, reader->stream.operands, MOST_FIELDS);
+    UNSHARE(arena, reader->pool, ROOM_FOR_A_BODY);
+    UNSHARE(arena, reader->stack, 1);
+    UNSHARE(arena, reader->types, 1);
+    UNSHARE(arena, reader->values, ROOM_FOR_A_BODY);
+    UNSHARE(arena, reader->metadata, ROOM_FOR_A_BODY);
+    UNSHARE(arena, reader->metadata_kinds, 1);
     const IrType *numbers = ir_import_types(&module->types, &opened->module->types);
     FOR_EACH (TypeEntry, entry, reader->types)
         entry->type = numbers[entry->type];

@@ -18,6 +18,7 @@ typedef struct Entry {
 typedef struct Linker {
     Arena *arena;
     Sources *sources;
+    IrTeam *team;
     IrTypes types; // lent to the module that is being read, so that all number types alike
     uint32_t *first_entries;
     VECTOR(Entry) entries;
@@ -122,7 +123,7 @@ static void open_source(Linker *linker, uint32_t index) {
     else if (is_bitcode(source->bytes))
         source->bitcode = bitcode_open(source->module, source->bytes);
     else
-        read_text_into(source->module, source->bytes);
+        read_text_into(source->module, source->bytes, linker->team);
     if (index >= linker->sources->input_count)
         source->exports = source->kept ? source->kept->exports : find_exports(source->module);
     take_types_back(linker);
@@ -428,10 +429,13 @@ static void lay_out_locations(Arena *arena, Sources *sources) {
     }
 }
 
-IrModule *link_sources(Arena *arena, Sources *sources) {
-    if (sources->count == 1 && !sources->pinned && !is_bitcode(sources->items->bytes))
-        return read_text(arena, sources->items->bytes);
-    Linker linker = {arena, sources, .first_entries = NEW_ARRAY(arena, uint32_t, sources->count),
+IrModule *link_sources(Arena *arena, Sources *sources, IrTeam *team) {
+    if (sources->count == 1 && !sources->pinned && !is_bitcode(sources->items->bytes)) {
+        IrModule *module = ir_create_module(arena);
+        read_text_into(module, sources->items->bytes, team);
+        return module;
+    }
+    Linker linker = {arena, sources, team, .first_entries = NEW_ARRAY(arena, uint32_t, sources->count),
                      .definitions = names_create(arena, 0)};
     ir_types_init(&linker.types, arena);
     lay_out_locations(arena, sources);

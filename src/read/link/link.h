@@ -26,7 +26,7 @@ typedef struct Sources {
 // A name means its first definition, in the order of the sources, but among the inputs a weak one
 // gives way to one that is not. What comes from a library becomes
 // internal, and what nothing needs is left out, unread if it is bitcode.
-IrModule *link_sources(Arena *arena, Sources *sources);
+IrModule *link_sources(Arena *arena, Sources *sources, IrTeam *team);
 
 // For link_sources. This one joins the inputs' flags and lists, such as llvm.used.
 void join_inputs(IrModule *module, Sources *sources);

@@ -2,7 +2,7 @@
 #include "read/read.h"
 #include "read/text/text.h"
 
-enum { MAX_SOURCE_SIZE_LOG2 = 30 };
+enum { MAX_SOURCE_SIZE_LOG2 = 30, BYTES_A_LINE = 64 };
 
 static void refuse_binary_formats(const Arena *arena, String source) {
     static const struct {
@@ -102,7 +102,7 @@ static void apply_symbol(Reader *reader, const Fixup *fixup) {
              type_name(reader, address->type));
 }
 
-static Reader *start_reader(IrModule *module, String source) {
+Reader *start_reader(IrModule *module, String source) {
     Arena *arena = module->arena;
     Reader *reader = NEW(arena, Reader);
     reader->arena = arena;
@@ -115,15 +115,7 @@ static Reader *start_reader(IrModule *module, String source) {
     return reader;
 }
 
-void read_text_into(IrModule *module, String source) {
-    Arena *arena = module->arena;
-    refuse_binary_formats(arena, source);
-    if (source.length >> MAX_SOURCE_SIZE_LOG2)
-        diag_fail(arena->diag, NO_LOCATION, "the input must be smaller than 1 GiB");
-    Reader *reader = start_reader(module, source);
-    while (!looking_at(reader, TOKEN_END))
-        read_entity(reader);
-    resolve_symbols(reader);
+void apply_fixups(Reader *reader) {
     FOR_EACH (Fixup, fixup, reader->fixups) {
         if (fixup->kind == FIX_SYMBOL)
             apply_symbol(reader, fixup);
@@ -132,14 +124,53 @@ void read_text_into(IrModule *module, String source) {
         else
             apply_metadata(reader, fixup);
     }
+    reader->fixups.count = 0;
+}
+
+static void read_module(IrModule *module, String source, IrTeam *team) {
+    Reader *reader = start_reader(module, source);
+    reader->defers_bodies = team != NULL;
+    while (!looking_at(reader, TOKEN_END))
+        read_entity(reader);
+    resolve_symbols(reader);
+    if (team)
+        read_deferred_bodies(reader, team);
+    apply_fixups(reader);
     apply_named_metadata(reader);
     resolve_lines(reader);
 }
 
+static bool try_on_threads(IrModule *module, String source, IrTeam *team) {
+    if (setjmp(module->arena->diag->escape))
+        return false;
+    read_module(module, source, team);
+    return true;
+}
+
+// If anything goes wrong on threads, one thread starts again. It finds the first error, or reads
+// a file whose functions don't end on lines of their own.
+static bool read_on_threads(IrModule *module, String source, IrTeam *team) {
+    Arena *arena = module->arena;
+    Diag *outer = arena->diag, own = {0};
+    arena->diag = team->scratch->diag = &own;
+    bool has_read = try_on_threads(module, source, team);
+    arena->diag = team->scratch->diag = outer;
+    if (!has_read)
+        *module = (IrModule){arena, module->types};
+    return has_read;
+}
+
+void read_text_into(IrModule *module, String source, IrTeam *team) {
+    refuse_binary_formats(module->arena, source);
+    if (source.length >> MAX_SOURCE_SIZE_LOG2)
+        diag_fail(module->arena->diag, NO_LOCATION, "the input must be smaller than 1 GiB");
+    if (!team || !ir_team_helps(team, source.length / BYTES_A_LINE) ||
+        !read_on_threads(module, source, team))
+        read_module(module, source, NULL);
+}
+
 IrModule *read_text(Arena *arena, String source) {
-    IrModule *module = NEW(arena, IrModule);
-    module->arena = arena;
-    ir_types_init(&module->types, arena);
-    read_text_into(module, source);
+    IrModule *module = ir_create_module(arena);
+    read_text_into(module, source, NULL);
     return module;
 }

@@ -82,3 +82,11 @@ NameEntry *names_find_slowly(Names *names, const Token *name) {
     }
     return &slot->entry;
 }
+
+Names names_copy(Arena *arena, const Names *names) {
+    Names copy = *names;
+    copy.arena = arena;
+    UNSHARE(arena, copy.numbered, 1);
+    copy.hashed = arena_copy(arena, names->hashed, names->hashed_capacity * sizeof(HashedName));
+    return copy;
+}

@@ -34,6 +34,7 @@ static inline void names_clear(Names *names) {
     names->hashed_count = 0;
 }
 
+Names names_copy(Arena *arena, const Names *names);
 uint32_t names_hash(String text);
 NameEntry *names_find_slowly(Names *names, const Token *name);
 

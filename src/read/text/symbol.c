@@ -71,7 +71,7 @@ static void read_param(Reader *reader, IrFunction *function) {
     PUSH(reader->arena, reader->params, param);
 }
 
-static void read_params(Reader *reader, IrFunction *function) {
+void read_params(Reader *reader, IrFunction *function) {
     reader->params.count = 0;
     expect(reader, '(');
     for (bool more = list_starts(reader, ')'); more; more = list_goes_on(reader, ')')) {
@@ -147,6 +147,7 @@ void read_function(Reader *reader) {
     IrFunction *function = symbol.function = NEW_UNSET(reader->arena, IrFunction, 1);
     *function = (IrFunction){reader->module, reader->arena, .convention = convention, result};
     begin_body(reader, function);
+    Location params = here(reader);
     read_params(reader, function);
     function->attributes = read_function_suffix(reader, &symbol, 0);
     function->symbol = add_symbol(reader, name, symbol);
@@ -154,7 +155,9 @@ void read_function(Reader *reader) {
         begin_lines(reader, symbol.location);
     while (symbol.is_defined && looking_at(reader, TOKEN_METADATA))
         read_function_attachment(reader);
-    if (symbol.is_defined)
+    if (symbol.is_defined && reader->defers_bodies)
+        defer_body(reader, params);
+    else if (symbol.is_defined)
         read_body(reader);
     end_body(reader);
 }

@@ -3,6 +3,7 @@
 #ifndef GFXC_READ_TEXT_TEXT_H
 #define GFXC_READ_TEXT_TEXT_H
 
+#include "ir/team.h"
 #include "read/annotations.h"
 #include "read/intrinsics/intrinsics.h"
 #include "read/text/names.h"
@@ -64,6 +65,17 @@ typedef struct LineUse {
     Reference node;    // at no location for a function that has none
 } LineUse;
 
+typedef VECTOR(LineUse) LineUses;
+
+// A body that is left for a thread to read.
+typedef struct DeferredBody {
+    IrFunction *function;
+    Location params, start;
+    const char *end;
+    LineUse own_line;
+    LineUses line_uses; // that one and those of its instructions
+} DeferredBody;
+
 // The classes of the !tbaa tags that were met last, since a few serve all accesses.
 typedef struct TypeClassCache {
     uint32_t tags[64]; // their numbers, plus one
@@ -106,8 +118,9 @@ typedef struct Reader {
     VECTOR(IrAttributes) groups;
     bool found_all_types;
     VECTOR(Fixup) fixups;
-    VECTOR(LineUse) line_uses;
-    bool has_lines;
+    LineUses line_uses;
+    bool has_lines, defers_bodies;
+    VECTOR(DeferredBody) deferred;
     TypeClassCache type_classes;
     Location module_flags, opencl_version, printf_formats; // of the named nodes
 } Reader;
@@ -293,7 +306,16 @@ void read_body(Reader *reader);
 void end_body(Reader *reader);
 bool skip_use_list_order(Reader *reader); // false if none is at hand
 
+// module.c
+Reader *start_reader(IrModule *module, String source);
+void apply_fixups(Reader *reader);
+
+// threads.c
+void defer_body(Reader *reader, Location params); // passes over the one at hand
+void read_deferred_bodies(Reader *reader, IrTeam *team);
+
 // symbol.c
+void read_params(Reader *reader, IrFunction *function);
 void read_function(Reader *reader);
 void read_variable(Reader *reader);
 void resolve_symbols(Reader *reader);
