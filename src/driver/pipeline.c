@@ -46,7 +46,8 @@ static void optimize(Compilation *compilation, IrFunction *function) {
     Arena *scratch = &compilation->scratch;
     for (unsigned axis = 0; axis < 3; axis++)
         function->workitem_counts[axis] = plan->max_workitem_id[axis] + 1;
-    simplify_variables(function, scratch);
+    if (!function->is_simplified)
+        simplify_variables(function, scratch);
     after_ir_pass(compilation, "simplify", function);
     lower_switches(function, scratch);
     lower_irreducible(function, scratch);

@@ -341,6 +341,7 @@ static bool may_be_incompatible(const Inliner *inliner, const IrFunction *functi
 static void simplify_function(IrFunction *function, Arena *scratch, uint32_t worker, void *context) {
     (void)worker, (void)context;
     simplify_variables(function, scratch);
+    function->is_simplified = true;
 }
 
 // Returns the functions that have changed.
