@@ -54,6 +54,13 @@ static inline bool flow_reaches(const Flow *flow, IrBlockId from, IrBlockId to) 
     return from <= to && to < flow->blocks[from].subtree_end;
 }
 
+static inline bool flow_has_loop(const Flow *flow) {
+    for (IrBlockId block = 0; block < flow->count; block++)
+        if (flow->blocks[block].loop_end)
+            return true;
+    return false;
+}
+
 static inline IrBlockId flow_outer_loop(const Flow *flow, IrBlockId header) {
     return flow->blocks[header - 1].loop;
 }

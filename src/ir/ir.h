@@ -531,7 +531,7 @@ static inline IrValue *ir_operands(const IrFunction *function, const IrInst *ins
 }
 
 // Of an instruction that is not pooled; 0 past its last. It takes no branch, so the hottest loops
-// look at all three this way, sooner than go round a number of times that is hard to predict.
+// look at a fixed number this way, sooner than run a number of times that is hard to predict.
 static inline IrValue ir_operand_or_0(const IrInst *inst, unsigned index) {
     return inst->args[index] & -(uint32_t)(index < inst->count);
 }
@@ -544,10 +544,12 @@ static inline void ir_map_operands(const IrFunction *function, IrInst *inst, con
             operands[i] = map[operands[i]];
         return;
     }
-    for (unsigned i = 0; i < IR_INLINE_OPERANDS; i++) {
+    for (unsigned i = 0; i < 2; i++) {
         IrValue operand = ir_operand_or_0(inst, i); // a constant's bits stay as they are
         inst->args[i] += map[operand] - operand;
     }
+    if (inst->count > 2)
+        inst->args[2] = map[inst->args[2]];
 }
 
 // The block that each of a phi's operands comes from. Each predecessor is there exactly once.

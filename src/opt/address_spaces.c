@@ -228,9 +228,9 @@ void infer_address_spaces(IrFunction *function, Arena *scratch) {
         const IrInst *inst = ir_inst(function, value);
         if (inst->type != flat_pointer)
             continue;
-        any = true;
         inference.spaces[value] =
             (uint8_t)(passes_pointer_on(inst) ? SPACE_UNKNOWN : space_of_source(function, inst));
+        any |= inference.spaces[value] != SPACE_FLAT && inference.spaces[value] != SPACE_UNKNOWN;
     }
     if (!any)
         return;

@@ -114,6 +114,7 @@ typedef struct Repair {
     IrVariables variables;
     uint32_t *variable_of; // of each old value that is used outside its run, plus one
     uint32_t *first_edge_use;
+    bool *has_use; // of each block: whether it reads a variable
     VECTOR(EdgeUse) edge_uses;
 } Repair;
 
@@ -122,14 +123,26 @@ static bool is_outside(const Cloner *cloner, IrValue value, IrBlockId user) {
     return region && region != cloner->regions.items[user];
 }
 
+static bool may_use_copied(const Cloner *cloner, const IrInst *inst) {
+    IrValue any = ir_is_pooled(inst);
+    for (unsigned i = 0; i < IR_INLINE_OPERANDS; i++) {
+        IrValue operand = ir_operand_or_0(inst, i);
+        any |= cloner->latest[operand < cloner->old_count ? operand : 0];
+    }
+    return any;
+}
+
 static void find_outside_uses(Repair *repair, IrValue user) {
     const IrFunction *function = repair->cloner->function;
     const IrInst *inst = ir_inst(function, user);
+    if (!may_use_copied(repair->cloner, inst))
+        return;
     for (uint32_t i = 0; i < inst->count; i++) {
         IrValue value = ir_operands(function, inst)[i];
         IrBlockId place = inst->op == IR_PHI ? ir_phi_blocks(function, inst)[i] : inst->block;
         if (!is_outside(repair->cloner, value, place))
             continue;
+        repair->has_use[place] = true;
         if (!repair->variable_of[value])
             repair->variable_of[value] =
                 ir_variable_create(&repair->variables, ir_type_of(function, value)) + 1;
@@ -186,13 +199,17 @@ void cloner_finish(Cloner *cloner) {
     IrFunction *function = cloner->function;
     Repair repair = {cloner, ir_variables_start(function, cloner->scratch),
                      NEW_ARRAY(cloner->scratch, uint32_t, cloner->old_count),
-                     NEW_ARRAY(cloner->scratch, uint32_t, function->blocks.count)};
+                     NEW_ARRAY(cloner->scratch, uint32_t, function->blocks.count),
+ NEW_ARRAY(cloner->scratch, bool, function->blocks.count)};
     for (IrBlockId block = 0; block < function->blocks.count; block++)
         IR_FOR_EACH_INST (value, function, block)
             find_outside_uses(&repair, value);
     if (!repair.variables.variables.count)
         return;
-    for (uint32_t i = 0; i < repair.variables.dominators.count; i++)
-        repair_block(&repair, repair.variables.order[i]);
+    for (uint32_t i = 0; i < repair.variables.dominators.count; i++) {
+        IrBlockId block = repair.variables.order[i];
+        if (repair.has_use[block] || cloner->regions.items[block])
+            repair_block(&repair, block);
+    }
     ir_variables_finish(&repair.variables);
 }

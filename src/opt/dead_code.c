@@ -53,8 +53,10 @@ static bool *find_live(const IrFunction *function, IrValue *work, Arena *scratch
             for (uint32_t i = 0; i < inst->count; i++)
                 mark_operand(&marker, &operands[i], operands[i]);
         } else {
-            for (unsigned i = 0; i < IR_INLINE_OPERANDS; i++)
-                mark_operand(&marker, &inst->args[i], ir_operand_or_0(inst, i));
+            mark_operand(&marker, &inst->args[0], ir_operand_or_0(inst, 0));
+            mark_operand(&marker, &inst->args[1], ir_operand_or_0(inst, 1));
+            if (inst->count > 2)
+                mark_operand(&marker, &inst->args[2], inst->args[2]);
         }
     }
     return marker.live;

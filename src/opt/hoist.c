@@ -152,6 +152,8 @@ static bool hoist(const Hoister *hoister, IrValue value, IrBlockId block) {
 
 void hoist_invariants(IrFunction *function, const Flow *flow, const ValueFacts *facts,
                       Arena *scratch) {
+    if (!flow_has_loop(flow))
+        return;
     Hoister hoister = {function,
                        flow,
                        facts,

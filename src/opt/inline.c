@@ -22,6 +22,7 @@ enum {
     LARGE_FRAME = 512,
     LEAST_BUDGET = 1 << 20,
     BUDGET_FOR_EACH = 16,
+    MOST_VALUES_RESERVED = 1 << 20, // a budget may run out before all the calls are inlined
     MOST_ROUNDS = 3 // after the first come the calls through pointers that have become known
 };
 
@@ -344,13 +345,31 @@ static void simplify_function(IrFunction *function, Arena *scratch, uint32_t wor
     function->is_simplified = true;
 }
 
+// An arena keeps what a vector outgrows, so the caller grows once, with some room to be simplified.
+// Returns whether there is anything to inline.
+static bool make_room(const Inliner *inliner, IrFunction *caller) {
+    uint64_t values = 0, blocks = 0;
+    FOR_EACH (const IrInst, inst, caller->insts) {
+        if (inst->op != IR_CALL || !wants(caller, inst, inliner))
+            continue;
+        const IrFunction *callee = function_at(caller, ir_operands(caller, inst)[0]);
+        values += callee->insts.count + 2;
+        blocks += callee->blocks.count + 1;
+    }
+    values = MIN(values, MOST_VALUES_RESERVED);
+    RESERVE(caller->arena, caller->insts, values ? values + (values + caller->insts.count) / 8 : 0);
+    RESERVE(caller->arena, caller->blocks, MIN(blocks, values));
+    return values != 0;
+}
+
 // Returns the functions that have changed.
 static IrFunctions inline_into(const Inliner *inliner, IrFunctions callers) {
     IrExpander expander = {IR_CALL, IR_CALL, wants, inline_call, inliner};
     IrFunctions changed = {0};
     for (uint32_t i = 0; i < callers.count; i++) {
         uint32_t before = callers.items[i]->insts.count;
-        ir_expand(callers.items[i], &expander, inliner->scratch);
+        if (make_room(inliner, callers.items[i]))
+            ir_expand(callers.items[i], &expander, inliner->scratch);
         arena_reset(inliner->scratch);
         if (callers.items[i]->insts.count != before)
             PUSH(inliner->module->arena, changed, callers.items[i]);

@@ -291,8 +291,22 @@ static bool steers_the_wave(const IrInst *inst) {
            (inst->op > IR_BEFORE_MACHINE_OPS && ir_op_has(inst->op, OP_WRITES));
 }
 
+// Whether any block's values would take so many registers if all were live at once.
+static bool may_take(const IrFunction *function, uint64_t vgprs) {
+    for (IrBlockId block = 0; block < function->blocks.count; block++) {
+        uint64_t words = 0;
+        IR_FOR_EACH_INST (value, function, block)
+            words += divide_up(ir_type(function, ir_type_of(function, value))->size, 4);
+        if (words >= vgprs)
+            return true;
+    }
+    return false;
+}
+
 void reorder_blocks(IrFunction *function, const Flow *flow, const ValueFacts *facts, unsigned vgprs,
                     Arena *scratch) {
+    if (!may_take(function, vgprs + LEAST_ROOM))
+        return;
     Orderer orderer = {function, scratch, NEW_ARRAY(scratch, Node, function->insts.count)};
     count_values(&orderer, flow, facts);
     for (IrBlockId block = 0; block < flow->count; block++) {
