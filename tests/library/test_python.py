@@ -151,6 +151,31 @@ class Run(unittest.TestCase):
             emulator.run(out, gfxc.Lds(4), None, grid=1, block=1)
             self.assertEqual(out[0], expected)
 
+    def test_a_context_keeps_libraries_by_their_bytes(self):
+        def library(step):
+            text = f"""%pair = type {{ i16, [3 x <3 x float>], i32 }}
+            @table = internal addrspace(4) constant %pair {{ i16 1, [3 x <3 x float>] poison, i32 {step} }}
+            define i32 @unused(<5 x i7> %x) {{ ret i32 0 }}
+            define i32 @next(i32 %x) {{
+              %whole = load %pair, ptr addrspace(4) @table
+              %step = extractvalue %pair %whole, 2
+              %y = add i32 %x, %step
+              ret i32 %y
+            }}"""
+            return subprocess.check_output(["llvm-as-22"], input=text.encode())
+
+        # Its own types take the numbers that the library's had when it was opened.
+        other_types = "define void @other(<7 x half> %x, {i8, i64} %y) { ret void }" + COUNTER
+        self.assertEqual(len(library(5)), len(library(6)))
+        for step, source in (5, COUNTER), (6, COUNTER), (5, other_types), (6, COUNTER):
+            code = gfxc.compile(source, "gfx942", link=[library(step)])
+            out = np.zeros(1, np.int32)
+            gfxc.Emulator(code).run(out, gfxc.Lds(4), None, grid=1, block=1)
+            self.assertEqual(out[0], step)
+        for _ in range(2):
+            with self.assertRaisesRegex(gfxc.CompileError, "the bitcode is malformed"):
+                gfxc.compile(COUNTER, "gfx942", link=[library(5)[:200]])
+
     def test_a_tuple_is_a_struct(self):
         ir = """define amdgpu_kernel void @k({i16, ptr addrspace(1)} %job) {
           %value = extractvalue {i16, ptr addrspace(1)} %job, 0

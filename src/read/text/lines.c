@@ -62,10 +62,25 @@ static void note_field(Fields *fields, const char *start, const char *colon) {
         fields->values[field] = value;
 }
 
+// Takes the text that comes before a field's value, and then the value's digits.
+static bool take_field(const char **at, const char *before, const char **value) {
+    if (strncmp(*at, before, strlen(before)) != 0)
+        return false;
+    *value = *at += strlen(before);
+    while (**at >= '0' && **at <= '9')
+        ++*at;
+    return true;
+}
+
 // Of the node such as !DIFile(...) that is spelt here. Its tokens are many, and of kinds that IR
 // has nowhere else, so the lexer is no use.
 static Fields read_fields(const Lexer *lexer, const char *start) {
     Fields fields = {0};
+    const char *next = start; // most are locations, as LLVM spells them
+    if (start && take_field(&next, "!DILocation(line: ", &fields.values[FIELD_LINE]) &&
+        take_field(&next, ", column: ", &fields.values[FIELD_COLUMN]) &&
+        take_field(&next, ", scope: ", &fields.values[FIELD_SCOPE]))
+        return fields;
     int depth = 0;
     for (const char *at = start; at && at < lexer->last; at++) {
         Chunk chunk = chunk_at(lexer, at);

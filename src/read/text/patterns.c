@@ -9,7 +9,6 @@
 enum {
     MOST_CHILDREN = 8, // the newest come first
     MOST_EDGES = 1 << 17,    // then the trie starts afresh
-    MOST_CHUNKS_HASHED = 12,
     BYTES_A_ROOT = 256,
     FEWEST_ROOT_BITS = 5,
     MOST_ROOT_BITS = 12
@@ -29,18 +28,7 @@ void clear_patterns(Reader *reader) {
 // Hashes the line up to its first operand, or nearly. In a getelementptr the first name may be a
 // type's.
 static uint32_t root_for(const Reader *reader, const char *at) {
-    static const Chunk places = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    signed char stop = *at == 'g' ? ',' : '%';
-    Chunk mixed = {0};
-    for (unsigned i = 0, length = CHUNK_SIZE; length == CHUNK_SIZE && i < MOST_CHUNKS_HASHED; i++) {
-        Chunk chunk = chunk_at(&reader->lexer, at + i * CHUNK_SIZE);
-        length = chunk_first((chunk == stop) | (chunk == '!') | (chunk == '\n'));
-        mixed ^= chunk & (places < (signed char)length);
-    }
-    uint64_t halves[2];
-    memcpy(halves, &mixed, sizeof halves);
-    uint64_t hash = (halves[0] * 0xd6e8feb86659fd93 + halves[1]) * 0x9e3779b97f4a7c15;
-    return (uint32_t)(hash >> (64 - reader->patterns.root_bits));
+    return hash_up_to(&reader->lexer, at, *at == 'g' ? ',' : '%', reader->patterns.root_bits);
 }
 
 // 0 unless the value of this number is defined, and has the type.
@@ -93,7 +81,7 @@ static const char *fill_with_tokens(Reader *reader, Hole hole, const char *at, u
     }
     if (hole.kind != HOLE_VALUE || !starts_constant(&lexer->token))
         return NULL;
-    *content = read_constant(reader, hole.detail);
+    *content = read_constant_operand(reader, hole.detail);
     return lexer->previous_end;
 }
 

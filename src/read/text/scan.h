@@ -49,6 +49,21 @@ static inline Chunk chunk_marks(Chunk chunk) {
            (chunk == ';');
 }
 
+// A hash of so many bits, of the text up to a character, to any metadata or to the line's end.
+static inline uint32_t hash_up_to(const Lexer *lexer, const char *at, signed char stop, unsigned bits) {
+    enum { MOST_CHUNKS = 12 };
+    static const Chunk places = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    Chunk mixed = {0};
+    for (unsigned i = 0, length = CHUNK_SIZE; length == CHUNK_SIZE && i < MOST_CHUNKS; i++) {
+        Chunk chunk = chunk_at(lexer, at + i * CHUNK_SIZE);
+        length = chunk_first((chunk == stop) | (chunk == '!') | (chunk == '\n'));
+        mixed ^= chunk & (places < (signed char)length);
+    }
+    uint64_t halves[2];
+    memcpy(halves, &mixed, sizeof halves);
+    return (uint32_t)((halves[0] * 0xd6e8feb86659fd93 + halves[1]) * 0x9e3779b97f4a7c15 >> (64 - bits));
+}
+
 // Whether the text at `at` repeats so many bytes from an earlier place in the source.
 static inline bool repeats_text(const Lexer *lexer, const char *at, uint32_t earlier,
                                 uint32_t length) {

@@ -82,10 +82,20 @@ typedef struct TypeClassCache {
     uint16_t classes[64];
 } TypeClassCache;
 
+// A float or a vector that a function has spelt out.
+typedef struct KnownConstant {
+    uint32_t offset, length; // with the character after it
+    uint32_t generation;     // of the function's names
+    IrValue value;
+} KnownConstant;
+
+enum { KNOWN_CONSTANT_BITS = 7 };
+
 // The function at hand. The vectors are used again for the next one.
 typedef struct Body {
     Names locals; // a meaning is twice a value, or twice a label's index plus one
     uint64_t next_number;
+    KnownConstant constants[1 << KNOWN_CONSTANT_BITS];
     VECTOR(Label) labels;
     IndexVector placeholders; // IR_NOTHING values, whose aux becomes their definition
     IndexVector unfinished;   // instructions that may name a placeholder or a label
@@ -224,7 +234,7 @@ void read_type_definition(Reader *reader);
 
 // value.c
 IrValue read_value(Reader *reader, IrType type);
-IrValue read_constant(Reader *reader, IrType type);
+IrValue read_constant_operand(Reader *reader, IrType type);
 uint32_t read_label(Reader *reader);
 IrValue read_operand(Reader *reader); // a type and a value
 uint32_t take_global_name(Reader *reader);

@@ -1,5 +1,6 @@
 // Operands: names and constants.
 #include "read/text/numbers.h"
+#include "read/text/scan.h"
 #include "read/text/text.h"
 
 uint32_t take_global_name(Reader *reader) {
@@ -124,7 +125,7 @@ static IrValue read_compound(Reader *reader, IrType type) {
     return value;
 }
 
-IrValue read_constant(Reader *reader, IrType type) {
+static IrValue read_constant(Reader *reader, IrType type) {
     Emitter *emitter = &reader->emitter;
     const Token *token = token_of(reader);
     unsigned kind = type_info(reader, type)->kind, payload = token->payload;
@@ -159,6 +160,27 @@ IrValue read_constant(Reader *reader, IrType type) {
     return value;
 }
 
+// Floats and vectors are slow to read, and a function spells the same few again and again.
+IrValue read_constant_operand(Reader *reader, IrType type) {
+    Lexer *lexer = &reader->lexer;
+    unsigned kind = lexer->token.kind;
+    if (kind != TOKEN_NUMBER && kind != '<' && kind != TOKEN_SPLAT)
+        return read_constant(reader, type);
+    const char *start = lexer_text_at(lexer, here(reader));
+    signed char stop = kind == '<' ? '>' : kind == TOKEN_SPLAT ? ')' : ',';
+    KnownConstant *known = &reader->body.constants[hash_up_to(lexer, start, stop, KNOWN_CONSTANT_BITS)];
+    uint32_t generation = reader->body.locals.generation;
+    if (known->generation == generation && emit_type_of(&reader->emitter, known->value) == type &&
+        repeats_text(lexer, start, known->offset, known->length)) {
+        lexer_seek(lexer, here(reader) + known->length - 1);
+        return known->value;
+    }
+    IrValue value = read_constant(reader, type);
+    if (ir_op_has(ir_inst(reader->emitter.function, value)->op, OP_CONSTANT))
+        *known = (KnownConstant){(uint32_t)(start - lexer->source), (uint32_t)(lexer->previous_end + 1 - start), generation, value};
+    return value;
+}
+
 IrValue read_value(Reader *reader, IrType type) {
     bool is_local = looking_at(reader, TOKEN_LOCAL);
     if (reader->emitter.in_constant) {
@@ -170,7 +192,7 @@ IrValue read_value(Reader *reader, IrType type) {
     IrValue value;
     if (take_matched_operand(reader, &value))
         return value;
-    value = is_local ? use_local(reader, type) : read_constant(reader, type);
+    value = is_local ? use_local(reader, type) : read_constant_operand(reader, type);
     if (is_local)
         next(reader);
     note_hole(reader, (Hole){HOLE_VALUE, .detail = type}, start);
