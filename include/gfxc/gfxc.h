@@ -88,8 +88,8 @@ GFXC_API const char *gfxc_options_error(const GfxcOptions *options);
 // Contexts
 
 // Keeps up to 256 MB that compilations have freed, for later ones, which then take about a third
-// less time. Also keeps the first 32 MB of bitcode libraries open, each with a copy of its bytes. Any
-// number of threads may compile with one context at once.
+// less time. Also keeps the first 32 MB of bitcode libraries open, each with a copy of its bytes.
+// Any number of threads may compile with one context at once.
 typedef struct GfxcContext GfxcContext;
 
 GFXC_API GfxcContext *gfxc_context_create(void); // null if memory ran out

@@ -70,8 +70,8 @@ static IndexVector find_accesses(const IrFunction *kernel, const Flow *flow, Are
 
 // By the accesses from `first` on that come before the block `end`. `anywhere` is all that the
 // kernel writes.
-static Objects written_in(const IrFunction *kernel, const Flow *flow, IndexVector accesses, uint32_t first,
-                          IrBlockId end, Objects anywhere) {
+static Objects written_in(const IrFunction *kernel, const Flow *flow, IndexVector accesses,
+                          uint32_t first, IrBlockId end, Objects anywhere) {
     Objects written = 0;
     for (uint32_t i = first; i < accesses.count; i++) {
         const IrInst *inst = ir_inst(kernel, accesses.items[i]);
@@ -90,8 +90,10 @@ bool *find_unclobbered_loads(const IrFunction *kernel, const Flow *flow, Arena *
     Objects anywhere = written_in(kernel, flow, accesses, 0, flow->count, 0);
     for (uint32_t block = 0, next = 0; block < flow->count; block++) {
         if (flow->blocks[block].loop_end && flow->blocks[block].loop_depth == 1)
-            written |= written_in(kernel, flow, accesses, next, flow->blocks[block].loop_end, anywhere);
-        for (; next < accesses.count && ir_inst(kernel, accesses.items[next])->block == block; next++) {
+            written |=
+                written_in(kernel, flow, accesses, next, flow->blocks[block].loop_end, anywhere);
+        for (; next < accesses.count && ir_inst(kernel, accesses.items[next])->block == block;
+             next++) {
             IrValue value = accesses.items[next];
             const IrInst *inst = ir_inst(kernel, value);
             if (inst->op == IR_LOAD && inst->access.space == SPACE_GLOBAL) {

@@ -352,7 +352,8 @@ static GfxcStatus compile(const GfxcOptions *options, const char *name, const vo
                                .legal.diag = &job.diag}};
     job.module_arena.pool = job.function_arena.pool = options->pool;
     job.compilation.scratch.pool = job.compilation.legal.pool = options->pool;
-    job.team = (IrTeam){MAX(options->threads, 1), &job.module_arena, &job.compilation.scratch, &job.place};
+    job.team =
+        (IrTeam){MAX(options->threads, 1), &job.module_arena, &job.compilation.scratch, &job.place};
     fenv_t callers; // constants are read and folded with the host's arithmetic
     fegetenv(&callers);
     fesetenv(FE_DFL_ENV);

@@ -16,8 +16,8 @@ static Vertex new_vertex(const IrFunction *function, IrBlockId block, uint32_t p
     return (Vertex){block, parent, parent, parent, 0, ir_block(function, block)->succs.count};
 }
 
-// Fills the order from the end of its table. Successors are searched last to first, so that the reverse
-// postorder has the first successor first.
+// Fills the order from the end of its table. Successors are searched last to first, so that the
+// reverse postorder has the first successor first.
 static void search(const IrFunction *function, Vertex *vertices, uint32_t *number,
                    IrDominators *result) {
     uint32_t count = 1;
@@ -108,7 +108,8 @@ static IrDominators order_blocks(const IrFunction *function, Vertex *vertices, u
 
 IrDominators ir_reverse_postorder(const IrFunction *function, Arena *arena) {
     uint32_t count = function->blocks.count;
-    return order_blocks(function, NEW_UNSET(arena, Vertex, count), ir_new_block_table(arena, count), arena);
+    return order_blocks(function, NEW_UNSET(arena, Vertex, count), ir_new_block_table(arena, count),
+                        arena);
 }
 
 IrDominators ir_dominators(const IrFunction *function, Arena *arena) {

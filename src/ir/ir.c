@@ -112,7 +112,6 @@ void ir_insert(IrFunction *function, IrBlockId block, IrValue after, IrValue val
         list->last = value;
 }
 
-
 void ir_replace(IrFunction *function, IrValue value, IrValue replacement) {
     IrInst *inst = ir_inst(function, value);
     inst->op = IR_COPY;

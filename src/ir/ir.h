@@ -362,7 +362,7 @@ typedef struct IrFunction {
     bool loads_to_lds;      // its own body, as it was read, loads from memory straight to LDS
     bool redeclares_scopes; // a scope may hold for just one turn of a loop
     bool is_variadic;       // its last parameter is the address of the extra arguments
-    bool is_simplified; // by the inliner, so that the optimiser need not start with that
+    bool is_simplified;     // by the inliner, so that the optimiser need not start with that
     bool is_legal;          // its instructions are those of legal.h
 } IrFunction;
 

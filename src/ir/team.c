@@ -26,7 +26,7 @@ struct IrWorker {
     Diag diag;
     Arena arena, scratch;
     IrModule module;
-    uint32_t task; // the one in hand; afterwards the one that failed, if any
+    uint32_t task;             // the one in hand; afterwards the one that failed, if any
     const IrType *new_numbers; // of its types, if it added any
 };
 
@@ -124,8 +124,9 @@ void ir_team_run_threads(IrTeam *team, IrFunctions functions, IrTask *task, void
         return;
     if (!team->workers)
         team->workers = NEW_ARRAY(team->arena, IrWorker, team->size);
-    Run run = {functions, functions.items[0]->module, task, context, 0,
-               NEW_UNSET(team->scratch, uint32_t, functions.count)};
+    Run run = {functions, functions.items[0]->module,
+               task,      context,
+               0,         NEW_UNSET(team->scratch, uint32_t, functions.count)};
     uint32_t count = MIN(team->size, functions.count), started = 1;
     for (uint32_t i = 0; i < count; i++)
         equip(team, i, &run);

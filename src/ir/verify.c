@@ -114,7 +114,8 @@ static void check_block(const Verifier *verifier, IrBlockId block, Arena *scratc
     const IrFunction *function = verifier->function;
     bool among_phis = true;
     // A block that can't be reached shares one index with the others like it.
-    Span span = {verifier->dominators.tree_index[block], MAX(verifier->dominators.tree_size[block], 1)};
+    Span span = {verifier->dominators.tree_index[block],
+                 MAX(verifier->dominators.tree_size[block], 1)};
     check_successors(verifier, ir_block(function, block));
     IR_FOR_EACH_INST (value, function, block) {
         const IrInst *inst = ir_inst(function, value);

@@ -200,7 +200,7 @@ void cloner_finish(Cloner *cloner) {
     Repair repair = {cloner, ir_variables_start(function, cloner->scratch),
                      NEW_ARRAY(cloner->scratch, uint32_t, cloner->old_count),
                      NEW_ARRAY(cloner->scratch, uint32_t, function->blocks.count),
- NEW_ARRAY(cloner->scratch, bool, function->blocks.count)};
+                     NEW_ARRAY(cloner->scratch, bool, function->blocks.count)};
     for (IrBlockId block = 0; block < function->blocks.count; block++)
         IR_FOR_EACH_INST (value, function, block)
             find_outside_uses(&repair, value);

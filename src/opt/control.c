@@ -12,8 +12,8 @@ enum { LARGEST_ARM = 6, MOST_SELECTS = 8, WIDEST_JOIN = 32 };
 typedef struct Graph {
     IrFunction *function;
     IrDominators dominators; // only their order
-    uint32_t *entries; // how many blocks lead to each
-    IrBlockId *owner;  // the block that each has become part of, or a step towards it
+    uint32_t *entries;       // how many blocks lead to each
+    IrBlockId *owner;        // the block that each has become part of, or a step towards it
 } Graph;
 
 static IrBlockId owner_of(const Graph *graph, IrBlockId block) {
@@ -159,9 +159,9 @@ static bool absorb_arm(Graph *graph, IrBlockId block, unsigned side) {
         return false;
     IndexVector onward = ir_block(function, arm)->succs;
     bool is_diamond = onward.items[0] != other && LAST(onward) != other;
-    if (is_diamond && (onward.count != 1 || !is_arm(graph, other) ||
-                       terminator_of(graph, other)->op != IR_JUMP ||
-                       ir_block(function, other)->succs.items[0] != onward.items[0]))
+    if (is_diamond &&
+        (onward.count != 1 || !is_arm(graph, other) || terminator_of(graph, other)->op != IR_JUMP ||
+         ir_block(function, other)->succs.items[0] != onward.items[0]))
         return false;
     IrBlockId join = is_diamond ? onward.items[0] : other;
     from[side] = arm;
@@ -241,8 +241,8 @@ void simplify_control(IrFunction *function, Arena *scratch) {
     uint32_t count = function->blocks.count;
     if (count == 1)
         return;
-    Graph graph = {function, ir_reverse_postorder(function, scratch), NEW_ARRAY(scratch, uint32_t, count),
-                   NEW_UNSET(scratch, IrBlockId, count)};
+    Graph graph = {function, ir_reverse_postorder(function, scratch),
+                   NEW_ARRAY(scratch, uint32_t, count), NEW_UNSET(scratch, IrBlockId, count)};
     for (IrBlockId block = 0; block < count; block++)
         graph.owner[block] = block;
     if (count_entries(&graph, scratch))

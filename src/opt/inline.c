@@ -291,7 +291,6 @@ static IrValue inline_call(IrCursor *at, IrInst call, const void *context) {
     return result;
 }
 
-
 // Returns whether the body can stand in a caller: it doesn't call itself or jump to another
 // function, and its allocas can go to the entry.
 static bool measure(const IrFunction *function, Callee *facts) {
@@ -339,7 +338,8 @@ static bool may_be_incompatible(const Inliner *inliner, const IrFunction *functi
     return false;
 }
 
-static void simplify_function(IrFunction *function, Arena *scratch, uint32_t worker, void *context) {
+static void simplify_function(IrFunction *function, Arena *scratch, uint32_t worker,
+                              void *context) {
     (void)worker, (void)context;
     simplify_variables(function, scratch);
     function->is_simplified = true;
@@ -407,7 +407,6 @@ static void survey(Inliner *inliner, const IrFunction *function) {
     count_calls(inliner, function);
 }
 
-
 void internalize_functions(IrModule *module) {
     FOR_EACH (IrSymbol, symbol, module->symbols)
         if (ir_has_body(symbol) && !ir_is_entry(symbol->function))
@@ -418,8 +417,15 @@ void inline_calls(IrModule *module, const PlanOptions *options, bool whatever_th
                   IrTeam *team) {
     Budgets budgets = {LEAST_BUDGET, LEAST_BUDGET};
     Compatible compatible = {.count = 0};
-    Inliner inliner = {module, options, team, team->scratch, NEW_ARRAY(module->arena, Callee, module->symbols.count),
-                       &budgets, &compatible, true, whatever_the_cost};
+    Inliner inliner = {module,
+                       options,
+                       team,
+                       team->scratch,
+                       NEW_ARRAY(module->arena, Callee, module->symbols.count),
+                       &budgets,
+                       &compatible,
+                       true,
+                       whatever_the_cost};
     FOR_EACH (const IrSymbol, symbol, module->symbols)
         if (ir_has_body(symbol))
             survey(&inliner, symbol->function);

@@ -45,7 +45,9 @@ IrType emit_type_like(Emitter *emitter, IrType shape, IrType element) {
 static IrValue emit_shared(Emitter *emitter, IrOp op, IrType type, uint64_t bits) {
     IrFunction *function = emitter->function;
     // The numbers of other types depend on the threads, and must not decide what is shared.
-    uint64_t tag = type < IR_FIXED_TYPE_COUNT ? type : info_of(emitter, type)->size + IR_FIXED_TYPE_COUNT + info_of(emitter, type)->bits;
+    uint64_t tag = type < IR_FIXED_TYPE_COUNT ? type
+                                              : info_of(emitter, type)->size + IR_FIXED_TYPE_COUNT +
+                                                    info_of(emitter, type)->bits;
     uint64_t hash = (bits + (tag << 24) + ((uint64_t)op << 48)) * 0x9e3779b97f4a7c15;
     IrValue *slot = &emitter->constants[hash >> (64 - SHARED_CONSTANT_BITS)];
     if (*slot < function->insts.count) {

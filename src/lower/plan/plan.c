@@ -134,7 +134,8 @@ static uint16_t construct_of(IrOp op) {
 static bool is_harmless(const IrFunction *function, const IrInst *inst) {
     if (inst->op >= IR_UDIV && inst->op <= IR_SREM)
         return ir_type(function, inst->type)->element != IR_I64;
-    return inst->op == IR_ALLOCA && !inst->block && ir_inst(function, inst->args[0])->op == IR_CONST;
+    return inst->op == IR_ALLOCA && !inst->block &&
+           ir_inst(function, inst->args[0])->op == IR_CONST;
 }
 
 static void survey_call(Survey *survey, FunctionPlan *caller, const IrInst *call) {

@@ -192,7 +192,8 @@ static const Abbreviation *find_abbreviation(const Bitstream *stream, const BitB
 }
 
 // The code comes first among the stream's operands.
-static inline void read_record(Bitstream *stream, const BitBlock *block, uint64_t number, BitRecord *record) {
+static inline void read_record(Bitstream *stream, const BitBlock *block, uint64_t number,
+                               BitRecord *record) {
     record->blob = (String){0};
     if (number == UNABBREVIATED) {
         stream->operands.items[0] = read_vbr(stream, 6);

@@ -140,8 +140,8 @@ void declare_symbol(Bitcode *reader, const BitEntry *found) {
 
 // Those after the name. They are good until the next record is read.
 static Fields symbol_fields(Bitcode *reader, uint32_t index) {
-    BitRecord record =
-        bitstream_record_at(&reader->stream, &reader->module_block, reader->symbols.items[index].record);
+    BitRecord record = bitstream_record_at(&reader->stream, &reader->module_block,
+                                           reader->symbols.items[index].record);
     Fields fields = fields_of(&record);
     spend(reader, fields.left);
     take(reader, &fields);
@@ -203,7 +203,8 @@ static void load_function(Bitcode *reader, IrSymbol *symbol, uint32_t index) {
     }
     const SymbolEntry *entry = &reader->symbols.items[index];
     if (symbol->is_defined)
-        read_function_body(reader, (BitBlock){BLOCK_FUNCTION, entry->body_width, entry->body_start, entry->body_end});
+        read_function_body(reader, (BitBlock){BLOCK_FUNCTION, entry->body_width, entry->body_start,
+                                              entry->body_end});
 }
 
 static void load_variable(Bitcode *reader, IrSymbol *symbol, Fields fields) {
@@ -257,7 +258,8 @@ const IrSymbol *bitcode_symbol_at(const Bitcode *reader, Location location) {
     for (uint32_t i = 0; i < reader->symbols.count; i++) {
         const SymbolEntry *entry = &reader->symbols.items[i];
         if (reader->module->symbols.items[i].location == location ||
-            (entry->body_end && location >= bitstream_location(&reader->stream, entry->body_start) &&
+            (entry->body_end &&
+             location >= bitstream_location(&reader->stream, entry->body_start) &&
              location <= bitstream_location(&reader->stream, entry->body_end)))
             return &reader->module->symbols.items[i];
     }

@@ -181,7 +181,8 @@ static uint32_t length_without_suffixes(String name) {
 // An operation's own spelling, with "llvm.", or one of `spellings`.
 static Intrinsic intrinsic_spelt(String name) {
     // A byte for each operation, so that memchr finds the few that a name may be.
-#define DIGEST(text, length) (char)((text)[(length) / 2] * 37 + (text)[(length) - 1] * 11 + (length))
+#define DIGEST(text, length)                                                                       \
+    (char)((text)[(length) / 2] * 37 + (text)[(length) - 1] * 11 + (length))
     static const char digests[] = {
 #define IR_OP(name, spelling, ...) DIGEST(spelling, sizeof(spelling) - 1),
 #include "ir/ops.def"
@@ -193,7 +194,8 @@ static Intrinsic intrinsic_spelt(String name) {
         if (at - digests != IR_REDUCE && string_is(name, ir_op_spelling((IrOp)(at - digests))))
             return (Intrinsic)(at - digests);
     string_take(&name, "llvm.");
-    for (uint32_t i = 0; name.length && name.length < sizeof spellings->name && i < COUNT_OF(spellings); i++)
+    for (uint32_t i = 0;
+         name.length && name.length < sizeof spellings->name && i < COUNT_OF(spellings); i++)
         if (spellings[i].name[name.length - 1] == name.data[name.length - 1] &&
             string_is(name, spellings[i].name))
             return IR_OP_COUNT + i;

@@ -22,7 +22,7 @@ typedef struct Linker {
     IrTypes types; // lent to the module that is being read, so that all number types alike
     uint32_t *first_entries;
     VECTOR(Entry) entries;
-    Names definitions; // the inputs', and names that were sought; a meaning is an entry, plus one
+    Names definitions;  // the inputs', and names that were sought; a meaning is an entry, plus one
     IndexVector needed; // entries
 } Linker;
 
@@ -65,7 +65,8 @@ static bool is_wanting(const Linker *linker, uint32_t meaning) {
 static uint32_t *find_definition(Linker *linker, String name) {
     const Sources *sources = linker->sources;
     uint32_t *meaning = find_name(&linker->definitions, name);
-    for (uint32_t i = sources->input_count; i < sources->count && is_wanting(linker, *meaning); i++) {
+    for (uint32_t i = sources->input_count; i < sources->count && is_wanting(linker, *meaning);
+         i++) {
         uint32_t found = export_named(sources->items[i].module, sources->items[i].exports, name);
         *meaning = found ? linker->first_entries[i] + found : *meaning;
     }
@@ -261,7 +262,8 @@ static bool is_entry_point(const Linker *linker, uint32_t entry) {
 
 // What an object names must stay, though no IR uses it.
 static void pin_symbols(Linker *linker) {
-    for (uint32_t entry = 0; entry < linker->entries.count && !is_from_library(linker, entry); entry++) {
+    for (uint32_t entry = 0; entry < linker->entries.count && !is_from_library(linker, entry);
+         entry++) {
         IrSymbol *symbol = symbol_of(linker, entry);
         if (!symbol->is_defined || is_local(symbol) ||
             !string_map_get(linker->sources->pinned, symbol->name))
@@ -435,7 +437,8 @@ IrModule *link_sources(Arena *arena, Sources *sources, IrTeam *team) {
         read_text_into(module, sources->items->bytes, team);
         return module;
     }
-    Linker linker = {arena, sources, team, .first_entries = NEW_ARRAY(arena, uint32_t, sources->count),
+    Linker linker = {arena, sources, team,
+                     .first_entries = NEW_ARRAY(arena, uint32_t, sources->count),
                      .definitions = names_create(arena, 0)};
     ir_types_init(&linker.types, arena);
     lay_out_locations(arena, sources);

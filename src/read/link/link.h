@@ -9,10 +9,10 @@
 typedef struct Source {
     const char *name;
     String bytes;
-    Location base;    // what is added to its own locations
-    IrModule *module; // as it was read
-    Bitcode *bitcode; // null for text
-    Exports exports; // of a library
+    Location base;           // what is added to its own locations
+    IrModule *module;        // as it was read
+    Bitcode *bitcode;        // null for text
+    Exports exports;         // of a library
     const OpenLibrary *kept; // the same library, if it is open already
 } Source;
 

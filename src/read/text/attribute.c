@@ -219,9 +219,9 @@ void apply_attribute_group(Reader *reader, const Fixup *fixup) {
     IrFunction *function = fixup->function;
     if (fixup->number == NOT_DEFINED)
         lexer_seek(&reader->lexer, fixup->location);
-    uint32_t meaning = *(fixup->number == NOT_DEFINED
-                             ? names_find(&reader->group_names, token_of(reader))
-                             : names_find_number(&reader->group_names, fixup->number));
+    uint32_t meaning =
+        *(fixup->number == NOT_DEFINED ? names_find(&reader->group_names, token_of(reader))
+                                       : names_find_number(&reader->group_names, fixup->number));
     if (!meaning)
         return;
     IrAttributes group = reader->groups.items[meaning - 1];

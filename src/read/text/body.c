@@ -169,7 +169,8 @@ static void attach_references(Reader *reader, const Form *form, IrValue value) {
     const Patterns *patterns = &reader->patterns;
     for (uint32_t i = form->operand_count; i < patterns->hole_count; i++) {
         const FilledHole *filled = &patterns->holes[i];
-        Reference reference = {lexer_location(&reader->lexer, filled->start), patterns->contents[i]};
+        Reference reference = {lexer_location(&reader->lexer, filled->start),
+                               patterns->contents[i]};
         String name = {reader->lexer.source + filled->hole.detail, filled->hole.name_length};
         if (filled->hole.kind == HOLE_GROUP)
             add_numbered_fixup(reader, FIX_ATTRIBUTES, value, reference);

@@ -28,9 +28,9 @@ static IrValue emit_call(Reader *reader, const Form *form, const IrValue *operan
         PUSH(reader->arena, function->calls, form->call->call);
     } else {
         const GlobalName *callee = &reader->globals.items[form->aux];
-        IntrinsicCall call = {callee->intrinsic,       callee->name, form->type,
-                              form->flags,             operands,     form->call->call.params,
-                              count,                   form->call->call.text};
+        IntrinsicCall call = {
+            callee->intrinsic,       callee->name, form->type,           form->flags, operands,
+            form->call->call.params, count,        form->call->call.text};
         value = call.intrinsic == UNKNOWN_INTRINSIC
                     ? emit_unknown_intrinsic(emitter, call.name, call.type)
                     : emit_intrinsic(emitter, &call);
@@ -64,7 +64,8 @@ IrValue emit_form(Reader *reader, const Form *form, const uint32_t *operands) {
     case FORM_BRANCH: return emit_branch(reader, operands, count);
     case FORM_INTRINSIC:
     case FORM_CALL: return emit_call(reader, form, operands, count);
-    default: return emit_with(emitter, form->op, form->flags, form->aux, form->type, operands, count);
+    default:
+        return emit_with(emitter, form->op, form->flags, form->aux, form->type, operands, count);
     }
 }
 

@@ -46,7 +46,6 @@ static bool is_digit(char character) {
     return (unsigned)(character - '0') < 10;
 }
 
-
 static const char *find(const Lexer *lexer, const char *from, char wanted) {
     return memchr(from, wanted, (size_t)(lexer->last + 1 - from));
 }

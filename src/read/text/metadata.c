@@ -86,8 +86,9 @@ void attach_node(Reader *reader, IrValue value, String name, Reference node) {
     else if ((op == IR_JUMP || op == IR_BRANCH) && string_is(name, "llvm.loop"))
         add_numbered_fixup(reader, FIX_LOOP, value, node);
     else if (is_scope_list(name) && ir_lds_pointer(reader->emitter.function, inst))
-        add_numbered_fixup(
-            reader, string_is(name, "noalias") ? FIX_EXCLUDED_SCOPES : FIX_ALIAS_SCOPES, value, node);
+        add_numbered_fixup(reader,
+                           string_is(name, "noalias") ? FIX_EXCLUDED_SCOPES : FIX_ALIAS_SCOPES,
+                           value, node);
     else if (string_is(name, "range") && !ir_op_has(op, OP_FLOATING))
         add_numbered_fixup(reader, FIX_RANGE, value, node);
     else if (ir_op_has(op, OP_POINTER_ACCESS))

@@ -35,7 +35,8 @@ static HashedName key_for(const Token *name) {
     if (name->numbered)
         return (HashedName){.length = (uint32_t)(name->number >> 32),
                             .hash = (uint32_t)name->number};
-    return (HashedName){.data = name->text.data, .length = name->text.length, .hash = names_hash(name->text)};
+    return (HashedName){
+        .data = name->text.data, .length = name->text.length, .hash = names_hash(name->text)};
 }
 
 static bool same_name(const HashedName *a, const HashedName *b) {
@@ -55,7 +56,8 @@ static HashedName *find_slot(const Names *names, const HashedName *key) {
 static void grow_hashed(Names *names) {
     const HashedName *old = names->hashed;
     uint32_t old_capacity = names->hashed_capacity;
-    names->hashed_capacity = MAX(FIRST_CAPACITY, (old_capacity < LARGE_CAPACITY ? 4 : 2) * old_capacity);
+    names->hashed_capacity =
+        MAX(FIRST_CAPACITY, (old_capacity < LARGE_CAPACITY ? 4 : 2) * old_capacity);
     names->hashed = NEW_ARRAY(names->arena, HashedName, names->hashed_capacity);
     for (uint32_t i = 0; i < old_capacity; i++)
         if (old[i].entry.generation == names->generation)

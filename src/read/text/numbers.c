@@ -13,7 +13,7 @@ enum { LONGEST_DECIMAL = 1100, LONGEST_EXPONENT = 9 };
 // The digits from `start` to the end of the token, with any minus sign that is before them. They
 // wrap to so many limbs.
 static inline void read_limbs(const Lexer *lexer, uint32_t start, unsigned base, const char *what,
-                       uint64_t *limbs, unsigned count) {
+                              uint64_t *limbs, unsigned count) {
     String text = lexer->token.text;
     if (start == text.length)
         lexer_fail_expected(lexer, what);

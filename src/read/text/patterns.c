@@ -7,8 +7,8 @@
 #include "read/text/text.h"
 
 enum {
-    MOST_CHILDREN = 8, // the newest come first
-    MOST_EDGES = 1 << 17,    // then the trie starts afresh
+    MOST_CHILDREN = 8,    // the newest come first
+    MOST_EDGES = 1 << 17, // then the trie starts afresh
     BYTES_A_ROOT = 256,
     FEWEST_ROOT_BITS = 5,
     MOST_ROOT_BITS = 12
@@ -16,7 +16,8 @@ enum {
 
 void clear_patterns(Reader *reader) {
     Patterns *patterns = &reader->patterns;
-    unsigned bits = bit_length((uint64_t)(reader->lexer.last - reader->lexer.source) / BYTES_A_ROOT);
+    unsigned bits =
+        bit_length((uint64_t)(reader->lexer.last - reader->lexer.source) / BYTES_A_ROOT);
     patterns->root_bits = MIN(MAX(bits, FEWEST_ROOT_BITS), MOST_ROOT_BITS);
     uint32_t roots = 1U << patterns->root_bits;
     patterns->edges.count = patterns->forms.count = 0;
@@ -221,7 +222,9 @@ void add_pattern(Reader *reader, const char *start) {
     for (uint32_t i = patterns->matched_count; i <= patterns->hole_count; i++) {
         const FilledHole *filled = &patterns->holes[i];
         const char *from = i ? filled[-1].end : start;
-        parent = add_child(reader, parent, (PatternEdge){(uint32_t)(from - lexer->source), (uint32_t)(filled->start - from), filled->hole});
+        parent = add_child(reader, parent,
+                           (PatternEdge){(uint32_t)(from - lexer->source),
+                                         (uint32_t)(filled->start - from), filled->hole});
     }
     if (patterns->edges.count > MOST_EDGES)
         clear_patterns(reader);

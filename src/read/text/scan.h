@@ -50,7 +50,8 @@ static inline Chunk chunk_marks(Chunk chunk) {
 }
 
 // A hash of so many bits, of the text up to a character, to any metadata or to the line's end.
-static inline uint32_t hash_up_to(const Lexer *lexer, const char *at, signed char stop, unsigned bits) {
+static inline uint32_t hash_up_to(const Lexer *lexer, const char *at, signed char stop,
+                                  unsigned bits) {
     enum { MOST_CHUNKS = 12 };
     static const Chunk places = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     Chunk mixed = {0};
@@ -61,7 +62,8 @@ static inline uint32_t hash_up_to(const Lexer *lexer, const char *at, signed cha
     }
     uint64_t halves[2];
     memcpy(halves, &mixed, sizeof halves);
-    return (uint32_t)((halves[0] * 0xd6e8feb86659fd93 + halves[1]) * 0x9e3779b97f4a7c15 >> (64 - bits));
+    return (uint32_t)((halves[0] * 0xd6e8feb86659fd93 + halves[1]) * 0x9e3779b97f4a7c15 >>
+                      (64 - bits));
 }
 
 // Whether the text at `at` repeats so many bytes from an earlier place in the source.

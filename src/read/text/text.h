@@ -211,8 +211,8 @@ static inline void enter_nesting(Reader *reader) {
 
 static inline void add_numbered_fixup(Reader *reader, FixupKind kind, IrValue value,
                                       Reference reference) {
-    PUSH(reader->arena, reader->fixups, (Fixup){reader->emitter.function, value, reference.location,
-                                                kind, reference.number});
+    PUSH(reader->arena, reader->fixups,
+         (Fixup){reader->emitter.function, value, reference.location, kind, reference.number});
 }
 
 static inline void add_fixup(Reader *reader, FixupKind kind, IrValue value, Location location) {

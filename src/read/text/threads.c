@@ -4,7 +4,7 @@
 
 typedef struct BodyReaders {
     const Reader *top_level;
-    Reader **readers;    // for each worker
+    Reader **readers;      // for each worker
     DeferredBody **bodies; // for each symbol
 } BodyReaders;
 
@@ -26,8 +26,9 @@ void defer_body(Reader *reader, Location params) {
 // Looking up a name may add it.
 static Reader *copy_reader(const Reader *from, IrModule *module) {
     Arena *arena = module->arena;
-    Reader *reader = start_reader(
-        module, (String){from->lexer.source, (uint32_t)(from->lexer.last + 1 - from->lexer.source)});
+    Reader *reader =
+        start_reader(module, (String){from->lexer.source,
+                                      (uint32_t)(from->lexer.last + 1 - from->lexer.source)});
     reader->global_names = names_copy(arena, &from->global_names);
     reader->type_names = names_copy(arena, &from->type_names);
     reader->group_names = names_copy(arena, &from->group_names);

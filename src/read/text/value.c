@@ -168,7 +168,8 @@ IrValue read_constant_operand(Reader *reader, IrType type) {
         return read_constant(reader, type);
     const char *start = lexer_text_at(lexer, here(reader));
     signed char stop = kind == '<' ? '>' : kind == TOKEN_SPLAT ? ')' : ',';
-    KnownConstant *known = &reader->body.constants[hash_up_to(lexer, start, stop, KNOWN_CONSTANT_BITS)];
+    KnownConstant *known =
+        &reader->body.constants[hash_up_to(lexer, start, stop, KNOWN_CONSTANT_BITS)];
     uint32_t generation = reader->body.locals.generation;
     if (known->generation == generation && emit_type_of(&reader->emitter, known->value) == type &&
         repeats_text(lexer, start, known->offset, known->length)) {
@@ -177,7 +178,8 @@ IrValue read_constant_operand(Reader *reader, IrType type) {
     }
     IrValue value = read_constant(reader, type);
     if (ir_op_has(ir_inst(reader->emitter.function, value)->op, OP_CONSTANT))
-        *known = (KnownConstant){(uint32_t)(start - lexer->source), (uint32_t)(lexer->previous_end + 1 - start), generation, value};
+        *known = (KnownConstant){(uint32_t)(start - lexer->source),
+                                 (uint32_t)(lexer->previous_end + 1 - start), generation, value};
     return value;
 }
 
