@@ -76,6 +76,8 @@ static inline const char *read_short_number(const char *at, uint32_t *number) {
 static const char *fill_with_tokens(Reader *reader, Hole hole, const char *at, uint32_t *content) {
     Lexer *lexer = &reader->lexer;
     lexer_seek(lexer, lexer_location(lexer, at));
+    if (here(reader) != lexer_location(lexer, at))
+        return NULL;
     if (looking_at(reader, TOKEN_LOCAL)) {
         *content = hole.kind == HOLE_VALUE ? use_local(reader, hole.detail) : use_label(reader);
         return lexer->at;

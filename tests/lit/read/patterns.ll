@@ -24,6 +24,10 @@ define void @f(ptr addrspace(1) %0, i32 %1, i16 %2, ptr %3) {
   %8 = load volatile i32, ptr addrspace(1) %0, !nontemporal !{i32 1}
   %9 = load volatile i32, ptr addrspace(1) %0, !nontemporal !{i32 1}
 
+  ; A blank stands where an operand did.
+  store volatile i16 %2, ptr addrspace(1) %0
+  store volatile i16  %2, ptr addrspace(1) %0, align 1
+
   ; An intrinsic stands where a callee did.
   %10 = call i32 %3(i32 %5)
   %11 = call i32 @other(i32 %6)
