@@ -154,7 +154,8 @@ class Run(unittest.TestCase):
     def test_a_context_keeps_libraries_by_their_bytes(self):
         def library(step):
             text = f"""%pair = type {{ i16, [3 x <3 x float>], i32 }}
-            @table = internal addrspace(4) constant %pair {{ i16 1, [3 x <3 x float>] poison, i32 {step} }}
+            @table = internal addrspace(4) constant %pair
+              {{ i16 1, [3 x <3 x float>] poison, i32 {step} }}
             define i32 @unused(<5 x i7> %x) {{ ret i32 0 }}
             define i32 @next(i32 %x) {{
               %whole = load %pair, ptr addrspace(4) @table
