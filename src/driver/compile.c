@@ -83,9 +83,10 @@ static void verify_module(Job *job, const IrModule *module) {
     IrFunctions bodies = {0};
     FOR_EACH (const IrSymbol, symbol, module->symbols)
         if (ir_has_body(symbol))
-            PUSH(&job->module_arena, bodies, symbol->function);
+            PUSH(&job->function_arena, bodies, symbol->function);
     ir_team_run(&job->team, bodies, verify_function,
-                NEW_ARRAY(&job->module_arena, IrValidShapes, MIN(job->team.size, bodies.count)));
+                NEW_ARRAY(&job->function_arena, IrValidShapes, MIN(job->team.size, bodies.count)));
+    arena_reset(&job->function_arena);
 }
 
 static IrModule *read_module(Job *job) {

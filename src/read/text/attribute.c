@@ -150,7 +150,7 @@ static void read_denormals(Reader *reader) {
         single = read_denormal_modes(reader);
     }
     expect(reader, ')');
-    RESERVE(reader->arena, reader->attributes, 2);
+    RESERVE(reader->scratch, reader->attributes, 2);
     spell_denormals(reader->arena, general | single << 4,
                     reader->attributes.items + reader->attributes.count);
     reader->attributes.count += 2;
@@ -176,7 +176,7 @@ static bool read_plain_attribute(Reader *reader) {
         return false;
     }
     refuse_at(reader, location, problem_with_attribute(reader->arena, attribute));
-    PUSH(reader->arena, reader->attributes, attribute);
+    PUSH(reader->scratch, reader->attributes, attribute);
     return true;
 }
 
@@ -210,7 +210,7 @@ void read_attribute_group(Reader *reader) {
     }
     expect(reader, '}');
     IrAttributes group = take_attributes(reader);
-    PUSH(reader->arena, reader->groups, group);
+    PUSH(reader->scratch, reader->groups, group);
     *names_find(&reader->group_names, &name) = reader->groups.count;
 }
 

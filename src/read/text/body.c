@@ -94,7 +94,7 @@ IrValue use_local(Reader *reader, IrType type) {
     if (!*meaning) {
         IrValue placeholder = ir_create(function, IR_NOTHING, type, NULL, 0);
         ir_inst(function, placeholder)->location = here(reader);
-        PUSH(reader->arena, body->placeholders, placeholder);
+        PUSH(reader->scratch, body->placeholders, placeholder);
         *meaning = 2 * placeholder;
     }
     if (*meaning & 1)
@@ -109,7 +109,7 @@ static uint32_t label_for(Reader *reader, uint32_t *meaning) {
     Body *body = &reader->body;
     if (!*meaning) {
         *meaning = 2 * body->labels.count + 1;
-        PUSH(reader->arena, body->labels, (Label){here(reader), NOT_DEFINED});
+        PUSH(reader->scratch, body->labels, (Label){here(reader), NOT_DEFINED});
     }
     if (!(*meaning & 1))
         FAIL(reader, here(reader), "this label is also the name of a value");
@@ -211,7 +211,7 @@ static IrValue read_line(Reader *reader) {
     }
     for (IrValue made = first_new; reader->body.needs_mending && made < function->insts.count;
          made++)
-        PUSH(reader->arena, reader->body.unfinished, made);
+        PUSH(reader->scratch, reader->body.unfinished, made);
     reader->body.needs_mending = false;
     return value;
 }
@@ -229,7 +229,7 @@ static void mend_operands(Reader *reader) {
     FOR_EACH (IrValue, placeholder, body->placeholders)
         if (!ir_inst(function, *placeholder)->aux)
             fail_at_name(reader, ir_inst(function, *placeholder)->location, "is not defined");
-    RESERVE(reader->arena, body->positions, function->blocks.count);
+    RESERVE(reader->scratch, body->positions, function->blocks.count);
     memset(body->positions.items, 0, function->blocks.count * sizeof(uint32_t));
     FOR_EACH (IrValue, value, body->unfinished) {
         IrInst *inst = ir_inst(function, *value);

@@ -22,7 +22,7 @@ static void read_arguments(Reader *reader, MetadataArgument *metadata) {
         }
         IrParam param = {.type = read_sized_type(reader)};
         read_param_attributes(reader, &param, &(Range){0}, NULL);
-        PUSH(reader->arena, reader->params, param);
+        PUSH(reader->scratch, reader->params, param);
         push(reader, read_value(reader, param.type));
     }
 }
@@ -95,7 +95,7 @@ static void gather_extra_arguments(Reader *reader, uint32_t fixed_count) {
     push(reader,
          emit_variadic_arguments(&reader->emitter, reader->stack.items + reader->stack.count,
                                  reader->params.items + fixed_count, extra));
-    PUSH(reader->arena, reader->params, (IrParam){.type = ir_pointer_type(SPACE_FLAT)});
+    PUSH(reader->scratch, reader->params, (IrParam){.type = ir_pointer_type(SPACE_FLAT)});
 }
 
 static IrValue read_real_call(Reader *reader, Form form, AddressSpace space) {

@@ -3,7 +3,7 @@
 #include "read/text/text.h"
 
 void add_successor(Reader *reader, uint32_t label) {
-    PUSH(reader->arena, reader->body.targets, label);
+    PUSH(reader->scratch, reader->body.targets, label);
     ir_block(reader->emitter.function, reader->emitter.block)->succs.count++;
 }
 

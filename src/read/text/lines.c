@@ -27,7 +27,7 @@ typedef struct Resolver {
 } Resolver;
 
 void begin_lines(Reader *reader, Location function) {
-    PUSH(reader->arena, reader->line_uses, (LineUse){function});
+    PUSH(reader->scratch, reader->line_uses, (LineUse){function});
 }
 
 void note_line(Reader *reader, Location location, Reference node) {
@@ -35,7 +35,7 @@ void note_line(Reader *reader, Location location, Reference node) {
         node.number == LAST(reader->line_uses).node.number)
         return;
     reader->line_uses.count -= LAST(reader->line_uses).location == location;
-    PUSH(reader->arena, reader->line_uses, (LineUse){location, node});
+    PUSH(reader->scratch, reader->line_uses, (LineUse){location, node});
     reader->has_lines = true;
 }
 
@@ -186,7 +186,7 @@ static SourceLine line_of(Resolver *resolver, const LineUse *use) {
 void resolve_lines(Reader *reader) {
     if (!reader->has_lines)
         return;
-    Names names = names_create(reader->arena, reader->node_names.number_limit);
+    Names names = names_create(reader->scratch, reader->node_names.number_limit);
     Resolver resolver = {reader, names, names};
     SourceLines *lines = &reader->module->lines;
     RESERVE(reader->arena, lines->marks, reader->line_uses.count);

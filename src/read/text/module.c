@@ -102,14 +102,15 @@ static void apply_symbol(Reader *reader, const Fixup *fixup) {
              type_name(reader, address->type));
 }
 
-Reader *start_reader(IrModule *module, String source) {
+Reader *start_reader(IrModule *module, String source, Arena *scratch) {
     Arena *arena = module->arena;
-    Reader *reader = NEW(arena, Reader);
+    Reader *reader = NEW(scratch, Reader);
+    reader->scratch = scratch;
     reader->arena = arena;
     reader->module = module;
     reader->body.locals = reader->global_names = reader->type_names = reader->group_names =
-        reader->node_names = names_create(arena, source.length / 8);
-    RESERVE(arena, reader->stack, 32);
+        reader->node_names = names_create(scratch, source.length / 8);
+    RESERVE(scratch, reader->stack, 32);
     lexer_start(&reader->lexer, arena, source);
     clear_patterns(reader);
     return reader;
@@ -127,8 +128,9 @@ void apply_fixups(Reader *reader) {
     reader->fixups.count = 0;
 }
 
-static void read_module(IrModule *module, String source, IrTeam *team) {
-    Reader *reader = start_reader(module, source);
+// With no team, each body is read as it comes.
+static void read_module(IrModule *module, String source, IrTeam *team, Arena *scratch) {
+    Reader *reader = start_reader(module, source, scratch);
     reader->defers_bodies = team != NULL;
     while (!looking_at(reader, TOKEN_END))
         read_entity(reader);
@@ -143,7 +145,7 @@ static void read_module(IrModule *module, String source, IrTeam *team) {
 static bool try_on_threads(IrModule *module, String source, IrTeam *team) {
     if (setjmp(module->arena->diag->escape))
         return false;
-    read_module(module, source, team);
+    read_module(module, source, team, module->arena);
     return true;
 }
 
@@ -164,9 +166,13 @@ void read_text_into(IrModule *module, String source, IrTeam *team) {
     refuse_binary_formats(module->arena, source);
     if (source.length >> MAX_SOURCE_SIZE_LOG2)
         diag_fail(module->arena->diag, NO_LOCATION, "the input must be smaller than 1 GiB");
-    if (!team || !ir_team_helps(team, source.length / BYTES_A_LINE) ||
-        !read_on_threads(module, source, team))
-        read_module(module, source, NULL);
+    if (team && ir_team_helps(team, source.length / BYTES_A_LINE) &&
+        read_on_threads(module, source, team))
+        return;
+    // Later passes use the scratch arena again, so its pages cost less than fresh ones.
+    read_module(module, source, NULL, team ? team->scratch : module->arena);
+    if (team)
+        arena_reset(team->scratch);
 }
 
 IrModule *read_text(Arena *arena, String source) {

@@ -21,7 +21,7 @@ void clear_patterns(Reader *reader) {
     patterns->root_bits = MIN(MAX(bits, FEWEST_ROOT_BITS), MOST_ROOT_BITS);
     uint32_t roots = 1U << patterns->root_bits;
     patterns->edges.count = patterns->forms.count = 0;
-    RESERVE(reader->arena, patterns->edges, 4 * roots);
+    RESERVE(reader->scratch, patterns->edges, 4 * roots);
     memset(patterns->edges.items, 0, roots * sizeof(PatternEdge));
     patterns->edges.count = roots;
 }
@@ -189,13 +189,13 @@ static uint32_t keep_form(Reader *reader) {
     Patterns *patterns = &reader->patterns;
     Form form = patterns->form;
     if (form.call) {
-        CallForm *kept = arena_copy(reader->arena, form.call, sizeof *kept);
+        CallForm *kept = arena_copy(reader->scratch, form.call, sizeof *kept);
         if (form.kind == FORM_INTRINSIC)
-            kept->call.params = arena_copy(reader->arena, kept->call.params,
+            kept->call.params = arena_copy(reader->scratch, kept->call.params,
                                            patterns->form.operand_count * sizeof(IrParam));
         form.call = kept;
     }
-    PUSH(reader->arena, patterns->forms, form);
+    PUSH(reader->scratch, patterns->forms, form);
     return patterns->forms.count - 1;
 }
 
@@ -204,7 +204,7 @@ static uint32_t add_child(Reader *reader, uint32_t parent, PatternEdge edge) {
     Patterns *patterns = &reader->patterns;
     uint32_t index = patterns->edges.count, last = index;
     edge.sibling = patterns->edges.items[parent].child;
-    PUSH(reader->arena, patterns->edges, edge);
+    PUSH(reader->scratch, patterns->edges, edge);
     PatternEdge *edges = patterns->edges.items;
     edges[parent].child = index;
     for (unsigned count = 1; count < MOST_CHILDREN && edges[last].sibling; count++)

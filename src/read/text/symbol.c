@@ -68,7 +68,7 @@ static void read_param(Reader *reader, IrFunction *function) {
     if (name && !name->numbered)
         param.name = name->text;
     accept_token(reader, TOKEN_LOCAL);
-    PUSH(reader->arena, reader->params, param);
+    PUSH(reader->scratch, reader->params, param);
 }
 
 void read_params(Reader *reader, IrFunction *function) {
@@ -84,7 +84,7 @@ void read_params(Reader *reader, IrFunction *function) {
         reader->emitter.location = here(reader);
         next(reader);
         IrParam extra = emit_variadic_param(&reader->emitter, reader->params.count);
-        PUSH(reader->arena, reader->params, extra);
+        PUSH(reader->scratch, reader->params, extra);
     }
     function->param_count = reader->params.count;
     function->params =

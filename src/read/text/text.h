@@ -112,7 +112,8 @@ typedef struct Reader {
     Body body;
     Patterns patterns;
     IrModule *module;
-    Arena *arena;
+    Arena *arena;   // the module's
+    Arena *scratch; // for the reader's own tables
     unsigned nesting;
     bool took_comma;        // the one before an instruction's metadata
     IrType function_result; // of the function type that was read last
@@ -194,7 +195,7 @@ static inline const char *type_name(const Reader *reader, IrType type) {
 }
 
 static inline void push(Reader *reader, uint32_t item) {
-    PUSH(reader->arena, reader->stack, item);
+    PUSH(reader->scratch, reader->stack, item);
 }
 
 // Pops the stack to `base`. The items are good until the next push.
@@ -211,7 +212,7 @@ static inline void enter_nesting(Reader *reader) {
 
 static inline void add_numbered_fixup(Reader *reader, FixupKind kind, IrValue value,
                                       Reference reference) {
-    PUSH(reader->arena, reader->fixups,
+    PUSH(reader->scratch, reader->fixups,
          (Fixup){reader->emitter.function, value, reference.location, kind, reference.number});
 }
 
@@ -317,7 +318,7 @@ void end_body(Reader *reader);
 bool skip_use_list_order(Reader *reader); // false if none is at hand
 
 // module.c
-Reader *start_reader(IrModule *module, String source);
+Reader *start_reader(IrModule *module, String source, Arena *scratch);
 void apply_fixups(Reader *reader);
 
 // threads.c

@@ -19,16 +19,15 @@ void defer_body(Reader *reader, Location params) {
         FAIL(reader, here(reader), "no line closes this function");
     DeferredBody body = {reader->emitter.function, params, here(reader), end + 1,
                          LAST(reader->line_uses)};
-    PUSH(reader->arena, reader->deferred, body);
+    PUSH(reader->scratch, reader->deferred, body);
     lexer_seek(lexer, lexer_location(lexer, body.end));
 }
 
 // Looking up a name may add it.
 static Reader *copy_reader(const Reader *from, IrModule *module) {
     Arena *arena = module->arena;
-    Reader *reader =
-        start_reader(module, (String){from->lexer.source,
-                                      (uint32_t)(from->lexer.last + 1 - from->lexer.source)});
+    String source = {from->lexer.source, (uint32_t)(from->lexer.last + 1 - from->lexer.source)};
+    Reader *reader = start_reader(module, source, arena);
     reader->global_names = names_copy(arena, &from->global_names);
     reader->type_names = names_copy(arena, &from->type_names);
     reader->group_names = names_copy(arena, &from->group_names);
@@ -55,7 +54,7 @@ static void read_deferred_body(IrFunction *function, Arena *scratch, uint32_t wo
     begin_body(reader, function);
     read_params(reader, function);
     reader->line_uses = (LineUses){0};
-    PUSH(reader->arena, reader->line_uses, body->own_line);
+    PUSH(reader->scratch, reader->line_uses, body->own_line);
     lexer_seek(&reader->lexer, body->start);
     read_body(reader);
     if (reader->lexer.previous_end != body->end)

@@ -94,7 +94,7 @@ static IrType read_vector_type(Reader *reader, Location location) {
 static uint32_t take_type_name(Reader *reader) {
     uint32_t *meaning = names_find(&reader->type_names, token_of(reader));
     if (!*meaning) {
-        PUSH(reader->arena, reader->types, (TypeName){.type = NOT_DEFINED});
+        PUSH(reader->scratch, reader->types, (TypeName){.type = NOT_DEFINED});
         *meaning = reader->types.count;
     }
     next(reader);

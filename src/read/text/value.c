@@ -18,7 +18,7 @@ uint32_t take_global_name(Reader *reader) {
         }
         if (!global.name.length || memchr(global.name.data, 0, global.name.length))
             FAIL(reader, token->location, "a name can't be empty or hold a null byte");
-        PUSH(reader->arena, reader->globals, global);
+        PUSH(reader->scratch, reader->globals, global);
         *meaning = reader->globals.count;
     }
     next(reader);
