@@ -7,7 +7,8 @@
 #include "ir/team.h"
 
 IrModule *read_text(Arena *arena, String source);
-// Fills a module that has types and nothing else. The team may be null; its scratch arena is emptied.
+// Fills a module that has types and nothing else. The team may be null; its scratch arena is
+// emptied.
 void read_text_into(IrModule *module, String source, IrTeam *team);
 
 typedef struct Bitcode Bitcode;

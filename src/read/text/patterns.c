@@ -9,6 +9,7 @@
 enum {
     MOST_CHILDREN = 8,    // the newest come first
     MOST_EDGES = 1 << 17, // then the trie starts afresh
+    FIRST_EDGES = 128,
     BYTES_A_ROOT = 256,
     FEWEST_ROOT_BITS = 5,
     MOST_ROOT_BITS = 12
@@ -19,11 +20,10 @@ void clear_patterns(Reader *reader) {
     unsigned bits =
         bit_length((uint64_t)(reader->lexer.last - reader->lexer.source) / BYTES_A_ROOT);
     patterns->root_bits = MIN(MAX(bits, FEWEST_ROOT_BITS), MOST_ROOT_BITS);
-    uint32_t roots = 1U << patterns->root_bits;
+    patterns->roots = NEW_ARRAY(reader->scratch, uint32_t, 1U << patterns->root_bits);
     patterns->edges.count = patterns->forms.count = 0;
-    RESERVE(reader->scratch, patterns->edges, 4 * roots);
-    memset(patterns->edges.items, 0, roots * sizeof(PatternEdge));
-    patterns->edges.count = roots;
+    RESERVE(reader->scratch, patterns->edges, FIRST_EDGES);
+    patterns->edges.count = 1;
 }
 
 // Hashes the line up to its first operand, or nearly. In a getelementptr the first name may be a
@@ -118,10 +118,10 @@ static bool reaches_instruction(Lexer *lexer, const char *at) {
 const Form *match_pattern(Reader *reader, const char *at) {
     Patterns *patterns = &reader->patterns;
     Lexer *lexer = &reader->lexer;
-    const PatternEdge *edges = patterns->edges.items;
-    uint32_t parent = root_for(reader, at), count = 0;
-    for (uint32_t index = edges[parent].child; index;) {
-        const PatternEdge *edge = &edges[index];
+    PatternEdge *edges = patterns->edges.items;
+    uint32_t *children = &patterns->roots[root_for(reader, at)], count = 0;
+    for (uint32_t index = *children; index;) {
+        PatternEdge *edge = &edges[index];
         const char *start = at + edge->length, *end;
         bool fits = repeats_text(lexer, at, edge->offset, edge->length);
         if (fits && edge->hole.kind == HOLE_END && reaches_instruction(lexer, start)) {
@@ -132,7 +132,7 @@ const Form *match_pattern(Reader *reader, const char *at) {
             (end = fill_hole(reader, edge->hole, start, &patterns->contents[count]))) {
             patterns->holes[count++] = (FilledHole){edge->hole, start, end};
             at = end;
-            parent = index;
+            children = &edge->child;
             index = edge->child;
         } else {
             index = edge->sibling;
@@ -140,7 +140,7 @@ const Form *match_pattern(Reader *reader, const char *at) {
     }
     patterns->matched_count = count;
     patterns->hole_count = 0;
-    patterns->last_edge = parent;
+    patterns->misfits = children;
     patterns->form.kind = FORM_NONE;
     return NULL;
 }
@@ -199,18 +199,18 @@ static uint32_t keep_form(Reader *reader) {
     return patterns->forms.count - 1;
 }
 
-// The oldest child gives way if there are too many.
-static uint32_t add_child(Reader *reader, uint32_t parent, PatternEdge edge) {
+// The oldest child gives way if there are too many. Returns the new one's own list of children.
+static uint32_t *add_child(Reader *reader, uint32_t *children, PatternEdge edge) {
     Patterns *patterns = &reader->patterns;
-    uint32_t index = patterns->edges.count, last = index;
-    edge.sibling = patterns->edges.items[parent].child;
+    uint32_t last = patterns->edges.count;
+    edge.sibling = *children;
+    *children = last; // before the edges move
     PUSH(reader->scratch, patterns->edges, edge);
     PatternEdge *edges = patterns->edges.items;
-    edges[parent].child = index;
     for (unsigned count = 1; count < MOST_CHILDREN && edges[last].sibling; count++)
         last = edges[last].sibling;
     edges[last].sibling = 0;
-    return index;
+    return &LAST(patterns->edges).child;
 }
 
 void add_pattern(Reader *reader, const char *start) {
@@ -220,13 +220,13 @@ void add_pattern(Reader *reader, const char *start) {
         return;
     patterns->holes[patterns->hole_count] =
         (FilledHole){{HOLE_END, .detail = keep_form(reader)}, lexer_text_at(lexer, here(reader))};
-    uint32_t parent = patterns->last_edge;
+    uint32_t *children = patterns->misfits;
     for (uint32_t i = patterns->matched_count; i <= patterns->hole_count; i++) {
         const FilledHole *filled = &patterns->holes[i];
         const char *from = i ? filled[-1].end : start;
-        parent = add_child(reader, parent,
-                           (PatternEdge){(uint32_t)(from - lexer->source),
-                                         (uint32_t)(filled->start - from), filled->hole});
+        children = add_child(reader, children,
+                             (PatternEdge){(uint32_t)(from - lexer->source),
+                                           (uint32_t)(filled->start - from), filled->hole});
     }
     if (patterns->edges.count > MOST_EDGES)
         clear_patterns(reader);

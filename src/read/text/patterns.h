@@ -71,7 +71,8 @@ typedef struct PatternEdge {
 enum { MOST_HOLES = 32 };
 
 typedef struct Patterns {
-    VECTOR(PatternEdge) edges; // the first few are roots, which only have children
+    uint32_t *roots; // lists of edges, by a hash of how a line starts
+    VECTOR(PatternEdge) edges;
     VECTOR(Form) forms;
     unsigned root_bits;
 
@@ -80,7 +81,7 @@ typedef struct Patterns {
     uint32_t contents[MOST_HOLES]; // of those: a value, a label, or the number of a node or a group
     uint32_t hole_count;
     uint32_t matched_count; // of the holes that were filled before the line ceased to fit
-    uint32_t last_edge;     // that fitted, or the root
+    uint32_t *misfits;      // the list of edges of which none fitted
     Form form;
     CallForm call;
 } Patterns;
