@@ -12,7 +12,7 @@ enum { HIP_HAS_HASH = 2, HIP_SIZE_SHIFT = 2, HIP_ARGUMENT_SIZE = 8 };
 typedef struct Call {
     Machine *machine;
     String format, record;
-    bool is_hip;
+    bool is_hip, is_host_call;
     String sizes; // OpenCL's, each with a colon after it
     Buffer out;
 } Call;
@@ -21,7 +21,7 @@ typedef struct Specifier {
     char flags[8];
     int width, precision; // the latter is negative if there is none
     unsigned lanes, bytes;
-    char letter;
+    char letter; // 0 if the specifier is not valid
 } Specifier;
 
 static _Noreturn void malformed(const Call *call) {
@@ -67,6 +67,8 @@ static String take_argument(Call *call, bool is_string) {
         size = take_decimal(&call->sizes);
         take(call, &call->sizes, 1);
     }
+    if (is_string && call->is_host_call) // the end of the message may stand for the terminator
+        size = MIN(size, call->record.length);
     return take(call, &call->record, size);
 }
 
@@ -95,10 +97,10 @@ static Specifier take_specifier(Call *call) {
                               accept(format, "j") || accept(format, "t")
                           ? 8
                           : 4;
-    specifier.letter = *take(call, format, 1).data;
+    specifier.letter = format->length ? *take(call, format, 1).data : 0;
     if (!specifier.letter || !strchr("diuoxXcspfFeEgGaA", specifier.letter) || !specifier.lanes ||
         specifier.lanes > LONGEST_VECTOR)
-        malformed(call);
+        specifier.letter = 0;
     return specifier;
 }
 
@@ -133,8 +135,19 @@ static void print_value(Call *call, const Specifier *specifier, String bytes) {
         buffer_format(&call->out, format, width, precision, (unsigned long long)value);
 }
 
+// Triton puts users' text in a host call's format as it is, so there a percent sign that has no
+// valid specifier, or no argument left, stands for itself.
 static void print_argument(Call *call) {
-    Specifier specifier = take_specifier(call);
+    Call before = *call;
+    bool has_no_arguments = call->is_host_call && !call->record.length;
+    Specifier specifier = has_no_arguments ? (Specifier){0} : take_specifier(call);
+    if (!specifier.letter) {
+        if (!call->is_host_call)
+            malformed(call);
+        *call = before;
+        buffer_char(&call->out, '%');
+        return;
+    }
     String bytes = take_argument(call, specifier.letter == 's');
     uint32_t size = bytes.length / (specifier.lanes == 3 ? 4 : specifier.lanes);
     for (unsigned lane = 0; lane < specifier.lanes; lane++) {
@@ -202,7 +215,8 @@ static void take_opencl_call(Call *call, String *records) {
 }
 
 uint32_t emu_print_message(Machine *machine, String message) {
-    Call call = {machine, .record = message, .is_hip = true, .out = {.arena = machine->arena}};
+    Call call = {machine, .record = message, .is_hip = true, .is_host_call = true,
+                 .out = {.arena = machine->arena}};
     call.format = up_to_zero(take_argument(&call, true));
     print_call(&call);
     return call.out.count;
