@@ -46,7 +46,8 @@ static void optimize(Compilation *compilation, IrFunction *function) {
     Arena *scratch = &compilation->scratch;
     for (unsigned axis = 0; axis < 3; axis++)
         function->workitem_counts[axis] = plan->max_workitem_id[axis] + 1;
-    simplify_variables(function, scratch);
+    if (!function->is_simplified)
+        simplify_variables(function, scratch);
     after_ir_pass(compilation, "simplify", function);
     lower_switches(function, scratch);
     lower_irreducible(function, scratch);
@@ -138,8 +139,9 @@ static void place_arrays(Compilation *compilation, IrFunction *function) {
 static Flow prepare(Compilation *compilation, IrFunction *function) {
     const FunctionPlan *plan = plan_of(compilation->plan, function);
     Arena *scratch = &compilation->scratch;
-    lower_memory_intrinsics(function, scratch);
     unsigned constructs = compilation->plan->constructs;
+    if (constructs & HAS_MEMORY_INTRINSICS)
+        lower_memory_intrinsics(function, scratch);
     if (constructs & HAS_ATOMICS)
         lower_mark_atomics(function, plan, scratch);
     lower_atomics_but_global(function, &plan->target, scratch);
@@ -150,7 +152,8 @@ static Flow prepare(Compilation *compilation, IrFunction *function) {
     after_ir_pass(compilation, "lower-memory", function);
     if (compilation->options->optimization_level > 0)
         place_arrays(compilation, function);
-    lower_float_remainders(function, scratch);
+    if (constructs & HAS_REMAINDERS)
+        lower_float_remainders(function, scratch);
     if (constructs & HAS_POWERS)
         lower_integer_powers(function, scratch);
     if (constructs & HAS_WIDE_INTEGERS)

@@ -54,6 +54,13 @@ const char *ir_atomic_spelling(IrAtomicOp op) {
     return spellings[op];
 }
 
+IrModule *ir_create_module(Arena *arena) {
+    IrModule *module = NEW(arena, IrModule);
+    module->arena = arena;
+    ir_types_init(&module->types, arena);
+    return module;
+}
+
 static uint32_t add_to_pool(IrFunction *function, const IrValue *operands, uint32_t count) {
     uint32_t start = function->pool.count;
     if (!count)
@@ -73,9 +80,11 @@ IrValue ir_create(IrFunction *function, IrOp op, IrType type, const IrValue *ope
     *inst = (IrInst){.op = (uint16_t)op, .type = type, .count = count, .block = IR_NO_BLOCK};
     if (ir_is_pooled(inst))
         inst->args[0] = add_to_pool(function, operands, op == IR_PHI ? 2 * count : count);
-    else if (operands)
-        for (uint32_t i = 0; i < IR_INLINE_OPERANDS; i++)
-            inst->args[i] = i < count ? operands[i] : 0;
+    else if (operands && count) { // with no branch on the count, which is hard to foresee
+        inst->args[0] = operands[0];
+        inst->args[1] = operands[count > 1] & -(uint32_t)(count > 1);
+        inst->args[2] = operands[count - 1] & -(uint32_t)(count > 2);
+    }
     return function->insts.count++;
 }
 
@@ -103,10 +112,6 @@ void ir_insert(IrFunction *function, IrBlockId block, IrValue after, IrValue val
         list->last = value;
 }
 
-void ir_append(IrFunction *function, IrBlockId block, IrValue value) {
-    ir_insert(function, block, ir_block(function, block)->last, value);
-}
-
 void ir_replace(IrFunction *function, IrValue value, IrValue replacement) {
     IrInst *inst = ir_inst(function, value);
     inst->op = IR_COPY;
@@ -120,22 +125,15 @@ void ir_replace(IrFunction *function, IrValue value, IrValue replacement) {
 void ir_compute_predecessors(IrFunction *function) {
     FOR_EACH (IrBlock, block, function->blocks)
         block->preds.count = 0;
-    FOR_EACH (IrBlock, block, function->blocks)
-        FOR_EACH (IrBlockId, successor, block->succs)
-            ir_block(function, *successor)->preds.count++;
-    FOR_EACH (IrBlock, block, function->blocks) {
-        if (block->preds.count > block->preds.capacity) {
-            block->preds.items = NEW_UNSET(function->arena, IrBlockId, block->preds.count);
-            block->preds.capacity = block->preds.count;
-        }
-        block->preds.count = 0;
-    }
-    for (IrBlockId block = 0; block < function->blocks.count; block++)
+    for (IrBlockId block = 0; block < function->blocks.count; block++) {
         FOR_EACH (IrBlockId, successor, ir_block(function, block)->succs) {
             IndexVector *preds = &ir_block(function, *successor)->preds;
+            if (!preds->capacity) // most have one or two
+                *preds = (IndexVector){NEW_UNSET(function->arena, IrBlockId, 2), 0, 2};
             if (!preds->count || LAST(*preds) != block)
-                preds->items[preds->count++] = block;
+                PUSH(function->arena, *preds, block);
         }
+    }
 }
 
 void ir_add_module_assembly(IrModule *module, String lines, Location location) {

@@ -362,6 +362,7 @@ typedef struct IrFunction {
     bool loads_to_lds;      // its own body, as it was read, loads from memory straight to LDS
     bool redeclares_scopes; // a scope may hold for just one turn of a loop
     bool is_variadic;       // its last parameter is the address of the extra arguments
+    bool is_simplified;     // by the inliner, so that the optimiser need not start with that
     bool is_legal;          // its instructions are those of legal.h
 } IrFunction;
 
@@ -529,6 +530,28 @@ static inline IrValue *ir_operands(const IrFunction *function, const IrInst *ins
     return ir_is_pooled(inst) ? function->pool.items + inst->args[0] : (IrValue *)inst->args;
 }
 
+// Of an instruction that is not pooled; 0 past its last. It takes no branch, so the hottest loops
+// look at a fixed number this way, sooner than run a number of times that is hard to predict.
+static inline IrValue ir_operand_or_0(const IrInst *inst, unsigned index) {
+    return inst->args[index] & -(uint32_t)(index < inst->count);
+}
+
+// Replaces each operand by its entry in a table, whose first entry is 0.
+static inline void ir_map_operands(const IrFunction *function, IrInst *inst, const IrValue *map) {
+    if (ir_is_pooled(inst)) {
+        IrValue *operands = ir_operands(function, inst);
+        for (uint32_t i = 0; i < inst->count; i++)
+            operands[i] = map[operands[i]];
+        return;
+    }
+    for (unsigned i = 0; i < 2; i++) {
+        IrValue operand = ir_operand_or_0(inst, i); // a constant's bits stay as they are
+        inst->args[i] += map[operand] - operand;
+    }
+    if (inst->count > 2)
+        inst->args[2] = map[inst->args[2]];
+}
+
 // The block that each of a phi's operands comes from. Each predecessor is there exactly once.
 static inline IrBlockId *ir_phi_blocks(const IrFunction *function, const IrInst *phi) {
     return function->pool.items + phi->args[0] + phi->count;
@@ -554,6 +577,7 @@ static inline IrValue ir_resolve(const IrFunction *function, IrValue value) {
     return value;
 }
 
+IrModule *ir_create_module(Arena *arena);
 // Makes an instruction that is in no block yet. A phi's operands are its values, then their blocks,
 // and `count` counts the values; null leaves them to be filled in.
 IrValue ir_create(IrFunction *function, IrOp op, IrType type, const IrValue *operands,
@@ -563,7 +587,16 @@ IrValue ir_create_const(IrFunction *function, IrType type, uint64_t bits);
 IrBlockId ir_create_block(IrFunction *function);
 // `after` is 0 for the start of the block.
 void ir_insert(IrFunction *function, IrBlockId block, IrValue after, IrValue value);
-void ir_append(IrFunction *function, IrBlockId block, IrValue value);
+
+static inline void ir_append(IrFunction *function, IrBlockId block, IrValue value) {
+    IrBlock *list = ir_block(function, block);
+    IrInst *inst = ir_inst(function, value);
+    *(list->last ? &ir_inst(function, list->last)->next : &list->first) = value;
+    list->last = value;
+    inst->block = block;
+    inst->next = 0;
+}
+
 // Turns an instruction into a copy of another value.
 void ir_replace(IrFunction *function, IrValue value, IrValue replacement);
 void ir_compute_predecessors(IrFunction *function);
@@ -571,9 +604,24 @@ void ir_add_module_assembly(IrModule *module, String lines, Location location);
 // Null if it is absent.
 const String *ir_attribute(IrAttributes attributes, const char *key);
 
+// An instruction with types in place of its operands.
+typedef struct IrShape {
+    uint32_t op_and_count, aux;
+    IrType type, operands[IR_INLINE_OPERANDS];
+} IrShape;
+
+enum { IR_SHAPE_BITS = 7 };
+
+// Those that have passed the verifier lately, and are not checked again. It starts as zeros, and
+// serves the functions of one module.
+typedef struct IrValidShapes {
+    IrShape slots[1 << IR_SHAPE_BITS];
+} IrValidShapes;
+
 // Fails with a located error unless types agree, blocks are well formed and definitions dominate
 // their uses. `scratch` is for side tables.
 void ir_verify(const IrFunction *function, Arena *scratch);
+void ir_verify_with(const IrFunction *function, IrValidShapes *shapes, Arena *scratch);
 // For messages: the text lives in the arena.
 const char *ir_type_name(Arena *arena, const IrTypes *types, IrType type);
 void ir_print_inst(Buffer *out, const IrFunction *function, IrValue value); // as a line

@@ -1,10 +1,14 @@
 // Inlines calls, callees first, and simplifies each function before it is copied. A call on a GPU
 // costs registers and scratch, so the limits are there only to bound the code's growth.
+//
+// It takes the call graph a level at a time. The choices are made in turn, and so never depend on
+// threads; the functions of a level are then simplified side by side.
 #include "analysis/alias.h"
 #include "analysis/costs.h"
 #include "base/bits.h"
 #include "ir/edit.h"
 #include "lower/plan/plan.h"
+#include "opt/call_levels.h"
 #include "opt/passes.h"
 
 // In instructions. Only the module's budgets bind alwaysinline and a local function's one call.
@@ -18,13 +22,13 @@ enum {
     LARGE_FRAME = 512,
     LEAST_BUDGET = 1 << 20,
     BUDGET_FOR_EACH = 16,
+    MOST_VALUES_RESERVED = 1 << 20, // a budget may run out before all the calls are inlined
     MOST_ROUNDS = 3 // after the first come the calls through pointers that have become known
 };
 
 typedef struct Callee {
-    bool is_entered, is_ready; // ready: it is simplified, and can be inlined
-    bool is_forced, is_barred, has_calls;
-    uint32_t next_value; // where the search for the functions that it names has got to
+    bool is_ready; // it is simplified, and can be inlined
+    bool is_forced, is_barred, has_calls, has_allocas;
     uint32_t calls, size, cost;
     uint64_t frame; // the bytes of its allocas
 } Callee;
@@ -34,13 +38,24 @@ typedef struct Budgets {
     uint64_t to_copy, to_move; // a function moves when its one call is inlined
 } Budgets;
 
+typedef struct FunctionTarget {
+    String cpu, features;
+} FunctionTarget;
+
+// The latest targets that were found to suit the processor.
+typedef struct Compatible {
+    FunctionTarget targets[8];
+    uint32_t count;
+} Compatible;
+
 typedef struct Inliner {
     IrModule *module;
     const PlanOptions *options;
+    IrTeam *team;
     Arena *scratch;
     Callee *callees;
     Budgets *budgets;
-    const IrFunction **last_compatible;
+    Compatible *compatible;
     bool heeds_noinline, ignores_cost;
 } Inliner;
 
@@ -50,18 +65,6 @@ typedef struct Copy {
     IrValue *values;
     IrBlockId first_block;
 } Copy;
-
-// Null unless the value is the address of a function with a body.
-static IrFunction *function_at(const IrFunction *user, IrValue value) {
-    const IrModule *module = user->module;
-    const IrInst *inst = ir_inst(user, value);
-    if (inst->op != IR_GLOBAL)
-        return NULL;
-    const IrSymbol *symbol = &module->symbols.items[inst->aux];
-    if (symbol->kind == SYMBOL_ALIAS && ir_is_final(symbol))
-        symbol = &module->symbols.items[plan_resolve_alias(module, inst->aux)];
-    return ir_has_body(symbol) ? symbol->function : NULL;
-}
 
 // The size of the largest alloca that it passes, or 0.
 static uint64_t passed_alloca(const IrFunction *caller, const IrInst *call) {
@@ -131,48 +134,62 @@ static bool wants(const IrFunction *caller, const IrInst *call, const void *cont
            suits(caller, call, callee) && is_worth_it(inliner, caller, call, callee);
 }
 
-// Its operands are still the callee's.
-static IrValue copy_inst(const Copy *copy, const IrInst *inst) {
-    IrValue value =
-        ir_create(copy->to, inst->op, inst->type, ir_operands(copy->from, inst), inst->count);
-    IrInst *made = ir_inst(copy->to, value);
-    if (inst->op == IR_CONST)
-        *made = *inst;
-    made->flags = inst->flags;
-    made->aux = inst->aux;
-    made->location = inst->location;
-    if (inst->op == IR_CALL || inst->op == IR_ASM) {
-        made->aux = copy->to->calls.count;
-        PUSH(copy->to->arena, copy->to->calls, copy->from->calls.items[inst->aux]);
-        LAST(copy->to->calls).tail = LAST(copy->to->calls).must_tail = false;
+// What an instruction has outside the array of instructions.
+static void copy_side_tables(const Copy *copy, const IrInst *old, IrInst *made) {
+    IrFunction *to = copy->to;
+    if (ir_is_pooled(old)) {
+        uint32_t size = old->op == IR_PHI ? 2 * old->count : old->count;
+        RESERVE(to->arena, to->pool, size);
+        made->args[0] = to->pool.count;
+        for (uint32_t i = 0; i < size; i++)
+            to->pool.items[to->pool.count++] =
+                ir_operands(copy->from, old)[i] + (i < old->count ? 0 : copy->first_block);
     }
-    return value;
+    if (old->op == IR_CALL || old->op == IR_ASM) {
+        made->aux = to->calls.count;
+        PUSH(to->arena, to->calls, copy->from->calls.items[old->aux]);
+        LAST(to->calls).tail = LAST(to->calls).must_tail = false;
+    }
 }
 
+// The callee's instructions keep their order and their links. It has no dead ones.
 static void copy_values(const Copy *copy) {
-    IrValue start = copy->to->insts.count;
-    for (IrValue value = copy->from->param_count + 1; value < copy->from->insts.count; value++)
-        copy->values[value] = copy_inst(copy, ir_inst(copy->from, value));
-    for (IrValue value = start; value < copy->to->insts.count; value++) {
-        const IrInst *inst = ir_inst(copy->to, value);
-        IrValue *operands = ir_operands(copy->to, inst);
-        for (uint32_t i = 0; i < inst->count; i++) {
-            operands[i] = copy->values[operands[i]];
-            if (inst->op == IR_PHI)
-                ir_phi_blocks(copy->to, inst)[i] += copy->first_block;
-        }
+    IrFunction *to = copy->to;
+    IrValue first = copy->from->param_count + 1, end = copy->from->insts.count;
+    copy->values[0] = 0;
+    for (IrValue value = first; value < end; value++)
+        copy->values[value] = to->insts.count + value - first;
+    RESERVE(to->arena, to->insts, end - first);
+    for (IrValue value = first; value < end; value++) {
+        const IrInst *old = ir_inst(copy->from, value);
+        IrInst *made = ir_inst(to, to->insts.count++);
+        *made = *old;
+        made->block += old->block == IR_NO_BLOCK ? 0 : copy->first_block;
+        made->next = old->block == IR_NO_BLOCK ? 0 : copy->values[old->next];
+        copy_side_tables(copy, old, made);
+        ir_map_operands(to, made, copy->values);
     }
 }
 
 static void copy_block(const Copy *copy, IrBlockId block) {
-    IrBlockId made = ir_create_block(copy->to);
-    FOR_EACH (const IrBlockId, successor, ir_block(copy->from, block)->succs)
-        PUSH(copy->to->arena, ir_block(copy->to, made)->succs, *successor + copy->first_block);
-    IR_FOR_EACH_INST (value, copy->from, block) {
-        if (ir_inst(copy->from, value)->op == IR_ALLOCA)
-            ir_insert(copy->to, 0, 0, copy->values[value]);
+    const IrBlock *old = ir_block(copy->from, block);
+    IrBlockId id = ir_create_block(copy->to);
+    IrBlock *made = ir_block(copy->to, id);
+    made->first = copy->values[old->first];
+    made->last = copy->values[old->last];
+    FOR_EACH (const IrBlockId, successor, old->succs)
+        PUSH(copy->to->arena, made->succs, *successor + copy->first_block);
+}
+
+// From the callee's entry block, which has them all, to the caller's.
+static void move_allocas(const Copy *copy) {
+    IrFunction *to = copy->to;
+    for (IrValue value = ir_take_insts(to, copy->first_block), next; value; value = next) {
+        next = ir_inst(to, value)->next;
+        if (ir_inst(to, value)->op == IR_ALLOCA)
+            ir_insert(to, 0, 0, value);
         else
-            ir_append(copy->to, made, copy->values[value]);
+            ir_append(to, copy->first_block, value);
     }
 }
 
@@ -241,8 +258,9 @@ static IrValue inline_call(IrCursor *at, IrInst call, const void *context) {
     const IrFunction *callee = function_at(caller, ir_operands(caller, &call)[0]);
     Copy copy = {caller, callee, NEW_UNSET(inliner->scratch, IrValue, callee->insts.count),
                  caller->blocks.count};
-    *budget_for(inliner, callee) -= inliner->callees[callee->symbol].size;
-    if (!is_only_call(inliner, callee))
+    const Callee *facts = &inliner->callees[callee->symbol];
+    *budget_for(inliner, callee) -= facts->size;
+    if (facts->has_calls && !is_only_call(inliner, callee))
         count_calls(inliner, callee);
     IrValue first_new = caller->insts.count, before_call = ir_block(caller, at->block)->last;
     IrBlockId start = at->block;
@@ -252,12 +270,18 @@ static IrValue inline_call(IrCursor *at, IrInst call, const void *context) {
                                  ? pass_by_value(at, &callee->params[i], argument)
                                  : argument;
     }
+    bool copies_argument = caller->insts.count > first_new;
     ir_put_jump(at, copy.first_block);
     copy_values(&copy);
     for (IrBlockId block = 0; block < callee->blocks.count; block++)
         copy_block(&copy, block);
+    bool has_allocas = facts->has_allocas || copies_argument;
+    if (facts->has_allocas)
+        move_allocas(&copy);
     IrValue result = join_returns(at, &copy, inliner->scratch);
-    IndexVector allocas = unmarked_allocas(caller, first_new, inliner->scratch);
+    IndexVector allocas = {0};
+    if (has_allocas)
+        allocas = unmarked_allocas(caller, first_new, inliner->scratch);
     FOR_EACH (IrValue, slot, allocas) {
         // The allocas have gone to the top of the entry block, which may have been empty.
         ir_insert(caller, start, before_call || start ? before_call : *slot,
@@ -265,13 +289,6 @@ static IrValue inline_call(IrCursor *at, IrInst call, const void *context) {
         ir_put(at, IR_LIFETIME_END, IR_VOID, slot, 1);
     }
     return result;
-}
-
-static bool has_call(const IrFunction *function) {
-    FOR_EACH (const IrInst, inst, function->insts)
-        if (inst->op == IR_CALL)
-            return true;
-    return false;
 }
 
 // Returns whether the body can stand in a caller: it doesn't call itself or jump to another
@@ -283,13 +300,15 @@ static bool measure(const IrFunction *function, Callee *facts) {
         IR_FOR_EACH_INST (value, function, block) {
             const IrInst *inst = ir_inst(function, value);
             facts->cost += MIN(estimated_cost(function, inst), UINT32_MAX - facts->cost);
-            fits &= inst->op != IR_CALL ||
-                    function_at(function, ir_operands(function, inst)[0]) != function;
-            fits &= inst->op != IR_CALL || !function->calls.items[inst->aux].must_tail;
-            facts->has_calls |= inst->op == IR_CALL;
-            facts->frame += inst->op == IR_ALLOCA ? ir_inst(function, inst->args[0])->args[0] : 0;
-            fits &= inst->op != IR_ALLOCA ||
-                    (!block && ir_inst(function, inst->args[0])->op == IR_CONST);
+            if (inst->op == IR_CALL) {
+                facts->has_calls = true;
+                fits &= function_at(function, ir_operands(function, inst)[0]) != function &&
+                        !function->calls.items[inst->aux].must_tail;
+            } else if (inst->op == IR_ALLOCA) {
+                facts->has_allocas = true;
+                facts->frame += ir_inst(function, inst->args[0])->args[0];
+                fits &= !block && ir_inst(function, inst->args[0])->op == IR_CONST;
+            }
         }
     }
     for (uint32_t i = 0; i < function->param_count; i++)
@@ -299,63 +318,83 @@ static bool measure(const IrFunction *function, Callee *facts) {
     return fits;
 }
 
-static bool has_same_attribute(const IrFunction *a, const IrFunction *b, const char *key) {
-    const String *first = ir_attribute(a->attributes, key),
-                 *second = ir_attribute(b->attributes, key);
-    return first && second ? string_equal(*first, *second) : first == second;
+static String attribute_of(const IrFunction *function, const char *key) {
+    const String *value = ir_attribute(function->attributes, key);
+    return value ? *value : STRING("");
 }
 
-// Most functions have the same target as the one before.
+// A module's functions have few targets between them.
 static bool may_be_incompatible(const Inliner *inliner, const IrFunction *function) {
-    const IrFunction *known = *inliner->last_compatible;
-    if (known && has_same_attribute(known, function, "target-features") &&
-        has_same_attribute(known, function, "target-cpu"))
-        return false;
+    Compatible *known = inliner->compatible;
+    FunctionTarget own = {attribute_of(function, "target-cpu"),
+                          attribute_of(function, "target-features")};
+    for (uint32_t i = 0; i < MIN(known->count, COUNT_OF(known->targets)); i++)
+        if (string_equal(known->targets[i].features, own.features) &&
+            string_equal(known->targets[i].cpu, own.cpu))
+            return false;
     if (plan_may_be_incompatible(function, inliner->options))
         return true;
-    *inliner->last_compatible = function;
+    known->targets[known->count++ % COUNT_OF(known->targets)] = own;
     return false;
 }
 
-static void finish_function(const Inliner *inliner, IrFunction *function) {
-    if (ir_is_entry(function) && !has_call(function))
-        return;
-    simplify_variables(function, inliner->scratch);
-    IrExpander expander = {IR_CALL, IR_CALL, wants, inline_call, inliner};
-    for (unsigned round = 0; round < MOST_ROUNDS; round++) {
-        uint32_t before = function->insts.count;
-        ir_expand(function, &expander, inliner->scratch);
-        arena_reset(inliner->scratch);
-        if (function->insts.count == before)
-            break;
-        simplify_variables(function, inliner->scratch);
+static void simplify_function(IrFunction *function, Arena *scratch, uint32_t worker,
+                              void *context) {
+    (void)worker, (void)context;
+    simplify_variables(function, scratch);
+    function->is_simplified = true;
+}
+
+// An arena keeps what a vector outgrows, so the caller grows once, with some room to be simplified.
+// Returns whether there is anything to inline.
+static bool make_room(const Inliner *inliner, IrFunction *caller) {
+    uint64_t values = 0, blocks = 0;
+    FOR_EACH (const IrInst, inst, caller->insts) {
+        if (inst->op != IR_CALL || !wants(caller, inst, inliner))
+            continue;
+        const IrFunction *callee = function_at(caller, ir_operands(caller, inst)[0]);
+        values += callee->insts.count + 2;
+        blocks += callee->blocks.count + 1;
     }
+    values = MIN(values, MOST_VALUES_RESERVED);
+    RESERVE(caller->arena, caller->insts, values ? values + (values + caller->insts.count) / 8 : 0);
+    RESERVE(caller->arena, caller->blocks, MIN(blocks, values));
+    return values != 0;
+}
+
+// Returns the functions that have changed.
+static IrFunctions inline_into(const Inliner *inliner, IrFunctions callers) {
+    IrExpander expander = {IR_CALL, IR_CALL, wants, inline_call, inliner};
+    IrFunctions changed = {0};
+    for (uint32_t i = 0; i < callers.count; i++) {
+        uint32_t before = callers.items[i]->insts.count;
+        if (make_room(inliner, callers.items[i]))
+            ir_expand(callers.items[i], &expander, inliner->scratch);
+        arena_reset(inliner->scratch);
+        if (callers.items[i]->insts.count != before)
+            PUSH(inliner->module->arena, changed, callers.items[i]);
+    }
+    return changed;
+}
+
+static void offer_as_callee(const Inliner *inliner, const IrFunction *function) {
     Callee *facts = &inliner->callees[function->symbol];
     facts->is_forced = ir_attribute(function->attributes, "alwaysinline");
     facts->is_barred = inliner->heeds_noinline && ir_attribute(function->attributes, "noinline");
-    facts->is_ready = measure(function, facts) && !ir_is_entry(function) &&
+    facts->is_ready = measure(function, facts) &&
                       ir_is_final(&inliner->module->symbols.items[function->symbol]) &&
                       !may_be_incompatible(inliner, function);
 }
 
-// A function on a cycle of calls is not ready for those that it leads to, which keep their calls.
-static void walk_from(const Inliner *inliner, uint32_t root, IndexVector *path) {
-    inliner->callees[root].is_entered = true;
-    PUSH(inliner->module->arena, *path, root);
-    while (path->count) {
-        IrFunction *function = inliner->module->symbols.items[LAST(*path)].function;
-        Callee *facts = &inliner->callees[function->symbol];
-        if (facts->next_value == function->insts.count) {
-            finish_function(inliner, function);
-            path->count--;
-            continue;
-        }
-        const IrFunction *named = function_at(function, facts->next_value++);
-        if (named && !inliner->callees[named->symbol].is_entered) {
-            inliner->callees[named->symbol].is_entered = true;
-            PUSH(inliner->module->arena, *path, named->symbol);
-        }
+static void finish_level(const Inliner *inliner, IrFunctions level) {
+    IrFunctions changed = level;
+    for (unsigned round = 0; round < MOST_ROUNDS && changed.count; round++) {
+        changed = inline_into(inliner, changed);
+        ir_team_run(inliner->team, changed, simplify_function, NULL);
     }
+    for (uint32_t i = 0; i < level.count; i++)
+        if (!ir_is_entry(level.items[i]))
+            offer_as_callee(inliner, level.items[i]);
 }
 
 // No kernel can be inlined, so noinline on one shows a front end that puts it on every function, as
@@ -368,13 +407,6 @@ static void survey(Inliner *inliner, const IrFunction *function) {
     count_calls(inliner, function);
 }
 
-static void walk_from_table(const Inliner *inliner, const IrVariable *table, IndexVector *path) {
-    FOR_EACH (const IrRelocation, entry, table->relocations)
-        if (ir_has_body(&inliner->module->symbols.items[entry->symbol]) &&
-            !inliner->callees[entry->symbol].is_entered)
-            walk_from(inliner, entry->symbol, path);
-}
-
 void internalize_functions(IrModule *module) {
     FOR_EACH (IrSymbol, symbol, module->symbols)
         if (ir_has_body(symbol) && !ir_is_entry(symbol->function))
@@ -382,23 +414,23 @@ void internalize_functions(IrModule *module) {
 }
 
 void inline_calls(IrModule *module, const PlanOptions *options, bool whatever_the_cost,
-                  Arena *scratch) {
+                  IrTeam *team) {
     Budgets budgets = {LEAST_BUDGET, LEAST_BUDGET};
-    Inliner inliner = {module,   options,
-                       scratch,  NEW_ARRAY(module->arena, Callee, module->symbols.count),
-                       &budgets, &(const IrFunction *){NULL},
-                       true,     whatever_the_cost};
+    Compatible compatible = {.count = 0};
+    Inliner inliner = {module,
+                       options,
+                       team,
+                       team->scratch,
+                       NEW_ARRAY(module->arena, Callee, module->symbols.count),
+                       &budgets,
+                       &compatible,
+                       true,
+                       whatever_the_cost};
     FOR_EACH (const IrSymbol, symbol, module->symbols)
         if (ir_has_body(symbol))
             survey(&inliner, symbol->function);
-    IndexVector path = {0};
-    for (uint32_t i = 0; i < module->symbols.count; i++) {
-        const IrSymbol *symbol = &module->symbols.items[i];
-        if (ir_has_body(symbol) && !inliner.callees[i].is_entered &&
-            (symbol->linkage <= LINKAGE_WEAK || ir_is_entry(symbol->function)))
-            walk_from(&inliner, i, &path);
-        if (symbol->kind == SYMBOL_VARIABLE)
-            walk_from_table(&inliner, symbol->variable, &path);
-    }
-    arena_reset(scratch);
+    CallLevels levels = find_call_levels(module);
+    ir_team_run(team, levels.all, simplify_function, NULL);
+    FOR_EACH (const IrFunctions, level, levels.levels)
+        finish_level(&inliner, *level);
 }

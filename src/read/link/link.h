@@ -3,15 +3,17 @@
 #define GFXC_READ_LINK_LINK_H
 
 #include "base/string_map.h"
-#include "read/read.h"
+#include "read/link/library.h"
 
 // In the linked module, locations run through the sources as if they lay end to end.
 typedef struct Source {
     const char *name;
     String bytes;
-    Location base;    // what is added to its own locations
-    IrModule *module; // as it was read
-    Bitcode *bitcode; // null for text
+    Location base;           // what is added to its own locations
+    IrModule *module;        // as it was read
+    Bitcode *bitcode;        // null for text
+    Exports exports;         // of a library
+    const OpenLibrary *kept; // the same library, if it is open already
 } Source;
 
 typedef struct Sources {
@@ -24,7 +26,7 @@ typedef struct Sources {
 // A name means its first definition, in the order of the sources, but among the inputs a weak one
 // gives way to one that is not. What comes from a library becomes
 // internal, and what nothing needs is left out, unread if it is bitcode.
-IrModule *link_sources(Arena *arena, Sources *sources);
+IrModule *link_sources(Arena *arena, Sources *sources, IrTeam *team);
 
 // For link_sources. This one joins the inputs' flags and lists, such as llvm.used.
 void join_inputs(IrModule *module, Sources *sources);

@@ -2,7 +2,7 @@
 #include "read/read.h"
 #include "read/text/text.h"
 
-enum { MAX_SOURCE_SIZE_LOG2 = 30 };
+enum { MAX_SOURCE_SIZE_LOG2 = 30, BYTES_A_LINE = 64 };
 
 static void refuse_binary_formats(const Arena *arena, String source) {
     static const struct {
@@ -102,27 +102,21 @@ static void apply_symbol(Reader *reader, const Fixup *fixup) {
              type_name(reader, address->type));
 }
 
-static Reader *start_reader(IrModule *module, String source) {
+Reader *start_reader(IrModule *module, String source, Arena *scratch) {
     Arena *arena = module->arena;
-    Reader *reader = NEW(arena, Reader);
+    Reader *reader = NEW(scratch, Reader);
+    reader->scratch = scratch;
     reader->arena = arena;
     reader->module = module;
     reader->body.locals = reader->global_names = reader->type_names = reader->group_names =
-        reader->node_names = names_create(arena, source.length / 8);
-    RESERVE(arena, reader->stack, 32);
+        reader->node_names = names_create(scratch, source.length / 8);
+    RESERVE(scratch, reader->stack, 32);
     lexer_start(&reader->lexer, arena, source);
+    clear_patterns(reader);
     return reader;
 }
 
-void read_text_into(IrModule *module, String source) {
-    Arena *arena = module->arena;
-    refuse_binary_formats(arena, source);
-    if (source.length >> MAX_SOURCE_SIZE_LOG2)
-        diag_fail(arena->diag, NO_LOCATION, "the input must be smaller than 1 GiB");
-    Reader *reader = start_reader(module, source);
-    while (!looking_at(reader, TOKEN_END))
-        read_entity(reader);
-    resolve_symbols(reader);
+void apply_fixups(Reader *reader) {
     FOR_EACH (Fixup, fixup, reader->fixups) {
         if (fixup->kind == FIX_SYMBOL)
             apply_symbol(reader, fixup);
@@ -131,14 +125,58 @@ void read_text_into(IrModule *module, String source) {
         else
             apply_metadata(reader, fixup);
     }
+    reader->fixups.count = 0;
+}
+
+// With no team, each body is read as it comes.
+static void read_module(IrModule *module, String source, IrTeam *team, Arena *scratch) {
+    Reader *reader = start_reader(module, source, scratch);
+    reader->defers_bodies = team != NULL;
+    while (!looking_at(reader, TOKEN_END))
+        read_entity(reader);
+    resolve_symbols(reader);
+    if (team)
+        read_deferred_bodies(reader, team);
+    apply_fixups(reader);
     apply_named_metadata(reader);
     resolve_lines(reader);
 }
 
+static bool try_on_threads(IrModule *module, String source, IrTeam *team) {
+    if (setjmp(module->arena->diag->escape))
+        return false;
+    read_module(module, source, team, module->arena);
+    return true;
+}
+
+// If anything goes wrong on threads, one thread starts again. It finds the first error, or reads
+// a file whose functions don't end on lines of their own.
+static bool read_on_threads(IrModule *module, String source, IrTeam *team) {
+    Arena *arena = module->arena;
+    Diag *outer = arena->diag, own = {0};
+    arena->diag = team->scratch->diag = &own;
+    bool has_read = try_on_threads(module, source, team);
+    arena->diag = team->scratch->diag = outer;
+    if (!has_read)
+        *module = (IrModule){arena, module->types};
+    return has_read;
+}
+
+void read_text_into(IrModule *module, String source, IrTeam *team) {
+    refuse_binary_formats(module->arena, source);
+    if (source.length >> MAX_SOURCE_SIZE_LOG2)
+        diag_fail(module->arena->diag, NO_LOCATION, "the input must be smaller than 1 GiB");
+    if (team && ir_team_helps(team, source.length / BYTES_A_LINE) &&
+        read_on_threads(module, source, team))
+        return;
+    // Later passes use the scratch arena again, so its pages cost less than fresh ones.
+    read_module(module, source, NULL, team ? team->scratch : module->arena);
+    if (team)
+        arena_reset(team->scratch);
+}
+
 IrModule *read_text(Arena *arena, String source) {
-    IrModule *module = NEW(arena, IrModule);
-    module->arena = arena;
-    ir_types_init(&module->types, arena);
-    read_text_into(module, source);
+    IrModule *module = ir_create_module(arena);
+    read_text_into(module, source, NULL);
     return module;
 }

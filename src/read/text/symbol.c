@@ -68,10 +68,10 @@ static void read_param(Reader *reader, IrFunction *function) {
     if (name && !name->numbered)
         param.name = name->text;
     accept_token(reader, TOKEN_LOCAL);
-    PUSH(reader->arena, reader->params, param);
+    PUSH(reader->scratch, reader->params, param);
 }
 
-static void read_params(Reader *reader, IrFunction *function) {
+void read_params(Reader *reader, IrFunction *function) {
     reader->params.count = 0;
     expect(reader, '(');
     for (bool more = list_starts(reader, ')'); more; more = list_goes_on(reader, ')')) {
@@ -84,7 +84,7 @@ static void read_params(Reader *reader, IrFunction *function) {
         reader->emitter.location = here(reader);
         next(reader);
         IrParam extra = emit_variadic_param(&reader->emitter, reader->params.count);
-        PUSH(reader->arena, reader->params, extra);
+        PUSH(reader->scratch, reader->params, extra);
     }
     function->param_count = reader->params.count;
     function->params =
@@ -147,6 +147,7 @@ void read_function(Reader *reader) {
     IrFunction *function = symbol.function = NEW_UNSET(reader->arena, IrFunction, 1);
     *function = (IrFunction){reader->module, reader->arena, .convention = convention, result};
     begin_body(reader, function);
+    Location params = here(reader);
     read_params(reader, function);
     function->attributes = read_function_suffix(reader, &symbol, 0);
     function->symbol = add_symbol(reader, name, symbol);
@@ -154,7 +155,9 @@ void read_function(Reader *reader) {
         begin_lines(reader, symbol.location);
     while (symbol.is_defined && looking_at(reader, TOKEN_METADATA))
         read_function_attachment(reader);
-    if (symbol.is_defined)
+    if (symbol.is_defined && reader->defers_bodies)
+        defer_body(reader, params);
+    else if (symbol.is_defined)
         read_body(reader);
     end_body(reader);
 }

@@ -1,5 +1,6 @@
 // Operands: names and constants.
 #include "read/text/numbers.h"
+#include "read/text/scan.h"
 #include "read/text/text.h"
 
 uint32_t take_global_name(Reader *reader) {
@@ -17,7 +18,7 @@ uint32_t take_global_name(Reader *reader) {
         }
         if (!global.name.length || memchr(global.name.data, 0, global.name.length))
             FAIL(reader, token->location, "a name can't be empty or hold a null byte");
-        PUSH(reader->arena, reader->globals, global);
+        PUSH(reader->scratch, reader->globals, global);
         *meaning = reader->globals.count;
     }
     next(reader);
@@ -130,6 +131,8 @@ static IrValue read_constant(Reader *reader, IrType type) {
     unsigned kind = type_info(reader, type)->kind, payload = token->payload;
     if (kind == KIND_VOID)
         FAIL(reader, here(reader), "there is no value of type void");
+    if (accept_token(reader, TOKEN_UNDEF))
+        return emit_undef(emitter, type);
     if (kind == KIND_INTEGER && (token->kind == TOKEN_INTEGER || token->kind == TOKEN_NUMBER ||
                                  token->kind == TOKEN_WORD)) {
         uint64_t limbs[IR_MAX_LIMBS];
@@ -147,8 +150,6 @@ static IrValue read_constant(Reader *reader, IrType type) {
         return read_global_address(reader, type);
     if (type == IR_I1 && accept_token(reader, TOKEN_BOOLEAN))
         return emit_const(emitter, type, payload);
-    if (accept_token(reader, TOKEN_UNDEF))
-        return emit_undef(emitter, type);
     if (accept_token(reader, TOKEN_ZERO) ||
         (kind == KIND_POINTER && accept_token(reader, TOKEN_NULL)))
         return emit_zero(emitter, type);
@@ -159,12 +160,58 @@ static IrValue read_constant(Reader *reader, IrType type) {
     return value;
 }
 
-IrValue read_value(Reader *reader, IrType type) {
-    if (!looking_at(reader, TOKEN_LOCAL))
+// Floats and vectors are slow to read, and a function spells the same few again and again.
+IrValue read_constant_operand(Reader *reader, IrType type) {
+    Lexer *lexer = &reader->lexer;
+    unsigned kind = lexer->token.kind;
+    if (kind != TOKEN_NUMBER && kind != '<' && kind != TOKEN_SPLAT)
         return read_constant(reader, type);
-    if (reader->emitter.in_constant)
-        lexer_fail_expected(&reader->lexer, "a constant");
-    return use_local(reader, type);
+    const char *start = lexer_text_at(lexer, here(reader));
+    signed char stop = kind == '<' ? '>' : kind == TOKEN_SPLAT ? ')' : ',';
+    KnownConstant *known =
+        &reader->body.constants[hash_up_to(lexer, start, stop, KNOWN_CONSTANT_BITS)];
+    uint32_t generation = reader->body.locals.generation;
+    if (known->generation == generation && emit_type_of(&reader->emitter, known->value) == type &&
+        repeats_text(lexer, start, known->offset, known->length)) {
+        lexer_seek(lexer, here(reader) + known->length - 1);
+        return known->value;
+    }
+    IrValue value = read_constant(reader, type);
+    if (ir_op_has(ir_inst(reader->emitter.function, value)->op, OP_CONSTANT))
+        *known = (KnownConstant){(uint32_t)(start - lexer->source),
+                                 (uint32_t)(lexer->previous_end + 1 - start), generation, value};
+    return value;
+}
+
+IrValue read_value(Reader *reader, IrType type) {
+    bool is_local = looking_at(reader, TOKEN_LOCAL);
+    if (reader->emitter.in_constant) {
+        if (is_local)
+            lexer_fail_expected(&reader->lexer, "a constant");
+        return read_constant(reader, type);
+    }
+    Location start = here(reader);
+    IrValue value;
+    if (take_matched_operand(reader, &value))
+        return value;
+    value = is_local ? use_local(reader, type) : read_constant_operand(reader, type);
+    if (is_local)
+        next(reader);
+    note_hole(reader, (Hole){HOLE_VALUE, .detail = type}, start);
+    return value;
+}
+
+uint32_t read_label(Reader *reader) {
+    Location start = here(reader);
+    uint32_t label;
+    if (take_matched_operand(reader, &label))
+        return label;
+    if (!looking_at(reader, TOKEN_LOCAL))
+        lexer_fail_expected(&reader->lexer, "a label");
+    label = use_label(reader);
+    next(reader);
+    note_hole(reader, (Hole){HOLE_LABEL}, start);
+    return label;
 }
 
 IrValue read_operand(Reader *reader) {
