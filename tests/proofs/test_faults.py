@@ -49,9 +49,7 @@ class TransferFunctions(unittest.TestCase):
         )
 
     def test_known_bits_that_are_wider_than_their_value(self):
-        self.catches(
-            "known bits", "shl", Fault(KNOWN, "masked(known, masks[shape])", "known")
-        )
+        self.catches("known bits", "shl", Fault(KNOWN, "masked(known, masks[shape])", "known"))
 
     def test_a_sum_that_keeps_all_its_sign_bits(self):
         self.catches(
