@@ -32,7 +32,7 @@ function(add_stand_in target folder name)
                                              RUNTIME_OUTPUT_DIRECTORY ${wrap_folder}/${folder})
 endfunction()
 
-set(lld_sources wrap/clang/lld.c wrap/clang/link_line.c tools/files/files.c tools/files/heap.c)
+set(lld_sources wrap/clang/lld.c wrap/clang/link_line.c tools/files/files.c)
 add_stand_in(gfxc_offload_lld offload lld ${lld_sources})
 add_stand_in(gfxc_device_lld device ld.lld ${lld_sources})
 add_stand_in(gfxc_linker_wrapper offload clang-linker-wrapper wrap/clang/linker_wrapper.c)

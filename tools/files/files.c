@@ -1,7 +1,5 @@
 #include "files.h"
 
-#include "heap.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -11,16 +9,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { WORTH_HUGE_PAGES = 16 << 10 };
-
 static char *read_all(int file, size_t limit, size_t *size) {
     struct stat status;
     if (fstat(file, &status) != 0)
         return NULL;
     // One more than a regular file has, so that the read which finds its end has room.
     size_t capacity = S_ISREG(status.st_mode) ? (size_t)status.st_size + 1 : 1 << 16;
-    if (capacity > WORTH_HUGE_PAGES)
-        use_huge_pages();
     char *data = NULL;
     for (*size = 0; *size <= limit && (data || capacity <= limit + 1); capacity *= 2) {
         char *grown = realloc(data, capacity);
