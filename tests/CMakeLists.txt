@@ -17,7 +17,7 @@ add_executable(damage-input tools/damage-input.c)
 target_link_libraries(damage-input PRIVATE gfxc_compiler)
 set_target_properties(damage-input PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-add_executable(call-clients tools/call-clients.c ../tools/files/files.c ../tools/files/heap.c)
+add_executable(call-clients tools/call-clients.c ../tools/files/files.c)
 target_include_directories(call-clients PRIVATE ../tools)
 target_link_libraries(call-clients PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(call-clients PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

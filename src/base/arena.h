@@ -3,33 +3,25 @@
 #define GFXC_BASE_ARENA_H
 
 #include "base/diag.h"
+#include "base/pool.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 
-typedef struct ArenaChunk ArenaChunk;
-
-// Keeps the memory that its arenas free, up to a limit, for later ones. Any thread may use it.
-typedef struct ArenaPool ArenaPool;
-
-ArenaPool *arena_pool_create(void); // null if memory ran out
-// The pool lasts until no arena has memory of it either.
-void arena_pool_release(ArenaPool *pool);
-
 // An empty arena is `(Arena){.diag = diag}`.
 typedef struct Arena {
     char *next, *end;
-    ArenaChunk *chunks; // in use, newest first
-    ArenaChunk *spare;  // emptied by arena_reset, and kept because touching new pages is slow
+    PoolChunk *chunks;
+    size_t size; // of those
     Diag *diag;
-    ArenaPool *pool; // or null
+    Pool *pool; // or null
 } Arena;
 
 void *arena_allocate_slowly(Arena *arena, size_t size);
 void arena_reset(Arena *arena); // forgets every allocation
-void arena_free(Arena *arena);  // also returns the memory
+void arena_free(Arena *arena);  // also returns all of its memory
 
 // Uninitialised, aligned to 8 bytes, never null.
 static inline void *arena_allocate(Arena *arena, size_t size) {

@@ -308,6 +308,8 @@ static void run_some_passes(Job *job) {
 }
 
 static void run(Job *job, size_t size) {
+    if (!job->module_arena.pool)
+        diag_fail(&job->diag, NO_LOCATION, "out of memory");
     job->input.bytes = admit_input(&job->diag, job->input.bytes.data, size);
     after_pass(&job->compilation, "start");
     if (job->options->reads_mir && !job->options->passes.length)
@@ -351,8 +353,9 @@ static GfxcStatus compile(const GfxcOptions *options, const char *name, const vo
                                .log = &job.log,
                                .scratch.diag = &job.diag,
                                .legal.diag = &job.diag}};
-    job.module_arena.pool = job.function_arena.pool = options->pool;
-    job.compilation.scratch.pool = job.compilation.legal.pool = options->pool;
+    Pool *pool = pool_hold(options->pool);
+    job.module_arena.pool = job.function_arena.pool = pool;
+    job.compilation.scratch.pool = job.compilation.legal.pool = pool;
     job.team =
         (IrTeam){MAX(options->threads, 1), &job.module_arena, &job.compilation.scratch, &job.place};
     fenv_t callers; // constants are read and folded with the host's arithmetic
@@ -376,6 +379,7 @@ static GfxcStatus compile(const GfxcOptions *options, const char *name, const vo
     arena_free(&job.compilation.scratch);
     arena_free(&job.compilation.legal);
     arena_free(&job.module_arena);
+    pool_release(pool);
     return succeeded ? GFXC_OK : GFXC_ERROR_INPUT;
 }
 

@@ -14,7 +14,7 @@ typedef struct KeptLibrary {
 } KeptLibrary;
 
 struct GfxcContext {
-    ArenaPool *pool;
+    Pool *pool;
     pthread_mutex_t lock; // over the rest
     KeptLibrary libraries[MOST_LIBRARIES];
     uint32_t library_count;
@@ -23,7 +23,7 @@ struct GfxcContext {
 
 GfxcContext *gfxc_context_create(void) {
     GfxcContext *context = malloc(sizeof *context);
-    ArenaPool *pool = context ? arena_pool_create() : NULL;
+    Pool *pool = context ? pool_hold(NULL) : NULL;
     if (!pool) {
         free(context);
         return NULL;
@@ -37,7 +37,7 @@ void gfxc_context_destroy(GfxcContext *context) {
         return;
     for (uint32_t i = 0; i < context->library_count; i++)
         arena_free(&context->libraries[i].arena);
-    arena_pool_release(context->pool);
+    pool_release(context->pool);
     free(context);
 }
 

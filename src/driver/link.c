@@ -219,6 +219,8 @@ static void assemble_input(LinkJob *job) {
 static bool try_to_run(LinkJob *job, void (*run)(LinkJob *)) {
     if (setjmp(job->diag.escape))
         return false;
+    if (!job->arena.pool)
+        diag_fail(&job->diag, NO_LOCATION, "out of memory");
     run(job);
     return true;
 }
@@ -233,7 +235,8 @@ static GfxcStatus run_job(const GfxcOptions *options, const GfxcInput *inputs, s
                    .output.diag = &job.diag,
                    .opening.name = "<input>",
                    .sources.reading = &job.opening};
-    job.arena.pool = job.scratch.pool = job.output.pool = options->pool;
+    Pool *pool = pool_hold(options->pool);
+    job.arena.pool = job.scratch.pool = job.output.pool = pool;
     fenv_t callers; // constants are read with the host's arithmetic
     fegetenv(&callers);
     fesetenv(FE_DFL_ENV);
@@ -247,6 +250,7 @@ static GfxcStatus run_job(const GfxcOptions *options, const GfxcInput *inputs, s
     arena_free(&job.output);
     arena_free(&job.scratch);
     arena_free(&job.arena);
+    pool_release(pool);
     return succeeded ? GFXC_OK : GFXC_ERROR_INPUT;
 }
 

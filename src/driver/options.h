@@ -28,7 +28,7 @@ struct GfxcOptions {
     bool print_rewrites, allow_undefined, no_undefined, keep_assembly;
 
     GfxcContext *context; // or null
-    ArenaPool *pool;      // of that
+    Pool *pool;           // of that
     GfxcDiagnosticHandler *handler;
     void *handler_context;
 };

@@ -63,7 +63,8 @@ static void plan_tasks(Crew *crew, const Compilation *compilation) {
 
 static void equip(Worker *worker, Crew *crew, const Compilation *shared, const Emitted *emitted) {
     worker->crew = crew;
-    worker->arena = worker->function_arena = (Arena){.diag = &worker->diag};
+    worker->arena = worker->function_arena =
+        (Arena){.diag = &worker->diag, .pool = shared->arena->pool};
 
     // Lowering may add a type, whose number never decides the code.
     worker->module = *shared->module;
@@ -74,7 +75,7 @@ static void equip(Worker *worker, Crew *crew, const Compilation *shared, const E
     *own = *shared;
     own->arena = &worker->arena;
     own->module = &worker->module;
-    own->scratch = own->legal = (Arena){.diag = &worker->diag};
+    own->scratch = own->legal = (Arena){.diag = &worker->diag, .pool = shared->arena->pool};
     memset(&own->timers, 0, sizeof own->timers);
 
     worker->emitted = *emitted;

@@ -17,8 +17,9 @@ typedef struct InterferenceTree {
 } InterferenceTree;
 
 static inline void include(RegisterSet *set, const RegisterSet *more) {
-    for (unsigned i = 0; i < SET_WORDS; i++)
-        set->words[i] |= more->words[i];
+    typedef uint64_t Pair __attribute__((vector_size(16), aligned(8), may_alias));
+    for (unsigned i = 0; i < SET_WORDS; i += 2)
+        *(Pair *)&set->words[i] |= *(const Pair *)&more->words[i];
 }
 
 // By 1 to 63.
