@@ -57,9 +57,10 @@ static void read_statement(void *context, String line) {
                                  asm_offset(assembly), assembly->preprocessor.place};
     Scanner scanner = {line, .symbols = &assembly->names}, ahead = scanner;
     String name = scanner_label(&ahead);
+    bool may_assign = scanner_peek(&ahead) == '=' || string_starts_with(name, ".");
     if (name.length && scanner_accept(&ahead, ":") && !assembly->is_in_kernel)
         asm_define_label(assembly, asm_symbol(assembly, name));
-    else if ((name = scanner_assigned_name(&scanner)).length)
+    else if (may_assign && (name = scanner_assigned_name(&scanner)).length)
         asm_assign(assembly, name, &scanner);
     else if (line.data[0] == '.' || assembly->is_in_kernel)
         obey_directive(assembly, &scanner);

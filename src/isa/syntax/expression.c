@@ -263,6 +263,9 @@ static IsaValue read_binary(Scanner *scanner, unsigned precedence, unsigned dept
 }
 
 IsaValue scanner_value(Scanner *scanner) {
+    uint64_t number;
+    if (scanner_accept_plain_number(scanner, &number))
+        return (IsaValue){number};
     return scanner->symbols ? read_binary(scanner, 1, 0) : (IsaValue){scanner_literal(scanner)};
 }
 

@@ -33,6 +33,12 @@ typedef struct Bank {
     uint16_t first, count;
 } Bank;
 
+static const Bank banks[] = {{"v", REG_VGPR0, 256},
+                             {"s", REG_SGPR0, REG_VCC},
+                             {"a", REG_AGPR0, 256},
+                             {"acc", REG_AGPR0, 256},
+                             {"ttmp", REG_TTMP0, 16}};
+
 // What follows the bank's prefix: 5, 5.l, 5.h, or nothing and then [4:7].
 static bool parse_register_number(Scanner *scanner, const Bank *bank, String rest,
                                   IsaOperand *operand) {
@@ -71,12 +77,24 @@ static const NamedValue *find_special_register(String name) {
     return NULL;
 }
 
+// Such as v5 or s[4:7], which most operands are. No symbol can have such a name.
+static bool accept_plain_register(Scanner *scanner, IsaOperand *operand) {
+    char letter = scanner_peek(scanner);
+    if (letter != 'v' && letter != 's')
+        return false;
+    String name = scanner_word(scanner);
+    uint32_t end = scanner->at;
+    if (name.length <= strlen("v255") &&
+        parse_register_number(scanner, &banks[letter == 's'],
+                              (String){name.data + 1, name.length - 1}, operand)) {
+        operand->kind = ISA_REGISTER;
+        return true;
+    }
+    scanner->at = end - name.length;
+    return false;
+}
+
 static void parse_named_register(Parser *parser, IsaOperand *operand, IsaType type) {
-    static const Bank banks[] = {{"v", REG_VGPR0, 256},
-                                 {"s", REG_SGPR0, REG_VCC},
-                                 {"a", REG_AGPR0, 256},
-                                 {"acc", REG_AGPR0, 256},
-                                 {"ttmp", REG_TTMP0, 16}};
     Scanner *scanner = &parser->scanner;
     String name = scanner_word(scanner);
     operand->kind = ISA_REGISTER;
@@ -148,22 +166,16 @@ static bool parse_register_or_symbol(Parser *parser, IsaInst *inst, unsigned ind
     return true;
 }
 
-// Such as v5 or s[4:7], which most sources are. No symbol can have such a name.
-static bool at_numbered_register(Scanner ahead) {
-    String name = scanner_word(&ahead);
-    if (!name.length || (name.data[0] != 'v' && name.data[0] != 's'))
-        return false;
-    for (uint32_t i = 1; i < name.length; i++)
-        if (name.data[i] < '0' || name.data[i] > '9')
-            return false;
-    return name.length > 1 ? name.length <= strlen("v255") : scanner_peek(&ahead) == '[';
-}
-
 static void parse_source(Parser *parser, IsaInst *inst, unsigned index) {
     Scanner *scanner = &parser->scanner;
     IsaOperand *operand = &inst->srcs[index];
-    if (at_numbered_register(*scanner)) {
-        parse_named_register(parser, operand, isa_table[inst->opcode].srcs[index]);
+    if (accept_plain_register(scanner, operand))
+        return;
+    uint64_t number;
+    if (scanner_accept_plain_number(scanner, &number)) {
+        operand->kind = ISA_CONSTANT;
+        operand->modifiers = 0;
+        parser->constants[index] = (Written){number};
         return;
     }
     unsigned outer = 0, inner = 0, modifiers = accept_call(scanner, "sext", MOD_SEXT, &outer);

@@ -213,6 +213,25 @@ uint64_t scanner_literal(Scanner *scanner) {
     return negative ? -value : value;
 }
 
+bool scanner_accept_plain_number(Scanner *scanner, uint64_t *value) {
+    enum { MOST_DIGITS = 15 };
+    if (!is_digit(scanner_peek(scanner)))
+        return false;
+    bool is_hex = at_hex_prefix(scanner, scanner->at);
+    uint32_t start = scanner->at + (is_hex ? 2 : 0), at = start;
+    unsigned base = is_hex ? 16 : 10;
+    *value = 0;
+    for (unsigned digit; (digit = digit_value(character_at(scanner, at))) < base; at++)
+        *value = *value * base + digit;
+    char next = character_at(scanner, at);
+    bool is_octal = !is_hex && at > start + 1 && scanner->line.data[start] == '0';
+    if (at == start || at - start > MOST_DIGITS || is_octal ||
+        (next && next != ',' && next != ':' && next != ']' && next != ')'))
+        return false;
+    scanner->at = at;
+    return true;
+}
+
 int32_t scanner_in_range(Scanner *scanner, int64_t low, int64_t high) {
     int64_t value = (int64_t)scanner_integer(scanner);
     if (value < low || value > high)

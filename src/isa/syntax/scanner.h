@@ -26,7 +26,9 @@ bool scanner_accept_word(Scanner *scanner, const char *word);
 bool scanner_at_float(Scanner *scanner);
 double scanner_float(Scanner *scanner);
 uint64_t scanner_literal(Scanner *scanner); // with a sign, in any of the assembler's bases
-bool scanner_at_integer(Scanner *scanner);  // or at a float
+// Takes a decimal or hex number that is plainly all of its expression, as most are.
+bool scanner_accept_plain_number(Scanner *scanner, uint64_t *value);
+bool scanner_at_integer(Scanner *scanner); // or at a float
 uint64_t scanner_integer(Scanner *scanner);
 uint64_t scanner_term(Scanner *scanner);  // an integer with no binary operator outside brackets
 IsaValue scanner_value(Scanner *scanner); // an expression that need not be a number
