@@ -208,6 +208,7 @@ static MirFunction *select_code(Compilation *compilation, IrFunction *function, 
     Flow flow = prepare(compilation, function);
     LegalOptions options = {.contract_all = compilation->options->fp_contract == CONTRACT_FAST,
                             .contract_none = compilation->options->fp_contract == CONTRACT_OFF,
+                            .enforces_bounds = checks_at_run_time(compilation, CHECK_EARLY_BITS),
                             .log = compilation->rules,
                             .rewrites =
                                 compilation->options->print_rewrites ? compilation->log : NULL};

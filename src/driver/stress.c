@@ -53,7 +53,10 @@ void apply_stress(const Compilation *compilation, MirFunction *code) {
                 likely_lane_registers(code));
     tighten(code, BANK_SGPR, MAX(FEWEST_SGPRS, widest_instruction(code, BANK_SGPR) + 8));
     if (mir_chance(code, 2)) {
-        code->limit[BANK_AGPR] = MIN(code->limit[BANK_AGPR], 8);
+        // gfx908's matrix instructions can write nothing else.
+        bool needs_agprs = !target_has(code->target, FEATURE_UNIFIED_AGPRS);
+        unsigned agprs = 8 + (needs_agprs ? widest_instruction(code, BANK_AGPR) : 0);
+        code->limit[BANK_AGPR] = MIN(code->limit[BANK_AGPR], agprs);
         code->high_vgprs = MIN(code->high_vgprs, 8);
     }
     unsigned target = code->limit[BANK_VGPR] - 4 * mir_chance(code, 3);

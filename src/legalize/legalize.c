@@ -378,7 +378,8 @@ static void apply_bound(Legalizer *legalizer, IrValue value, unsigned bound) {
         !known_unsigned_bits(builder->function, low, bits))
         return;
     builder->has_bounds = true;
-    low = build_aux(builder, IR_BOUNDED, IR_I32, bound, low, 0, 0);
+    low = legalizer->enforces_bounds ? build_with(builder, IR_AND, IR_I32, low, low_mask(bound))
+                                     : build_aux(builder, IR_BOUNDED, IR_I32, bound, low, 0, 0);
     legalizer->parts[value] =
         value_parts(bits > 32 ? build_pair(builder, low, build_word(builder, 0)) : low);
 }
@@ -414,6 +415,7 @@ LegalFunction *legalize(const IrFunction *source, const Flow *flow, const Module
         .arena = arena,
         .contract_all = options.contract_all,
         .contract_none = options.contract_none,
+        .enforces_bounds = options.enforces_bounds,
         .bounds = find_bounds(source, arena),
         .parts = NEW_ARRAY(arena, Parts, source->insts.count)};
     if (plan->is_kernel)

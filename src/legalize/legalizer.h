@@ -38,7 +38,7 @@ typedef struct Legalizer {
     const ModulePlan *module;
     const FunctionPlan *plan;
     Arena *arena;
-    bool contract_all, contract_none;
+    bool contract_all, contract_none, enforces_bounds;
     Parts *parts;          // of each source value
     const uint8_t *bounds; // of each source value: the bits that its range needs, or 0; or null
     bool *unclobbered;     // of each source load: nothing in the kernel can have written there

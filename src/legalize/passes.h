@@ -7,8 +7,10 @@
 typedef struct LegalOptions {
     bool contract_all;  // any multiply may be fused with an add
     bool contract_none; // not even llvm.fmuladd's
-    RuleLog *log;       // or null
-    Buffer *rewrites;   // for rewrite/log.h, or null
+    // For checks of known bits: a value outside its declared range, which is poison, is cut to fit.
+    bool enforces_bounds;
+    RuleLog *log;     // or null
+    Buffer *rewrites; // for rewrite/log.h, or null
 } LegalOptions;
 
 // Needs the flow with its uniformity, and no switch or memory intrinsic.

@@ -175,8 +175,11 @@ class Trial(Folder):
         try:
             compare(case, wanted, got)
         except Failure as failure:
-            if case.links_with_llc or self.options.llc:
+            if self.options.llc:
                 raise
+            if case.links_with_llc:
+                self.blame_other_object(flags, wanted, failure)
+                return
             try:
                 [second] = self.run_on_host([(case, case.text(case.functions))], "default<O1>")
                 compare(case, second, got)
@@ -184,6 +187,22 @@ class Trial(Folder):
             except Failure:
                 raise failure from None
             print(f"the host is overruled on {failure.slot and failure.slot.label}", flush=True)
+
+    def blame_other_object(self, flags, wanted, failure):
+        """llc's object is at fault only if gfxc's is right beside llc's plain code, and llc's
+        optimised code is wrong with no help."""
+        try:
+            self.compile_with_llc([*flags, "-O0"], "llc.ll", ["ours.o"])
+            compare(self.case, wanted, self.emulate(0))
+            alone = self.run_with_llc(flags)
+        except Failure:
+            raise failure from None
+        try:
+            compare(self.case, wanted, alone)
+        except Failure as theirs:
+            print(f"llc -O2 is wrong by itself: {theirs}", flush=True)
+        else:
+            raise failure
 
     def judge_by_llc(self, flags, got):
         """llc's optimiser has faults too. It is overruled only if its plain code says the same as

@@ -8,13 +8,17 @@
 ; RUN:   not gfxc-run %t --grid 8 --block 8 out:%t.bin:32 2>&1 | FileCheck %s || exit 1; done
 ; CHECK: s_trap 2
 
-; The sum overflows, and so is outside its range. But it is poison, and nothing depends on it.
+; The sum overflows, and the count is of a zero, so each is outside its range. But they are poison,
+; and nothing depends on them.
 define amdgpu_kernel void @k(ptr addrspace(1) %out) "amdgpu-flat-work-group-size"="1,4" {
   %id = call i32 @llvm.amdgcn.workitem.id.x()
   %sum = add nsw i32 %id, 2147483646
   %fits = icmp ult i32 %id, 2
   %chosen = select i1 %fits, i32 %sum, i32 0
+  %count = call range(i32 0, 33) i32 @llvm.ctlz.i32(i32 %id, i1 true)
+  %is_first = icmp eq i32 %id, 0
+  %result = select i1 %is_first, i32 %chosen, i32 %count
   %place = getelementptr i32, ptr addrspace(1) %out, i32 %id
-  store i32 %chosen, ptr addrspace(1) %place
+  store i32 %result, ptr addrspace(1) %place
   ret void
 }
