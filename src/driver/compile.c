@@ -351,6 +351,7 @@ static GfxcStatus compile(const GfxcOptions *options, const char *name, const vo
                .compilation = {.options = options,
                                .arena = &job.module_arena,
                                .log = &job.log,
+                               .asm_indexes.arena = &job.module_arena,
                                .scratch.diag = &job.diag,
                                .legal.diag = &job.diag}};
     Pool *pool = pool_hold(options->pool);

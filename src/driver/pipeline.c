@@ -238,7 +238,7 @@ static void allocate(Compilation *compilation, MirFunction *code) {
     if (record)
         machine_check_allocation(code, record);
     machine_count_registers(code, true); // inputs and clobbers, which no instruction may name
-    machine_expand_asm(code);
+    machine_expand_asm(code, &compilation->asm_indexes);
     if (compilation->options->optimization_level > 0)
         machine_tidy_moves(code, &compilation->scratch);
     machine_expand_pseudos(code, &frame);

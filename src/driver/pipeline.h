@@ -57,6 +57,7 @@ typedef struct Compilation {
     uint64_t pass_start; // when the last pass ended
     Arena scratch;       // for one pass, or one verifier
     Arena legal;         // for legal IR, until instructions are selected
+    IsaIndexCache asm_indexes;
 } Compilation;
 
 // private_calls.c: once for the module, and then before and after a function is allocated.

@@ -74,6 +74,7 @@ static void equip(Worker *worker, Crew *crew, const Compilation *shared, const E
     Compilation *own = &worker->compilation;
     *own = *shared;
     own->arena = &worker->arena;
+    own->asm_indexes = (IsaIndexCache){&worker->arena};
     own->module = &worker->module;
     own->scratch = own->legal = (Arena){.diag = &worker->diag, .pool = shared->arena->pool};
     memset(&own->timers, 0, sizeof own->timers);

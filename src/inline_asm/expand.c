@@ -85,10 +85,10 @@ static void connect(MirFunction *function, const MirBlock *old, uint32_t number,
             (*inst)->fields.control = first[(*inst)->fields.control];
 }
 
-void machine_expand_asm(MirFunction *function) {
+void machine_expand_asm(MirFunction *function, IsaIndexCache *cache) {
     if (!function->asms.count)
         return;
-    Expander expander = {{function}, function->arena};
+    Expander expander = {{function, .cache = cache}, function->arena};
     if (function->module_asm.length)
         read_module_asm(&expander.assembler);
     const MirBlock *old = function->blocks.items;

@@ -5,7 +5,7 @@
 
 #include "mir/mir.h"
 
-void machine_expand_asm(MirFunction *function);
+void machine_expand_asm(MirFunction *function, IsaIndexCache *cache);
 void machine_avoid_asm_errata(MirFunction *function); // needs the registers counted
 // Fails if it holds what is not supported.
 void check_module_asm(Arena *arena, String text, Location location);

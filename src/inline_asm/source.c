@@ -36,7 +36,7 @@ static const uint32_t INSIDE = UINT32_MAX;
 
 static const IsaIndex *index_of(Assembler *assembler) {
     if (!assembler->index)
-        assembler->index = isa_index(assembler->function->arena, assembler->function->target);
+        assembler->index = isa_cached_index(assembler->cache, assembler->function->target);
     return assembler->index;
 }
 

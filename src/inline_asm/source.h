@@ -9,11 +9,12 @@ typedef struct AsmName {
     uint64_t value;
 } AsmName;
 
-// What a function's statements share. It starts as `(Assembler){function}`.
+// What a function's statements share. It starts as its function and its cache.
 typedef struct Assembler {
     MirFunction *function;
-    Location location;     // the statement's
-    const IsaIndex *index; // made for the first instruction
+    Location location; // the statement's
+    IsaIndexCache *cache;
+    const IsaIndex *index; // taken from that for the first instruction
     VECTOR(AsmName) names; // of .set
     IsaSymbols symbols;    // which finds them
 } Assembler;

@@ -419,6 +419,14 @@ unsigned isa_encode(const Target *target, const IsaInst *inst, uint32_t words[IS
 // An index from opcode numbers and mnemonics to rows, for those who read instructions.
 typedef struct IsaIndex IsaIndex;
 IsaIndex *isa_index(Arena *arena, const Target *target);
+
+// An index takes as long to make as a small function takes to compile. Starts as `{arena}`.
+typedef struct IsaIndexCache {
+    Arena *arena;
+    VECTOR(const IsaIndex *) indexes;
+} IsaIndexCache;
+
+const IsaIndex *isa_cached_index(IsaIndexCache *cache, const Target *target);
 // Returns the number of dwords, or 0 if they are no instruction of this processor.
 unsigned isa_decode(const IsaIndex *index, const uint32_t *words, size_t count, IsaInst inst[2]);
 

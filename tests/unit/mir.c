@@ -145,7 +145,7 @@ static void check_mir(const char *cpu, const char *header, const char *body, con
     Buffer text = {.arena = &fixture.arena};
     buffer_format(&text, "name: f\r\n%s\r\nbody: |\r\n  bb.0:\r\n    %s%c", header, body, 0);
     MirFunction *function = read_text(text.items);
-    machine_expand_asm(function);
+    machine_expand_asm(function, &(IsaIndexCache){&fixture.arena});
     mir_verify(function, &fixture.arena);
     assert_string_equal(assembly_of(function), wanted);
 }

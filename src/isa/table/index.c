@@ -24,7 +24,8 @@ IsaOpcode isa_index_find(const IsaIndex *index, String mnemonic) {
 
 static void add_mnemonics(IsaIndex *index, Generation generation) {
     for (unsigned opcode = 0; opcode < ISA_OPCODE_COUNT; opcode++) {
-        if (!isa_available(&index->target, opcode))
+        if (!isa_available(&index->target, opcode) ||
+            (generation != index->target.generation && !isa_is_respelt(opcode)))
             continue;
         char text[MNEMONIC_SIZE];
         IndexSlot *slot = &index->mnemonics[find_slot(
@@ -56,6 +57,20 @@ static void add_numbers(IsaIndex *index, IsaOpcode opcode) {
         index->dual_rows[isa_dual_number(opcode)] = row;
 }
 
+static bool is_same_target(const Target *a, const Target *b) {
+    return a->processor == b->processor && a->withheld == b->withheld && a->subsets == b->subsets &&
+           a->wave_size == b->wave_size && a->xnack == b->xnack && a->sramecc == b->sramecc &&
+           memcmp(&a->features, &b->features, sizeof a->features) == 0;
+}
+
+const IsaIndex *isa_cached_index(IsaIndexCache *cache, const Target *target) {
+    FOR_EACH (const IsaIndex *, index, cache->indexes)
+        if (is_same_target(&(*index)->target, target))
+            return *index;
+    PUSH(cache->arena, cache->indexes, isa_index(cache->arena, target));
+    return LAST(cache->indexes);
+}
+
 IsaIndex *isa_index(Arena *arena, const Target *target) {
     IsaIndex *index = NEW(arena, IsaIndex);
     index->target = *target;
@@ -64,7 +79,8 @@ IsaIndex *isa_index(Arena *arena, const Target *target) {
             add_numbers(index, opcode);
     // Assemblers still take an instruction's earlier spellings, unless another has them now.
     add_mnemonics(index, target->generation);
-    add_mnemonics(index, GEN_GFX9);
+    if (target->generation != GEN_GFX9)
+        add_mnemonics(index, GEN_GFX9);
     for (Generation generation = GEN_GFX11; generation < target->generation; generation++)
         add_mnemonics(index, generation);
     return index;

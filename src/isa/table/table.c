@@ -134,6 +134,11 @@ unsigned isa_mnemonic(Generation generation, IsaOpcode opcode, char text[MNEMONI
     return length;
 }
 
+bool isa_is_respelt(IsaOpcode opcode) {
+    const char *name = isa_name(opcode);
+    return name[strlen(name) + 1];
+}
+
 bool isa_available(const Target *target, IsaOpcode opcode) {
     return target->subsets >> (isa_cell(target, opcode) >> CELL_SUBSET_SHIFT) & 1 &&
            !(target->withheld && target_withholds(target, opcode));

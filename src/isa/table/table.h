@@ -21,6 +21,7 @@ enum { MNEMONIC_SIZE = 48 };
 
 // Writes the mnemonic, with no suffix and no terminator, and returns its length.
 unsigned isa_mnemonic(Generation generation, IsaOpcode opcode, char text[MNEMONIC_SIZE]);
+bool isa_is_respelt(IsaOpcode opcode); // some generation has another mnemonic for it
 
 // The row's name, without the _GFX12 that tells it from an older row.
 String isa_plain_name(IsaOpcode opcode);
