@@ -73,6 +73,7 @@ static bool start(Call *call) {
     call->options = gfxc_options_create();
     if (!call->options)
         return fail(call, "out of memory");
+    gfxc_options_set_context(call->options, gfxc_process_context());
     gfxc_options_set_handler(call->options, take_diagnostic, call);
     return true;
 }

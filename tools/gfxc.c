@@ -73,7 +73,7 @@ static const char help[] =
 
 typedef struct Library {
     const char *path;
-    FileView file;
+    char *data; // null until it is read
 } Library;
 
 typedef struct Command {
@@ -241,10 +241,11 @@ static int write_output(const Command *command, const GfxcResult *result) {
 
 // Returns an exit status, or KEEP_GOING.
 static int add_library(GfxcOptions *options, Library *library) {
-    FileView file = library->file = view_file(library->path, INT32_MAX);
-    if (!file.data)
+    size_t size;
+    library->data = read_file(library->path, INT32_MAX, &size);
+    if (!library->data)
         return fail_on_file("read", library->path);
-    if (gfxc_options_add_library(options, library->path, file.data, file.size) != GFXC_OK)
+    if (gfxc_options_add_library(options, library->path, library->data, size) != GFXC_OK)
         return refuse(gfxc_options_error(options), "");
     return KEEP_GOING;
 }
@@ -302,7 +303,7 @@ int main(int argc, char **argv) {
     if (status == KEEP_GOING)
         status = compile(&command);
     for (size_t i = 0; i < command.library_count; i++)
-        close_view(command.libraries[i].file);
+        free(command.libraries[i].data);
     free(command.libraries);
     inputs_destroy(&command.inputs);
     gfxc_options_destroy(command.options);

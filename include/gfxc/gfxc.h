@@ -87,7 +87,7 @@ GFXC_API const char *gfxc_options_error(const GfxcOptions *options);
 
 // Contexts
 
-// Keeps up to 256 MB that compilations have freed, for later ones, which then take about a third
+// Keeps up to 256 MB that compilations have freed, for later ones, which then take
 // less time. Also keeps the first 32 MB of bitcode libraries open, each with a copy of its bytes.
 // Any number of threads may compile with one context at once.
 typedef struct GfxcContext GfxcContext;
@@ -95,6 +95,8 @@ typedef struct GfxcContext GfxcContext;
 GFXC_API GfxcContext *gfxc_context_create(void); // null if memory ran out
 // No compilation may be using it, but results may outlast it. Takes null too.
 GFXC_API void gfxc_context_destroy(GfxcContext *context);
+// One that lasts as long as the process, and must not be destroyed.
+GFXC_API GfxcContext *gfxc_process_context(void);
 // It must last as long as the options are used. Null, the default, keeps nothing.
 GFXC_API void gfxc_options_set_context(GfxcOptions *options, GfxcContext *context);
 

@@ -4,16 +4,22 @@
 
 enum { SMALLEST_CHUNK = 16 << 10, LARGEST_CHUNK = 4 << 20 };
 
+#ifdef __SANITIZE_ADDRESS__ // which must see each block allocated and freed
+enum { IS_SANITIZED = true };
+#else
+enum { IS_SANITIZED = false };
+#endif
+
+static Pool *pool_of(const Arena *arena) {
+    return IS_SANITIZED ? NULL : arena->pool;
+}
+
 // A large block gets a chunk of its own, and leaves the rest of the present one for small blocks.
 void *arena_allocate_slowly(Arena *arena, size_t size) {
     size_t usual = MIN(MAX(arena->size / 4 & ~(size_t)7, SMALLEST_CHUNK), LARGEST_CHUNK);
-#ifdef __SANITIZE_ADDRESS__
-    bool is_alone = true;
-#else
-    bool is_alone = size > usual / 4;
-#endif
+    bool is_alone = size > usual / 4 || IS_SANITIZED;
     PoolChunk *chunk = size < SIZE_MAX / 2
-                           ? pool_take(arena->pool, is_alone ? sizeof *chunk + size : usual)
+                           ? pool_take(pool_of(arena), is_alone ? sizeof *chunk + size : usual)
                            : NULL;
     if (!chunk)
         diag_fail(arena->diag, NO_LOCATION, "out of memory");
@@ -36,7 +42,7 @@ void arena_reset(Arena *arena) {
 }
 
 void arena_free(Arena *arena) {
-    pool_return(arena->pool, arena->chunks);
+    pool_return(pool_of(arena), arena->chunks);
     *arena = (Arena){.diag = arena->diag, .pool = arena->pool};
 }
 

@@ -20,8 +20,9 @@ typedef struct Arena {
 } Arena;
 
 void *arena_allocate_slowly(Arena *arena, size_t size);
-void arena_reset(Arena *arena); // forgets every allocation
-void arena_free(Arena *arena);  // also returns all of its memory
+// Both end every allocation, whose memory may go at once to another arena or thread.
+void arena_reset(Arena *arena); // may keep a little
+void arena_free(Arena *arena);
 
 // Uninitialised, aligned to 8 bytes, never null.
 static inline void *arena_allocate(Arena *arena, size_t size) {

@@ -3,18 +3,10 @@
 
 #include "base/bits.h"
 
-#include <pthread.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { SMALLEST_SLAB = 1 << 20, LARGEST_SLAB = 64 << 20, MOST_KEPT = 256 << 20 };
-
-#ifdef __SANITIZE_ADDRESS__ // which must see each block freed
-enum { SHARES_MEMORY = false };
-#else
-enum { SHARES_MEMORY = true };
-#endif
+enum { SMALLEST_SLAB = 1 << 20, LARGEST_SLAB = 64 << 20 };
 
 typedef struct Slab {
     struct Slab *newer;
@@ -23,28 +15,8 @@ typedef struct Slab {
     char data[];
 } Slab;
 
-struct Pool {
-    pthread_mutex_t lock;
-    Slab *slabs;
-    size_t size; // of those
-    size_t holders;
-};
-
-Pool *pool_hold(Pool *pool) {
-    if (!pool) {
-        pool = malloc(sizeof *pool);
-        if (pool)
-            *pool = (Pool){PTHREAD_MUTEX_INITIALIZER, .holders = 1};
-        return pool;
-    }
+void pool_trim(Pool *pool, size_t kept) {
     pthread_mutex_lock(&pool->lock);
-    pool->holders++;
-    pthread_mutex_unlock(&pool->lock);
-    return pool;
-}
-
-// Frees the unused slabs that end past the first `kept` bytes.
-static void trim(Pool *pool, size_t kept) {
     pool->size = 0;
     for (Slab **link = &pool->slabs; *link;) {
         Slab *slab = *link;
@@ -56,24 +28,7 @@ static void trim(Pool *pool, size_t kept) {
             link = &slab->newer;
         }
     }
-}
-
-static void unlock_or_free(Pool *pool) {
-    if (!pool->holders)
-        trim(pool, 0);
-    bool is_finished = !pool->holders && !pool->slabs;
     pthread_mutex_unlock(&pool->lock);
-    if (is_finished)
-        free(pool);
-}
-
-void pool_release(Pool *pool) {
-    if (!pool)
-        return;
-    pthread_mutex_lock(&pool->lock);
-    pool->holders--;
-    trim(pool, MOST_KEPT);
-    unlock_or_free(pool);
 }
 
 // Faults on small pages take a third of the time of a very large function. Smaller compilations do
@@ -116,7 +71,7 @@ static PoolChunk *take_from_slab(Slab *slab, size_t size) {
 
 PoolChunk *pool_take(Pool *pool, size_t size) {
     PoolChunk *chunk = NULL;
-    if (!pool || !SHARES_MEMORY) {
+    if (!pool) {
         chunk = malloc(size);
         if (chunk)
             chunk->size = size;
@@ -151,7 +106,7 @@ static void return_to_slab(Slab *slab, PoolChunk *chunk) {
 }
 
 void pool_return(Pool *pool, PoolChunk *list) {
-    if (!pool || !SHARES_MEMORY || !list) {
+    if (!pool || !list) {
         for (PoolChunk *next; list; list = next) {
             next = list->next;
             free(list);
@@ -166,5 +121,5 @@ void pool_return(Pool *pool, PoolChunk *list) {
             slab = slab->newer;
         return_to_slab(slab, list);
     }
-    unlock_or_free(pool);
+    pthread_mutex_unlock(&pool->lock);
 }

@@ -3,9 +3,15 @@
 #ifndef GFXC_BASE_POOL_H
 #define GFXC_BASE_POOL_H
 
+#include <pthread.h>
 #include <stddef.h>
 
-typedef struct Pool Pool;
+// An empty one is `{PTHREAD_MUTEX_INITIALIZER}`.
+typedef struct Pool {
+    pthread_mutex_t lock;
+    struct Slab *slabs;
+    size_t size; // of those
+} Pool;
 
 typedef struct PoolChunk {
     struct PoolChunk *next;
@@ -13,13 +19,10 @@ typedef struct PoolChunk {
     char data[];
 } PoolChunk;
 
-// Returns `pool` with one more holder, or a new pool if it is null. Null if memory ran out.
-Pool *pool_hold(Pool *pool);
-// The pool lasts until it has no holder and all its chunks are back. Takes null too.
-void pool_release(Pool *pool);
-
 // These two go straight to malloc if the pool is null. `size` is a multiple of 8.
 PoolChunk *pool_take(Pool *pool, size_t size); // null if memory ran out
 void pool_return(Pool *pool, PoolChunk *list);
+// Frees the unused memory past the first `kept` bytes.
+void pool_trim(Pool *pool, size_t kept);
 
 #endif

@@ -14,8 +14,6 @@
 #include "opt/passes.h"
 #include "read/intrinsics/intrinsics.h"
 
-#include <fenv.h>
-
 enum { LARGEST_INPUT = INT32_MAX };
 
 typedef struct Job {
@@ -25,7 +23,7 @@ typedef struct Job {
     Sources sources;
     Diag diag;
     Location place; // for an error that has none of its own
-    Arena module_arena, function_arena;
+    Arena module_arena, function_arena, result_arena;
     Buffer log;
     Compilation compilation;
     Emitted emitted;
@@ -271,9 +269,8 @@ static String print_assembly(const ObjectModule *object, Arena *arena) {
     return (String){text.items, text.count - 1};
 }
 
-// The result takes over the functions' arena, whose pages have been touched already.
 static void make_result(Job *job) {
-    Arena *arena = &job->function_arena;
+    Arena *arena = &job->result_arena;
     Buffer output = {.arena = arena};
     String assembly = {0};
     if (job->options->keep_assembly)
@@ -302,14 +299,12 @@ static void run_some_passes(Job *job) {
         run_named_passes(&job->compilation, job->input.bytes, &output);
     else
         print_machine_ir(job, &output);
-    Buffer kept = {.arena = &job->function_arena};
+    Buffer kept = {.arena = &job->result_arena};
     buffer_string(&kept, buffer_contents(&output));
     job->result = result_create(&kept);
 }
 
 static void run(Job *job, size_t size) {
-    if (!job->module_arena.pool)
-        diag_fail(&job->diag, NO_LOCATION, "out of memory");
     job->input.bytes = admit_input(&job->diag, job->input.bytes.data, size);
     after_pass(&job->compilation, "start");
     if (job->options->reads_mir && !job->options->passes.length)
@@ -347,6 +342,7 @@ static GfxcStatus compile(const GfxcOptions *options, const char *name, const vo
                .sources = {&job.input, 1, given.count, given.pinned},
                .module_arena.diag = &job.diag,
                .function_arena.diag = &job.diag,
+               .result_arena.diag = &job.diag,
                .log.arena = &job.module_arena,
                .compilation = {.options = options,
                                .arena = &job.module_arena,
@@ -354,33 +350,31 @@ static GfxcStatus compile(const GfxcOptions *options, const char *name, const vo
                                .asm_indexes.arena = &job.module_arena,
                                .scratch.diag = &job.diag,
                                .legal.diag = &job.diag}};
-    Pool *pool = pool_hold(options->pool);
-    job.module_arena.pool = job.function_arena.pool = pool;
-    job.compilation.scratch.pool = job.compilation.legal.pool = pool;
+    ApiCall call;
+    begin_call(&call, options);
+    job.module_arena.pool = job.function_arena.pool = call.pool;
+    job.compilation.scratch.pool = job.compilation.legal.pool = call.pool;
     job.team =
         (IrTeam){MAX(options->threads, 1), &job.module_arena, &job.compilation.scratch, &job.place};
-    fenv_t callers; // constants are read and folded with the host's arithmetic
-    fegetenv(&callers);
-    fesetenv(FE_DFL_ENV);
     bool succeeded = try_to_run(&job, size);
-    fesetenv(&callers);
     send_log(options, job.input.name, &job.log);
     *result = succeeded ? job.result : NULL;
     if (succeeded) {
-        job.result->arena = job.function_arena;
+        job.result->arena = job.result_arena;
         job.result->arena.diag = NULL;
     } else {
         if (job.diag.location == NO_LOCATION)
             job.diag.location = job.place;
         send_error(options, &job.sources, &job.diag);
-        arena_free(&job.function_arena);
+        arena_free(&job.result_arena);
     }
     crew_free(job.crew);
     ir_team_free(&job.team);
     arena_free(&job.compilation.scratch);
     arena_free(&job.compilation.legal);
     arena_free(&job.module_arena);
-    pool_release(pool);
+    arena_free(&job.function_arena);
+    end_call(&call);
     return succeeded ? GFXC_OK : GFXC_ERROR_INPUT;
 }
 

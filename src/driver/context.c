@@ -6,7 +6,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-enum { MOST_LIBRARIES = 128, MOST_LIBRARY_BYTES = 32 << 20 };
+enum { MOST_LIBRARIES = 128, MOST_LIBRARY_BYTES = 32 << 20, MOST_POOLED_BYTES = 256 << 20 };
 
 typedef struct KeptLibrary {
     Arena arena;
@@ -14,7 +14,7 @@ typedef struct KeptLibrary {
 } KeptLibrary;
 
 struct GfxcContext {
-    Pool *pool;
+    Pool pool;
     pthread_mutex_t lock; // over the rest
     KeptLibrary libraries[MOST_LIBRARIES];
     uint32_t library_count;
@@ -23,13 +23,14 @@ struct GfxcContext {
 
 GfxcContext *gfxc_context_create(void) {
     GfxcContext *context = malloc(sizeof *context);
-    Pool *pool = context ? pool_hold(NULL) : NULL;
-    if (!pool) {
-        free(context);
-        return NULL;
-    }
-    *context = (GfxcContext){pool, PTHREAD_MUTEX_INITIALIZER};
+    if (context)
+        *context = (GfxcContext){{PTHREAD_MUTEX_INITIALIZER}, PTHREAD_MUTEX_INITIALIZER};
     return context;
+}
+
+GfxcContext *gfxc_process_context(void) {
+    static GfxcContext context = {{PTHREAD_MUTEX_INITIALIZER}, PTHREAD_MUTEX_INITIALIZER};
+    return &context;
 }
 
 void gfxc_context_destroy(GfxcContext *context) {
@@ -37,13 +38,25 @@ void gfxc_context_destroy(GfxcContext *context) {
         return;
     for (uint32_t i = 0; i < context->library_count; i++)
         arena_free(&context->libraries[i].arena);
-    pool_release(context->pool);
+    pool_trim(&context->pool, 0);
     free(context);
 }
 
 void gfxc_options_set_context(GfxcOptions *options, GfxcContext *context) {
     options->context = context;
-    options->pool = context ? context->pool : NULL;
+    options->pool = context ? &context->pool : NULL;
+}
+
+void begin_call(ApiCall *call, const GfxcOptions *options) {
+    call->own = (Pool){PTHREAD_MUTEX_INITIALIZER};
+    call->pool = options->pool ? options->pool : &call->own;
+    fegetenv(&call->callers);
+    fesetenv(FE_DFL_ENV);
+}
+
+void end_call(ApiCall *call) {
+    fesetenv(&call->callers);
+    pool_trim(call->pool, call->pool == &call->own ? 0 : MOST_POOLED_BYTES);
 }
 
 static const OpenLibrary *try_to_open(Arena *arena, String bytes) {

@@ -2,12 +2,11 @@
 #include "assembler/assembler.h"
 #include "base/bits.h"
 #include "driver/compile.h"
+#include "driver/context.h"
 #include "driver/messages.h"
 #include "driver/output/result.h"
 #include "driver/triple.h"
 #include "linker/linker.h"
-
-#include <fenv.h>
 
 typedef struct LinkJob {
     const GfxcOptions *options;
@@ -99,9 +98,12 @@ static void add_input(LinkJob *job, const GfxcInput *input) {
     }
 }
 
-static void compile(LinkJob *job, const GfxcOptions *options, const Source *inputs, uint32_t count,
+static void compile(LinkJob *job, ObjectFormat format, const Source *inputs, uint32_t count,
                     const StringMap *pinned) {
-    job->is_reported = compile_inputs(options, inputs, count, pinned, &job->result) != GFXC_OK;
+    GfxcOptions options = *job->options;
+    options.format = format;
+    options.pool = job->arena.pool;
+    job->is_reported = compile_inputs(&options, inputs, count, pinned, &job->result) != GFXC_OK;
     if (job->is_reported)
         diag_fail(&job->diag, NO_LOCATION, "the IR was not compiled");
 }
@@ -114,9 +116,7 @@ static void compile_for_objects(LinkJob *job, const Resolution *resolution, cons
         FOR_EACH (const ObjectSymbol, symbol, job->files.items[*file].object.symbols)
             if (!job->files.items[*file].is_ir && !object_is_local(symbol))
                 *string_map_at(&pinned, symbol->name) = 1;
-    GfxcOptions options = *job->options;
-    options.format = OBJECT_RELOCATABLE;
-    compile(job, &options, inputs, count, &pinned);
+    compile(job, OBJECT_RELOCATABLE, inputs, count, &pinned);
     job->sources.reading = &job->opening;
     add_file(job, count == 1 ? inputs->name : "<the code of the IR>", job->result->output, false,
              false);
@@ -195,7 +195,7 @@ static void link_inputs(LinkJob *job) {
             object = source;
     }
     if (!object) {
-        compile(job, job->options, ir.items, ir.count, NULL);
+        compile(job, job->options->format, ir.items, ir.count, NULL);
         return;
     }
     if (job->options->format != OBJECT_LINKED && job->options->format != OBJECT_NOTHING) {
@@ -219,8 +219,6 @@ static void assemble_input(LinkJob *job) {
 static bool try_to_run(LinkJob *job, void (*run)(LinkJob *)) {
     if (setjmp(job->diag.escape))
         return false;
-    if (!job->arena.pool)
-        diag_fail(&job->diag, NO_LOCATION, "out of memory");
     run(job);
     return true;
 }
@@ -235,13 +233,10 @@ static GfxcStatus run_job(const GfxcOptions *options, const GfxcInput *inputs, s
                    .output.diag = &job.diag,
                    .opening.name = "<input>",
                    .sources.reading = &job.opening};
-    Pool *pool = pool_hold(options->pool);
-    job.arena.pool = job.scratch.pool = job.output.pool = pool;
-    fenv_t callers; // constants are read with the host's arithmetic
-    fegetenv(&callers);
-    fesetenv(FE_DFL_ENV);
+    ApiCall call;
+    begin_call(&call, options);
+    job.arena.pool = job.scratch.pool = call.pool;
     bool succeeded = try_to_run(&job, run);
-    fesetenv(&callers);
     if (!succeeded && !job.is_reported)
         send_error(options, &job.sources, &job.diag);
     if (!succeeded)
@@ -250,7 +245,7 @@ static GfxcStatus run_job(const GfxcOptions *options, const GfxcInput *inputs, s
     arena_free(&job.output);
     arena_free(&job.scratch);
     arena_free(&job.arena);
-    pool_release(pool);
+    end_call(&call);
     return succeeded ? GFXC_OK : GFXC_ERROR_INPUT;
 }
 

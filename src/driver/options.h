@@ -28,7 +28,7 @@ struct GfxcOptions {
     bool print_rewrites, allow_undefined, no_undefined, keep_assembly;
 
     GfxcContext *context; // or null
-    Pool *pool;           // of that
+    Pool *pool;           // of that, or of the link that is compiling
     GfxcDiagnosticHandler *handler;
     void *handler_context;
 };

@@ -190,7 +190,7 @@ class Trial(Folder):
 
     def blame_other_object(self, flags, wanted, failure):
         """llc's object is at fault only if gfxc's is right beside llc's plain code, and llc's
-        optimised code is wrong with no help."""
+        optimised code is wrong in the same place with no help."""
         try:
             self.compile_with_llc([*flags, "-O0"], "llc.ll", ["ours.o"])
             compare(self.case, wanted, self.emulate(0))
@@ -200,9 +200,10 @@ class Trial(Folder):
         try:
             compare(self.case, wanted, alone)
         except Failure as theirs:
-            print(f"llc -O2 is wrong by itself: {theirs}", flush=True)
-        else:
-            raise failure
+            if theirs.slot is failure.slot:
+                print(f"llc -O2 is wrong by itself: {theirs}", flush=True)
+                return
+        raise failure
 
     def judge_by_llc(self, flags, got):
         """llc's optimiser has faults too. It is overruled only if its plain code says the same as

@@ -23,10 +23,10 @@ static void return_filled(Pool *pool, PoolChunk *chunk, int byte) {
     pool_return(pool, chunk);
 }
 
-static void chunks_keep_their_contents_and_outlast_the_holder(void **state) {
+static void chunks_keep_their_contents(void **state) {
     (void)state;
     enum { PLACES = 64, TURNS = 4000 };
-    Pool *pool = pool_hold(NULL);
+    Pool *pool = &(Pool){PTHREAD_MUTEX_INITIALIZER};
     PoolChunk *chunks[PLACES] = {0};
     uint32_t random = 1;
     for (unsigned turn = 0; turn < TURNS; turn++) {
@@ -37,18 +37,17 @@ static void chunks_keep_their_contents_and_outlast_the_holder(void **state) {
         size_t words = 4 + (random >> 8 & 0x3ffff) % (1U << turn % 18);
         chunks[place] = take_filled(pool, 8 * words, place);
     }
-    pool_release(pool);
+    pool_trim(pool, 0);
     for (int place = 0; place < PLACES; place++)
         return_filled(pool, chunks[place], place);
+    pool_trim(pool, 0);
+    assert_int_equal(pool->size, 0);
 }
 
 static void neighbours_are_joined(void **state) {
     (void)state;
-#ifdef __SANITIZE_ADDRESS__ // where chunks come from malloc
-    skip();
-#endif
     enum { COUNT = 3, SIZE = 4096 };
-    Pool *pool = pool_hold(NULL);
+    Pool *pool = &(Pool){PTHREAD_MUTEX_INITIALIZER};
     PoolChunk *chunks[COUNT];
     for (int i = 0; i < COUNT; i++)
         chunks[i] = take_filled(pool, SIZE, i);
@@ -60,12 +59,12 @@ static void neighbours_are_joined(void **state) {
     assert_int_equal((uintptr_t)whole, start);
     return_filled(pool, whole, 0);
     return_filled(pool, fence, COUNT);
-    pool_release(pool);
+    pool_trim(pool, 0);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(chunks_keep_their_contents_and_outlast_the_holder),
+        cmocka_unit_test(chunks_keep_their_contents),
         cmocka_unit_test(neighbours_are_joined),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -6,11 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum { LEAST_MAPPED = 16 << 10 };
 
 static char *read_all(int file, size_t limit, size_t *size) {
     struct stat status;
@@ -47,30 +44,6 @@ char *read_file(const char *path, size_t limit, size_t *size) {
     char *data = read_all(file, limit, size);
     close(file);
     return data;
-}
-
-FileView view_file(const char *path, size_t limit) {
-    FileView view = {0};
-    struct stat status;
-    bool is_large = strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-                    status.st_size >= LEAST_MAPPED && (size_t)status.st_size <= limit;
-    int file = is_large ? open(path, O_RDONLY) : -1;
-    if (file >= 0) {
-        view.size = (size_t)status.st_size;
-        view.data = mmap(NULL, view.size, PROT_READ, MAP_PRIVATE, file, 0);
-        view.is_mapped = view.data != MAP_FAILED;
-        close(file);
-    }
-    if (!view.is_mapped)
-        view.data = read_file(path, limit, &view.size);
-    return view;
-}
-
-void close_view(FileView view) {
-    if (view.is_mapped)
-        munmap(view.data, view.size);
-    else
-        free(view.data);
 }
 
 static bool write_and_close(int file, const char *data, size_t size) {

@@ -7,17 +7,6 @@
 
 // Returns memory from malloc, or null. It stops after `limit` bytes, with EFBIG.
 char *read_file(const char *path, size_t limit, size_t *size);
-
-typedef struct FileView {
-    char *data; // only to be read. Null if the file can't be
-    size_t size;
-    bool is_mapped;
-} FileView;
-
-// As read_file, but a large file is mapped. That spares a copy, and the parts that go unread.
-FileView view_file(const char *path, size_t limit);
-void close_view(FileView view);
-
 // A regular file is replaced whole or not at all. Devices, pipes and links are written through.
 bool write_file(const char *path, const void *data, size_t size);
 // A closed pipe or a limit on the size of files then gives an error, and doesn't end the process.

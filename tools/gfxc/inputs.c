@@ -1,5 +1,7 @@
 #include "gfxc/inputs.h"
 
+#include "files/files.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,7 +18,7 @@ bool inputs_create(Inputs *inputs, size_t most) {
 void inputs_destroy(Inputs *inputs) {
     for (size_t i = 0; i < inputs->count; i++) {
         free(inputs->given[i].path);
-        close_view(inputs->given[i].file);
+        free((void *)inputs->items[i].data);
     }
     free(inputs->given);
     free(inputs->items);
@@ -62,9 +64,7 @@ bool inputs_read(Inputs *inputs) {
         }
         const char *path = given->path ? given->path : given->word, *suffix = strrchr(path, '.');
         input->name = strcmp(path, "-") == 0 ? "<stdin>" : path;
-        given->file = view_file(path, INT32_MAX);
-        input->data = given->file.data;
-        input->size = given->file.size;
+        input->data = read_file(path, INT32_MAX, &input->size);
         if (!input->data) {
             (void)fprintf(stderr, "gfxc: error: can't read '%s': %s\n", path, strerror(errno));
             return false;

@@ -2,7 +2,6 @@
 #ifndef GFXC_TOOLS_GFXC_INPUTS_H
 #define GFXC_TOOLS_GFXC_INPUTS_H
 
-#include "files/files.h"
 #include "gfxc/gfxc.h"
 
 #include <stdbool.h>
@@ -13,7 +12,6 @@ typedef struct Input {
     const char *word; // a path, or what follows -l
     bool is_searched; // it is what follows -l
     char *path;       // from malloc, once it has been found
-    FileView file;
 } Input;
 
 // Each array has room for every word of the command.

@@ -37,6 +37,7 @@ void module_begin(Module *module) {
         module_refuse(module, "out of memory");
         return;
     }
+    gfxc_options_set_context(module->options, gfxc_process_context());
     gfxc_options_set_handler(module->options, take_diagnostic, module);
     // IR that is meant for a link doesn't yet say which hidden arguments its kernels need.
     module_set(module, "amdgpu-attributor-enable", NULL);

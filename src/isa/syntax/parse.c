@@ -33,8 +33,10 @@ typedef struct Bank {
     uint16_t first, count;
 } Bank;
 
-static const Bank banks[] = {{"v", REG_VGPR0, 256},
-                             {"s", REG_SGPR0, REG_VCC},
+enum { VECTOR_BANK, SCALAR_BANK };
+
+static const Bank banks[] = {[VECTOR_BANK] = {"v", REG_VGPR0, 256},
+                             [SCALAR_BANK] = {"s", REG_SGPR0, REG_VCC},
                              {"a", REG_AGPR0, 256},
                              {"acc", REG_AGPR0, 256},
                              {"ttmp", REG_TTMP0, 16}};
@@ -85,7 +87,7 @@ static bool accept_plain_register(Scanner *scanner, IsaOperand *operand) {
     String name = scanner_word(scanner);
     uint32_t end = scanner->at;
     if (name.length <= strlen("v255") &&
-        parse_register_number(scanner, &banks[letter == 's'],
+        parse_register_number(scanner, &banks[letter == 's' ? SCALAR_BANK : VECTOR_BANK],
                               (String){name.data + 1, name.length - 1}, operand)) {
         operand->kind = ISA_REGISTER;
         return true;

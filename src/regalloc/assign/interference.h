@@ -17,6 +17,7 @@ typedef struct InterferenceTree {
 } InterferenceTree;
 
 static inline void include(RegisterSet *set, const RegisterSet *more) {
+    _Static_assert(SET_WORDS % 2 == 0, "words are taken in pairs");
     typedef uint64_t Pair __attribute__((vector_size(16), aligned(8), may_alias));
     for (unsigned i = 0; i < SET_WORDS; i += 2)
         *(Pair *)&set->words[i] |= *(const Pair *)&more->words[i];
