@@ -27,12 +27,18 @@ static inline bool ir_can_share(const IrFunction *function, const IrInst *a, con
 }
 
 // The slot that holds an equal instruction, or the empty one where it would go.
+//
+// A large function's table is far larger than the cache. So the first probes are in a window that
+// moves along with the newest operand, and only then does double hashing leave it.
 static inline IrValue *ir_value_slot(const IrValueTable *table, const IrInst *inst) {
+    enum { WINDOW_BITS = 11, SLOTS_A_VALUE = 2, NEAR_PROBES = 4 };
     // Multiplicative hashing, of which the top bits are the good ones.
     uint32_t hash = inst->args[0] * 0x9e3779b1U + inst->args[1] * 0x85ebca6bU +
                     inst->args[2] * 0xc2b2ae35U + inst->aux * 0x27d4eb2fU +
                     inst->type * 0x165667b1U + inst->op * 0xd6e8feb9U;
-    for (uint32_t at = (uint32_t)((uint64_t)hash * table->mask >> 32);; at++) {
+    uint32_t at = SLOTS_A_VALUE * MAX(inst->args[0], inst->args[1]) + (hash >> (32 - WINDOW_BITS));
+    for (unsigned probes = 1;;
+         at += probes++ % NEAR_PROBES ? 1 : (hash ^ hash >> 15) * 2 * NEAR_PROBES + 1) {
         IrValue *slot = &table->slots[at & table->mask];
         if (!*slot || ir_can_share(table->function, ir_inst(table->function, *slot), inst))
             return slot;
