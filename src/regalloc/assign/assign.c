@@ -329,7 +329,8 @@ static bool leave_to_splitting(Assigner *assigner, uint32_t tuple, uint32_t *glo
     return true;
 }
 
-typedef enum Outcome { ALL_WHOLE, NEEDS_SPLITS, SOME_LEFT_OVER } Outcome;
+// A try that leaves over only what earlier ones did would just be repeated by the next.
+typedef enum Outcome { ALL_WHOLE, NEEDS_SPLITS, SAME_LEFT_OVER, MORE_LEFT_OVER } Outcome;
 
 static Outcome assign_globals_first(Assigner *assigner, const uint32_t *leaves) {
     uint32_t first_brief, global_count = 0;
@@ -338,13 +339,17 @@ static Outcome assign_globals_first(Assigner *assigner, const uint32_t *leaves) 
     assigner->needs_split = NEW_ARRAY(assigner->scratch, bool, assigner->liveness->position_count);
     Outcome outcome = ALL_WHOLE;
     for (uint32_t i = 0; i < assigner->tuples.count; i++) {
-        if (outcome == SOME_LEFT_OVER && assigner->may_split && !assigner->is_global[sorted[i]])
+        if (outcome >= SAME_LEFT_OVER && assigner->may_split && !assigner->is_global[sorted[i]])
             continue; // it could not be left over, so it has nothing to teach the next try
         if (assign_tuple(assigner, sorted[i]))
             continue;
-        bool has_room = leave_to_splitting(assigner, sorted[i], &global_count);
-        assigner->was_left_over[sorted[i]] |= !has_room;
-        outcome = MAX(outcome, has_room ? NEEDS_SPLITS : SOME_LEFT_OVER);
+        if (leave_to_splitting(assigner, sorted[i], &global_count)) {
+            outcome = MAX(outcome, NEEDS_SPLITS);
+            continue;
+        }
+        outcome =
+            assigner->was_left_over[sorted[i]] ? MAX(outcome, SAME_LEFT_OVER) : MORE_LEFT_OVER;
+        assigner->was_left_over[sorted[i]] = true;
     }
     return outcome;
 }
@@ -360,8 +365,8 @@ static bool assign_and_split(Assigner *assigner, unsigned limit, unsigned tries,
     }
     assigner->was_left_over = NEW_ARRAY(assigner->scratch, bool, assigner->function->units.count);
     const uint32_t *leaves = leaf_for_each_position(assigner);
-    Outcome outcome = SOME_LEFT_OVER;
-    while (outcome == SOME_LEFT_OVER && tries--)
+    Outcome outcome = MORE_LEFT_OVER;
+    while (outcome == MORE_LEFT_OVER && tries--)
         outcome = assign_globals_first(assigner, leaves);
     *splits = (Splits){0};
     bool fits =
