@@ -11,6 +11,7 @@ typedef struct Allocator {
     Liveness liveness;
     bool writes_waiting_lanes; // some instruction ignores exec while lanes wait
     bool is_merged[BANK_COUNT];
+    bool has_failed; // to assign registers
     bool has_assigned_vgprs;
     bool has_overflowed;  // the VGPRs
     unsigned spare_agprs; // that VGPRs may overflow into
@@ -44,10 +45,20 @@ static unsigned peak_pressure(const Allocator *allocator, MirBank bank, unsigned
                              allocator->liveness.position_count);
 }
 
+// The SGPRs that calls preserve lie in runs of eight. Once a try has failed, the gaps that the dead
+// parts of narrower tuples leave in those runs are the likeliest cause.
+static unsigned widest_across_calls(const Allocator *allocator, MirBank bank) {
+    enum { PRESERVED_RUN = 8, POINTER = 2 };
+    if (bank != BANK_SGPR || !allocator->function->has_calls)
+        return 0;
+    return allocator->has_failed ? POINTER : PRESERVED_RUN;
+}
+
 static SpillGoal spill_goal(const Allocator *allocator, MirBank bank, unsigned limit,
                             unsigned peak) {
     if (bank == BANK_SGPR)
-        return (SpillGoal){bank, limit, .first_slot = allocator->frame.scalar_slots};
+        return (SpillGoal){bank, limit, .first_slot = allocator->frame.scalar_slots,
+                           .widest_kept = widest_across_calls(allocator, bank)};
     SpillGoal goal = {bank, limit, .first_slot = allocator->frame.vector_slots};
     if (bank == BANK_VGPR)
         goal.other_limit = allocator->spare_agprs - MIN(allocator->spare_agprs, AGPR_MARGIN);
@@ -87,14 +98,15 @@ static void overflow_vgprs(Allocator *allocator, unsigned room) {
 static unsigned relieve_pressure(Allocator *allocator, MirBank bank, unsigned room) {
     MirFunction *function = allocator->function;
     unsigned peak = peak_pressure(allocator, bank, room), low = MIN(room, MIR_MAX_REGISTERS);
-    if (peak > low &&
+    bool frees_calls = allocator->has_failed && widest_across_calls(allocator, bank);
+    if ((peak > low || frees_calls) &&
         !(bank == BANK_VGPR ? allocator->has_overflowed : allocator->is_merged[bank])) {
         if (bank == BANK_VGPR)
             overflow_vgprs(allocator, low);
         merge_once(allocator, bank);
         peak = peak_pressure(allocator, bank, room);
     }
-    if (peak <= room)
+    if (peak <= room && !frees_calls)
         return peak;
     SpillGoal goal = spill_goal(allocator, bank, room - MIN(room, ALIGNMENT_MARGIN), peak);
     *(bank == BANK_SGPR ? &allocator->frame.scalar_slots : &allocator->frame.vector_slots) =
@@ -109,6 +121,10 @@ static void make_way_for_calls(Allocator *allocator, unsigned margin) {
         find_liveness_again(allocator);
 }
 
+static unsigned next_margin(unsigned margin) {
+    return margin + margin / 2 + 4;
+}
+
 static RegisterSet allocate_bank(Allocator *allocator, MirBank bank, RegisterSet allowed) {
     static const char *const names[] = {"scalar", "vector", "accumulation"};
     MirFunction *function = allocator->function;
@@ -117,7 +133,7 @@ static RegisterSet allocate_bank(Allocator *allocator, MirBank bank, RegisterSet
         low += population(allowed.words[word]);
     unsigned count = low + high;
     RegisterSet used;
-    for (unsigned margin = 0;; margin += margin / 2 + 4) {
+    for (unsigned margin = 0;; margin = next_margin(margin)) {
         unsigned peak = relieve_pressure(allocator, bank, count - MIN(count, margin));
         if (margin && bank == BANK_VGPR && function->has_calls)
             make_way_for_calls(allocator, margin);
@@ -130,14 +146,20 @@ static RegisterSet allocate_bank(Allocator *allocator, MirBank bank, RegisterSet
         // A move would leave behind what waiting lanes hold.
         RegisterPool pool = {bank, allowed, peak > low || margin ? high : 0,
                              bank != BANK_SGPR && !lanes_wait, margin};
-        if (assign_registers(function, &allocator->liveness, leaders, pool, goal, &used,
-                             allocator->scratch))
+        Assignment assignment = assign_registers(function, &allocator->liveness, leaders, pool,
+                                                 goal, &used, allocator->scratch);
+        if (assignment == ASSIGNED)
             break;
         if (margin >= count)
             diag_fail(function->arena->diag, function->location,
                       "'%.*s' needs more than the %u %s registers that it may use: at least %u",
                       STRING_ARGS(function->name), count, names[bank], MAX(peak, count + 1));
+        // A margin that spills nothing would only repeat the failure.
+        while (assignment == NO_ROOM && !function->has_calls && !high && peak &&
+               peak + next_margin(margin) <= count)
+            margin = next_margin(margin);
         function->is_lean = false;
+        allocator->has_failed = true;
         find_liveness_again(allocator);
     }
     // Splitting adds moves, and another bank may be still to come.

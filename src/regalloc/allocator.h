@@ -41,6 +41,7 @@ typedef struct SpillGoal {
     unsigned other_limit; // the same for the other vector bank, with those that serve as slots
     unsigned lead;        // how many instructions before its reader a reload should start
     uint32_t first_slot;  // in memory, or in lanes
+    unsigned widest_kept; // wider tuples are evicted at every call; 0 if none are
 } SpillGoal;
 
 // Meets the goal as far as single instructions allow, and returns the end of the slots. Needs
@@ -104,11 +105,14 @@ typedef struct RegisterPool {
     unsigned margin; // that spills have left unused, after tries that failed
 } RegisterPool;
 
-// Gives each unit of the bank a register and rewrites the operands, or changes nothing and returns
-// false. `used` gets each of the first 256 that the code then writes. It tries harder if it has
+typedef enum Assignment { ASSIGNED, TOO_MANY_MOVES, NO_ROOM } Assignment;
+
+// Gives each unit of the bank a register and rewrites the operands, or changes nothing and says
+// why. `used` gets each of the first 256 that the code then writes. It tries harder if it has
 // gone past the first `goal` registers.
-bool assign_registers(MirFunction *function, const Liveness *liveness, const uint32_t *leaders,
-                      RegisterPool pool, unsigned goal, RegisterSet *used, Arena *scratch);
+Assignment assign_registers(MirFunction *function, const Liveness *liveness,
+                            const uint32_t *leaders, RegisterPool pool, unsigned goal,
+                            RegisterSet *used, Arena *scratch);
 
 // reserved.c. Lane registers are the VGPRs whose lanes hold spilled SGPRs.
 RegisterSet without_lane_registers(const MirFunction *function, const Liveness *liveness,

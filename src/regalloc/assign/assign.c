@@ -384,8 +384,8 @@ static uint64_t weighted_length(const MirFunction *function) {
     return length;
 }
 
-// Leaves the best numbers that it found. Returns whether there are any.
-static bool choose_numbers(Assigner *assigner, Splits *splits) {
+// Leaves the best numbers that it found.
+static Assignment choose_numbers(Assigner *assigner, Splits *splits) {
     // A wave is worth one move for so many instructions, and fewer spills for so many. Each failed
     // try makes moves more welcome.
     enum { LENGTH_FOR_OCCUPANCY = 32, LENGTH_FOR_SPILLS = 8, TRIES_BEFORE_SPILLS = 12 };
@@ -393,20 +393,22 @@ static bool choose_numbers(Assigner *assigner, Splits *splits) {
     unsigned goal = assigner->goal,
              end = mir_chance(function, 3) == 1 ? NO_REGISTER : assign_whole(assigner);
     if (end <= goal)
-        return true;
+        return ASSIGNED;
     uint16_t *whole = assigner->numbers;
     uint64_t length = weighted_length(function);
     if (goal < MIR_MAX_REGISTERS && goal < function->limit[assigner->bank] &&
         assign_and_split(assigner, goal, 1, splits) &&
         splits->cost * LENGTH_FOR_OCCUPANCY <= length)
-        return true;
-    if (end == NO_REGISTER)
-        return assign_and_split(assigner, MIR_MAX_REGISTERS, TRIES_BEFORE_SPILLS, splits) &&
-               (splits->cost * LENGTH_FOR_SPILLS <= length * (1 + assigner->margin) ||
-                function->chance);
+        return ASSIGNED;
+    if (end == NO_REGISTER) {
+        if (!assign_and_split(assigner, MIR_MAX_REGISTERS, TRIES_BEFORE_SPILLS, splits))
+            return NO_ROOM;
+        bool pays = splits->cost * LENGTH_FOR_SPILLS <= length * (1 + assigner->margin);
+        return pays || function->chance ? ASSIGNED : TOO_MANY_MOVES;
+    }
     assigner->numbers = whole;
     *splits = (Splits){0};
-    return true;
+    return ASSIGNED;
 }
 
 static void rewrite_operands(const Assigner *assigner) {
@@ -426,8 +428,9 @@ static void rewrite_operands(const Assigner *assigner) {
     }
 }
 
-bool assign_registers(MirFunction *function, const Liveness *liveness, const uint32_t *leaders,
-                      RegisterPool pool, unsigned goal, RegisterSet *used, Arena *scratch) {
+Assignment assign_registers(MirFunction *function, const Liveness *liveness,
+                            const uint32_t *leaders, RegisterPool pool, unsigned goal,
+                            RegisterSet *used, Arena *scratch) {
     uint32_t units = function->units.count;
     MirBank bank = pool.bank;
     Assigner assigner = {function,
@@ -464,8 +467,9 @@ bool assign_registers(MirFunction *function, const Liveness *liveness, const uin
     if (bank == BANK_VGPR && makes_vopd_pairs(function->target))
         plan_pairs(&assigner);
     Splits splits = {0};
-    if (!choose_numbers(&assigner, &splits))
-        return false;
+    Assignment assignment = choose_numbers(&assigner, &splits);
+    if (assignment != ASSIGNED)
+        return assignment;
     include(used, &splits.used);
     apply_splits(&assigner, &splits);
     FOR_EACH (const uint32_t, tuple, assigner.tuples) {
@@ -474,5 +478,5 @@ bool assign_registers(MirFunction *function, const Liveness *liveness, const uin
             bitset_add(used->words, first + i);
     }
     rewrite_operands(&assigner);
-    return true;
+    return ASSIGNED;
 }

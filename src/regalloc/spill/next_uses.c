@@ -22,13 +22,23 @@ static bool meets_excess(const Spiller *spiller, uint32_t unit) {
     return false;
 }
 
+static bool must_leave_at_a_call(const Spiller *spiller, uint32_t unit) {
+    if (!is_too_wide_for_calls(spiller, unit))
+        return false;
+    FOR_EACH (const Segment, segment, spiller->liveness->ranges[unit])
+        if (first_from(spiller->liveness->calls, segment->start) < segment->end)
+            return true;
+    return false;
+}
+
 static void choose_managed_units(Spiller *spiller) {
     const MirFunction *function = spiller->function;
     bool *is_pinned = NEW_UNSET(spiller->scratch, bool, function->units.count);
     memset(is_pinned, true, function->units.count);
     FOR_EACH (const uint32_t, unit, spiller->liveness->order) {
         MirUnit info = function->units.items[*unit];
-        if (info.bank != spiller->goal.bank || !is_pinned[*unit] || !meets_excess(spiller, *unit))
+        if (info.bank != spiller->goal.bank || !is_pinned[*unit] ||
+            !(meets_excess(spiller, *unit) || must_leave_at_a_call(spiller, *unit)))
             continue;
         for (uint32_t first = *unit - info.offset, i = 0; i < info.size; i++) {
             is_pinned[first + i] = false;

@@ -193,3 +193,9 @@ bool make_room(Spiller *spiller, unsigned size, uint32_t position, uint32_t hori
     }
     return true;
 }
+
+void evict_wide_tuples(Spiller *spiller) {
+    for (uint32_t at = spiller->residents.count; at-- > 0;)
+        if (is_too_wide_for_calls(spiller, spiller->residents.items[at].unit))
+            evict(spiller, spiller->residents.items[at].unit);
+}

@@ -144,6 +144,8 @@ static void spill_around(Spiller *spiller, MirInst *inst) {
     if (!(inst->flags & MIR_EARLY_CLOBBER) && !mir_is(inst, ISA_MATRIX))
         spiller->stamp++;
     spiller->position++;
+    if (inst->opcode == MIR_CALL)
+        evict_wide_tuples(spiller);
     make_room(spiller, written, spiller->position - 1, 0);
     spiller->position--;
     for (unsigned i = 0; i < inst->def_count; i++)

@@ -122,6 +122,11 @@ static inline uint32_t end_of_loop(const Spiller *spiller, uint32_t header) {
     return start_of(spiller, spiller->function->blocks.items[header].loop_end);
 }
 
+static inline bool is_too_wide_for_calls(const Spiller *spiller, uint32_t unit) {
+    return spiller->goal.widest_kept &&
+           spiller->function->units.items[unit].size > spiller->goal.widest_kept;
+}
+
 static inline bool is_live(const Spiller *spiller, uint32_t unit, uint32_t position) {
     return is_live_at(spiller->liveness->ranges[unit], position);
 }
@@ -150,6 +155,7 @@ uint32_t add_reload(Spiller *spiller, uint32_t unit, uint32_t block);
 // Evicts until `size` more dwords fit at a position, but none that is in use or is next read within
 // `horizon`. Returns whether they fit.
 bool make_room(Spiller *spiller, unsigned size, uint32_t position, uint32_t horizon);
+void evict_wide_tuples(Spiller *spiller); // at a call
 // Whether a state that was saved at a position is wrong to list the unit.
 bool was_absent(const Spiller *spiller, uint32_t unit, uint32_t position);
 
