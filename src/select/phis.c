@@ -138,7 +138,7 @@ static MirOperand single_source(Selector *selector, IrValue value, MirOperand re
     bool needs_parts = source.is_constant ? operand.kind == MIR_NONE
                                           : inst_of(selector, value)->op == IR_TUPLE &&
                                                 operand.bank != result.bank;
-    if (!needs_parts)
+    if (!needs_parts && operand.kind != MIR_PHYSICAL) // such as the stack pointer
         return operand;
     operand = mir_new_register(selector->mir, result.bank, result.size);
     emit_copy(selector, operand, from_value(value));
