@@ -127,6 +127,25 @@ void place_number(const Place *place, uint64_t bits) {
     write_bits(place, place->bit, bits, info_of(place, place->type)->bits);
 }
 
+void place_numbers(const Place *whole, const uint64_t *numbers, uint32_t count) {
+    const IrTypeInfo *info = info_of(whole, whole->type), *element = info_of(whole, info->element);
+    uint32_t first = 0;
+    while (first < count && !numbers[first]) // so that all zeros take no memory
+        first++;
+    if (first < count && info->kind == KIND_ARRAY && element->bits == 8 * element->size) {
+        size_t size = element->size;
+        uint8_t *bytes = bytes_of(whole) + whole->bit / 8;
+        for (uint32_t i = first; i < count; i++)
+            for (size_t at = 0; at < size; at++)
+                bytes[i * size + at] = (uint8_t)(numbers[i] >> 8 * at);
+        return;
+    }
+    for (uint32_t i = first; i < count; i++) {
+        Place member = place_of_member(whole, i);
+        place_number(&member, numbers[i]);
+    }
+}
+
 void place_limbs(const Place *place, const uint64_t *limbs) {
     const IrTypeInfo *info = info_of(place, place->type);
     unsigned width = info->opaque ? 8 * (unsigned)info->size : info->bits;

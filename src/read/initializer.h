@@ -31,6 +31,7 @@ typedef struct Place {
 
 Place place_of_member(const Place *whole, uint32_t index);
 void place_number(const Place *place, uint64_t bits);
+void place_numbers(const Place *whole, const uint64_t *numbers, uint32_t count); // in its members
 void place_limbs(const Place *place, const uint64_t *limbs);
 void place_term(const Place *place, Term term);
 void place_bytes(const Place *place, String bytes);

@@ -165,7 +165,10 @@ static inline void read_scalars(Bitstream *stream, const AbbreviatedField *field
 static inline void read_array(Bitstream *stream, AbbreviatedField element) {
     uint32_t length = read_length(stream, (unsigned)element.value);
     RESERVE(stream->arena, stream->operands, length);
-    read_scalars(stream, &element, 0, stream->operands.items + stream->operands.count, length);
+    enum { RUN = 256 }; // so that only a long array's end is near the stream's, and read slowly
+    uint64_t *values = stream->operands.items + stream->operands.count;
+    for (uint32_t done = 0; done < length; done += RUN)
+        read_scalars(stream, &element, 0, values + done, MIN(length - done, RUN));
     stream->operands.count += length;
 }
 

@@ -287,12 +287,11 @@ static void write_constant(Bitcode *reader, const Place *place, uint64_t id);
 static void write_members(Bitcode *reader, const Place *place, Kept record) {
     Fields fields = list_fields(reader, record, place->type);
     enter_constant(reader);
-    for (uint32_t i = 0; fields.left; i++) {
+    if (record.code != CONSTANT_AGGREGATE)
+        place_numbers(place, fields.next, fields.left);
+    for (uint32_t i = 0; record.code == CONSTANT_AGGREGATE && fields.left; i++) {
         Place member = place_of_member(place, i);
-        if (record.code == CONSTANT_AGGREGATE)
-            write_constant(reader, &member, take(reader, &fields));
-        else
-            place_number(&member, take(reader, &fields));
+        write_constant(reader, &member, take(reader, &fields));
     }
     reader->nesting--;
 }

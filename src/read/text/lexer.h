@@ -175,9 +175,13 @@ static inline uint64_t lexer_take_count(Lexer *lexer) {
 
 // 16 if it is none.
 static inline unsigned hex_digit(char character) {
-    unsigned digit = (unsigned char)character - '0';
-    unsigned letter = ((unsigned char)character | 0x20U) - 'a';
-    return digit < 10 ? digit : letter < 6 ? letter + 10 : 16;
+    // Digits and letters come at random, so a table is faster than branches. It holds 16 less each.
+    static const uint8_t from_16[UINT8_MAX + 1] = {
+        ['0'] = 16, ['1'] = 15, ['2'] = 14, ['3'] = 13, ['4'] = 12, ['5'] = 11,
+        ['6'] = 10, ['7'] = 9,  ['8'] = 8,  ['9'] = 7,  ['a'] = 6,  ['b'] = 5,
+        ['c'] = 4,  ['d'] = 3,  ['e'] = 2,  ['f'] = 1,  ['A'] = 6,  ['B'] = 5,
+        ['C'] = 4,  ['D'] = 3,  ['E'] = 2,  ['F'] = 1};
+    return 16U - from_16[(uint8_t)character];
 }
 
 #endif
