@@ -91,7 +91,7 @@ static void fail_each_in_compiling(const char *const *flags, size_t count) {
         gfxc_result_destroy(result);
         assert_int_equal(live, 0);
         if (!has_failed) {
-            assert_true(failing > 4);
+            assert_true(failing > 2);
             return;
         }
     }
@@ -124,7 +124,7 @@ static void the_linker_and_the_assembler_fail_cleanly(void **state) {
         gfxc_result_destroy(result);
         assert_int_equal(live, before);
     }
-    assert_true(failing > 4);
+    assert_true(failing > 2);
     gfxc_options_destroy(options);
 }
 

@@ -273,6 +273,8 @@ static void resolve_constant(Parser *parser, IsaInst *inst, unsigned index) {
         operand->modifiers |= MOD_LITERAL;
         return;
     }
+    if (written.is_real && type == TYPE_I64 && !takes_literal64 && operand->modifiers & MOD_LITERAL)
+        scanner_fail(&parser->scanner, "the operand cannot hold this float");
     if (written.is_literal64 && !takes_literal64)
         scanner_fail(&parser->scanner, "this operand cannot be a 64-bit literal");
     else if (written.is_literal64)
