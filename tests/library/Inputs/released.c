@@ -30,6 +30,7 @@ FUNCTION(GfxcStatus, gfxc_link, const GfxcOptions *, const GfxcInput *, size_t, 
 FUNCTION(const char *, gfxc_result_assembly, const GfxcResult *, size_t *);
 FUNCTION(const char *, gfxc_feature_name, unsigned);
 FUNCTION(GfxcContext *, gfxc_context_create, void);
+FUNCTION(GfxcContext *, gfxc_process_context, void);
 FUNCTION(void, gfxc_context_destroy, GfxcContext *);
 FUNCTION(void, gfxc_options_set_context, GfxcOptions *, GfxcContext *);
 FIELD(GfxcInput, name, 0, 8);
