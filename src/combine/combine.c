@@ -394,7 +394,7 @@ void count_legal_uses(LegalFunction *function) {
             continue;
         if (!ir_is_pooled(inst))
             for (unsigned i = 0; i < IR_INLINE_OPERANDS; i++)
-                function->uses[legal_operand(inst, i)]++;
+                function->uses[ir_operand_or_0(inst, i)]++;
         else if (inst->op != IR_PHI)
             for (uint32_t i = 0; i < inst->count; i++)
                 function->uses[ir_operands(ir, inst)[i]]++;

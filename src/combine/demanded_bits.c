@@ -21,7 +21,7 @@ static void demand_two(const Demands *demands, const IrInst *inst, uint64_t firs
 // The same bits of every operand, of up to three.
 static void demand_each(const Demands *demands, const IrInst *inst, uint64_t bits) {
     for (unsigned i = 0; i < IR_INLINE_OPERANDS; i++)
-        demand(demands, legal_operand(inst, i), bits);
+        demand(demands, ir_operand_or_0(inst, i), bits);
 }
 
 static void demand_part(const Demands *demands, const IrInst *part, uint64_t wanted) {
@@ -169,7 +169,7 @@ static void demand_operands(const Demands *demands, const IrInst *inst, uint64_t
         demand_list(demands, inst, wanted);
     } else if (inst->op == IR_LOAD || inst->op == IR_STORE) {
         demand_two(demands, inst, UINT64_MAX, UINT64_MAX);
-        demand(demands, legal_operand(inst, 2), of_data(inst));
+        demand(demands, ir_operand_or_0(inst, 2), of_data(inst));
     } else if (inst->type == IR_I32 || inst->type == IR_I64) {
         demand_integers(demands, inst, wanted);
     } else {

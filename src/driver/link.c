@@ -38,9 +38,7 @@ static ObjectModule assemble(LinkJob *job, const Source *source) {
 
 // Bitcode's bodies are not read.
 static ObjectModule list_ir_symbols(LinkJob *job, const Source *source) {
-    IrModule *module = NEW(&job->scratch, IrModule);
-    module->arena = &job->scratch;
-    ir_types_init(&module->types, &job->scratch);
+    IrModule *module = ir_create_module(&job->scratch);
     if (is_bitcode(source->bytes))
         bitcode_open(module, source->bytes);
     else

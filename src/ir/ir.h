@@ -604,6 +604,12 @@ void ir_add_module_assembly(IrModule *module, String lines, Location location);
 // Null if it is absent.
 const String *ir_attribute(IrAttributes attributes, const char *key);
 
+// Empty if it is absent.
+static inline String ir_attribute_value(IrAttributes attributes, const char *key) {
+    const String *value = ir_attribute(attributes, key);
+    return value ? *value : STRING("");
+}
+
 // An instruction with types in place of its operands.
 typedef struct IrShape {
     uint32_t op_and_count, aux;

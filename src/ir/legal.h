@@ -127,11 +127,6 @@ static inline unsigned legal_words(const IrInst *inst) {
     return (legal_bits(legal_result_type(inst)) + 31) / 32;
 }
 
-// An operand of an instruction that has them inline, or 0 past the last.
-static inline IrValue legal_operand(const IrInst *inst, unsigned index) {
-    return inst->args[index] * (index < inst->count);
-}
-
 static inline bool legal_has_effect(const IrInst *inst) {
     return ir_op_has(inst->op, OP_TERMINATOR | OP_WRITES) ||
            (inst->op == IR_LOAD && (inst->access.is_volatile || inst->access.ordering));

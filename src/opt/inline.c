@@ -318,16 +318,11 @@ static bool measure(const IrFunction *function, Callee *facts) {
     return fits;
 }
 
-static String attribute_of(const IrFunction *function, const char *key) {
-    const String *value = ir_attribute(function->attributes, key);
-    return value ? *value : STRING("");
-}
-
 // A module's functions have few targets between them.
 static bool may_be_incompatible(const Inliner *inliner, const IrFunction *function) {
     Compatible *known = inliner->compatible;
-    FunctionTarget own = {attribute_of(function, "target-cpu"),
-                          attribute_of(function, "target-features")};
+    FunctionTarget own = {ir_attribute_value(function->attributes, "target-cpu"),
+                          ir_attribute_value(function->attributes, "target-features")};
     for (uint32_t i = 0; i < MIN(known->count, COUNT_OF(known->targets)); i++)
         if (string_equal(known->targets[i].features, own.features) &&
             string_equal(known->targets[i].cpu, own.cpu))

@@ -11,7 +11,6 @@ typedef struct Allocator {
     Liveness liveness;
     bool writes_waiting_lanes; // some instruction ignores exec while lanes wait
     bool is_merged[BANK_COUNT];
-    bool has_failed; // to assign registers
     bool has_assigned_vgprs;
     bool has_overflowed;  // the VGPRs
     unsigned spare_agprs; // that VGPRs may overflow into
@@ -47,18 +46,17 @@ static unsigned peak_pressure(const Allocator *allocator, MirBank bank, unsigned
 
 // The SGPRs that calls preserve lie in runs of eight. Once a try has failed, the gaps that the dead
 // parts of narrower tuples leave in those runs are the likeliest cause.
-static unsigned widest_across_calls(const Allocator *allocator, MirBank bank) {
+static unsigned widest_across_calls(const Allocator *allocator, MirBank bank, bool is_retry) {
     enum { PRESERVED_RUN = 8, POINTER = 2 };
     if (bank != BANK_SGPR || !allocator->function->has_calls)
         return 0;
-    return allocator->has_failed ? POINTER : PRESERVED_RUN;
+    return is_retry ? POINTER : PRESERVED_RUN;
 }
 
 static SpillGoal spill_goal(const Allocator *allocator, MirBank bank, unsigned limit,
                             unsigned peak) {
     if (bank == BANK_SGPR)
-        return (SpillGoal){bank, limit, .first_slot = allocator->frame.scalar_slots,
-                           .widest_kept = widest_across_calls(allocator, bank)};
+        return (SpillGoal){bank, limit, .first_slot = allocator->frame.scalar_slots};
     SpillGoal goal = {bank, limit, .first_slot = allocator->frame.vector_slots};
     if (bank == BANK_VGPR)
         goal.other_limit = allocator->spare_agprs - MIN(allocator->spare_agprs, AGPR_MARGIN);
@@ -95,10 +93,11 @@ static void overflow_vgprs(Allocator *allocator, unsigned room) {
 }
 
 // Each remedy is tried only if the cheaper ones have left too much live. Returns the peak.
-static unsigned relieve_pressure(Allocator *allocator, MirBank bank, unsigned room) {
+static unsigned relieve_pressure(Allocator *allocator, MirBank bank, unsigned room, bool is_retry) {
     MirFunction *function = allocator->function;
     unsigned peak = peak_pressure(allocator, bank, room), low = MIN(room, MIR_MAX_REGISTERS);
-    bool frees_calls = allocator->has_failed && widest_across_calls(allocator, bank);
+    unsigned widest_kept = widest_across_calls(allocator, bank, is_retry);
+    bool frees_calls = is_retry && widest_kept;
     if ((peak > low || frees_calls) &&
         !(bank == BANK_VGPR ? allocator->has_overflowed : allocator->is_merged[bank])) {
         if (bank == BANK_VGPR)
@@ -109,6 +108,7 @@ static unsigned relieve_pressure(Allocator *allocator, MirBank bank, unsigned ro
     if (peak <= room && !frees_calls)
         return peak;
     SpillGoal goal = spill_goal(allocator, bank, room - MIN(room, ALIGNMENT_MARGIN), peak);
+    goal.widest_kept = widest_kept;
     *(bank == BANK_SGPR ? &allocator->frame.scalar_slots : &allocator->frame.vector_slots) =
         spill_registers(function, &allocator->liveness, goal, allocator->scratch);
     find_liveness_again(allocator);
@@ -134,7 +134,7 @@ static RegisterSet allocate_bank(Allocator *allocator, MirBank bank, RegisterSet
     unsigned count = low + high;
     RegisterSet used;
     for (unsigned margin = 0;; margin = next_margin(margin)) {
-        unsigned peak = relieve_pressure(allocator, bank, count - MIN(count, margin));
+        unsigned peak = relieve_pressure(allocator, bank, count - MIN(count, margin), margin > 0);
         if (margin && bank == BANK_VGPR && function->has_calls)
             make_way_for_calls(allocator, margin);
         bool lanes_wait = protect_waiting_lanes(allocator, bank);
@@ -159,7 +159,6 @@ static RegisterSet allocate_bank(Allocator *allocator, MirBank bank, RegisterSet
                peak + next_margin(margin) <= count)
             margin = next_margin(margin);
         function->is_lean = false;
-        allocator->has_failed = true;
         find_liveness_again(allocator);
     }
     // Splitting adds moves, and another bank may be still to come.
@@ -218,7 +217,7 @@ static bool has_own_agprs(const Allocator *allocator) {
 
 // gfx908 has two files of one size, and a move between them is cheaper than scratch.
 static void spill_agprs_to_vgprs(Allocator *allocator) {
-    relieve_pressure(allocator, BANK_AGPR, allocator->function->limit[BANK_AGPR]);
+    relieve_pressure(allocator, BANK_AGPR, allocator->function->limit[BANK_AGPR], false);
 }
 
 // Those that a function can use without saving them, and without leaving its callers short.

@@ -89,11 +89,8 @@ static inline IrValue add_value(Builder *builder, const IrInst *inst, KnownBits 
 
 static inline IrValue add_to_block(Builder *builder, const IrInst *inst, KnownBits known) {
     IrValue value = add_value(builder, inst, known);
-    IrFunction *ir = &builder->function->ir;
-    IrBlock *block = ir_block(ir, builder->block);
-    ir_inst(ir, value)->block = builder->block;
-    *(block->last ? &ir_inst(ir, block->last)->next : &block->first) = value;
-    return block->last = value;
+    ir_append(&builder->function->ir, builder->block, value);
+    return value;
 }
 
 static IrValue add_unshared(Builder *builder, const IrInst *inst) {

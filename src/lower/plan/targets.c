@@ -14,17 +14,12 @@ typedef struct Choice {
     FeatureReport report;
 } Choice;
 
-static String attribute_of(const IrFunction *function, const char *key) {
-    const String *value = ir_attribute(function->attributes, key);
-    return value ? *value : STRING("");
-}
-
 // Empty if no function names one.
 static String processor_of_functions(const ModulePlan *plan, Location *location) {
     String name = {0};
     for (uint32_t i = 0; i < plan->order.count; i++) {
         const IrFunction *function = plan_in_order(plan, i)->function;
-        String own = attribute_of(function, "target-cpu");
+        String own = ir_attribute_value(function->attributes, "target-cpu");
         if (!name.length) {
             name = own;
             *location = symbol_of(function)->location;
@@ -71,7 +66,7 @@ static Choice choose(const Processor *processor, const PlanOptions *options, Str
 }
 
 static bool names_another(const IrFunction *function, const Processor *processor) {
-    String name = attribute_of(function, "target-cpu");
+    String name = ir_attribute_value(function->attributes, "target-cpu");
     return name.length && !string_is(name, processor->name);
 }
 
@@ -123,15 +118,15 @@ static void merge_setting(const IrFunction *function, const char *name, uint8_t 
 // Most functions have the same features as the one before.
 static void choose_for(Choice *last, const PlanOptions *options, const IrFunction *function) {
     const Processor *processor = last->target.processor;
-    String features = attribute_of(function, "target-features");
+    String features = ir_attribute_value(function->attributes, "target-features");
     bool is_retargeted = names_another(function, processor);
     if (!string_equal(features, last->features) || is_retargeted != last->is_retargeted)
         *last = choose(processor, options, features, is_retargeted);
 }
 
 bool plan_may_be_incompatible(const IrFunction *function, const PlanOptions *options) {
-    String features = attribute_of(function, "target-features");
-    String name = options->cpu.length ? options->cpu : attribute_of(function, "target-cpu");
+    String features = ir_attribute_value(function->attributes, "target-features");
+    String name = options->cpu.length ? options->cpu : ir_attribute_value(function->attributes, "target-cpu");
     if (!features.length)
         return false;
     const Processor *processor = name.length ? processor_named(name) : options->subarch.processor;
