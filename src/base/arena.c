@@ -14,23 +14,31 @@ static Pool *pool_of(const Arena *arena) {
     return IS_SANITIZED ? NULL : arena->pool;
 }
 
-// A large block gets a chunk of its own, and leaves the rest of the present one for small blocks.
-void *arena_allocate_slowly(Arena *arena, size_t size) {
-    size_t usual = MIN(MAX(arena->size / 4 & ~(size_t)7, SMALLEST_CHUNK), LARGEST_CHUNK);
-    bool is_alone = size > usual / 4 || IS_SANITIZED;
-    PoolChunk *chunk = size < SIZE_MAX / 2
-                           ? pool_take(pool_of(arena), is_alone ? sizeof *chunk + size : usual)
-                           : NULL;
+static PoolChunk *add_chunk(Arena *arena, size_t size) {
+    PoolChunk *chunk = size < SIZE_MAX / 2 ? pool_take(pool_of(arena), sizeof *chunk + size) : NULL;
     if (!chunk)
         diag_fail(arena->diag, NO_LOCATION, "out of memory");
     chunk->next = arena->chunks;
     arena->chunks = chunk;
     arena->size += chunk->size;
-    if (!is_alone) {
-        arena->next = chunk->data + size;
-        arena->end = (char *)chunk + chunk->size;
-    }
-    return chunk->data;
+    return chunk;
+}
+
+// arena_allocate never fills a chunk to its last byte.
+void arena_reserve(Arena *arena, size_t size) {
+    PoolChunk *chunk = add_chunk(arena, size + arena_rounded(1));
+    arena->next = chunk->data;
+    arena->end = (char *)chunk + chunk->size;
+}
+
+// A large block gets a chunk of its own, and leaves the rest of the present one for small blocks.
+void *arena_allocate_slowly(Arena *arena, size_t size) {
+    size_t usual = MIN(MAX(arena->size / 4 & ~(size_t)7, SMALLEST_CHUNK), LARGEST_CHUNK);
+    if (size > usual / 4 || IS_SANITIZED)
+        return add_chunk(arena, size)->data;
+    arena_reserve(arena, usual - sizeof(PoolChunk) - arena_rounded(1));
+    arena->next += size;
+    return arena->chunks->data;
 }
 
 void arena_reset(Arena *arena) {

@@ -20,13 +20,19 @@ typedef struct Arena {
 } Arena;
 
 void *arena_allocate_slowly(Arena *arena, size_t size);
+// Gives an empty arena one chunk, for blocks whose rounded sizes come to `size`.
+void arena_reserve(Arena *arena, size_t size);
 // Both end every allocation, whose memory may go at once to another arena or thread.
 void arena_reset(Arena *arena); // may keep a little
 void arena_free(Arena *arena);
 
+static inline size_t arena_rounded(size_t size) {
+    return (size + 7) & ~(size_t)7;
+}
+
 // Uninitialised, aligned to 8 bytes, never null.
 static inline void *arena_allocate(Arena *arena, size_t size) {
-    size = (size + 7) & ~(size_t)7;
+    size = arena_rounded(size);
 #ifndef __SANITIZE_ADDRESS__ // which wants a guarded block for each allocation
     if (size < (size_t)(arena->end - arena->next)) {
         void *memory = arena->next;

@@ -142,7 +142,8 @@ static void transform_module(Job *job, IrModule *module, const PlanOptions *plan
     if (runs_optimizer(options) && options->internalize)
         internalize_functions(module);
     if (runs_optimizer(options) || options->avoids_calls) {
-        inline_calls(module, plan_options, options->avoids_calls, &job->team);
+        inline_calls(module, plan_options, options->avoids_calls, &job->team,
+                     &job->compilation.bodies);
         after_pass(&job->compilation, "inline");
     }
     if (!runs_optimizer(options))
@@ -347,13 +348,11 @@ static GfxcStatus compile(const GfxcOptions *options, const char *name, const vo
                .compilation = {.options = options,
                                .arena = &job.module_arena,
                                .log = &job.log,
-                               .asm_indexes.arena = &job.module_arena,
-                               .scratch.diag = &job.diag,
-                               .legal.diag = &job.diag}};
+                               .asm_indexes.arena = &job.module_arena}};
     ApiCall call;
     begin_call(&call, options);
     job.module_arena.pool = job.function_arena.pool = call.pool;
-    job.compilation.scratch.pool = job.compilation.legal.pool = call.pool;
+    start_pass_arenas(&job.compilation, &job.diag, call.pool);
     job.team =
         (IrTeam){MAX(options->threads, 1), &job.module_arena, &job.compilation.scratch, &job.place};
     bool succeeded = try_to_run(&job, size);
@@ -370,8 +369,8 @@ static GfxcStatus compile(const GfxcOptions *options, const char *name, const vo
     }
     crew_free(job.crew);
     ir_team_free(&job.team);
-    arena_free(&job.compilation.scratch);
-    arena_free(&job.compilation.legal);
+    ir_free_bodies(&job.compilation.bodies);
+    free_pass_arenas(&job.compilation);
     arena_free(&job.module_arena);
     arena_free(&job.function_arena);
     end_call(&call);

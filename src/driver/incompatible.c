@@ -22,8 +22,7 @@ static MirFunction *try_to_compile(Compilation *compilation, IrFunction *functio
 }
 
 static void replace_body_by_trap(IrFunction *function) {
-    function->insts.count = function->blocks.count = function->pool.count = 0;
-    function->calls.count = function->ranges.count = 0;
+    ir_forget_body(function);
     ir_create(function, IR_NOTHING, IR_VOID, NULL, 0);
     for (uint32_t i = 0; i < function->param_count; i++) {
         IrValue param = ir_create(function, IR_PARAM, function->params[i].type, NULL, 0);
@@ -42,8 +41,7 @@ MirFunction *compile_incompatible(Compilation *compilation, IrFunction *function
                             : NULL;
     if (code)
         return code;
-    arena_reset(&compilation->scratch);
-    arena_reset(&compilation->legal);
+    free_pass_arenas(compilation);
     replace_body_by_trap(function);
     return compile_function(compilation, function, function_arena);
 }

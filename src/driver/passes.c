@@ -30,6 +30,17 @@ void log_times(const Compilation *compilation) {
     buffer_format(compilation->log, "%12.1f %6.1f%%  total\n", (double)total / 1e3, 100.0);
 }
 
+void start_pass_arenas(Compilation *compilation, Diag *diag, Pool *pool) {
+    compilation->scratch = compilation->interim = compilation->ir =
+        (Arena){.diag = diag, .pool = pool};
+}
+
+void free_pass_arenas(Compilation *compilation) {
+    arena_free(&compilation->scratch);
+    arena_free(&compilation->interim);
+    arena_free(&compilation->ir);
+}
+
 void after_pass(Compilation *compilation, const char *pass) {
     if (!compilation->options->time_passes)
         return;

@@ -20,8 +20,8 @@ enum { MOST_LEVELS_UNROLLED = 8, MOST_THREADINGS = 3 };
 
 // The flow lasts until the next call.
 static Flow find_loops(Compilation *compilation, IrFunction *function) {
-    arena_reset(&compilation->legal);
-    return lower_block_order(function, &compilation->legal);
+    arena_reset(&compilation->interim);
+    return lower_block_order(function, &compilation->interim);
 }
 
 // An array's indices may have become constants.
@@ -87,7 +87,7 @@ static void optimize(Compilation *compilation, IrFunction *function) {
     relax_roots(function, scratch);
     after_ir_pass(compilation, "simplify", function);
     flow = find_loops(compilation, function);
-    const ValueFacts *facts = propagate_ranges(function, &flow, plan, &compilation->legal);
+    const ValueFacts *facts = propagate_ranges(function, &flow, plan, &compilation->interim);
     hoist_invariants(function, &flow, facts, scratch);
     after_ir_pass(compilation, "hoist", function);
     sink_values(function, &flow, facts,
@@ -101,9 +101,9 @@ static void optimize(Compilation *compilation, IrFunction *function) {
 }
 
 static Flow find_flow(Compilation *compilation, IrFunction *function) {
-    Flow flow = lower_block_order(function, &compilation->legal);
+    Flow flow = lower_block_order(function, &compilation->ir);
     lower_uniformity(function, &flow, plan_of(compilation->plan, function)->is_kernel,
-                     &compilation->legal);
+                     &compilation->ir);
     return flow;
 }
 
@@ -163,7 +163,7 @@ static Flow prepare(Compilation *compilation, IrFunction *function) {
     lower_switches(function, scratch);
     lower_irreducible(function, scratch);
     after_ir_pass(compilation, "lower-control", function);
-    Flow flow = lower_block_order(function, &compilation->legal);
+    Flow flow = lower_block_order(function, &compilation->ir);
     if (constructs & HAS_LIFETIMES)
         lower_stack_slots(function, scratch);
     if (constructs & HAS_DYNAMIC_STACK)
@@ -173,10 +173,10 @@ static Flow prepare(Compilation *compilation, IrFunction *function) {
         reduce_strength(function, &flow, plan, scratch);
     if (target_has(&plan->target, FEATURE_GLOBAL_SCRATCH))
         lower_mark_scratch_casts(function);
-    lower_uniformity(function, &flow, plan->is_kernel, &compilation->legal);
+    lower_uniformity(function, &flow, plan->is_kernel, &compilation->ir);
     if (checks_at_run_time(compilation, CHECK_UNIFORMITY)) {
         add_uniformity_checks(function, scratch);
-        lower_uniformity(function, &flow, plan->is_kernel, &compilation->legal);
+        lower_uniformity(function, &flow, plan->is_kernel, &compilation->ir);
     }
     if (constructs & HAS_ATOMICS)
         finish_atomics(compilation, function, &flow);
@@ -201,6 +201,7 @@ static Flow prepare(Compilation *compilation, IrFunction *function) {
 }
 
 static MirFunction *select_code(Compilation *compilation, IrFunction *function, Arena *arena) {
+    function->arena = &compilation->ir;
     if (runs_optimizer(compilation->options))
         optimize(compilation, function);
     if (compilation->plan->constructs & HAS_DEFERRED_REFUSALS)
@@ -212,20 +213,23 @@ static MirFunction *select_code(Compilation *compilation, IrFunction *function, 
                             .log = compilation->rules,
                             .rewrites =
                                 compilation->options->print_rewrites ? compilation->log : NULL};
-    LegalFunction *legal =
-        legalize(function, &flow, compilation->plan, options, &compilation->scratch);
+    arena_reset(&compilation->interim);
+    LegalFunction *legal = legalize(function, &flow, compilation->plan, options,
+                                    &compilation->interim, &compilation->scratch);
+    arena_reset(&compilation->scratch);
     if (checks_at_run_time(compilation, CHECK_EARLY_BITS))
-        add_known_bits_checks(legal, &compilation->scratch, &compilation->scratch);
+        add_known_bits_checks(legal, &compilation->interim, &compilation->scratch);
     after_legal_pass(compilation, "legalize", &legal->ir);
-    legal = combine(legal, &compilation->legal, &compilation->scratch);
+    legal = combine(legal, &compilation->ir, &compilation->scratch);
+    arena_reset(&compilation->interim);
     if (compilation->options->optimization_level > 0)
         hoist_legal_invariants(legal, &compilation->scratch);
     if (checks_at_run_time(compilation, CHECK_FINAL_BITS))
-        add_known_bits_checks(legal, &compilation->legal, &compilation->scratch);
+        add_known_bits_checks(legal, &compilation->ir, &compilation->scratch);
     arena_reset(&compilation->scratch);
     after_legal_pass(compilation, "combine", &legal->ir);
     MirFunction *code = select_instructions(legal, arena, &compilation->scratch);
-    arena_reset(&compilation->legal);
+    arena_reset(&compilation->ir);
     after_mir_pass(compilation, machine_passes[PASS_SELECT].name, code);
     return code;
 }

@@ -3,6 +3,7 @@
 #define GFXC_DRIVER_PIPELINE_H
 
 #include "gfxc/gfxc.h"
+#include "ir/bodies.h"
 #include "lower/plan/plan.h"
 #include "mir/mir.h"
 
@@ -48,6 +49,7 @@ typedef struct Compilation {
     const GfxcOptions *options;
     Arena *arena; // lasts as long as the compilation
     IrModule *module;
+    IrBodies bodies; // of the functions that the inliner has worked on
     const ModulePlan *plan;
 
     MirClobbers *clobbers; // of each symbol, or null if all keep to the calling convention
@@ -56,9 +58,14 @@ typedef struct Compilation {
     VECTOR(PassTimer) timers;
     uint64_t pass_start; // when the last pass ended
     Arena scratch;       // for one pass, or one verifier
-    Arena legal;         // for legal IR, until instructions are selected
+    Arena interim; // for what a few passes share: the loops, or legal IR before it is combined
+    Arena ir;      // for the function's IR, until instructions are selected
     IsaIndexCache asm_indexes;
 } Compilation;
+
+// passes.c, for the three arenas that passes work in.
+void start_pass_arenas(Compilation *compilation, Diag *diag, Pool *pool);
+void free_pass_arenas(Compilation *compilation);
 
 // private_calls.c: once for the module, and then before and after a function is allocated.
 void plan_private_calls(Compilation *compilation);

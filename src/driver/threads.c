@@ -76,7 +76,7 @@ static void equip(Worker *worker, Crew *crew, const Compilation *shared, const E
     own->arena = &worker->arena;
     own->asm_indexes = (IsaIndexCache){&worker->arena};
     own->module = &worker->module;
-    own->scratch = own->legal = (Arena){.diag = &worker->diag, .pool = shared->arena->pool};
+    start_pass_arenas(own, &worker->diag, shared->arena->pool);
     memset(&own->timers, 0, sizeof own->timers);
 
     worker->emitted = *emitted;
@@ -123,8 +123,7 @@ static void *work(void *argument) {
     }
     pthread_mutex_unlock(&crew->lock);
     arena_free(&worker->function_arena);
-    arena_free(&worker->compilation.scratch);
-    arena_free(&worker->compilation.legal);
+    free_pass_arenas(&worker->compilation);
     return NULL;
 }
 

@@ -303,9 +303,12 @@ typedef struct IrParam {
     uint32_t alignment; // in bytes; 0 if not given
     uint16_t flags;     // IrParamFlag
     String name;        // empty if it is numbered
-    // From OpenCL's !kernel_arg_name, _type, _base_type, _access_qual and _type_qual.
-    String source_name, type_name, base_type_name, access, qualifiers;
 } IrParam;
+
+// From OpenCL's !kernel_arg_name, _type, _base_type, _access_qual and _type_qual.
+typedef struct IrArgumentInfo {
+    String name, type_name, base_type_name, access, qualifiers;
+} IrArgumentInfo;
 
 typedef enum IrConvention {
     CONVENTION_C, // and fastcc and coldcc
@@ -344,6 +347,7 @@ typedef struct IrFunction {
     uint8_t convention; // IrConvention
     IrParam result;
     IrParam *params;
+    IrArgumentInfo *argument_infos; // for each parameter; or null
     uint32_t param_count;
     IrAttributes attributes;
     uint32_t required_size[3];   // !reqd_work_group_size, or zeros

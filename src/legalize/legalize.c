@@ -404,28 +404,28 @@ static void legalize_block(Legalizer *legalizer, Phis *phis) {
 }
 
 LegalFunction *legalize(const IrFunction *source, const Flow *flow, const ModulePlan *module,
-                        LegalOptions options, Arena *arena) {
+                        LegalOptions options, Arena *arena, Arena *scratch) {
     const FunctionPlan *plan = plan_of(module, source);
     LegalFunction model = {*source, *flow, plan, &plan->target, options.log, options.rewrites};
     Legalizer legalizer = {
-        .builder = builder_start(&model, source->insts.count * 3 / 2 + 64, arena, arena),
+        .builder = builder_start(&model, source->insts.count * 3 / 2 + 64, arena, scratch),
         .source = source,
         .module = module,
         .plan = plan,
-        .arena = arena,
+        .arena = scratch,
         .contract_all = options.contract_all,
         .contract_none = options.contract_none,
         .enforces_bounds = options.enforces_bounds,
-        .bounds = find_bounds(source, arena),
-        .parts = NEW_ARRAY(arena, Parts, source->insts.count)};
+        .bounds = find_bounds(source, scratch),
+        .parts = NEW_ARRAY(scratch, Parts, source->insts.count)};
     if (plan->is_kernel)
-        legalizer.unclobbered = find_unclobbered_loads(source, flow, arena);
+        legalizer.unclobbered = find_unclobbered_loads(source, flow, scratch);
     legalizer.builder.location = module->module->symbols.items[source->symbol].location;
     legalize_parameters(&legalizer);
     for (IrValue value = 1; legalizer.bounds && value <= source->param_count; value++)
         if (legalizer.bounds[value])
             apply_bound(&legalizer, value, legalizer.bounds[value]);
-    Phis phis = index_phis(source, arena);
+    Phis phis = index_phis(source, scratch);
     for (IrBlockId block = 0; block < flow->count; block++) {
         legalizer.builder.block = block;
         legalize_block(&legalizer, &phis);

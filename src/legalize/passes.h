@@ -15,6 +15,6 @@ typedef struct LegalOptions {
 
 // Needs the flow with its uniformity, and no switch or memory intrinsic.
 LegalFunction *legalize(const IrFunction *source, const Flow *flow, const ModulePlan *module,
-                        LegalOptions options, Arena *arena);
+                        LegalOptions options, Arena *arena, Arena *scratch);
 
 #endif

@@ -103,3 +103,29 @@ CallLevels find_call_levels(const IrModule *module) {
     }
     return search.result;
 }
+
+static void mark(uint32_t symbol, bool *is_marked, IndexVector *pending) {
+    if (!is_marked[symbol])
+        pending->items[pending->count++] = symbol;
+    is_marked[symbol] = true;
+}
+
+void mark_named_symbols(const IrModule *module, bool *is_marked, Arena *scratch) {
+    IndexVector pending = {NEW_UNSET(scratch, uint32_t, module->symbols.count)};
+    for (uint32_t i = 0; i < module->symbols.count; i++)
+        if (is_marked[i])
+            pending.items[pending.count++] = i;
+    while (pending.count) {
+        const IrSymbol *symbol = &module->symbols.items[pending.items[--pending.count]];
+        if (symbol->kind == SYMBOL_ALIAS) {
+            mark(symbol->aliasee, is_marked, &pending);
+        } else if (symbol->kind == SYMBOL_VARIABLE) {
+            FOR_EACH (const IrRelocation, entry, symbol->variable->relocations)
+                mark(entry->symbol, is_marked, &pending);
+        } else {
+            FOR_EACH (const IrInst, inst, symbol->function->insts)
+                if (inst->op == IR_GLOBAL)
+                    mark(inst->aux, is_marked, &pending);
+        }
+    }
+}

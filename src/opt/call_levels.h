@@ -13,6 +13,9 @@ typedef struct CallLevels {
 // It leaves out what nothing can reach, and kernels that make no call.
 CallLevels find_call_levels(const IrModule *module);
 
+// Marks all that the marked symbols name, directly or through others.
+void mark_named_symbols(const IrModule *module, bool *is_marked, Arena *scratch);
+
 // Null unless the value is the address of a function with a body.
 IrFunction *function_at(const IrFunction *user, IrValue value);
 

@@ -23,8 +23,12 @@ enum {
     LEAST_BUDGET = 1 << 20,
     BUDGET_FOR_EACH = 16,
     MOST_VALUES_RESERVED = 1 << 20, // a budget may run out before all the calls are inlined
+    BATCH_FOR_A_THREAD =
+        1 << 20,    // that is inlined before any is simplified, for each but the first
     MOST_ROUNDS = 3 // after the first come the calls through pointers that have become known
 };
+
+enum { BYTES_WORTH_A_SWEEP = 4 << 20 }; // of bodies, some of which may be unused
 
 typedef struct Callee {
     bool is_ready; // it is simplified, and can be inlined
@@ -52,6 +56,8 @@ typedef struct Inliner {
     IrModule *module;
     const PlanOptions *options;
     IrTeam *team;
+    IrBodies *bodies;
+    size_t *survivors; // the bytes of the bodies, when the unused ones were last dropped
     Arena *scratch;
     Callee *callees;
     Budgets *budgets;
@@ -333,11 +339,45 @@ static bool may_be_incompatible(const Inliner *inliner, const IrFunction *functi
     return false;
 }
 
-static void simplify_function(IrFunction *function, Arena *scratch, uint32_t worker,
-                              void *context) {
-    (void)worker, (void)context;
+static void simplify_function(IrFunction *function, Arena *scratch, uint32_t worker, void *bodies) {
+    ir_draft_body(bodies, function, worker, scratch);
     simplify_variables(function, scratch);
     function->is_simplified = true;
+}
+
+// Functions that wait to be simplified. One thread takes them singly, while they are in its cache.
+typedef struct Batch {
+    IrFunctions functions;
+    uint64_t size;
+} Batch;
+
+static void finish_batch(const Inliner *inliner, Batch *batch) {
+    ir_team_run(inliner->team, batch->functions, simplify_function, inliner->bodies);
+    ir_keep_bodies(inliner->bodies, batch->functions);
+    batch->size = batch->functions.count = 0;
+}
+
+static void add_to_batch(const Inliner *inliner, Batch *batch, IrFunction *function) {
+    PUSH(inliner->module->arena, batch->functions, function);
+    batch->size += function->insts.count;
+    if (batch->size >= (uint64_t)BATCH_FOR_A_THREAD * (inliner->team->size - 1))
+        finish_batch(inliner, batch);
+}
+
+// Frees the functions that have been inlined everywhere, by mark and sweep. One that is not yet
+// ready stays, so no choice depends on when this is done.
+static void drop_unused_bodies(const Inliner *inliner) {
+    const IrModule *module = inliner->module;
+    bool *is_needed = NEW_UNSET(inliner->scratch, bool, module->symbols.count);
+    for (uint32_t i = 0; i < module->symbols.count; i++)
+        is_needed[i] =
+            !inliner->callees[i].is_ready || module->symbols.items[i].linkage < LINKAGE_LINKONCE;
+    mark_named_symbols(module, is_needed, inliner->scratch);
+    for (uint32_t i = 0; i < module->symbols.count; i++)
+        if (!is_needed[i])
+            ir_drop_body(inliner->bodies, module->symbols.items[i].function);
+    arena_reset(inliner->scratch);
+    *inliner->survivors = inliner->bodies->size;
 }
 
 // An arena keeps what a vector outgrows, so the caller grows once, with some room to be simplified.
@@ -351,24 +391,31 @@ static bool make_room(const Inliner *inliner, IrFunction *caller) {
         values += callee->insts.count + 2;
         blocks += callee->blocks.count + 1;
     }
+    if (!values)
+        return false;
     values = MIN(values, MOST_VALUES_RESERVED);
-    RESERVE(caller->arena, caller->insts, values ? values + (values + caller->insts.count) / 8 : 0);
+    ir_draft_body(inliner->bodies, caller, 0, inliner->scratch);
+    RESERVE(caller->arena, caller->insts, values + (values + caller->insts.count) / 8);
     RESERVE(caller->arena, caller->blocks, MIN(blocks, values));
-    return values != 0;
+    return true;
 }
 
-// Returns the functions that have changed.
+// Returns the functions that have changed, simplified again.
 static IrFunctions inline_into(const Inliner *inliner, IrFunctions callers) {
     IrExpander expander = {IR_CALL, IR_CALL, wants, inline_call, inliner};
     IrFunctions changed = {0};
+    Batch batch = {0};
     for (uint32_t i = 0; i < callers.count; i++) {
-        uint32_t before = callers.items[i]->insts.count;
-        if (make_room(inliner, callers.items[i]))
-            ir_expand(callers.items[i], &expander, inliner->scratch);
+        if (inliner->bodies->size > *inliner->survivors * 9 / 8 + BYTES_WORTH_A_SWEEP)
+            drop_unused_bodies(inliner);
+        if (!make_room(inliner, callers.items[i]))
+            continue;
+        ir_expand(callers.items[i], &expander, inliner->scratch);
         arena_reset(inliner->scratch);
-        if (callers.items[i]->insts.count != before)
-            PUSH(inliner->module->arena, changed, callers.items[i]);
+        PUSH(inliner->module->arena, changed, callers.items[i]);
+        add_to_batch(inliner, &batch, callers.items[i]);
     }
+    finish_batch(inliner, &batch);
     return changed;
 }
 
@@ -383,10 +430,8 @@ static void offer_as_callee(const Inliner *inliner, const IrFunction *function) 
 
 static void finish_level(const Inliner *inliner, IrFunctions level) {
     IrFunctions changed = level;
-    for (unsigned round = 0; round < MOST_ROUNDS && changed.count; round++) {
+    for (unsigned round = 0; round < MOST_ROUNDS && changed.count; round++)
         changed = inline_into(inliner, changed);
-        ir_team_run(inliner->team, changed, simplify_function, NULL);
-    }
     for (uint32_t i = 0; i < level.count; i++)
         if (!ir_is_entry(level.items[i]))
             offer_as_callee(inliner, level.items[i]);
@@ -409,12 +454,16 @@ void internalize_functions(IrModule *module) {
 }
 
 void inline_calls(IrModule *module, const PlanOptions *options, bool whatever_the_cost,
-                  IrTeam *team) {
+                  IrTeam *team, IrBodies *bodies) {
+    ir_start_bodies(bodies, module, team->size);
+    size_t survivors = 0;
     Budgets budgets = {LEAST_BUDGET, LEAST_BUDGET};
     Compatible compatible = {.count = 0};
     Inliner inliner = {module,
                        options,
                        team,
+                       bodies,
+                       &survivors,
                        team->scratch,
                        NEW_ARRAY(module->arena, Callee, module->symbols.count),
                        &budgets,
@@ -425,7 +474,12 @@ void inline_calls(IrModule *module, const PlanOptions *options, bool whatever_th
         if (ir_has_body(symbol))
             survey(&inliner, symbol->function);
     CallLevels levels = find_call_levels(module);
-    ir_team_run(team, levels.all, simplify_function, NULL);
+    Batch batch = {0};
+    for (uint32_t i = 0; i < levels.all.count; i++)
+        add_to_batch(&inliner, &batch, levels.all.items[i]);
+    finish_batch(&inliner, &batch);
     FOR_EACH (const IrFunctions, level, levels.levels)
         finish_level(&inliner, *level);
+    if (bodies->size > BYTES_WORTH_A_SWEEP)
+        drop_unused_bodies(&inliner);
 }

@@ -4,14 +4,15 @@
 #define GFXC_OPT_PASSES_H
 
 #include "analysis/ranges.h"
-#include "ir/team.h"
+#include "ir/bodies.h"
 
 // Makes each function local but the kernels and shaders, for a module that is a whole program.
 void internalize_functions(IrModule *module);
 // For a whole module, before it is planned; the plan then drops the local functions that are no
-// longer called. Also simplifies each function that calls or can be called.
+// longer called. Also simplifies each function that calls or can be called, and leaves it in
+// `bodies`, which the caller frees.
 void inline_calls(IrModule *module, const PlanOptions *options, bool whatever_the_cost,
-                  IrTeam *team);
+                  IrTeam *team, IrBodies *bodies);
 // For a whole module as it was read, of this code object version. Empties `scratch` if it has any.
 void lower_printf_calls(IrModule *module, unsigned version, Arena *scratch);
 

@@ -198,21 +198,32 @@ String spell_type_hint(Arena *arena, const IrTypeInfo *info, bool is_unsigned) {
     return buffer_contents(&name);
 }
 
-String *param_field(IrParam *param, String name) {
+static String *field_named(IrArgumentInfo *info, String name) {
     const struct {
         const char *name;
         String *field;
     } fields[] = {
-        {"kernel_arg_name", &param->source_name},
-        {"kernel_arg_type", &param->type_name},
-        {"kernel_arg_base_type", &param->base_type_name},
-        {"kernel_arg_access_qual", &param->access},
-        {"kernel_arg_type_qual", &param->qualifiers},
+        {"kernel_arg_name", &info->name},
+        {"kernel_arg_type", &info->type_name},
+        {"kernel_arg_base_type", &info->base_type_name},
+        {"kernel_arg_access_qual", &info->access},
+        {"kernel_arg_type_qual", &info->qualifiers},
     };
     for (unsigned i = 0; i < COUNT_OF(fields); i++)
         if (string_is(name, fields[i].name))
             return fields[i].field;
     return NULL;
+}
+
+bool is_argument_info(String name) {
+    return field_named(&(IrArgumentInfo){0}, name);
+}
+
+void set_argument_info(Arena *arena, IrFunction *function, uint32_t index, String name,
+                       String value) {
+    if (!function->argument_infos)
+        function->argument_infos = NEW_ARRAY(arena, IrArgumentInfo, function->param_count);
+    *field_named(&function->argument_infos[index], name) = value;
 }
 
 void set_absolute_address(IrModule *module, uint32_t index, Range addresses) {

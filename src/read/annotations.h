@@ -32,8 +32,10 @@ unsigned fence_tag_spaces(String prefix, String space);
 void limit_fence(IrAccess *access, unsigned spaces);
 
 String spell_type_hint(Arena *arena, const IrTypeInfo *info, bool is_unsigned); // !vec_type_hint
-// The field of the parameter that a function's metadata fills, or null.
-String *param_field(IrParam *param, String name);
+// For the metadata of a function that has a string for each parameter, as !kernel_arg_name has.
+bool is_argument_info(String name);
+void set_argument_info(Arena *arena, IrFunction *function, uint32_t index, String name,
+                       String value);
 // LLVM 23's denormal_fpenv becomes the two attributes that it replaced. The modes are in its
 // numbering, two bits each: of results and of inputs, then the same for float.
 void spell_denormals(Arena *arena, unsigned modes, IrAttribute attributes[2]);

@@ -231,7 +231,9 @@ void select_raise_stack(Selector *selector, const IrInst *inst) {
 void select_asm(Selector *selector, const IrInst *inst) {
     const LegalSignature *signature = legal_signature(&selector->function->ir, inst);
     MirInst *made = emit_with_signature(selector, inst, MIR_INLINE_ASM, 0, 0);
-    MirAsm statement = {selector->function->ir.calls.items[signature->call].text, 0,
+    String text = selector->function->ir.calls.items[signature->call].text;
+    MirAsm statement = {{arena_copy(selector->mir->arena, text.data, text.length), text.length},
+                        0,
                         signature->argument_count};
     for (uint32_t i = 0; i < signature->result_count; i++) {
         LegalPlace place = signature->places[signature->argument_count + i];

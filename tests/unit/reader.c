@@ -110,7 +110,7 @@ static void attributes_and_metadata_reach_their_fields(void **state) {
                         sizeof kernel->required_size);
     assert_true(string_is(*ir_attribute(kernel->attributes, "target-cpu"), "gfx942"));
     assert_true(string_is(*ir_attribute(kernel->attributes, "memory"), "argmem: read"));
-    assert_true(string_is(kernel->params[0].type_name, "float*"));
+    assert_true(string_is(kernel->argument_infos[0].type_name, "float*"));
     assert_true(string_is(kernel->params[1].name, "i"));
     assert_int_equal(kernel->params[0].flags, PARAM_NOALIAS);
     assert_int_equal(kernel->params[0].alignment, 8);

@@ -21,14 +21,14 @@ static bool is_image_type(String name) {
 }
 
 // Returns null for a plain value or pointer.
-static const char *opencl_kind(const IrParam *param) {
-    if (has_word(param->qualifiers, "pipe"))
+static const char *opencl_kind(const IrArgumentInfo *info) {
+    if (has_word(info->qualifiers, "pipe"))
         return "pipe";
-    if (is_image_type(param->base_type_name))
+    if (is_image_type(info->base_type_name))
         return "image";
-    if (string_is(param->base_type_name, "sampler_t"))
+    if (string_is(info->base_type_name, "sampler_t"))
         return "sampler";
-    return string_is(param->base_type_name, "queue_t") ? "queue" : NULL;
+    return string_is(info->base_type_name, "queue_t") ? "queue" : NULL;
 }
 
 static const char *access_word(String access) {
@@ -42,18 +42,21 @@ static const char *access_word(String access) {
 static ObjectArgument describe_argument(const IrFunction *function, const IrParam *param,
                                         PlanArgument place) {
     static const char spaces[][9] = {"generic", "global", "region", "local", "constant", "private"};
+    static const IrArgumentInfo no_info;
+    const IrArgumentInfo *info =
+        function->argument_infos ? &function->argument_infos[param - function->params] : &no_info;
     const IrTypeInfo *type =
         ir_type(function, param->flags & PARAM_BYREF ? param->pointee : param->type);
-    ObjectArgument argument = {.name = param->source_name.length ? param->source_name : param->name,
-                               .type_name = param->type_name,
-                               .value_kind = opencl_kind(param),
-                               .access = access_word(param->access),
+    ObjectArgument argument = {.name = info->name.length ? info->name : param->name,
+                               .type_name = info->type_name,
+                               .value_kind = opencl_kind(info),
+                               .access = access_word(info->access),
                                .offset = place.offset,
                                .size = place.size,
-                               .is_const = has_word(param->qualifiers, "const"),
-                               .is_restrict = has_word(param->qualifiers, "restrict"),
-                               .is_volatile = has_word(param->qualifiers, "volatile"),
-                               .is_pipe = has_word(param->qualifiers, "pipe")};
+                               .is_const = has_word(info->qualifiers, "const"),
+                               .is_restrict = has_word(info->qualifiers, "restrict"),
+                               .is_volatile = has_word(info->qualifiers, "volatile"),
+                               .is_pipe = has_word(info->qualifiers, "pipe")};
     if ((param->flags & PARAM_NOALIAS) && (param->flags & (PARAM_READONLY | PARAM_WRITEONLY)))
         argument.actual_access = param->flags & PARAM_READONLY ? "read_only" : "write_only";
     bool is_pointer = type->kind == KIND_POINTER;

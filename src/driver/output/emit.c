@@ -3,7 +3,6 @@
 MirFunction *compile_symbol(Compilation *compilation, uint32_t index, Arena *function_arena) {
     const IrSymbol *symbol = &compilation->module->symbols.items[index];
     bool report_rules = compilation->options->report_rules;
-    symbol->function->arena = function_arena;
     RuleLog rules = {.arena = function_arena};
     compilation->rules = report_rules ? &rules : NULL;
     MirFunction *code = plan_of(compilation->plan, symbol->function)->fit == FIT_COMPATIBLE
@@ -43,4 +42,5 @@ void emit_function(Compilation *compilation, uint32_t index, Arena *function_are
         after_pass(compilation, "list");
     }
     arena_reset(function_arena);
+    ir_free_body(&compilation->bodies, index);
 }

@@ -126,7 +126,8 @@ static void choose_for(Choice *last, const PlanOptions *options, const IrFunctio
 
 bool plan_may_be_incompatible(const IrFunction *function, const PlanOptions *options) {
     String features = ir_attribute_value(function->attributes, "target-features");
-    String name = options->cpu.length ? options->cpu : ir_attribute_value(function->attributes, "target-cpu");
+    String name =
+        options->cpu.length ? options->cpu : ir_attribute_value(function->attributes, "target-cpu");
     if (!features.length)
         return false;
     const Processor *processor = name.length ? processor_named(name) : options->subarch.processor;

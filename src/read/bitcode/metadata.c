@@ -210,10 +210,10 @@ static void attach_to_function(Bitcode *reader, String name, Kept node) {
         function->lds_kernel_id = take_number(reader, &members) + 1;
     } else if (string_is(name, "associated") && function->convention == CONVENTION_KERNEL) {
         function->associated = take_associated(reader, members_of(reader, node));
-    } else if (function->param_count && param_field(function->params, name)) {
+    } else if (function->param_count && is_argument_info(name)) {
         Fields members = members_of(reader, node);
         for (uint32_t i = 0; i < function->param_count && members.left; i++)
-            *param_field(&function->params[i], name) = take_string(reader, &members);
+            set_argument_info(reader->arena, function, i, name, take_string(reader, &members));
     }
 }
 

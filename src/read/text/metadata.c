@@ -302,10 +302,10 @@ static void apply_function_metadata(Reader *reader, IrFunction *function) {
         function->lds_kernel_id = read_number_member(reader) + 1;
     } else if (string_is(name, "associated") && function->convention == CONVENTION_KERNEL) {
         function->associated = read_associated(reader);
-    } else if (function->param_count && param_field(function->params, name)) {
+    } else if (function->param_count && is_argument_info(name)) {
         enter_node(reader);
         for (uint32_t i = 0; i < function->param_count && looking_at(reader, '!'); i++) {
-            *param_field(&function->params[i], name) = read_string_member(reader);
+            set_argument_info(reader->arena, function, i, name, read_string_member(reader));
             accept_token(reader, ',');
         }
     }
