@@ -18,6 +18,7 @@ typedef struct Builder {
     const MirFunction *function;
     Arena *arena;
     Liveness *liveness;
+    Banks banks;
     VECTOR(Piece) pieces;                               // 0 is none
     uint32_t *first_piece, *last_piece;                 // of each unit
     uint32_t *contents;                                 // of each unit that is written once
@@ -29,14 +30,18 @@ static uint32_t content_between_blocks(const Builder *builder, uint32_t unit) {
     return mir_is_variable(builder->function, unit) ? unit : builder->contents[unit];
 }
 
+static inline bool is_followed(const Builder *builder, const MirOperand *operand) {
+    return builder->banks >> operand->bank & 1;
+}
+
 // Adds a piece for each of a run of units. Their contents are left to the caller.
 static inline Piece *add_pieces(Builder *builder, uint32_t first, unsigned count, Segment segment) {
     RESERVE(builder->arena, builder->pieces, count);
-    Piece *pieces = builder->pieces.items, piece = {segment, builder->block};
+    Piece *pieces = builder->pieces.items;
     uint32_t *last_piece = builder->last_piece, start = builder->pieces.count;
     builder->pieces.count += count;
     for (uint32_t unit = first, index = start; unit < first + count; unit++, index++) {
-        pieces[index] = piece;
+        pieces[index] = (Piece){{segment.start, segment.end, segment.content}, builder->block};
         if (last_piece[unit]) {
             pieces[last_piece[unit]].next = index & INT32_MAX;
         } else {
@@ -74,6 +79,8 @@ static void read_live_in(Builder *builder, uint32_t unit, uint32_t position) {
 }
 
 static inline void read_operand(Builder *builder, const MirOperand *operand, uint32_t position) {
+    if (!is_followed(builder, operand))
+        return;
     if (operand->kind != MIR_VIRTUAL) {
         if (operand->kind == MIR_PHYSICAL)
             read_fixed(builder, *operand, position);
@@ -101,6 +108,8 @@ static void write_fixed(Builder *builder, MirOperand operand, Segment segment) {
 
 static inline void write_operand(Builder *builder, const MirInst *inst, const MirOperand *operand,
                                  uint32_t position) {
+    if (!is_followed(builder, operand))
+        return;
     Segment segment = {position - ((inst->flags & MIR_EARLY_CLOBBER) != 0), position + 1};
     if (operand->kind != MIR_VIRTUAL) {
         if (operand->kind == MIR_PHYSICAL)
@@ -309,15 +318,17 @@ Liveness find_positions(const MirFunction *function, Arena *arena) {
     return liveness;
 }
 
-Liveness find_liveness(const MirFunction *function, Arena *arena) {
+Liveness find_liveness(const MirFunction *function, Banks banks, Arena *arena) {
     uint32_t units = function->units.count, blocks = function->blocks.count;
     Liveness liveness = find_positions(function, arena);
+    liveness.banks = banks;
     liveness.ranges = NEW_ARRAY(arena, Range, units);
     liveness.is_global = NEW_ARRAY(arena, bool, units);
     liveness.order = (IndexVector){NEW_UNSET(arena, uint32_t, units), 0, units};
     Builder builder = {function,
                        arena,
                        &liveness,
+                       banks,
                        .first_piece = NEW_UNSET(arena, uint32_t, units),
                        .last_piece = NEW_ARRAY(arena, uint32_t, units),
                        .contents = NEW_UNSET(arena, uint32_t, units)};

@@ -36,7 +36,15 @@ typedef struct Link {
     uint32_t block;
 } Link;
 
+// Sets of banks.
+typedef enum Banks {
+    SCALAR_BANK = 1 << BANK_SGPR,
+    VECTOR_BANKS = 1 << BANK_VGPR | 1 << BANK_AGPR,
+    ALL_BANKS = SCALAR_BANK | VECTOR_BANKS
+} Banks;
+
 typedef struct Liveness {
+    Banks banks;           // the others' registers seem never to be live
     uint32_t *block_start; // of each block, and then the number of positions
     uint32_t position_count;
     Range *ranges;     // of each unit
@@ -54,7 +62,7 @@ static inline bool is_live_at(Range range, uint32_t position) {
 
 // With nothing but the positions.
 Liveness find_positions(const MirFunction *function, Arena *arena);
-Liveness find_liveness(const MirFunction *function, Arena *arena);
+Liveness find_liveness(const MirFunction *function, Banks banks, Arena *arena);
 
 // The registers that are taken at each position: fixed ones, those that a call takes of the first
 // `limit`, and the units that `counted` selects, or with null all of them.

@@ -9,6 +9,7 @@ typedef struct Allocator {
     MirFunction *function;
     Arena *scratch;
     Liveness liveness;
+    Banks banks;               // that are in hand, and so need their liveness kept up to date
     bool writes_waiting_lanes; // some instruction ignores exec while lanes wait
     bool is_merged[BANK_COUNT];
     bool has_assigned_vgprs;
@@ -24,7 +25,7 @@ enum { SCRATCH_LEAD = 48, AGPR_LEAD = 4 };
 
 static void find_liveness_again(Allocator *allocator) {
     arena_reset(allocator->scratch);
-    allocator->liveness = find_liveness(allocator->function, allocator->scratch);
+    allocator->liveness = find_liveness(allocator->function, allocator->banks, allocator->scratch);
 }
 
 // Spilling goes by the lanes' own liveness, and only the choice of registers by this.
@@ -284,8 +285,8 @@ MirFrame machine_allocate_registers(MirFunction *function, AllocationRecord **re
                                     Arena *scratch) {
     leave_ssa(function, scratch);
     bool writes_waiting_lanes = isolate_whole_wave_results(function, scratch);
-    Allocator allocator = {function, scratch, find_liveness(function, scratch),
-                           writes_waiting_lanes};
+    Allocator allocator = {function, scratch, find_liveness(function, ALL_BANKS, scratch),
+                           ALL_BANKS, writes_waiting_lanes};
     MirFrame *frame = &allocator.frame;
     if (record)
         *record = machine_record_virtual_code(function);
@@ -293,8 +294,12 @@ MirFrame machine_allocate_registers(MirFunction *function, AllocationRecord **re
         *record = machine_record_virtual_code(function);
     RegisterSet allowed = first_registers(function->limit[BANK_SGPR]);
     allowed.words[0] &= ~sgprs_set_aside(function);
+    allocator.banks = SCALAR_BANK;
     RegisterSet used = allocate_bank(&allocator, BANK_SGPR, allowed);
     note_saved(function, &frame->saved_sgprs, BANK_SGPR, &used);
+    allocator.banks = VECTOR_BANKS;
+    if (allocator.liveness.banks == SCALAR_BANK)
+        find_liveness_again(&allocator);
     allocate_vector_registers(&allocator);
     function->resources.sgpr_spills = frame->scalar_slots;
     function->resources.vgpr_spills = frame->vector_slots;

@@ -60,7 +60,7 @@ static Measures measure(const MirFunction *function, bool is_exact, Arena *scrat
         return (Measures){positions, lives,
                           estimate_pressure(function, positions.block_start, lives, scratch)};
     }
-    Liveness liveness = find_liveness(function, scratch);
+    Liveness liveness = find_liveness(function, ALL_BANKS, scratch);
     return (Measures){liveness,
                       NULL,
                       {find_pressure(function, &liveness, BANK_SGPR, 0, NULL, scratch),

@@ -33,7 +33,8 @@ static bool must_leave_at_a_call(const Spiller *spiller, uint32_t unit) {
 
 static void choose_managed_units(Spiller *spiller) {
     const MirFunction *function = spiller->function;
-    bool *is_pinned = NEW_UNSET(spiller->scratch, bool, function->units.count);
+    bool *is_pinned = spiller->is_pinned = NEW_UNSET(spiller->scratch, bool, function->units.count);
+    spiller->units = NEW_UNSET(spiller->scratch, SpillUnit, function->units.count);
     memset(is_pinned, true, function->units.count);
     FOR_EACH (const uint32_t, unit, spiller->liveness->order) {
         MirUnit info = function->units.items[*unit];
@@ -42,7 +43,7 @@ static void choose_managed_units(Spiller *spiller) {
             continue;
         for (uint32_t first = *unit - info.offset, i = 0; i < info.size; i++) {
             is_pinned[first + i] = false;
-            spiller->units[first + i].is_managed = true;
+            spiller->units[first + i] = (SpillUnit){0};
         }
     }
     spiller->pinned = find_pressure(function, spiller->liveness, spiller->goal.bank,

@@ -184,12 +184,8 @@ static void spill_block(Spiller *spiller, uint32_t block) {
 
 uint32_t spill_registers(MirFunction *function, const Liveness *liveness, SpillGoal goal,
                          Arena *scratch) {
-    Spiller spiller = {function,
-                       liveness,
-                       goal,
-                       scratch,
-                       NEW_ARRAY(scratch, SpillUnit, function->units.count),
-                       NEW_ARRAY(scratch, SpillBlock, function->blocks.count)};
+    Spiller spiller = {function, liveness, goal, scratch,
+                       .blocks = NEW_ARRAY(scratch, SpillBlock, function->blocks.count)};
     survey_function(&spiller);
     for (uint32_t block = 0; block < function->blocks.count; block++)
         spill_block(&spiller, block);
