@@ -48,12 +48,14 @@ static void move_body(IrFunction *function, Arena *home) {
 static void keep_body(IrBodies *bodies, IrFunction *function) {
     Arena *arena = function->module->arena, *home = &bodies->homes[function->symbol];
     size_t size = size_of_body(function);
-    Arena fresh = {.diag = arena->diag, .pool = size < SMALLEST_IN_POOL ? NULL : arena->pool};
-    arena_reserve(&fresh, size);
-    move_body(function, &fresh);
-    bodies->size += fresh.size - home->size;
+    bodies->new_home =
+        (Arena){.diag = arena->diag, .pool = size < SMALLEST_IN_POOL ? NULL : arena->pool};
+    arena_reserve(&bodies->new_home, size);
+    move_body(function, &bodies->new_home);
+    bodies->size += bodies->new_home.size - home->size;
     arena_free(home);
-    *home = fresh;
+    *home = bodies->new_home;
+    bodies->new_home = (Arena){0};
     function->arena = arena;
 }
 
@@ -82,6 +84,7 @@ void ir_free_body(const IrBodies *bodies, uint32_t symbol) {
 }
 
 void ir_free_bodies(IrBodies *bodies) {
+    arena_free(&bodies->new_home);
     for (uint32_t i = 0; i < bodies->draft_count; i++)
         arena_free(&bodies->drafts[i]);
     for (uint32_t i = 0; i < bodies->home_count; i++)

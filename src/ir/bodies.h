@@ -11,7 +11,8 @@ typedef struct IrBodies {
     Arena *drafts; // for each worker of the team
     Arena *homes;  // for each symbol
     uint32_t draft_count, home_count;
-    size_t size; // of all the homes, in bytes
+    size_t size;    // of all the homes, in bytes
+    Arena new_home; // of a body that is on the move
 } IrBodies;
 
 void ir_start_bodies(IrBodies *bodies, const IrModule *module, uint32_t workers);
