@@ -276,9 +276,34 @@ static IrValue combine_pure(Combiner *combiner, IrValue value) {
     return lane ? lane : build_inst(builder, &inst);
 }
 
+// Reads only the channels that are used. Each has a dword of the result, in their order.
+static IrValue combine_image_read(Combiner *combiner, IrValue value) {
+    enum { CHANNELS = 4 };
+    Builder *builder = &combiner->builder;
+    IrInst read = *legal_inst(combiner->old, value);
+    unsigned count = legal_words(&read), channels = 0;
+    uint64_t used = combiner->demanded[value];
+    if (count == 2) // then it has a bit for each bit
+        used = ((uint32_t)used != 0) | (used >> 32 != 0) << 1;
+    if (count == 1 || used == low_mask(count) || read.image.has_halves ||
+        read.image.action == IMAGE_GATHERS_FOUR)
+        return combine_list(combiner, &read);
+    for (unsigned rest = read.image.channels, i = 0; rest; rest &= rest - 1, i++)
+        channels |= used >> i & 1 ? rest & -rest : 0;
+    read.image.channels = channels & low_mask(CHANNELS);
+    read.type = ir_words_type(population(used));
+    IrValue narrow = combine_list(combiner, &read), words[CHANNELS];
+    for (unsigned i = 0; i < count; i++)
+        words[i] = used >> i & 1 ? build_part(builder, narrow, population(used & low_mask(i)), 1)
+                                 : build_undef(builder, IR_I32);
+    return build_tuple(builder, words, count);
+}
+
 // One that is in no group of accesses.
 static IrValue combine_lone_effect(Combiner *combiner, IrValue value) {
     const IrInst *old = legal_inst(combiner->old, value);
+    if (old->op == IR_IMAGE_READ)
+        return combine_image_read(combiner, value);
     if (old->count > IR_INLINE_OPERANDS || old->op == IR_CALL || old->op == IR_ASM ||
         old->op == IR_RETURN)
         return combine_list(combiner, old);
