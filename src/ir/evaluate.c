@@ -85,6 +85,31 @@ static Result from_number(IrType type, double number, bool may_be_zero) {
                      .bits);
 }
 
+// The host's functions on doubles have digits enough for a float, whose own are only approximate.
+static Result of_function(const IrInst *inst, double a, double b) {
+    if (inst->type != IR_F32)
+        return (Result){0};
+    switch (inst->op) {
+    case IR_EXP: return from_number(IR_F32, exp(a), false);
+    case IR_EXP2: return from_number(IR_F32, exp2(a), false);
+    case IR_EXP10: return from_number(IR_F32, pow(10, a), false);
+    case IR_LOG: return from_number(IR_F32, log(a), true);
+    case IR_LOG2: return from_number(IR_F32, log2(a), true);
+    case IR_LOG10: return from_number(IR_F32, log10(a), true);
+    case IR_POW: return from_number(IR_F32, pow(a, b), false);
+    // The machine's reciprocal is exact for a power of two.
+    case IR_RCP:
+        return fabs(frexp(a, &(int){0})) == 0.5 ? from_number(IR_F32, 1 / a, false) : (Result){0};
+    default: return (Result){0};
+    }
+}
+
+// Which of two zeros is the less depends on the operation.
+static Result extreme(IrType type, double a, double b, bool takes_a) {
+    return a == b && !signbit(a) != !signbit(b) ? (Result){0}
+                                                : from_number(type, takes_a ? a : b, true);
+}
+
 static Result of_floats(const IrInst *inst, double a, double b, unsigned result_width) {
     if (isnan(a) || isnan(b))
         return (Result){0};
@@ -94,6 +119,19 @@ static Result of_floats(const IrInst *inst, double a, double b, unsigned result_
     case IR_FMUL: return from_number(inst->type, a * b, a == 0 || b == 0);
     case IR_FDIV: return b == 0 ? (Result){0} : from_number(inst->type, a / b, a == 0);
     case IR_FCMP: return known(holds(inst->aux, a < b, a == b));
+    case IR_SQRT: return a < 0 ? (Result){0} : from_number(inst->type, sqrt(a), true);
+    case IR_MINNUM:
+    case IR_MINIMUM:
+    case IR_MINIMUMNUM: return extreme(inst->type, a, b, a < b);
+    case IR_MAXNUM:
+    case IR_MAXIMUM:
+    case IR_MAXIMUMNUM: return extreme(inst->type, a, b, a > b);
+    case IR_FLOOR: return from_number(inst->type, floor(a), true);
+    case IR_CEIL: return from_number(inst->type, ceil(a), true);
+    case IR_FTRUNC: return from_number(inst->type, trunc(a), true);
+    case IR_ROUNDEVEN: return from_number(inst->type, nearbyint(a), true);
+    case IR_ROUND: return from_number(inst->type, round(a), true);
+    case IR_CANONICALIZE:
     case IR_FPEXT:
     case IR_FPTRUNC: return from_number(inst->type, a, a == 0);
     case IR_FPTOSI:
@@ -102,8 +140,21 @@ static Result of_floats(const IrInst *inst, double a, double b, unsigned result_
                        (a >= 0 || inst->op == IR_FPTOSI)
                    ? known((uint64_t)(int64_t)a)
                    : (Result){0};
-    default: return (Result){0};
+    default: return of_function(inst, a, b);
     }
+}
+
+// Its bit in the mask of llvm.is.fpclass. Those run from the two kinds of NaN, and then from -inf
+// to +inf.
+static unsigned class_of(IrFloatFields format, uint64_t bits) {
+    enum { QUIET_NAN = 1, MINUS_ZERO = 5, PLUS_ZERO = 6 };
+    uint64_t fraction = bits & low_mask(format.fraction), top = low_mask(format.exponent);
+    uint64_t exponent = bits >> format.fraction & top;
+    if (exponent == top && fraction)
+        return fraction >> (format.fraction - 1) ? QUIET_NAN : 0;
+    unsigned from_zero = exponent == top ? 3 : exponent ? 2 : fraction != 0;
+    return bits >> (format.fraction + format.exponent) ? MINUS_ZERO - from_zero
+                                                       : PLUS_ZERO + from_zero;
 }
 
 static Result evaluate(const IrFunction *function, const IrInst *inst, uint64_t a, uint64_t b) {
@@ -115,6 +166,16 @@ static Result evaluate(const IrFunction *function, const IrInst *inst, uint64_t 
     case IR_BITCAST: return (Result){operand->kind != KIND_POINTER, a};
     case IR_FNEG: return known(a ^ sign);
     case IR_FABS: return known(a & ~sign);
+    case IR_COPYSIGN: return known((a & ~sign) | (b & sign));
+    case IR_CLASS:
+    case IR_IS_FPCLASS:
+        return ir_float_fields(first->type).fraction
+                   ? known(b >> class_of(ir_float_fields(first->type), a) & 1)
+                   : (Result){0};
+    case IR_LDEXP:
+        return ir_inst(function, inst->args[1])->type == IR_I32
+                   ? from_number(inst->type, ldexp(number_of(first->type, a), (int32_t)b), false)
+                   : (Result){0};
     case IR_SITOFP:
     case IR_UITOFP:
         return whole == (int32_t)whole && (whole >= 0 || inst->op == IR_SITOFP)

@@ -4,6 +4,18 @@
 
 #include "ir/ir.h"
 
+// The widths of a float's fields. Both are 0 for any type but half, float and double.
+typedef struct IrFloatFields {
+    unsigned exponent, fraction;
+} IrFloatFields;
+
+static inline IrFloatFields ir_float_fields(IrType type) {
+    return type == IR_F16   ? (IrFloatFields){5, 10}
+           : type == IR_F32 ? (IrFloatFields){8, 23}
+           : type == IR_F64 ? (IrFloatFields){11, 52}
+                            : (IrFloatFields){0, 0};
+}
+
 // Finds the bits that a scalar operation of one or two operands would give, if they were `a` and
 // `b`. False where that is poison, depends on the float mode, or is not worked out.
 bool ir_evaluate(const IrFunction *function, const IrInst *inst, uint64_t a, uint64_t b,

@@ -338,6 +338,12 @@ typedef struct IrCall {
     String text, constraints; // of inline assembly; a call's text is a refusal that is deferred
 } IrCall;
 
+typedef enum IrDenormals {
+    IR_DENORMALS_UNKNOWN,
+    IR_DENORMALS_KEPT,
+    IR_DENORMALS_FLUSHED
+} IrDenormals;
+
 typedef struct IrModule IrModule;
 
 typedef struct IrFunction {
@@ -363,6 +369,7 @@ typedef struct IrFunction {
     VECTOR(IrCall) calls;
     VECTOR(IrRange) ranges;
     VECTOR(IrAliasScopes) alias_scopes; // of accesses of LDS, where ir_uses_alias_scopes holds
+    uint8_t f32_denormals;              // IrDenormals, once the optimiser starts
     bool loads_to_lds;      // its own body, as it was read, loads from memory straight to LDS
     bool redeclares_scopes; // a scope may hold for just one turn of a loop
     bool is_variadic;       // its last parameter is the address of the extra arguments

@@ -439,12 +439,13 @@ static void finish_level(const Inliner *inliner, IrFunctions level) {
 
 // No kernel can be inlined, so noinline on one shows a front end that puts it on every function, as
 // clang does at -O0.
-static void survey(Inliner *inliner, const IrFunction *function) {
+static void survey(Inliner *inliner, IrFunction *function) {
     if (function->convention == CONVENTION_KERNEL && ir_attribute(function->attributes, "noinline"))
         inliner->heeds_noinline = false;
     inliner->budgets->to_copy += (uint64_t)BUDGET_FOR_EACH * function->insts.count;
     inliner->budgets->to_move = inliner->budgets->to_copy;
     count_calls(inliner, function);
+    function->f32_denormals = (uint8_t)plan_f32_denormals(function, inliner->options);
 }
 
 void internalize_functions(IrModule *module) {

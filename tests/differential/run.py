@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 
+import folds
 import idioms
 import lanes
 import loops
@@ -46,6 +47,7 @@ FAMILIES = {
     lanes.lanes: 8,
     matrices.matrices: 4,
     idioms.intrinsics: 6,
+    folds.folds: 6,
     small.small: 160,
 }
 TARGETS = (

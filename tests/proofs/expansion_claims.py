@@ -11,6 +11,8 @@ from solving import LONG_EFFORT
 from source_integers import CASTS, SOURCE, apply, integer
 from world import TRUE, WRAP, Node, Value, join, number, resize
 
+DIVISIONS = ("udiv", "sdiv", "urem", "srem")  # by constants, they have a claim of their own
+
 PRODUCTS = ("mul", "umul_overflow", "smul_overflow")
 WIDEST_PRODUCT = 7  # Z3 can't decide those that are much wider
 WIDEST = 128
@@ -42,7 +44,7 @@ class Expansion(Claim):
         """None for an operation that has no meaning here, or another kind of claim."""
         name = OPERATIONS[op] if op < len(OPERATIONS) else ""
         widest = max(bits, operand_bits)
-        if name not in SOURCE or name in ("ptradd", "udiv", "sdiv"):
+        if name not in SOURCE or name in ("ptradd", *DIVISIONS):
             return None
         if not is_decidable(name, widest):
             return None
@@ -100,7 +102,7 @@ def spellings(name: str, bits: int):
 
 def every_expansion() -> str:
     """Each operation at each kind of width, on the scalar unit and on the vector unit."""
-    names = sorted(SOURCE.keys() - {"copy", "ptradd", "udiv", "sdiv"})
+    names = sorted(SOURCE.keys() - {"copy", "ptradd", *DIVISIONS})
     functions = []
     for name, bits, unit in product(names, (1, 7, 16, 32, 48, 64, 128), ("inreg", "")):
         parameters = ", ".join(f"i{bits} {unit} %{x}" for x in "abc")

@@ -47,11 +47,23 @@ def shift_right(signed: bool):
     return meaning
 
 
+def check_divisor(node: Node, a, b, signed: bool) -> None:
+    poison_if(node, z3.Or(b == 0, z3.And(signed, a == 1 << a.size() - 1, b == -1)))
+
+
 def divide(signed: bool):
     def meaning(node, a, b):
-        poison_if(node, z3.Or(b == 0, z3.And(signed, a == 1 << a.size() - 1, b == -1)))
+        check_divisor(node, a, b, signed)
         node.promise("IR_EXACT", lambda: (z3.SRem if signed else z3.URem)(a, b) != 0)
         return a / b if signed else z3.UDiv(a, b)
+
+    return meaning
+
+
+def remainder(signed: bool):
+    def meaning(node, a, b):
+        check_divisor(node, a, b, signed)
+        return (z3.SRem if signed else z3.URem)(a, b)
 
     return meaning
 
@@ -143,6 +155,8 @@ SOURCE = {
     "ptradd": pointer_add,
     "udiv": divide(False),
     "sdiv": divide(True),
+    "urem": remainder(False),
+    "srem": remainder(True),
     "and": lambda node, a, b: a & b,
     "or": inclusive_or,
     "xor": lambda node, a, b: a ^ b,

@@ -64,11 +64,31 @@ static bool read_switch(const IrFunction *function, const char *key, bool otherw
     return value && value->length ? string_is(*value, "true") : otherwise;
 }
 
+static String general_denormals(const IrFunction *function, const PlanOptions *options) {
+    return attribute_or(function, "denormal-fp-math", options->denormals);
+}
+
+static String single_denormals(const IrFunction *function, const PlanOptions *options) {
+    return attribute_or(function, "denormal-fp-math-f32",
+                        options->denormals_f32.length ? options->denormals_f32
+                                                      : general_denormals(function, options));
+}
+
+IrDenormals plan_f32_denormals(const IrFunction *function, const PlanOptions *options) {
+    uint8_t mode;
+    bool is_dynamic;
+    if (!plan_parse_denormals(single_denormals(function, options), &mode, &is_dynamic) ||
+        is_dynamic)
+        return IR_DENORMALS_UNKNOWN;
+    return mode == DENORMALS_KEEP    ? IR_DENORMALS_KEPT
+           : mode == DENORMALS_FLUSH ? IR_DENORMALS_FLUSHED
+                                     : IR_DENORMALS_UNKNOWN;
+}
+
 static void read_modes(const PlanOptions *options, FunctionPlan *plan) {
     const IrFunction *function = plan->function;
-    String general = attribute_or(function, "denormal-fp-math", options->denormals);
-    String single = attribute_or(function, "denormal-fp-math-f32",
-                                 options->denormals_f32.length ? options->denormals_f32 : general);
+    String general = general_denormals(function, options);
+    String single = single_denormals(function, options);
     if (!plan_parse_denormals(general, &plan->denormals_f16_f64, &plan->dynamic_f16_f64))
         fail_attribute(function, "denormal-fp-math", general);
     if (!plan_parse_denormals(single, &plan->denormals_f32, &plan->dynamic_f32))

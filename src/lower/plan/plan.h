@@ -203,6 +203,7 @@ uint32_t plan_resolve_alias(const IrModule *module, uint32_t symbol);
 unsigned plan_parse_numbers(String text, uint32_t *numbers, unsigned most);
 // Reads a denormal mode such as "preserve-sign,ieee". Returns whether it is one.
 bool plan_parse_denormals(String text, uint8_t *mode, bool *dynamic);
+IrDenormals plan_f32_denormals(const IrFunction *function, const PlanOptions *options);
 
 // The most waves that a SIMD can hold of a function, whatever its registers.
 unsigned plan_useful_waves(const FunctionPlan *plan);

@@ -2,7 +2,6 @@
 
 #include "analysis/costs.h"
 #include "base/bits.h"
-#include "ir/evaluate.h"
 
 enum { MAX_FOLD_DEPTH = 8 };
 

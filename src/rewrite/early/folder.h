@@ -7,6 +7,7 @@
 #include "analysis/alias.h"
 #include "ir/dominators.h"
 #include "ir/edit.h"
+#include "ir/evaluate.h"
 #include "ir/value_table.h"
 
 typedef struct Folder {
@@ -36,10 +37,26 @@ IrValue fold_initializer(Folder *folder, const IrPlace *place, IrType type);
 IrValue fold_loaded_lane(Folder *folder, const IrInst *load, uint64_t lane, IrType type);
 IrValue fold_launch_field(Folder *folder, const IrInst *load);
 IrValue fold_launch_test(Folder *folder, const IrInst *test);
-IrValue fold_identities(Folder *folder, IrInst *inst); // which may also rewrite it
+IrValue fold_float_truncation(Folder *folder, const IrInst *cast);
+IrValue fold_wide_float_use(Folder *folder, const IrInst *user); // which gives no float
+// These may also rewrite it.
+IrValue fold_identities(Folder *folder, IrInst *inst);
+IrValue fold_floats(Folder *folder, IrInst *inst);
 
 static inline const IrInst *folded(const Folder *folder, IrValue value) {
     return ir_inst(folder->function, value);
+}
+
+static inline bool is_scalar_const(const Folder *folder, IrValue value) {
+    return folded(folder, value)->op == IR_CONST;
+}
+
+static inline uint64_t scalar_bits(const Folder *folder, IrValue value) {
+    return ir_const_bits(folded(folder, value));
+}
+
+static inline bool rounds_to_whole(IrOp op) {
+    return op >= IR_FLOOR && op <= IR_ROUND;
 }
 
 #endif

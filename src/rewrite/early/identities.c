@@ -1,44 +1,12 @@
-// The optimiser's folds that are no rules: of floats, pointer casts, vectors and aggregates. A
+// The optimiser's folds that are no rules: of pointer casts, vectors and aggregates. A
 // result is never more poisonous than what it replaces.
 #include "base/bits.h"
 #include "rewrite/early/folder.h"
 
 enum { LONGEST_INSERT_CHAIN = 32 };
 
-static bool is_const(const Folder *folder, IrValue value) {
-    return folded(folder, value)->op == IR_CONST;
-}
-
-static uint64_t bits_of(const Folder *folder, IrValue value) {
-    return ir_const_bits(folded(folder, value));
-}
-
 static const IrTypeInfo *info_of(const Folder *folder, IrValue value) {
     return ir_type(folder->function, folded(folder, value)->type);
-}
-
-// Whether a choice between the floats that `test` compares gives a constant number beside a NaN,
-// as minimumnum and maximumnum do.
-static bool prefers_number(const Folder *folder, const IrInst *choice, const IrInst *test) {
-    IrValue otherwise = choice->args[test->aux & CMP_UNORDERED ? 1 : 2];
-    if ((choice->type != IR_F32 && choice->type != IR_F16) || !is_const(folder, otherwise))
-        return false;
-    bool is_single = choice->type == IR_F32;
-    uint64_t size = bits_of(folder, otherwise) & low_mask(is_single ? 31 : 15);
-    return size <= (is_single ? 0x7f800000 : 0x7c00) &&
-           (size || ((choice->flags | test->flags) & IR_NSZ));
-}
-
-static IrValue select_extreme(Folder *folder, const IrInst *inst) {
-    IrInst test = *folded(folder, inst->args[0]);
-    bool is_straight = test.args[0] == inst->args[1] && test.args[1] == inst->args[2];
-    if (test.op != IR_FCMP || !(test.aux & CMP_LT) == !(test.aux & CMP_GT) ||
-        (!is_straight && (test.args[0] != inst->args[2] || test.args[1] != inst->args[1])) ||
-        !prefers_number(folder, inst, &test))
-        return 0;
-    bool is_least = is_straight == !!(test.aux & CMP_LT);
-    return fold_new(folder, is_least ? IR_MINIMUMNUM : IR_MAXIMUMNUM, inst->type, test.args[0],
-                    test.args[1]);
 }
 
 static IrValue fold_cast(Folder *folder, const IrInst *inst) {
@@ -72,12 +40,13 @@ static IrValue find_rebuilt_vector(const Folder *folder, const IrInst *inst) {
     IrValue whole = folded(folder, inst->args[1])->args[0];
     IrType type = inst->type;
     for (uint32_t lane = ir_type(folder->function, type)->count; lane-- > 0;) {
-        if (inst->op != IR_INSERT_ELEMENT || !is_const(folder, inst->args[2]) ||
-            bits_of(folder, inst->args[2]) != lane)
+        if (inst->op != IR_INSERT_ELEMENT || !is_scalar_const(folder, inst->args[2]) ||
+            scalar_bits(folder, inst->args[2]) != lane)
             return 0;
         const IrInst *member = folded(folder, inst->args[1]);
         if (member->op != IR_EXTRACT_ELEMENT || member->args[0] != whole ||
-            !is_const(folder, member->args[1]) || bits_of(folder, member->args[1]) != lane)
+            !is_scalar_const(folder, member->args[1]) ||
+            scalar_bits(folder, member->args[1]) != lane)
             return 0;
         inst = folded(folder, inst->args[0]);
     }
@@ -93,8 +62,8 @@ static IrValue fold_insertions(Folder *folder, const IrInst *last) {
     IrInst chain[LONGEST_INSERT_CHAIN];
     const IrInst *inst = last;
     for (uint32_t lane = count; lane-- > 0; inst = folded(folder, inst->args[0])) {
-        if (inst->op != IR_INSERT_ELEMENT || !is_const(folder, inst->args[2]) ||
-            bits_of(folder, inst->args[2]) != lane)
+        if (inst->op != IR_INSERT_ELEMENT || !is_scalar_const(folder, inst->args[2]) ||
+            scalar_bits(folder, inst->args[2]) != lane)
             return 0;
         chain[lane] = *inst;
     }
@@ -111,7 +80,7 @@ static IrValue fold_insertions(Folder *folder, const IrInst *last) {
 // As in `if (result) *result = x`. Only as a flat address can an alloca's not be null.
 static IrValue fold_null_test(Folder *folder, const IrInst *test) {
     const IrInst *pointer = folded(folder, test->args[0]);
-    if (pointer->type != ir_pointer_type(SPACE_FLAT) || bits_of(folder, test->args[1]) ||
+    if (pointer->type != ir_pointer_type(SPACE_FLAT) || scalar_bits(folder, test->args[1]) ||
         (test->aux != CMP_EQ && test->aux != CMP_NE))
         return 0;
     if (pointer->op == IR_PTRADD && (pointer->flags & IR_EXACT))
@@ -152,10 +121,10 @@ static IrValue find_member(Folder *folder, IrValue *whole, uint64_t index, IrTyp
         return 0;
     const IrInst *inst = folded(folder, *whole);
     for (unsigned step = 0; step < LONGEST_INSERT_CHAIN; step++) {
-        bool is_lane = inst->op == IR_INSERT_ELEMENT && is_const(folder, inst->args[2]);
+        bool is_lane = inst->op == IR_INSERT_ELEMENT && is_scalar_const(folder, inst->args[2]);
         if (!is_lane && inst->op != IR_INSERT_VALUE)
             break;
-        if ((is_lane ? bits_of(folder, inst->args[2]) : inst->aux) == index)
+        if ((is_lane ? scalar_bits(folder, inst->args[2]) : inst->aux) == index)
             return inst->args[1];
         *whole = inst->args[0];
         inst = folded(folder, *whole);
@@ -170,41 +139,16 @@ static IrValue find_member(Folder *folder, IrValue *whole, uint64_t index, IrTyp
                : 0;
 }
 
-// x / y is x * (1 / y) if the reciprocal is exact, or if the flags allow it. The reciprocal can
-// then be shared, and leave a loop.
-static void fold_float_division(Folder *folder, IrInst *inst) {
-    bool is_single = inst->type == IR_F32;
-    if (!is_single && inst->type != IR_F64)
-        return;
-    IrInst reciprocal = *inst;
-    reciprocal.args[0] =
-        fold_const(folder, inst->type, is_single ? 0x3f800000 : UINT64_C(0x3ff) << 52);
-    IrValue inverse = 0;
-    if (is_const(folder, inst->args[1]) &&
-        ((inst->flags & IR_ARCP) ||
-         !(bits_of(folder, inst->args[1]) & low_mask(is_single ? 23 : 52))))
-        inverse = fold_constants(folder, &reciprocal);
-    else if (is_single && !(~inst->flags & (IR_AFN | IR_ARCP)) &&
-             inst->args[0] != reciprocal.args[0])
-        inverse = fold_new_inst(folder, reciprocal);
-    if (!inverse)
-        return;
-    inst->op = IR_FMUL;
-    inst->aux = 0;
-    inst->args[1] = inverse;
-}
-
 IrValue fold_identities(Folder *folder, IrInst *inst) {
     IrValue b = inst->args[1];
     switch (inst->op) {
     case IR_ICMP:
         if (inst->type != IR_I1)
             return 0;
-        if (is_const(folder, b))
+        if (is_scalar_const(folder, b))
             return fold_null_test(folder, inst);
         b = fold_pointer_test(folder, inst);
         return b ? b : fold_launch_test(folder, inst);
-    case IR_SELECT: return select_extreme(folder, inst);
     case IR_BITCAST:
     case IR_ADDRSPACECAST: return fold_cast(folder, inst);
     case IR_INTTOPTR: return fold_integer_to_pointer(folder, inst);
@@ -212,11 +156,10 @@ IrValue fold_identities(Folder *folder, IrInst *inst) {
     case IR_IS_SHARED:
     case IR_IS_PRIVATE: return fold_space_test(folder, inst);
     case IR_EXTRACT_ELEMENT:
-        return is_const(folder, b)
-                   ? find_member(folder, &inst->args[0], bits_of(folder, b), inst->type)
+        return is_scalar_const(folder, b)
+                   ? find_member(folder, &inst->args[0], scalar_bits(folder, b), inst->type)
                    : 0;
     case IR_EXTRACT_VALUE: return find_member(folder, &inst->args[0], inst->aux, inst->type);
-    case IR_FDIV: fold_float_division(folder, inst); return 0;
-    default: return 0;
+    default: return fold_floats(folder, inst);
     }
 }
