@@ -2,8 +2,6 @@
 // is float arithmetic that meets a denormal or a NaN, whose result depends on the function's mode.
 #include "ir/evaluate.h"
 
-#include "base/bits.h"
-
 #include <float.h>
 #include <math.h>
 
@@ -50,8 +48,31 @@ static Result of_integers(const IrInst *inst, uint64_t a, uint64_t b, unsigned w
     return result;
 }
 
+enum { HALF_FRACTION = 10, HALF_BIAS = 15, HALF_SIGN = 1 << 15, LARGEST_HALF = 65504 };
+
+static double number_of_half(uint64_t bits) {
+    int exponent = (int)(bits >> HALF_FRACTION & 0x1f);
+    double size = ldexp((double)(bits & low_mask(HALF_FRACTION)) + (1 << HALF_FRACTION),
+                        exponent - HALF_BIAS - HALF_FRACTION);
+    if (!exponent || exponent == 0x1f)
+        size = bits & low_mask(HALF_FRACTION) ? NAN : exponent ? INFINITY : 0;
+    return bits & HALF_SIGN ? -size : size;
+}
+
+// For zero or a normal number. Digits that round up to a power of two carry into the exponent.
+static uint64_t half_of(double number) {
+    uint64_t sign = signbit(number) ? HALF_SIGN : 0;
+    if (number == 0)
+        return sign;
+    int exponent = ilogb(number);
+    uint64_t digits = (uint64_t)nearbyint(ldexp(fabs(number), HALF_FRACTION - exponent));
+    return sign + ((uint64_t)(exponent + HALF_BIAS - 1) << HALF_FRACTION) + digits;
+}
+
 // NaN for what is not to be folded.
 static double number_of(IrType type, uint64_t bits) {
+    if (type == IR_F16)
+        return number_of_half(bits);
     union {
         uint32_t bits;
         float number;
@@ -67,11 +88,14 @@ static double number_of(IrType type, uint64_t bits) {
 
 // A double has room enough that a sum, product or quotient of floats is rounded as if only once.
 static Result from_number(IrType type, double number, bool may_be_zero) {
-    double size = number < 0 ? -number : number;
-    bool is_normal = type == IR_F32 ? size >= FLT_MIN && size <= FLT_MAX
-                                    : type == IR_F64 && size > DBL_MIN && size <= DBL_MAX;
-    if (!is_normal && !(may_be_zero && number == 0 && (type == IR_F32 || type == IR_F64)))
+    double size = fabs(number);
+    bool is_normal = type == IR_F16   ? size >= 0x1p-14 && size <= LARGEST_HALF
+                     : type == IR_F32 ? size >= FLT_MIN && size <= FLT_MAX
+                                      : size > DBL_MIN && size <= DBL_MAX;
+    if (!ir_float_fields(type).fraction || !(is_normal || (may_be_zero && number == 0)))
         return (Result){0};
+    if (type == IR_F16)
+        return known(half_of(number));
     if (type == IR_F32)
         return known((union {
                          float number;
@@ -97,9 +121,6 @@ static Result of_function(const IrInst *inst, double a, double b) {
     case IR_LOG2: return from_number(IR_F32, log2(a), true);
     case IR_LOG10: return from_number(IR_F32, log10(a), true);
     case IR_POW: return from_number(IR_F32, pow(a, b), false);
-    // The machine's reciprocal is exact for a power of two.
-    case IR_RCP:
-        return fabs(frexp(a, &(int){0})) == 0.5 ? from_number(IR_F32, 1 / a, false) : (Result){0};
     default: return (Result){0};
     }
 }
@@ -111,6 +132,7 @@ static Result extreme(IrType type, double a, double b, bool takes_a) {
 }
 
 static Result of_floats(const IrInst *inst, double a, double b, unsigned result_width) {
+    int exponent;
     if (isnan(a) || isnan(b))
         return (Result){0};
     switch (inst->op) {
@@ -119,6 +141,9 @@ static Result of_floats(const IrInst *inst, double a, double b, unsigned result_
     case IR_FMUL: return from_number(inst->type, a * b, a == 0 || b == 0);
     case IR_FDIV: return b == 0 ? (Result){0} : from_number(inst->type, a / b, a == 0);
     case IR_FCMP: return known(holds(inst->aux, a < b, a == b));
+    case IR_RCP: return a == 0 ? (Result){0} : from_number(inst->type, 1 / a, false);
+    case IR_FREXP_MANT: return from_number(inst->type, frexp(a, &exponent), true);
+    case IR_FREXP_EXP: (void)frexp(a, &exponent); return (Result){!isinf(a), (uint64_t)exponent};
     case IR_SQRT: return a < 0 ? (Result){0} : from_number(inst->type, sqrt(a), true);
     case IR_MINNUM:
     case IR_MINIMUM:
@@ -174,7 +199,8 @@ static Result evaluate(const IrFunction *function, const IrInst *inst, uint64_t 
                    : (Result){0};
     case IR_LDEXP:
         return ir_inst(function, inst->args[1])->type == IR_I32
-                   ? from_number(inst->type, ldexp(number_of(first->type, a), (int32_t)b), false)
+                   ? from_number(inst->type, ldexp(number_of(first->type, a), (int32_t)b),
+                                 number_of(first->type, a) == 0)
                    : (Result){0};
     case IR_SITOFP:
     case IR_UITOFP:
@@ -200,5 +226,13 @@ bool ir_evaluate(const IrFunction *function, const IrInst *inst, uint64_t a, uin
         return false;
     Result result = evaluate(function, inst, a, b);
     *bits = result.bits & low_mask(type->bits);
+    return result.known;
+}
+
+bool ir_evaluate_fma(IrType type, uint64_t a, uint64_t b, uint64_t c, uint64_t *bits) {
+    double x = number_of(type, a), y = number_of(type, b), z = number_of(type, c);
+    double sum = type == IR_F32 ? fmaf((float)x, (float)y, (float)z) : fma(x, y, z);
+    Result result = from_number(type, sum, true);
+    *bits = result.bits;
     return result.known;
 }

@@ -48,10 +48,28 @@ def wide_comparison(f):
     return f.compare(f.random.choice(FLOAT_PREDICATES), value, other)
 
 
+def rejoined(f):
+    """A double's words, one of which replaces a word of another."""
+    pair = I32.with_lanes(2)
+    first, second = (f.cast("bitcast", f.source(I64, "c"), pair) for _ in range(2))
+    word = f.make(I32, f"extractelement {first}, i32 {f.random.randrange(2)}")
+    both = f.make(pair, f"insertelement {second}, {word}, i32 {f.random.randrange(2)}")
+    return f.cast("bitcast", both, DOUBLE)
+
+
 def on_constants(f):
     kind = f.random.choice((HALF, FLOAT, FLOAT, DOUBLE))
     a, b = (f.source(kind, "c") for _ in range(2))
-    way = f.random.randrange(5)
+    way = f.random.randrange(9)
+    if way == 8:
+        return f.intrinsic("fma", a, b, f.source(kind, "c"))
+    if way == 7:
+        other = f.random.choice((HALF, FLOAT, DOUBLE))
+        return f.cast("fpext" if other.bits > kind.bits else "fptrunc", a, other)
+    if way == 6:
+        return f.binary(f.random.choice(("fadd", "fsub", "fmul", "fdiv")), a, b)
+    if way == 5:
+        return rejoined(f)
     if way == 0:
         mask = constant(I32, f.random.getrandbits(10))
         return f.call(I1, f"llvm.is.fpclass.{kind.suffix}", a, mask)

@@ -7,10 +7,6 @@ static uint64_t sign_of(IrType type) {
     return UINT64_C(1) << (ir_float_fields(type).fraction + ir_float_fields(type).exponent);
 }
 
-static uint64_t one_of(IrType type) {
-    return low_mask(ir_float_fields(type).exponent - 1) << ir_float_fields(type).fraction;
-}
-
 static bool is_bits(const Folder *folder, IrValue value, uint64_t bits) {
     return is_scalar_const(folder, value) && scalar_bits(folder, value) == bits;
 }
@@ -57,7 +53,7 @@ static bool multiply_by_reciprocal(Folder *folder, IrInst *inst) {
     if (!is_single && inst->type != IR_F64)
         return false;
     IrInst reciprocal = *inst;
-    reciprocal.args[0] = fold_const(folder, inst->type, one_of(inst->type));
+    reciprocal.args[0] = fold_const(folder, inst->type, ir_small_float(inst->type, 1));
     IrValue inverse = 0;
     if (is_scalar_const(folder, inst->args[1]) &&
         ((inst->flags & IR_ARCP) ||
@@ -95,7 +91,7 @@ static IrValue gather_constants(Folder *folder, const IrInst *inst) {
 }
 
 static IrValue fold_product(Folder *folder, const IrInst *inst) {
-    if (is_bits(folder, inst->args[1], one_of(inst->type)))
+    if (is_bits(folder, inst->args[1], ir_small_float(inst->type, 1)))
         return inst->args[0];
     if (has_flags(inst, IR_NNAN | IR_NSZ) && is_bits(folder, inst->args[1], 0))
         return inst->args[1];
@@ -104,11 +100,18 @@ static IrValue fold_product(Folder *folder, const IrInst *inst) {
 
 // What is left is rounded once, as the whole was, and so must not be contracted with another.
 static IrValue fold_multiply_add(Folder *folder, const IrInst *inst) {
+    const IrValue *args = inst->args;
+    uint64_t bits;
+    if (is_scalar_const(folder, args[0]) && is_scalar_const(folder, args[1]) &&
+        is_scalar_const(folder, args[2]) &&
+        ir_evaluate_fma(inst->type, scalar_bits(folder, args[0]), scalar_bits(folder, args[1]),
+                        scalar_bits(folder, args[2]), &bits))
+        return fold_const(folder, inst->type, bits);
     IrInst rest = {.flags = inst->flags & (inst->op == IR_FMA ? ~IR_CONTRACT : ~0),
                    .type = inst->type,
                    .count = 2,
                    .args = {inst->args[0], inst->args[1]}};
-    if (is_bits(folder, inst->args[1], one_of(inst->type))) {
+    if (is_bits(folder, inst->args[1], ir_small_float(inst->type, 1))) {
         rest.op = IR_FADD;
         rest.args[1] = inst->args[2];
     } else if (adds_nothing(folder, inst, inst->args[2])) {

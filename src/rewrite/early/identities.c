@@ -9,10 +9,30 @@ static const IrTypeInfo *info_of(const Folder *folder, IrValue value) {
     return ir_type(folder->function, folded(folder, value)->type);
 }
 
+static IrValue find_member(Folder *folder, IrValue *whole, uint64_t index, IrType type);
+
+// A scalar from the bits of two constants, as the device libraries put a double together.
+static IrValue join_constant_pair(Folder *folder, const IrInst *cast) {
+    IrTypeInfo pair = *info_of(folder, cast->args[0]);
+    unsigned kind = ir_type(folder->function, cast->type)->kind;
+    if (pair.kind != KIND_VECTOR || pair.count != 2 || pair.element != IR_I32 || kind > KIND_FLOAT)
+        return 0;
+    uint64_t bits = 0;
+    for (unsigned lane = 0; lane < 2; lane++) {
+        IrValue member = find_member(folder, &(IrValue){cast->args[0]}, lane, pair.element);
+        if (!is_scalar_const(folder, member))
+            return 0;
+        bits |= scalar_bits(folder, member) << 32 * lane;
+    }
+    return fold_const(folder, cast->type, bits);
+}
+
 static IrValue fold_cast(Folder *folder, const IrInst *inst) {
     IrInst inner = *folded(folder, inst->args[0]);
     if (inner.type == inst->type)
         return inst->args[0];
+    if (inner.op == IR_INSERT_ELEMENT && inst->op == IR_BITCAST)
+        return join_constant_pair(folder, inst);
     if (inner.op != inst->op)
         return 0;
     if (inst->op == IR_BITCAST)
@@ -115,6 +135,20 @@ static IrValue fold_space_test(Folder *folder, const IrInst *inst) {
     return info_of(folder, pointer->args[0])->space == wanted ? 0 : fold_const(folder, IR_I1, 0);
 }
 
+// Of the two parts of a float, or of the lanes that a scalar's bits are cast to.
+static IrValue member_of_constant(Folder *folder, const IrInst *whole, uint64_t index,
+                                  IrType type) {
+    if (whole->op == IR_BITCAST)
+        return fold_const(folder, type,
+                          scalar_bits(folder, whole->args[0]) >>
+                              index * ir_type(folder->function, type)->bits);
+    IrInst part = {.op = index ? IR_FREXP_EXP : IR_FREXP_MANT,
+                   .type = type,
+                   .count = 1,
+                   .args = {whole->args[0]}};
+    return fold_constants(folder, &part);
+}
+
 // Where it finds none, it moves `*whole` past the insertions of other members.
 static IrValue find_member(Folder *folder, IrValue *whole, uint64_t index, IrType type) {
     if (index >= info_of(folder, *whole)->count)
@@ -131,6 +165,8 @@ static IrValue find_member(Folder *folder, IrValue *whole, uint64_t index, IrTyp
     }
     if (inst->op == IR_LOAD && ir_type(folder->function, inst->type)->kind == KIND_VECTOR)
         return fold_loaded_lane(folder, inst, index, type);
+    if ((inst->op == IR_FREXP || inst->op == IR_BITCAST) && is_scalar_const(folder, inst->args[0]))
+        return member_of_constant(folder, inst, index, type);
     if (inst->op == IR_CONST_LIST)
         return ir_resolve(folder->function, ir_operands(folder->function, inst)[index]);
     const IrTypeInfo *member = ir_type(folder->function, type);
