@@ -1,7 +1,7 @@
 #include "ir/bodies.h"
 
 // In bytes. A pool searches its gaps in turn, and smaller bodies would leave thousands.
-enum { SMALLEST_IN_POOL = 64 << 10 };
+enum { SMALLEST_IN_POOL = 16 << 10 };
 
 void ir_start_bodies(IrBodies *bodies, const IrModule *module, uint32_t workers) {
     Arena *arena = module->arena;
