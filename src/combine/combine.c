@@ -283,14 +283,14 @@ static IrValue combine_image_read(Combiner *combiner, IrValue value) {
     IrInst read = *legal_inst(combiner->old, value);
     unsigned count = legal_words(&read), channels = 0;
     uint64_t used = combiner->demanded[value];
-    if (count == 2) // then it has a bit for each bit
+    if (count == 2) // the demands on a pair are by the bit, and on more by the dword
         used = ((uint32_t)used != 0) | (used >> 32 != 0) << 1;
     if (count == 1 || used == low_mask(count) || read.image.has_halves ||
         read.image.action == IMAGE_GATHERS_FOUR)
         return combine_list(combiner, &read);
     for (unsigned rest = read.image.channels, i = 0; rest; rest &= rest - 1, i++)
         channels |= used >> i & 1 ? rest & -rest : 0;
-    read.image.channels = channels & low_mask(CHANNELS);
+    read.image.channels = channels;
     read.type = ir_words_type(population(used));
     IrValue narrow = combine_list(combiner, &read), words[CHANNELS];
     for (unsigned i = 0; i < count; i++)

@@ -30,7 +30,8 @@ enum {
     MOST_ROUNDS = 3 // after the first come the calls through pointers that have become known
 };
 
-enum { BYTES_WORTH_A_SWEEP = 4 << 20 }; // of bodies, some of which may be unused
+// Unused bodies are looked for each time that all have grown by so many bytes, and by such a part.
+enum { BYTES_WORTH_A_SWEEP = 4 << 20, PART_WORTH_A_SWEEP = 8 };
 
 typedef struct Callee {
     bool is_ready; // it is simplified, and can be inlined
@@ -279,7 +280,9 @@ static IrFunctions inline_into(const Inliner *inliner, IrFunctions callers) {
     IrFunctions changed = {0};
     Batch batch = {0};
     for (uint32_t i = 0; i < callers.count; i++) {
-        if (inliner->bodies->size > *inliner->survivors * 9 / 8 + BYTES_WORTH_A_SWEEP)
+        size_t survivors = *inliner->survivors;
+        if (inliner->bodies->size >
+            survivors + survivors / PART_WORTH_A_SWEEP + BYTES_WORTH_A_SWEEP)
             drop_unused_bodies(inliner);
         if (!make_room(inliner, callers.items[i]))
             continue;
@@ -313,13 +316,28 @@ static void finish_level(const Inliner *inliner, IrFunctions level) {
 
 // No kernel can be inlined, so noinline on one shows a front end that puts it on every function, as
 // clang does at -O0.
-static void survey(Inliner *inliner, IrFunction *function) {
+static void survey(Inliner *inliner, const IrFunction *function) {
     if (function->convention == CONVENTION_KERNEL && ir_attribute(function->attributes, "noinline"))
         inliner->heeds_noinline = false;
     inliner->budgets->to_copy += (uint64_t)BUDGET_FOR_EACH * function->insts.count;
     inliner->budgets->to_move = inliner->budgets->to_copy;
     count_calls(inliner, function);
-    function->f32_denormals = (uint8_t)plan_f32_denormals(function, inliner->options);
+}
+
+// A function runs in the float mode of its kernel, so its own counts only if no kernel has another.
+static void note_denormal_modes(const IrModule *module, const PlanOptions *options) {
+    unsigned modes_of_entries = 0;
+    FOR_EACH (const IrSymbol, symbol, module->symbols) {
+        if (!ir_has_body(symbol))
+            continue;
+        IrFunction *function = symbol->function;
+        function->f32_denormals = (uint8_t)plan_f32_denormals(function, options);
+        modes_of_entries |= (unsigned)ir_is_entry(function) << function->f32_denormals;
+    }
+    FOR_EACH (const IrSymbol, symbol, module->symbols)
+        if (ir_has_body(symbol) && !ir_is_entry(symbol->function) &&
+            (modes_of_entries & ~(1U << symbol->function->f32_denormals)))
+            symbol->function->f32_denormals = IR_DENORMALS_UNKNOWN;
 }
 
 void internalize_functions(IrModule *module) {
@@ -348,6 +366,7 @@ void inline_calls(IrModule *module, const PlanOptions *options, bool whatever_th
     FOR_EACH (const IrSymbol, symbol, module->symbols)
         if (ir_has_body(symbol))
             survey(&inliner, symbol->function);
+    note_denormal_modes(module, options);
     CallLevels levels = find_call_levels(module);
     Batch batch = {0};
     for (uint32_t i = 0; i < levels.all.count; i++)

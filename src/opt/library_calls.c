@@ -6,13 +6,18 @@ enum { BASE = 1, EXPONENT = 2 }; // among the call's operands
 enum { LEAST_EXPONENT = -1, GREATEST_EXPONENT = 2 };
 
 bool is_power_function(const IrFunction *function) {
-    String name = function->module->symbols.items[function->symbol].name;
-    IrType type = function->result.type;
-    if (!ir_float_fields(type).fraction || function->param_count != 2 ||
-        function->params[0].type != type)
-        return false;
-    return (string_starts_with(name, "__ocml_pow_f") && function->params[1].type == type) ||
-           (string_starts_with(name, "__ocml_pown_f") && function->params[1].type == IR_I32);
+    static const struct {
+        char name[16];
+        IrType base, exponent;
+    } powers[] = {{"__ocml_pow_f16", IR_F16, IR_F16},  {"__ocml_pow_f32", IR_F32, IR_F32},
+                  {"__ocml_pow_f64", IR_F64, IR_F64},  {"__ocml_pown_f16", IR_F16, IR_I32},
+                  {"__ocml_pown_f32", IR_F32, IR_I32}, {"__ocml_pown_f64", IR_F64, IR_I32}};
+    for (unsigned i = 0; function->param_count == 2 && i < COUNT_OF(powers); i++)
+        if (function->result.type == powers[i].base && function->params[0].type == powers[i].base &&
+            function->params[1].type == powers[i].exponent &&
+            string_is(function->module->symbols.items[function->symbol].name, powers[i].name))
+            return true;
+    return false;
 }
 
 // Past the greatest if it is none of those that are simple.

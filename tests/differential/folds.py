@@ -10,19 +10,19 @@ FLOAT_PREDICATES = "oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno".spl
 
 def widened(f, narrow, wide, depth=0):
     """A wide number that is also a narrow one."""
-    way = f.random.randrange(12 if depth < 2 else 6)
-    if way < 6:
+    way = f.random.randrange(12 if depth < 5 else 4)
+    if way < 4:
         return f.cast("fpext", f.settle(f.source(narrow, "ddduc")), wide)
-    a, b = (widened(f, narrow, wide, depth + 1) for _ in range(2))
-    if way == 6:
+    if way == 4:
+        return constant(wide, real_bits(wide, f.random.choice((0.5, -3, 0.0, -0.0, 0.1, 1e-7, 1e6))))
+    a = widened(f, narrow, wide, depth + 1)
+    if way == 5:
         return f.make(wide, f"fneg {a}")
+    if way == 6:
+        return f.intrinsic(f.random.choice(EXTREMES), a, widened(f, narrow, wide, depth + 1))
     if way == 7:
-        return f.intrinsic(f.random.choice(("fabs", *ROUNDINGS)), a)
-    if way == 8:
-        return f.intrinsic(f.random.choice(EXTREMES), a, b)
-    if way == 9:
-        return f.select(f.source(I1, "d"), a, b)
-    return constant(wide, real_bits(wide, f.random.choice((0.5, -3, 0.0, -0.0, 0.1, 1e-7, 1e6))))
+        return f.select(f.source(I1, "d"), a, widened(f, narrow, wide, depth + 1))
+    return f.intrinsic(f.random.choice(("fabs", *ROUNDINGS)), a)
 
 
 def wide_arithmetic(f):
@@ -46,6 +46,21 @@ def wide_comparison(f):
     wide = int(constant(FLOAT, bits).name, 16) + f.random.choice((0, 1, 1, -1, -1))
     other = f.random.choice((constant(DOUBLE, wide),) * 3 + (widened(f, FLOAT, DOUBLE),))
     return f.compare(f.random.choice(FLOAT_PREDICATES), value, other)
+
+
+def chain_comparison(f):
+    """Chains of each length end in a whole number that is often the constant."""
+    value = f.cast("fpext", f.cast("uitofp", f.binary("and", f.source(I32, "d"), 3), FLOAT), DOUBLE)
+    for i in range(f.random.randrange(6)):
+        value = f.intrinsic("fabs", value) if i % 2 else f.intrinsic("minimum", value, constant(DOUBLE, real_bits(DOUBLE, 9 - i)))
+    return f.compare(f.random.choice(FLOAT_PREDICATES), value, real_bits(DOUBLE, 2))
+
+
+def float_choice(f):
+    """The flags of a comparison don't free the sign of a zero that is chosen by it."""
+    a, b = (f.intrinsic("copysign", constant(FLOAT, 0), f.settle(f.source(FLOAT, "dc"))) for _ in range(2))
+    predicate = f.random.choice(("olt", "ole", "ogt", "uge"))
+    return f.select(f.compare(f"nnan nsz {predicate}", a, b), *f.random.sample((a, b), 2))
 
 
 def rejoined(f):
@@ -114,7 +129,8 @@ def integer_identity(f):
 def folds(random, _):
     f = Function(Case(random, 64, 3))
     f.case.is_raw = True
-    shapes = (wide_arithmetic, wide_comparison, on_constants, float_identity, integer_identity)
+    shapes = (wide_arithmetic, wide_comparison, chain_comparison, float_choice)
+    shapes += (on_constants, float_identity, integer_identity)
     for _ in range(8):
         for shape in shapes:
             f.emit(shape(f), shape.__name__)

@@ -15,16 +15,24 @@ static bool has_flags(const IrInst *inst, unsigned flags) {
     return !(~inst->flags & flags);
 }
 
+// A select that was made of a branch has no flags, but its function may speak for it.
+static bool may_swap_zeros(const Folder *folder, const IrInst *choice, const IrInst *test) {
+    return has_flags(choice, IR_NSZ) ||
+           (has_flags(test, IR_NSZ) &&
+            string_is(ir_attribute_value(folder->function->attributes, "no-signed-zeros-fp-math"),
+                      "true"));
+}
+
 // Whether a choice between the floats that `test` compares gives a constant number beside a NaN,
 // as minimumnum and maximumnum do.
 static bool prefers_number(const Folder *folder, const IrInst *choice, const IrInst *test) {
     IrValue otherwise = choice->args[test->aux & CMP_UNORDERED ? 1 : 2];
-    if ((choice->type != IR_F32 && choice->type != IR_F16) || !is_scalar_const(folder, otherwise))
+    if (choice->type == IR_F64 || !is_scalar_const(folder, otherwise))
         return false;
-    bool is_single = choice->type == IR_F32;
-    uint64_t size = scalar_bits(folder, otherwise) & low_mask(is_single ? 31 : 15);
-    return size <= (is_single ? 0x7f800000 : 0x7c00) &&
-           (size || ((choice->flags | test->flags) & IR_NSZ));
+    IrFloatFields fields = ir_float_fields(choice->type);
+    uint64_t size = scalar_bits(folder, otherwise) & ~sign_of(choice->type);
+    return size <= low_mask(fields.exponent) << fields.fraction &&
+           (size || may_swap_zeros(folder, choice, test));
 }
 
 static IrValue select_extreme(Folder *folder, const IrInst *inst) {
@@ -34,7 +42,7 @@ static IrValue select_extreme(Folder *folder, const IrInst *inst) {
         (!is_straight && (test.args[0] != inst->args[2] || test.args[1] != inst->args[1])))
         return 0;
     bool is_least = is_straight == !!(test.aux & CMP_LT);
-    if (has_flags(&test, IR_NNAN | IR_NSZ)) {
+    if (has_flags(&test, IR_NNAN) && may_swap_zeros(folder, inst, &test)) {
         test.op = is_least ? IR_MINNUM : IR_MAXNUM;
         test.type = inst->type;
         test.aux = 0;
@@ -98,7 +106,6 @@ static IrValue fold_product(Folder *folder, const IrInst *inst) {
     return gather_constants(folder, inst);
 }
 
-// What is left is rounded once, as the whole was, and so must not be contracted with another.
 static IrValue fold_multiply_add(Folder *folder, const IrInst *inst) {
     const IrValue *args = inst->args;
     uint64_t bits;
@@ -107,7 +114,9 @@ static IrValue fold_multiply_add(Folder *folder, const IrInst *inst) {
         ir_evaluate_fma(inst->type, scalar_bits(folder, args[0]), scalar_bits(folder, args[1]),
                         scalar_bits(folder, args[2]), &bits))
         return fold_const(folder, inst->type, bits);
-    IrInst rest = {.flags = inst->flags & (inst->op == IR_FMA ? ~IR_CONTRACT : ~0),
+    if (inst->op == IR_FMA && !has_flags(inst, IR_CONTRACT)) // what is left could be fused
+        return 0;
+    IrInst rest = {.flags = inst->flags,
                    .type = inst->type,
                    .count = 2,
                    .args = {inst->args[0], inst->args[1]}};

@@ -56,7 +56,8 @@ static inline uint64_t scalar_bits(const Folder *folder, IrValue value) {
 }
 
 static inline bool rounds_to_whole(IrOp op) {
-    return op >= IR_FLOOR && op <= IR_ROUND;
+    return op == IR_FLOOR || op == IR_CEIL || op == IR_FTRUNC || op == IR_ROUNDEVEN ||
+           op == IR_ROUND;
 }
 
 #endif

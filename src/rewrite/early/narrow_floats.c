@@ -28,10 +28,10 @@ static Narrowed narrow_constant(const IrInst *constant, IrType type) {
                       sign | exponent << to.fraction | fraction >> lost};
 }
 
-// The first of its operands that are floats, if it gives a narrow type's number whenever they are
-// such; otherwise past the last.
-static unsigned first_kept_operand(const IrInst *inst) {
-    switch (inst->op) {
+// Whether it gives a narrow type's number whenever its float operands are such.
+static bool keeps_narrow(IrOp op) {
+    switch (op) {
+    case IR_SELECT:
     case IR_FNEG:
     case IR_FABS:
     case IR_COPYSIGN:
@@ -40,20 +40,23 @@ static unsigned first_kept_operand(const IrInst *inst) {
     case IR_MINIMUM:
     case IR_MAXIMUM:
     case IR_MINIMUMNUM:
-    case IR_MAXIMUMNUM: return 0;
-    case IR_SELECT: return 1;
-    default: return rounds_to_whole(inst->op) ? 0 : inst->count;
+    case IR_MAXIMUMNUM: return true;
+    default: return rounds_to_whole(op);
     }
+}
+
+static unsigned first_float_operand(const IrInst *inst) {
+    return inst->op == IR_SELECT;
 }
 
 static bool is_narrow(const Folder *folder, IrValue value, IrType type, unsigned depth);
 
-static bool has_narrow_operands(const Folder *folder, const IrInst *inst, unsigned first,
-                                IrType type, unsigned depth) {
-    bool are_narrow = first < inst->count && depth < DEEPEST_OPERAND;
-    for (unsigned i = first; are_narrow && i < inst->count; i++)
-        are_narrow = is_narrow(folder, inst->args[i], type, depth + 1);
-    return are_narrow;
+static bool has_narrow_operands(const Folder *folder, const IrInst *inst, IrType type,
+                                unsigned depth) {
+    for (unsigned i = first_float_operand(inst); i < inst->count; i++)
+        if (!is_narrow(folder, inst->args[i], type, depth))
+            return false;
+    return true;
 }
 
 // Whether it is known to be one of a narrower type's numbers.
@@ -65,14 +68,14 @@ static bool is_narrow(const Folder *folder, IrValue value, IrType type, unsigned
     }
     if (inst->op == IR_FPEXT)
         return folded(folder, inst->args[0])->type == type;
-    return has_narrow_operands(folder, inst, first_kept_operand(inst), type, depth);
+    return depth < DEEPEST_OPERAND && keeps_narrow(inst->op) &&
+           has_narrow_operands(folder, inst, type, depth + 1);
 }
 
 static IrValue narrowed(Folder *folder, IrValue value, IrType type);
 
-// `first` is the first of its operands that are floats.
-static IrInst with_narrow_operands(Folder *folder, IrInst inst, unsigned first, IrType type) {
-    for (unsigned i = first; i < inst.count; i++)
+static IrInst with_narrow_operands(Folder *folder, IrInst inst, IrType type) {
+    for (unsigned i = first_float_operand(&inst); i < inst.count; i++)
         inst.args[i] = narrowed(folder, inst.args[i], type);
     return inst;
 }
@@ -84,7 +87,7 @@ static IrValue narrowed(Folder *folder, IrValue value, IrType type) {
         return fold_const(folder, type, narrow_constant(&inst, type).bits);
     if (inst.op == IR_FPEXT)
         return inst.args[0];
-    inst = with_narrow_operands(folder, inst, first_kept_operand(&inst), type);
+    inst = with_narrow_operands(folder, inst, type);
     inst.type = type;
     return fold_new_inst(folder, inst);
 }
@@ -108,11 +111,12 @@ IrValue fold_float_truncation(Folder *folder, const IrInst *cast) {
                    ? fold_new(folder, wide.op, type, wide.args[0], 0)
                    : 0;
     }
-    if (!is_rounded_correctly(wide.op, type) || !has_narrow_operands(folder, &wide, 0, type, 0))
+    if (!is_rounded_correctly(wide.op, type) || !has_narrow_operands(folder, &wide, type, 0))
         return 0;
-    IrInst inst = with_narrow_operands(folder, wide, 0, type);
+    IrInst inst = with_narrow_operands(folder, wide, type);
     inst.type = type;
-    inst.flags &= cast->flags; // the narrow result may overflow where the wide one would not
+    // The narrow result may overflow where the wide one would not, and it must still be rounded.
+    inst.flags &= cast->flags & ~IR_CONTRACT;
     inst.aux = 0;
     return fold_new_inst(folder, inst);
 }
@@ -122,7 +126,7 @@ IrValue fold_float_truncation(Folder *folder, const IrInst *cast) {
 static IrValue compare_with_neighbour(Folder *folder, IrInst test, IrType type) {
     const IrInst *constant = folded(folder, test.args[1]);
     Narrowed neighbour = narrow_constant(constant, type);
-    if (!neighbour.fits)
+    if (!neighbour.fits || neighbour.is_exact || !is_narrow(folder, test.args[0], type, 0))
         return 0;
     bool is_negative = neighbour.bits >> (ir_type(folder->function, type)->bits - 1);
     bool holds_if_equal = test.aux & (is_negative ? CMP_GT : CMP_LT);
@@ -134,10 +138,10 @@ static IrValue compare_with_neighbour(Folder *folder, IrInst test, IrType type) 
 
 IrValue fold_wide_float_use(Folder *folder, const IrInst *user) {
     const IrType type = IR_F32;
-    if (folded(folder, user->args[0])->type != IR_F64 || !is_narrow(folder, user->args[0], type, 0))
+    if (folded(folder, user->args[0])->type != IR_F64)
         return 0;
-    if (has_narrow_operands(folder, user, 0, type, 0))
-        return fold_new_inst(folder, with_narrow_operands(folder, *user, 0, type));
+    if (has_narrow_operands(folder, user, type, 0))
+        return fold_new_inst(folder, with_narrow_operands(folder, *user, type));
     return user->op == IR_FCMP && folded(folder, user->args[1])->op == IR_CONST
                ? compare_with_neighbour(folder, *user, type)
                : 0;

@@ -105,7 +105,19 @@ define float @not_gathered(float %x) {
 ; CHECK-LABEL: greater:
 ; CHECK: v_max_f32_e32 v0, v0, v1
 define float @greater(float %a, float %b) {
-  %is_greater = fcmp nnan nsz ogt float %a, %b
-  %result = select i1 %is_greater, float %a, float %b
+  %is_greater = fcmp nnan ogt float %a, %b
+  %result = select nsz i1 %is_greater, float %a, float %b
+  ret float %result
+}
+
+; The cast rounds the product, so that is not fused with the sum.
+; CHECK-LABEL: rounded_by_its_cast:
+; CHECK: v_mul_f32
+; CHECK: v_add_f32
+define float @rounded_by_its_cast(float %x, float %y) {
+  %wide = fpext contract float %x to double
+  %square = fmul contract double %wide, %wide
+  %narrow = fptrunc contract double %square to float
+  %result = fadd contract float %narrow, %y
   ret float %result
 }
