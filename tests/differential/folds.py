@@ -1,7 +1,18 @@
-"""What the optimiser folds: wide arithmetic on narrow floats, operations on constants, and identities."""
+"""What the optimiser folds: wide arithmetic on narrow floats, constants, and identities."""
 
 from kernel import Case, Function
-from values import DOUBLE, FLOAT, FRACTION_BITS, HALF, I1, I32, I64, constant, random_bits, real_bits
+from values import (
+    DOUBLE,
+    FLOAT,
+    FRACTION_BITS,
+    HALF,
+    I1,
+    I32,
+    I64,
+    constant,
+    random_bits,
+    real_bits,
+)
 
 ROUNDINGS = ("floor", "ceil", "trunc", "roundeven", "round")
 EXTREMES = ("minimum", "maximum")
@@ -14,7 +25,9 @@ def widened(f, narrow, wide, depth=0):
     if way < 4:
         return f.cast("fpext", f.settle(f.source(narrow, "ddduc")), wide)
     if way == 4:
-        return constant(wide, real_bits(wide, f.random.choice((0.5, -3, 0.0, -0.0, 0.1, 1e-7, 1e6))))
+        return constant(
+            wide, real_bits(wide, f.random.choice((0.5, -3, 0.0, -0.0, 0.1, 1e-7, 1e6)))
+        )
     a = widened(f, narrow, wide, depth + 1)
     if way == 5:
         return f.make(wide, f"fneg {a}")
@@ -52,13 +65,20 @@ def chain_comparison(f):
     """Chains of each length end in a whole number that is often the constant."""
     value = f.cast("fpext", f.cast("uitofp", f.binary("and", f.source(I32, "d"), 3), FLOAT), DOUBLE)
     for i in range(f.random.randrange(6)):
-        value = f.intrinsic("fabs", value) if i % 2 else f.intrinsic("minimum", value, constant(DOUBLE, real_bits(DOUBLE, 9 - i)))
+        value = (
+            f.intrinsic("fabs", value)
+            if i % 2
+            else f.intrinsic("minimum", value, constant(DOUBLE, real_bits(DOUBLE, 9 - i)))
+        )
     return f.compare(f.random.choice(FLOAT_PREDICATES), value, real_bits(DOUBLE, 2))
 
 
 def float_choice(f):
     """The flags of a comparison don't free the sign of a zero that is chosen by it."""
-    a, b = (f.intrinsic("copysign", constant(FLOAT, 0), f.settle(f.source(FLOAT, "dc"))) for _ in range(2))
+    a, b = (
+        f.intrinsic("copysign", constant(FLOAT, 0), f.settle(f.source(FLOAT, "dc")))
+        for _ in range(2)
+    )
     predicate = f.random.choice(("olt", "ole", "ogt", "uge"))
     return f.select(f.compare(f"nnan nsz {predicate}", a, b), *f.random.sample((a, b), 2))
 
@@ -104,7 +124,9 @@ def float_identity(f):
     if way == 0:
         return f.intrinsic("fma", *f.random.sample((x, y, unit), 3))
     if way == 1:
-        whole = f.random.choice((f.cast("sitofp", f.source(I32, "d"), kind), f.intrinsic("ceil", x)))
+        whole = f.random.choice(
+            (f.cast("sitofp", f.source(I32, "d"), kind), f.intrinsic("ceil", x))
+        )
         return f.intrinsic(f.random.choice(ROUNDINGS), whole)
     return f.binary(f.random.choice(("fadd", "fsub", "fmul", "fdiv")), x, unit)
 

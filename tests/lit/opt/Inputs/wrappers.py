@@ -1,4 +1,4 @@
-"""Prints a module in which a long function is copied through many wrappers. Each adds 1 to its result."""
+"""Prints a module in which many wrappers each add 1 to the result of one long function."""
 
 STEPS, WRAPPERS = 8000, 60
 
