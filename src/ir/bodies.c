@@ -75,7 +75,7 @@ void ir_drop_body(IrBodies *bodies, IrFunction *function) {
     ir_forget_body(function);
     function->module->symbols.items[function->symbol].is_defined = false;
     bodies->size -= bodies->homes[function->symbol].size;
-    arena_free(&bodies->homes[function->symbol]);
+    ir_free_body(bodies, function->symbol);
 }
 
 void ir_free_body(const IrBodies *bodies, uint32_t symbol) {

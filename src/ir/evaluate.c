@@ -2,6 +2,9 @@
 // is float arithmetic that meets a denormal or a NaN, whose result depends on the function's mode.
 #include "ir/evaluate.h"
 
+#include "base/bits.h"
+#include "ir/legal.h"
+
 #include <float.h>
 #include <math.h>
 
@@ -59,14 +62,10 @@ static double number_of_half(uint64_t bits) {
     return bits & HALF_SIGN ? -size : size;
 }
 
-// For zero or a normal number. Digits that round up to a power of two carry into the exponent.
-static uint64_t half_of(double number) {
-    uint64_t sign = signbit(number) ? HALF_SIGN : 0;
-    if (number == 0)
-        return sign;
-    int exponent = ilogb(number);
-    uint64_t digits = (uint64_t)nearbyint(ldexp(fabs(number), HALF_FRACTION - exponent));
-    return sign + ((uint64_t)(exponent + HALF_BIAS - 1) << HALF_FRACTION) + digits;
+// For zero or a normal number. A tie goes to the even one.
+static double nearest_half(double number) {
+    int scale = number == 0 ? 0 : HALF_FRACTION - ilogb(number);
+    return ldexp(nearbyint(ldexp(number, scale)), -scale);
 }
 
 // NaN for what is not to be folded.
@@ -92,21 +91,12 @@ static Result from_number(IrType type, double number, bool may_be_zero) {
     bool is_normal = type == IR_F16   ? size >= 0x1p-14 && size <= LARGEST_HALF
                      : type == IR_F32 ? size >= FLT_MIN && size <= FLT_MAX
                                       : size > DBL_MIN && size <= DBL_MAX;
-    if (!ir_float_fields(type).fraction || !(is_normal || (may_be_zero && number == 0)))
+    if (!ir_is_ieee_float(type) || !(is_normal || (may_be_zero && number == 0)))
         return (Result){0};
-    if (type == IR_F16)
-        return known(half_of(number));
-    if (type == IR_F32)
-        return known((union {
-                         float number;
-                         uint32_t bits;
-                     }){(float)number}
-                         .bits);
-    return known((union {
-                     double number;
-                     uint64_t bits;
-                 }){number}
-                     .bits);
+    double rounded = type == IR_F16   ? nearest_half(number)
+                     : type == IR_F32 ? (float)number
+                                      : number;
+    return known(legal_real_bits(type, rounded));
 }
 
 // The host's functions on doubles have digits enough for a float, whose own are only approximate.
@@ -194,7 +184,7 @@ static Result evaluate(const IrFunction *function, const IrInst *inst, uint64_t 
     case IR_COPYSIGN: return known((a & ~sign) | (b & sign));
     case IR_CLASS:
     case IR_IS_FPCLASS:
-        return ir_float_fields(first->type).fraction
+        return ir_is_ieee_float(first->type)
                    ? known(b >> class_of(ir_float_fields(first->type), a) & 1)
                    : (Result){0};
     case IR_LDEXP:

@@ -2,27 +2,25 @@
 #ifndef GFXC_IR_EVALUATE_H
 #define GFXC_IR_EVALUATE_H
 
-#include "base/bits.h"
 #include "ir/ir.h"
 
-// The widths of a float's fields. Both are 0 for any type but half, float and double.
+// The floats that are evaluated and folded: all but bfloat.
+static inline bool ir_is_ieee_float(IrType type) {
+    return type == IR_F16 || type == IR_F32 || type == IR_F64;
+}
+
+// The widths of a float's fields.
 typedef struct IrFloatFields {
     unsigned exponent, fraction;
 } IrFloatFields;
 
 static inline IrFloatFields ir_float_fields(IrType type) {
-    return type == IR_F16   ? (IrFloatFields){5, 10}
-           : type == IR_F32 ? (IrFloatFields){8, 23}
-           : type == IR_F64 ? (IrFloatFields){11, 52}
-                            : (IrFloatFields){0, 0};
-}
-
-// The bits of a whole number from -2 to 2, in one of those types.
-static inline uint64_t ir_small_float(IrType type, int number) {
-    IrFloatFields fields = ir_float_fields(type);
-    uint64_t size = (uint64_t)(number < 0 ? -number : number);
-    uint64_t exponent = size ? low_mask(fields.exponent - 1) + size - 1 : 0;
-    return ((uint64_t)(number < 0) << fields.exponent | exponent) << fields.fraction;
+    switch (type) {
+    case IR_F16: return (IrFloatFields){5, 10};
+    case IR_BF16: return (IrFloatFields){8, 7};
+    case IR_F32: return (IrFloatFields){8, 23};
+    default: return (IrFloatFields){11, 52};
+    }
 }
 
 // Finds the bits that a scalar operation of one or two operands would give, if they were `a` and

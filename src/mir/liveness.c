@@ -41,7 +41,7 @@ static inline Piece *add_pieces(Builder *builder, uint32_t first, unsigned count
     uint32_t *last_piece = builder->last_piece, start = builder->pieces.count;
     builder->pieces.count += count;
     for (uint32_t unit = first, index = start; unit < first + count; unit++, index++) {
-        pieces[index] = (Piece){{segment.start, segment.end, segment.content}, builder->block};
+        pieces[index] = (Piece){segment, builder->block};
         if (last_piece[unit]) {
             pieces[last_piece[unit]].next = index & INT32_MAX;
         } else {

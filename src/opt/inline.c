@@ -25,8 +25,7 @@ enum {
     LEAST_BUDGET = 1 << 20,
     BUDGET_FOR_EACH = 16,
     MOST_VALUES_RESERVED = 1 << 20, // a budget may run out before all the calls are inlined
-    BATCH_FOR_A_THREAD =
-        1 << 20,    // that is inlined before any is simplified, for each but the first
+    BATCH_FOR_A_THREAD = 1 << 20,   // each extra thread lets so many wait to be simplified
     MOST_ROUNDS = 3 // after the first come the calls through pointers that have become known
 };
 

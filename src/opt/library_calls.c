@@ -1,6 +1,6 @@
 #include "opt/library_calls.h"
 
-#include "ir/evaluate.h"
+#include "ir/legal.h"
 
 enum { BASE = 1, EXPONENT = 2 }; // among the call's operands
 enum { LEAST_EXPONENT = -1, GREATEST_EXPONENT = 2 };
@@ -26,7 +26,7 @@ static int exponent_of(const IrFunction *caller, const IrInst *call) {
     int exponent = LEAST_EXPONENT;
     for (; exponent <= GREATEST_EXPONENT; exponent++) {
         uint64_t bits =
-            given->type == IR_I32 ? (uint32_t)exponent : ir_small_float(given->type, exponent);
+            given->type == IR_I32 ? (uint32_t)exponent : legal_real_bits(given->type, exponent);
         if (given->op == IR_CONST && ir_const_bits(given) == bits)
             break;
     }
@@ -42,6 +42,6 @@ IrValue put_simple_power(IrCursor *at, const IrInst *call) {
     int exponent = exponent_of(at->function, call);
     if (exponent > 0)
         return exponent == 1 ? x : ir_put_binary(at, IR_FMUL, x, x);
-    IrValue one = ir_create_const(at->function, call->type, ir_small_float(call->type, 1));
+    IrValue one = ir_create_const(at->function, call->type, legal_real_bits(call->type, 1));
     return exponent ? ir_put_binary(at, IR_FDIV, one, x) : one;
 }

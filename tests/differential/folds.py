@@ -1,6 +1,7 @@
 """What the optimiser folds: wide arithmetic on narrow floats, constants, and identities."""
 
 from kernel import Case, Function
+from operations import FLOAT_PREDICATES
 from values import (
     DOUBLE,
     FLOAT,
@@ -16,7 +17,6 @@ from values import (
 
 ROUNDINGS = ("floor", "ceil", "trunc", "roundeven", "round")
 EXTREMES = ("minimum", "maximum")
-FLOAT_PREDICATES = "oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno".split()
 
 
 def widened(f, narrow, wide, depth=0):

@@ -1,6 +1,7 @@
 #include "read/text/numbers.h"
 
 #include "base/bits.h"
+#include "ir/evaluate.h"
 
 #include <float.h>
 #include <math.h>
@@ -65,18 +66,11 @@ uint64_t take_integer(Lexer *lexer) {
     return number;
 }
 
-static unsigned fraction_bits_of(IrType type) {
-    return type == IR_F64 ? DOUBLE_FRACTION_BITS : type == IR_F32 ? 23 : type == IR_F16 ? 10 : 7;
-}
-
-static unsigned exponent_bits_of(IrType type) {
-    return type == IR_F64 ? 11 : type == IR_F16 ? 5 : 8;
-}
-
 // A tie is left as it is, and so refused: the digits may have lain on either side of it.
 static double round_to_16_bits(double value, IrType type) {
-    int lowest = 2 - (1 << (exponent_bits_of(type) - 1));
-    int scale = (int)fraction_bits_of(type) - (value != 0 ? MAX(ilogb(value), lowest) : lowest);
+    int lowest = 2 - (1 << (ir_float_fields(type).exponent - 1));
+    int scale =
+        (int)ir_float_fields(type).fraction - (value != 0 ? MAX(ilogb(value), lowest) : lowest);
     double scaled = ldexp(value, scale), nearest = round(scaled);
     return fabs(nearest - scaled) == 0.5 ? value : ldexp(nearest, -scale);
 }
@@ -169,7 +163,7 @@ static uint64_t read_hex(const Lexer *lexer, uint32_t start, uint32_t most_digit
 // +inf, -qnan, +nan(0x1), +snan(0x1): a payload stands below the quiet bit.
 static uint64_t take_special(Lexer *lexer, IrType type) {
     String text = lexer->token.text, name = {text.data + 1, text.length - 1};
-    uint64_t quiet = UINT64_C(1) << (fraction_bits_of(type) - 1), payload = 0;
+    uint64_t quiet = UINT64_C(1) << (ir_float_fields(type).fraction - 1), payload = 0;
     bool signals = string_is(name, "snan"), is_infinite = string_is(name, "inf");
     bool has_payload = signals || string_is(name, "nan");
     if (!has_payload && !is_infinite && !string_is(name, "qnan"))
@@ -183,8 +177,8 @@ static uint64_t take_special(Lexer *lexer, IrType type) {
         lexer_next(lexer);
         lexer_take(lexer, ')', "')'");
     }
-    uint64_t top = low_mask(exponent_bits_of(type) + (text.data[0] == '-'));
-    return top << fraction_bits_of(type) | (signals || is_infinite ? 0 : quiet) | payload;
+    uint64_t top = low_mask(ir_float_fields(type).exponent + (text.data[0] == '-'));
+    return top << ir_float_fields(type).fraction | (signals || is_infinite ? 0 : quiet) | payload;
 }
 
 bool looking_at_float(const Lexer *lexer) {
@@ -200,7 +194,8 @@ uint64_t take_float_bits(Lexer *lexer, IrType type) {
     bool exact;
     if (token->kind == TOKEN_WORD) {
         bits = read_hex(lexer, 3, 16);
-        exact = 4 * (token->text.length - 3) == 1 + exponent_bits_of(type) + fraction_bits_of(type);
+        exact = 4 * (token->text.length - 3) ==
+                1 + ir_float_fields(type).exponent + ir_float_fields(type).fraction;
     } else if (hex_digit(token->text.data[0]) >= 10 && token->text.data[1] >= 'a') {
         return take_special(lexer, type);
     } else if (string_starts_with(token->text, "0xH") || string_starts_with(token->text, "0xR")) {
@@ -209,7 +204,8 @@ uint64_t take_float_bits(Lexer *lexer, IrType type) {
     } else {
         bits = string_starts_with(token->text, "0x") ? read_hex(lexer, 2, 16)
                                                      : read_decimal(lexer, type);
-        exact = type == IR_F64 || narrow(&bits, exponent_bits_of(type), fraction_bits_of(type));
+        exact = type == IR_F64 ||
+                narrow(&bits, ir_float_fields(type).exponent, ir_float_fields(type).fraction);
     }
     if (!exact)
         LEXER_FAIL(lexer, token->location, "%.*s is not exactly a value of its type",

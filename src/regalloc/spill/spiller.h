@@ -66,7 +66,6 @@ typedef struct SpillUnit {
     uint32_t stored_from, stored_until;  // between these its slot is up to date, whatever the path
     uint32_t store_block, store_number;  // of its first store; the second is plus one
     uint32_t last_absence;               // plus one
-    uint32_t live_from, live_until;      // the segment that it was last found to be live in
     uint32_t next_use, next_use_loop;    // 0, or as found in this loop
     uint32_t holders, branching_holders; // at a join: the predecessors that have it in a register
     bool is_invariant;                   // in next_use_loop
@@ -128,17 +127,8 @@ static inline bool is_too_wide_for_calls(const Spiller *spiller, uint32_t unit) 
            spiller->function->units.items[unit].size > spiller->goal.widest_kept;
 }
 
-static inline bool is_live(const Spiller *spiller, uint32_t index, uint32_t position) {
-    SpillUnit *unit = &spiller->units[index];
-    if (position - unit->live_from < unit->live_until - unit->live_from)
-        return true;
-    Range range = spiller->liveness->ranges[index];
-    uint32_t at = first_reaching(range, 0, position + 1);
-    if (at == range.count)
-        return false;
-    unit->live_from = range.items[at].start;
-    unit->live_until = range.items[at].end;
-    return unit->live_from <= position;
+static inline bool is_live(const Spiller *spiller, uint32_t unit, uint32_t position) {
+    return is_live_at(spiller->liveness->ranges[unit], position);
 }
 
 // next_uses.c

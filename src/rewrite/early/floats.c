@@ -1,11 +1,8 @@
 // The optimiser's folds of scalar floats. As in LLVM, arithmetic need neither flush a denormal nor
 // quiet a NaN, so an operation that would do no more than that is dropped.
 #include "base/bits.h"
+#include "ir/legal.h"
 #include "rewrite/early/folder.h"
-
-static uint64_t sign_of(IrType type) {
-    return UINT64_C(1) << (ir_float_fields(type).fraction + ir_float_fields(type).exponent);
-}
 
 static bool is_bits(const Folder *folder, IrValue value, uint64_t bits) {
     return is_scalar_const(folder, value) && scalar_bits(folder, value) == bits;
@@ -30,7 +27,7 @@ static bool prefers_number(const Folder *folder, const IrInst *choice, const IrI
     if (choice->type == IR_F64 || !is_scalar_const(folder, otherwise))
         return false;
     IrFloatFields fields = ir_float_fields(choice->type);
-    uint64_t size = scalar_bits(folder, otherwise) & ~sign_of(choice->type);
+    uint64_t size = scalar_bits(folder, otherwise) & ~legal_sign_bits(choice->type);
     return size <= low_mask(fields.exponent) << fields.fraction &&
            (size || may_swap_zeros(folder, choice, test));
 }
@@ -61,14 +58,13 @@ static bool multiply_by_reciprocal(Folder *folder, IrInst *inst) {
     if (!is_single && inst->type != IR_F64)
         return false;
     IrInst reciprocal = *inst;
-    reciprocal.args[0] = fold_const(folder, inst->type, ir_small_float(inst->type, 1));
+    reciprocal.args[0] = fold_const(folder, inst->type, legal_real_bits(inst->type, 1));
     IrValue inverse = 0;
     if (is_scalar_const(folder, inst->args[1]) &&
         ((inst->flags & IR_ARCP) ||
          !(scalar_bits(folder, inst->args[1]) & low_mask(ir_float_fields(inst->type).fraction))))
         inverse = fold_constants(folder, &reciprocal);
-    else if (is_single && !(~inst->flags & (IR_AFN | IR_ARCP)) &&
-             inst->args[0] != reciprocal.args[0])
+    else if (is_single && has_flags(inst, IR_AFN | IR_ARCP) && inst->args[0] != reciprocal.args[0])
         inverse = fold_new_inst(folder, reciprocal);
     if (!inverse)
         return false;
@@ -80,9 +76,10 @@ static bool multiply_by_reciprocal(Folder *folder, IrInst *inst) {
 
 // Adding -0 changes nothing. Adding +0 changes only -0.
 static bool adds_nothing(const Folder *folder, const IrInst *inst, IrValue term) {
-    uint64_t neutral = inst->op == IR_FSUB ? 0 : sign_of(inst->type);
+    uint64_t neutral = inst->op == IR_FSUB ? 0 : legal_sign_bits(inst->type);
     return is_bits(folder, term, neutral) ||
-           (has_flags(inst, IR_NSZ) && is_bits(folder, term, neutral ^ sign_of(inst->type)));
+           (has_flags(inst, IR_NSZ) &&
+            is_bits(folder, term, neutral ^ legal_sign_bits(inst->type)));
 }
 
 // (x * a) * b is x * (a * b) where both may be reassociated, and likewise for sums.
@@ -99,7 +96,7 @@ static IrValue gather_constants(Folder *folder, const IrInst *inst) {
 }
 
 static IrValue fold_product(Folder *folder, const IrInst *inst) {
-    if (is_bits(folder, inst->args[1], ir_small_float(inst->type, 1)))
+    if (is_bits(folder, inst->args[1], legal_real_bits(inst->type, 1)))
         return inst->args[0];
     if (has_flags(inst, IR_NNAN | IR_NSZ) && is_bits(folder, inst->args[1], 0))
         return inst->args[1];
@@ -120,7 +117,7 @@ static IrValue fold_multiply_add(Folder *folder, const IrInst *inst) {
                    .type = inst->type,
                    .count = 2,
                    .args = {inst->args[0], inst->args[1]}};
-    if (is_bits(folder, inst->args[1], ir_small_float(inst->type, 1))) {
+    if (is_bits(folder, inst->args[1], legal_real_bits(inst->type, 1))) {
         rest.op = IR_FADD;
         rest.args[1] = inst->args[2];
     } else if (adds_nothing(folder, inst, inst->args[2])) {
@@ -133,12 +130,12 @@ static IrValue fold_multiply_add(Folder *folder, const IrInst *inst) {
 static IrValue canonicalize_denormal(Folder *folder, const IrInst *inst) {
     IrValue x = inst->args[0];
     if (inst->type != IR_F32 || !is_scalar_const(folder, x) ||
-        (scalar_bits(folder, x) & ~sign_of(IR_F32)) >> ir_float_fields(IR_F32).fraction)
+        (scalar_bits(folder, x) & ~legal_sign_bits(IR_F32)) >> ir_float_fields(IR_F32).fraction)
         return 0;
     switch (folder->function->f32_denormals) {
     case IR_DENORMALS_KEPT: return x;
     case IR_DENORMALS_FLUSHED:
-        return fold_const(folder, IR_F32, scalar_bits(folder, x) & sign_of(IR_F32));
+        return fold_const(folder, IR_F32, scalar_bits(folder, x) & legal_sign_bits(IR_F32));
     default: return 0;
     }
 }
@@ -153,7 +150,7 @@ IrValue fold_floats(Folder *folder, IrInst *inst) {
     IrValue a = inst->args[0], b = inst->args[1];
     if (inst->op == IR_FCMP || inst->op == IR_FPTOSI || inst->op == IR_FPTOUI)
         return fold_wide_float_use(folder, inst);
-    if (!ir_float_fields(inst->type).fraction)
+    if (!ir_is_ieee_float(inst->type))
         return 0;
     switch (inst->op) {
     case IR_SELECT: return select_extreme(folder, inst);

@@ -101,7 +101,7 @@ static bool is_rounded_correctly(IrOp op, IrType type) {
 IrValue fold_float_truncation(Folder *folder, const IrInst *cast) {
     IrInst wide = *folded(folder, cast->args[0]);
     IrType type = cast->type;
-    if (!ir_float_fields(type).fraction || !ir_float_fields(wide.type).fraction)
+    if (!ir_is_ieee_float(type) || !ir_is_ieee_float(wide.type))
         return 0;
     if (is_narrow(folder, cast->args[0], type, 0))
         return narrowed(folder, cast->args[0], type);
@@ -142,7 +142,7 @@ IrValue fold_wide_float_use(Folder *folder, const IrInst *user) {
         return 0;
     if (has_narrow_operands(folder, user, type, 0))
         return fold_new_inst(folder, with_narrow_operands(folder, *user, type));
-    return user->op == IR_FCMP && folded(folder, user->args[1])->op == IR_CONST
+    return user->op == IR_FCMP && is_scalar_const(folder, user->args[1])
                ? compare_with_neighbour(folder, *user, type)
                : 0;
 }

@@ -121,3 +121,11 @@ define float @rounded_by_its_cast(float %x, float %y) {
   %result = fadd contract float %narrow, %y
   ret float %result
 }
+
+; 2051 is halfway between two halves, and the even one is 2052.
+; CHECK-LABEL: tie:
+; CHECK: 0x6802
+define half @tie() {
+  %sum = fadd half 2048.0, 3.0
+  ret half %sum
+}
